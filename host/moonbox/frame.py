@@ -1,0 +1,59 @@
+"""What one frame shows, as plain arrays: all that the view knows of the world."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
+
+WINDOW_SIZE = (1280, 720)
+
+
+class Kind(IntEnum):
+    """What a piece is, and so what the six numbers of its `geometry` mean."""
+
+    SPRITE = 0  # centre x, y, half width (negative when flipped), half height, angle, unused
+    BOX = 1  # centre x, y, half width, half height, angle, corner radius
+    DISC = 2  # centre x, y, radius, radius, angle, radius; marked, so that its turning shows
+    TRIANGLE = 3  # three corners
+
+
+# Each entity is drawn as one or more pieces, placed in its own frame. script/lua/looks.lua packs these rows.
+PIECE = np.dtype(
+    [
+        ("slot", "f8"),  # the entity's row in the mirror
+        ("order", "f8"),  # of creation
+        ("layer", "f8"),
+        ("kind", "f8"),
+        ("sprite", "f8"),  # a key of Frame.sprites
+        ("color", "f8", 4),  # 0-255, not premultiplied; it tints a sprite
+        ("geometry", "f8", 6),
+    ]
+)
+
+
+class Camera(NamedTuple):
+    """The world point at the middle of the window, and how many window pixels a unit takes."""
+
+    x: float = WINDOW_SIZE[0] / 2
+    y: float = WINDOW_SIZE[1] / 2
+    zoom: float = 1.0
+
+
+class Notice(NamedTuple):
+    """Text from the sandbox itself, shown over the world."""
+
+    text: str
+    tone: Literal["hint", "report", "error"]
+
+
+@dataclass(frozen=True)
+class Frame:
+    pieces: NDArray[np.void]  # PIECE rows, back to front; the same array object for as long as no look changes
+    poses: NDArray[np.float64]  # x, y and angle of each piece's entity
+    sprites: Mapping[int, Image]  # RGBA; a changed picture is a new Image object under the same key
+    camera: Camera
+    notices: Sequence[Notice] = ()
