@@ -1,0 +1,35 @@
+"""Starts pyglet, and makes the windows that carry OpenGL contexts."""
+
+from typing import TYPE_CHECKING
+
+from moonbox.view.display import has_display
+
+if TYPE_CHECKING:
+    from pyglet.window import BaseWindow
+
+
+def native_window(size: tuple[int, int], title: str, *, visible: bool, vsync: bool) -> "BaseWindow":
+    """A pyglet window whose context is current. With no display it is an EGL surface, which nobody sees."""
+    import pyglet
+
+    # pyglet reads these once, as its modules load, so the first window settles the back end for the process.
+    if pyglet.options.shadow_window:
+        pyglet.options.shadow_window = False
+        pyglet.options.headless = not has_display()
+        pyglet.options.debug_gl = False  # it would follow every call with glGetError
+        pyglet.options.dpi_scaling = "scaled"
+    if visible and pyglet.options.headless:
+        raise RuntimeError("this process began drawing before it had a display")
+
+    # Not through pyglet's lazy attributes, which hide a missing library behind an AttributeError.
+    import pyglet.display
+    import pyglet.gl
+    import pyglet.window
+
+    wanted = pyglet.gl.Config(major_version=3, minor_version=3, double_buffer=True, red_size=8)  # type: ignore[abstract]
+    config = pyglet.display.get_display().get_default_screen().get_best_config(wanted)
+    context = config.create_context(None)  # unshared, so that closing the window frees all that was made in it
+    window: BaseWindow = pyglet.window.Window(
+        *size, caption=title, resizable=True, visible=visible, vsync=vsync, config=config, context=context
+    )
+    return window

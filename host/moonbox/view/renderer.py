@@ -1,0 +1,50 @@
+"""Draws a whole frame: the background, the world, and the notices over it."""
+
+from PIL import Image
+from pyglet import gl
+
+from moonbox.frame import Frame
+from moonbox.view.batch import Batch
+from moonbox.view.notices import lay_out
+from moonbox.view.viewport import Viewport
+
+BACKGROUND = (30, 35, 48)
+
+
+class Renderer:
+    """Belongs to the context that was current when it was made, and is freed with it.
+
+    A `size` is in the screen's own pixels, and `density` is how many of those make one at 96 dpi.
+    """
+
+    def __init__(self) -> None:
+        self._world = Batch()
+        self._notices = Batch()
+
+    def draw(self, frame: Frame, size: tuple[int, int], density: float) -> None:
+        gl.glViewport(0, 0, *size)
+        red, green, blue = BACKGROUND
+        gl.glClearColor(red / 255, green / 255, blue / 255, 1)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        self._world.draw(frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size))
+        self._notices.draw(*lay_out(tuple(frame.notices), size, density), Viewport.of_pixels(size))
+
+    def capture(self, frame: Frame, size: tuple[int, int], density: float) -> Image.Image:
+        """Draw into a buffer of its own: a window's pixels are undefined where it is hidden or covered."""
+        framebuffer, colors = gl.GLuint(), gl.GLuint()
+        gl.glGenFramebuffers(1, framebuffer)
+        gl.glGenRenderbuffers(1, colors)
+        try:
+            gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, colors)
+            gl.glRenderbufferStorage(gl.GL_RENDERBUFFER, gl.GL_RGBA8, *size)
+            gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer)
+            gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_RENDERBUFFER, colors)
+            if gl.glCheckFramebufferStatus(gl.GL_FRAMEBUFFER) != gl.GL_FRAMEBUFFER_COMPLETE:
+                raise RuntimeError(f"OpenGL gave no {size[0]}×{size[1]} buffer to draw in")
+            self.draw(frame, size, density)
+            pixels = (gl.GLubyte * (size[0] * size[1] * 4))()
+            gl.glReadPixels(0, 0, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
+        finally:
+            gl.glDeleteFramebuffers(1, framebuffer)  # which binds the window's again
+            gl.glDeleteRenderbuffers(1, colors)
+        return Image.frombytes("RGB", size, bytes(pixels), "raw", "RGBX", 0, -1)  # -1: the bottom row comes first

@@ -1,0 +1,68 @@
+"""The window on the desktop."""
+
+from PIL.Image import Image
+
+from moonbox.frame import WINDOW_SIZE, Frame
+from moonbox.view.context import native_window
+from moonbox.view.display import has_display
+from moonbox.view.errors import ViewError, drawing, starting_gl
+
+
+class Window:
+    """A resizable window, driven by its owner's loop.
+
+    `closed` turns true when the user asks to close it. It stays usable, for a last `capture`, until `close`.
+    """
+
+    def __init__(self, title: str, *, vsync: bool) -> None:
+        self.closed = False
+        with starting_gl():
+            self._native = native_window(WINDOW_SIZE, title, visible=True, vsync=vsync)
+            from moonbox.view.renderer import Renderer  # loads OpenGL
+
+            self._renderer = Renderer()
+        # True ends an event's dispatch, before pyglet's own handler closes the window on Escape.
+        self._native.push_handlers(on_close=self._on_close, on_key_press=lambda _key, _modifiers: True)
+
+    def poll(self) -> None:
+        """Handle the events that have arrived, without waiting."""
+        if self._native.context:
+            with drawing():
+                self._native.switch_to()
+                self._native.dispatch_events()
+
+    def draw(self, frame: Frame) -> None:
+        """Show a frame. With vsync, this waits for the screen."""
+        if self._native.context:
+            with drawing():
+                self._native.switch_to()
+                self._renderer.draw(frame, self._size(), self._native.scale)
+                self._native.flip()
+
+    def capture(self, frame: Frame) -> Image:
+        """The frame as the window shows it at its present size, in RGB."""
+        if not self._native.context:
+            raise ViewError("The window is closed, so there is nothing to capture.")
+        with drawing():
+            self._native.switch_to()
+            return self._renderer.capture(frame, self._size(), self._native.scale)
+
+    def close(self) -> None:
+        self.closed = True
+        with drawing():
+            self._native.close()
+
+    def _size(self) -> tuple[int, int]:
+        width, height = self._native.get_framebuffer_size()
+        return max(width, 1), max(height, 1)  # a minimised window may have no pixels
+
+    def _on_close(self) -> bool:
+        self.closed = True
+        return True
+
+
+def open_window(title: str, *, vsync: bool) -> Window:
+    """Open a 1280×720 window, with more pixels than that on a HiDPI screen."""
+    if not has_display():
+        raise ViewError("There is no display to open a window on. Set DISPLAY, or use --headless.")
+    return Window(title, vsync=vsync)
