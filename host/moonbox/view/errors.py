@@ -1,6 +1,7 @@
 """The one error that leaves the view."""
 
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,7 +24,8 @@ def _one_line(error: Exception) -> str:
 def starting_gl() -> Iterator[None]:
     """Say what to install when OpenGL won't start. pyglet's errors for that have no base class but Exception."""
     try:
-        yield
+        with warnings.catch_warnings(action="ignore"):  # pyglet warns of each fallback that it tries
+            yield
     except Exception as error:
         raise ViewError(f"Drawing needs OpenGL 3.3, which did not start ({_one_line(error)}). {_REMEDY}") from error
 
