@@ -1,0 +1,136 @@
+"""Makes pymunk bodies and shapes from plain descriptions."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pymunk
+
+from moonbox.physics.surfaces import traits_of
+from moonbox.physics.world import World
+
+Point = tuple[float, float]
+
+_TYPES = {"dynamic": pymunk.Body.DYNAMIC, "kinematic": pymunk.Body.KINEMATIC, "static": pymunk.Body.STATIC}
+
+
+class BodySpec(NamedTuple):
+    """Mass, moment and centre are given, not left to pymunk, which makes them 0 or NaN as shapes come and go."""
+
+    world: int
+    type: str
+    mass: float
+    moment: float
+    centre_x: float
+    centre_y: float
+    hears: bool
+
+
+class ShapeSpec(NamedTuple):
+    """A convex outline, grown by `radius`: one point is a circle, two a capsule, more a polygon."""
+
+    points: tuple[Point, ...]
+    radius: float
+    owner: int  # which of the entity's shapes this is a part of
+    friction: float
+    restitution: float
+
+
+class Body:
+    """A pymunk body, for as long as it keeps its world and its type.
+
+    Changing either makes a new one: pymunk loses the mass, or crashes, when a live body's type changes.
+    """
+
+    __slots__ = ("native", "parts", "shapes", "spec", "world")
+
+    def __init__(self, world: World, spec: BodySpec, motion: Sequence[float]) -> None:
+        self.world = world
+        self.spec = spec
+        self.parts: Sequence[ShapeSpec] = ()
+        self.shapes: list[pymunk.Shape] = []
+        self.native = pymunk.Body(spec.mass, spec.moment, _TYPES[spec.type])
+        if spec.centre_x or spec.centre_y:
+            self.native.center_of_gravity = spec.centre_x, spec.centre_y
+        self._write(motion)
+        world.space.add(self.native)
+
+    def update(self, spec: BodySpec) -> None:
+        old, self.spec = self.spec, spec
+        if spec.type == "dynamic" and (spec.mass, spec.moment) != (old.mass, old.moment):
+            self.native.mass, self.native.moment = spec.mass, spec.moment
+        if (spec.centre_x, spec.centre_y) != (old.centre_x, old.centre_y):
+            position = self.native.position
+            self.native.center_of_gravity = spec.centre_x, spec.centre_y
+            self.native.position = position
+
+    def reshape(self, parts: Sequence[ShapeSpec]) -> None:
+        if parts == self.parts:
+            return
+        self._drop_shapes()
+        self.parts = parts
+        self.shapes = [self._make_shape(part) for part in parts]
+        self.world.space.add(*self.shapes)
+        self._wake_covered()
+
+    def move(self, motion: Sequence[float]) -> None:
+        if self.spec.type != "static":
+            self._write(motion)
+            return
+        angle, x, y = motion[:3]
+        if (x, y) != self.native.position or angle != self.native.angle:
+            self.native.each_arbiter(_wake_both)
+            self._write(motion)
+            self.world.space.reindex_shapes_for_body(self.native)
+            self._wake_covered()
+
+    def destroy(self) -> None:
+        self._drop_shapes()
+        self.world.space.remove(self.native)
+
+    def owner_at(self, point: Point) -> int:
+        """Which of the entity's shapes is nearest to a world point."""
+        if len(self.parts) == 1:
+            return self.parts[0].owner
+        distances = [shape.point_query(point).distance for shape in self.shapes]
+        return self.parts[distances.index(min(distances))].owner
+
+    def _write(self, motion: Sequence[float]) -> None:
+        angle, x, y, vx, vy, spin = motion
+        native = self.native
+        native.angle = angle  # first: it turns about the centre of mass, which moves the position
+        native.position = x, y
+        if self.spec.type != "static":
+            native.velocity = vx, vy
+            native.angular_velocity = spin
+
+    def _make_shape(self, part: ShapeSpec) -> pymunk.Shape:
+        shape: pymunk.Shape
+        match part.points:
+            case (centre,):
+                shape = pymunk.Circle(self.native, part.radius, centre)
+            case (start, end):
+                shape = pymunk.Segment(self.native, start, end, part.radius)
+            case _:
+                shape = pymunk.Poly(self.native, part.points, radius=part.radius)
+        # pymunk multiplies the two surfaces' values, so square roots give their geometric mean.
+        shape.friction = math.sqrt(part.friction)
+        shape.elasticity = math.sqrt(part.restitution)
+        shape.collision_type = self.world.surfaces.admit(traits_of(part.restitution), part.restitution)
+        return shape
+
+    def _drop_shapes(self) -> None:
+        self.world.space.remove(*self.shapes)
+        for shape in self.shapes:
+            shape.body = None  # the body would keep it for ever
+
+    def _wake_covered(self) -> None:
+        """pymunk never tests a static shape against a sleeper, so one that arrives must wake those under it."""
+        if self.spec.type == "static" and self.world.has_sleepers:
+            for shape in self.shapes:
+                self.world.wake_within(shape.bb)
+
+
+def _wake_both(arbiter: pymunk.Arbiter) -> None:
+    for body in arbiter.bodies:
+        body.activate()
