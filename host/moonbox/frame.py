@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL.Image import Image
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 WINDOW_SIZE = (1280, 720)
 
@@ -54,6 +56,6 @@ class Notice(NamedTuple):
 class Frame:
     pieces: NDArray[np.void]  # PIECE rows, back to front; the same array object for as long as no look changes
     poses: NDArray[np.float64]  # x, y and angle of each piece's entity
-    sprites: Mapping[int, Image]  # RGBA; a changed picture is a new Image object under the same key
+    sprites: Mapping[int, "Image"]  # RGBA; a changed picture is a new Image object under the same key
     camera: Camera
     notices: Sequence[Notice] = ()

@@ -1,0 +1,96 @@
+--- An entity that the physics moves. A bare Body has mass 1 and no shape.
+local kinds = require "engine.kinds"
+local lifecycle = require "engine.lifecycle"
+local mass = require "engine.mass"
+local mirror = require "engine.mirror"
+local pushes = require "engine.pushes"
+local records = require "engine.records"
+local shapes = require "engine.shapes"
+
+local ENTITY = records.ENTITY
+local motion_of, moving, changed, reshaped = mirror.motion_of, mirror.moving, mirror.changed, mirror.reshaped
+
+---@class Body: Entity
+Body = class("Body", Entity)
+
+lifecycle.equip(Body, function(record) record.shapes = {} end)
+
+--- Starts each entity of this class with one shape, `self.shape`, and gives the entity some of its settings.
+---@param kind "box"|"circle"
+---@param settings? string[]
+function Body.static:HasShape(kind, settings) shapes.build_in(self, kind, settings) end
+
+---@param options { width: number?, height: number?, offset: number[]?, angle: number? }
+---@return Shape
+function Body:AddBox(options) return shapes.add_to(self, "AddBox", "box", options) end
+
+---@param options { radius: number?, offset: number[]? }
+---@return Shape
+function Body:AddCircle(options) return shapes.add_to(self, "AddCircle", "circle", options) end
+
+---@return Shape[]
+function Body:GetShapes() return shapes.list(records.of(ENTITY, self, "GetShapes")) end
+
+shapes.declare_field(Body)
+
+--- Pushes for this tick, at the centre of mass or at a world point.
+---@type fun(self: Body, fx: number, fy: number, x: number?, y: number?): Body
+Body.ApplyForce = pushes.force
+
+--- Changes the velocity at once, as a blow at the centre of mass or at a world point would.
+---@type fun(self: Body, ix: number, iy: number, x: number?, y: number?): Body
+Body.ApplyImpulse = pushes.impulse
+
+--- Twists for this tick, counter-clockwise.
+---@type fun(self: Body, torque: number): Body
+Body.ApplyTorque = pushes.torque
+
+---@return number vx, number vy pixels a second, of the centre of mass
+function Body:GetVelocity()
+  local record = motion_of(self, "GetVelocity")
+  return record.vx, record.vy
+end
+
+---@return number radians a second
+function Body:GetAngularVelocity() return motion_of(self, "GetAngularVelocity").spin end
+
+local declare = require("engine.property").of(Body, ENTITY)
+
+local function weight(record) return (mass.of(record)) end
+local function moment(record) return (select(2, mass.of(record))) end
+
+declare("body_type", {
+  kind = kinds.choice("dynamic", "static", "kinematic"), default = "dynamic",
+  doc = "Moved by forces, never moved, or moved by its velocity alone.",
+  changed = function(record)
+    changed(moving(record))
+    if record.body_type == "static" then record.vx, record.vy, record.spin = 0.0, 0.0, 0.0 end
+  end,
+})
+declare("mass", {
+  kind = kinds.positive, get = weight, changed = reshaped, doc = "Overrides what the shapes give.",
+  field = function(record) return record.mass or record.spawned and weight(record) end,
+  fix = 'For a body that never moves, use SetBodyType("static").',
+})
+declare("rotinertia", {
+  name = "RotInertia", kind = kinds.positive, get = moment, changed = reshaped, doc = "Overrides what the shapes give.",
+  field = function(record) return record.rotinertia or record.spawned and moment(record) end,
+})
+declare("density", { kind = kinds.positive, default = 1, changed = reshaped, doc = "At 1, a 32×32 square weighs 1." })
+declare("friction", {
+  kind = kinds.amount, default = 0.5, changed = changed, doc = "Two surfaces have the geometric mean of theirs.",
+})
+declare("restitution", {
+  kind = kinds.amount, default = 0, changed = changed, doc = "Bounce, from 0 to 1. Two surfaces have the larger.",
+})
+declare("velocity", {
+  kind = kinds.vector, doc = "In pixels a second.",
+  set = function(record, vx, vy)
+    moving(record)
+    record.vx, record.vy = vx, vy
+  end,
+})
+declare("angular_velocity", {
+  kind = kinds.number, doc = "In radians a second.",
+  set = function(record, spin) moving(record).spin = spin + 0.0 end,
+})

@@ -1,0 +1,153 @@
+--- Anything in the world: it has an id, a pose and a look, and no physics.
+local hooks = require "engine.hooks"
+local kinds = require "engine.kinds"
+local lifecycle = require "engine.lifecycle"
+local mirror = require "engine.mirror"
+local need_class = require("engine.class").need
+local records = require "engine.records"
+local sprites = require "engine.sprites"
+local worlds = require "engine.worlds"
+
+local ENTITY = records.ENTITY
+local motion_of, restyled, reshaped = mirror.motion_of, mirror.restyled, mirror.reshaped
+
+---@class Entity
+Entity = class("Entity")
+
+function Entity.static:new(...)
+  need_class(self, "new")
+  local entity = lifecycle.create(self, ...)
+  return entity
+end
+
+function Entity:__tostring()
+  local record = records.of(ENTITY, self, "__tostring")
+  return ("%s #%d%s"):format(record.class.name, record.id, record.name and (' "%s"'):format(record.name) or "")
+end
+
+---@return integer id counts up from 1, and is never reused
+function Entity:GetID() return records.of(ENTITY, self, "GetID").id end
+
+---@return string
+function Entity:GetClassName() return records.of(ENTITY, self, "GetClassName").class.name end
+
+---@return boolean
+function Entity:IsValid() return not records.of(ENTITY, self, "IsValid").removed_at end
+
+---@return boolean
+function Entity:IsSpawned() return self:IsValid() and records.of(ENTITY, self, "IsSpawned").spawned == true end
+
+--- Puts the entity in its world.
+---@return self
+function Entity:Spawn()
+  local record = records.writable(ENTITY, self, "Spawn")
+  if record then lifecycle.spawn(record) end
+  return self
+end
+
+--- Takes the entity out of its world and the entity table, at once. Removing again does nothing.
+function Entity:Remove()
+  lifecycle.remove(records.of(ENTITY, self, "Remove"))
+end
+
+local function set_tag(self, method, tag, present)
+  local record = records.writable(ENTITY, self, method)
+  if record then
+    record.tags = record.tags or {}
+    record.tags[kinds.need(kinds.call_name(self, method), kinds.text, tag)] = present
+  end
+  return self
+end
+
+---@param tag string
+---@return self
+function Entity:AddTag(tag) return set_tag(self, "AddTag", tag, true) end
+
+---@param tag string
+---@return self
+function Entity:RemoveTag(tag) return set_tag(self, "RemoveTag", tag, nil) end
+
+---@param tag string
+---@return boolean
+function Entity:HasTag(tag)
+  local tags = records.of(ENTITY, self, "HasTag").tags
+  return tags ~= nil and tags[tag] == true
+end
+
+---@return number x, number y the entity's centre
+function Entity:GetPos()
+  local record = motion_of(self, "GetPos")
+  return record.x, record.y
+end
+
+---@return number radians counter-clockwise
+function Entity:GetAngle() return motion_of(self, "GetAngle").angle end
+
+local declare = require("engine.property").of(Entity, ENTITY)
+
+declare("name", { kind = kinds.optional(kinds.text), field = true, doc = "What Entities.Named finds it by." })
+declare("world", {
+  kind = worlds.KIND, default = 1, changed = mirror.changed, fix = "CreateWorld{} adds the next one.",
+  field = function(record) return Worlds[record.world] end,
+  doc = "The number of its world. A spawned entity moves there with its pose and velocity.",
+})
+declare("pos", {
+  kind = kinds.vector, doc = "Its centre.",
+  set = function(record, x, y)
+    mirror.moving(record)
+    record.x, record.y = x, y
+  end,
+})
+declare("angle", {
+  kind = kinds.number, doc = "In radians, counter-clockwise.",
+  set = function(record, angle) mirror.moving(record).angle = angle + 0.0 end,
+})
+declare("scale", {
+  kind = kinds.size, default = 1, field = true, changed = reshaped, fix = "To mirror a sprite, use SetFlipX(true).",
+  doc = "Of its sprite, and so of any size that comes from the sprite.",
+})
+declare("sprite", {
+  kind = kinds.optional(sprites.KIND), field = true, doc = "A sprite, or the path of one.",
+  set = function(record, sprite)
+    if type(sprite) == "string" then
+      sprite = sprites.load(kinds.call_name(record.object, "SetSprite"), sprite, record.class)
+    end
+    if record.sprite ~= sprite then reshaped(record) end
+    record.sprite = sprite
+  end,
+})
+declare("sprite_fit", {
+  kind = kinds.choice("shape", "native"), default = "shape", changed = restyled,
+  doc = "Whether the sprite is stretched over the shapes, or has its own size × scale.",
+})
+declare("flip_x", { kind = kinds.flag, changed = restyled, doc = "Mirrors the sprite." })
+declare("color", {
+  kind = kinds.color, default = { 255, 255, 255 }, doc = "Of its shapes, or the tint of its sprite.",
+  get = function(record) return record.color[1], record.color[2], record.color[3], record.alpha end,
+  set = function(record, r, g, b, a)
+    record.color, record.alpha = r and { r, g, b }, a or rawget(record, "alpha")
+    restyled(record)
+  end,
+})
+declare("alpha", { kind = kinds.channel, default = 255, changed = restyled, doc = "From 0, clear, to 255." })
+declare("layer", { kind = kinds.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front." })
+declare("visible", { kind = kinds.flag, default = true, changed = restyled, doc = "An unseen body still collides." })
+
+-- Hooks, for subclasses to override. Any of them may create, change or remove anything.
+
+function Entity:OnSpawn() end
+
+--- Runs each tick, before the physics step.
+---@param dt number seconds
+function Entity:Think(dt) end
+
+function Entity:OnRemove() end
+
+---@param other Entity
+---@param contact { x: number, y: number, nx: number, ny: number, impulse: number, shape: Shape, other_shape: Shape }
+function Entity:OnCollisionBegin(other, contact) end
+
+---@param other Entity
+function Entity:OnCollisionEnd(other) end
+
+hooks.declare(Entity, { "OnSpawn", "Think", "OnRemove", "OnCollisionBegin", "OnCollisionEnd" })

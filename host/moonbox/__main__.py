@@ -1,0 +1,3 @@
+from moonbox.cli import main
+
+raise SystemExit(main())

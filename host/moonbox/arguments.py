@@ -1,0 +1,70 @@
+"""The command line's grammar."""
+
+import argparse
+import importlib.metadata
+import re
+import sys
+from collections.abc import Sequence
+
+
+def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
+    """Exits with 2 on a wrong call."""
+    words = list(sys.argv[1:] if words is None else words)
+    parser = argparse.ArgumentParser(
+        prog="moonbox",
+        description="A 2D physics sandbox that you never restart. With no command, it runs the demo.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"moonbox {importlib.metadata.version('moonbox')}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    run = commands.add_parser("run", help="run a scene; files reload when saved", allow_abbrev=False)
+    run.add_argument("scene", nargs="?", default=".", help="a Lua file or a project folder (default: this folder)")
+    _add_run_flags(run)
+
+    repl = commands.add_parser("repl", help="a REPL on a headless, paused world", allow_abbrev=False)
+    repl.add_argument("scene", nargs="?", help="a Lua file or a project folder (default: this folder's classes)")
+    _add_world_flags(repl)
+
+    if not words or words[0] not in commands.choices:
+        _add_run_flags(parser)
+        if words and words[0].endswith(".lua"):
+            parser.error(f"to run a scene, write: moonbox run {' '.join(words)}")
+    options = parser.parse_args(words)
+    if options.command and words[0] != options.command:
+        parser.error(f"flags go after the command: moonbox {options.command} ...")
+    return options
+
+
+def _add_world_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for math.random (default: 0)")
+    parser.add_argument("--arg", type=_pair, action="append", default=[], metavar="K=V", help="sets Sim.Args.K")
+
+
+def _add_run_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("--headless", action="store_true", help="no window; in real time until Sim.Quit() or a signal, unless --ticks")
+    flag("--ticks", type=_count, metavar="N", help="stop after N ticks, then print the entity table")
+    flag("--eval", action="append", default=[], metavar="CODE", help="print this in the table's place; may be repeated")
+    flag("--json", action="store_true", help="print results as JSON")
+    flag("--screenshot", metavar="FILE.png", help="save a picture at the end")
+    flag("--fast", action="store_true", help="one frame a tick, with no waiting")
+    _add_world_flags(parser)
+
+
+def _count(word: str) -> int:
+    if not (word.isascii() and word.isdigit()):
+        raise argparse.ArgumentTypeError(f"needs a whole number that is not negative, got {word}")
+    return int(word)
+
+
+def _pair(word: str) -> tuple[str, object]:
+    """A value that is written exactly as Lua would print a number or a boolean is one; 007 and 1.10 stay text."""
+    key, equals, value = word.partition("=")
+    if not (key and equals):
+        raise argparse.ArgumentTypeError(f"needs KEY=VALUE, got {word}")
+    if re.fullmatch(r"-?(0|[1-9]\d{0,17})", value, re.ASCII):
+        return key, int(value)
+    if re.fullmatch(r"-?\d+\.\d+", value, re.ASCII) and repr(float(value)) == value:
+        return key, float(value)
+    return key, {"true": True, "false": False}.get(value, value)

@@ -1,0 +1,75 @@
+"""moonbox for Python programs."""
+
+import operator
+import os
+from collections.abc import Mapping
+from typing import Any, Self
+
+from moonbox.errors import ScriptError
+from moonbox.project import Project
+from moonbox.simulation import Simulation
+
+
+class Sandbox:
+    """A world that runs only when told to. It opens no window, socket or file watcher, and any number can coexist.
+
+    `scene` is a Lua file, a project folder, or None for an empty world with the current folder's classes.
+    `args` becomes `Sim.Args`. A scene that fails raises ScriptError.
+    """
+
+    def __init__(
+        self,
+        scene: str | os.PathLike[str] | None = None,
+        *,
+        seed: int = 0,
+        args: Mapping[str, object] | None = None,
+    ) -> None:
+        simulation = Simulation(Project(scene), operator.index(seed), args or {})
+        simulation.start()
+        self._errors = simulation.errors
+        self._running: Simulation | None = simulation
+
+    @property
+    def errors(self) -> list[ScriptError]:
+        """What hooks have raised since the last good reload, one entry for each bug."""
+        return self._errors.entries()
+
+    def step(self, ticks: int = 1) -> None:
+        """Runs ticks of 1/60 s, paused or not. `Sim.Quit()` ends the call early."""
+        if operator.index(ticks) < 0:
+            raise ValueError(f"step needs a number of ticks that is not negative, got {ticks}.")
+        self._simulation.pace.quit = False
+        self._simulation.step(ticks)
+
+    def eval(self, code: str) -> Any:
+        """Runs a Lua expression or statements, and gives the result. Raises ScriptError.
+
+        A sequence is a list, another table a dict, an entity its row of the entity table, and several values a tuple.
+        """
+        if not isinstance(code, str):
+            raise TypeError(f"eval needs Lua code as a string, not {type(code).__name__}.")
+        values = self._simulation.eval(code)
+        return tuple(values) if len(values) > 1 else next(iter(values), None)
+
+    def screenshot(self, path: str | os.PathLike[str]) -> None:
+        """Saves a 1280×720 picture of the world. It needs GL, but no display."""
+        from moonbox import view
+
+        view.save_picture(view.render(self._simulation.frame()), path)
+
+    def close(self) -> None:
+        if self._running:
+            self._running.close()
+        self._running = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def _simulation(self) -> Simulation:
+        if not self._running:
+            raise ValueError("The sandbox is closed.")
+        return self._running

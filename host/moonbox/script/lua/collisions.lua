@@ -1,0 +1,81 @@
+-- Tells both entities of a pair when they begin and cease to touch.
+local hooks = require "hooks"
+local packing = require "packing"
+local state = require "state"
+
+local collisions = {}
+
+-- A record's `_touching` is the set of records that it has had a begin with, and no end yet.
+state.partings = {} -- records, two by two, that are owed an end
+
+local function link(a, b)
+  a._touching = a._touching or {}
+  a._touching[b] = true
+end
+
+local function part(a, b)
+  if not (a._touching and a._touching[b]) then return end
+  a._touching[b], b._touching[a] = nil, nil
+  table.move({ a, b }, 1, 2, #state.partings + 1, state.partings)
+end
+
+--- Call when a record has been removed.
+function collisions.leave(record)
+  if not record._touching then return end
+  local others = {}
+  for other in next, record._touching do others[#others + 1] = other end
+  table.sort(others, function(a, b) return a.order < b.order end)
+  for _, other in ipairs(others) do part(record, other) end
+end
+
+--- Delivers the ends that are owed, and those that they cause.
+function collisions.settle()
+  while state.partings[1] do
+    local owed = state.partings
+    state.partings = {}
+    for at = 1, #owed, 2 do
+      local a, b = owed[at], owed[at + 1]
+      hooks.call(a, "OnCollisionEnd", b.object)
+      hooks.call(b, "OnCollisionEnd", a.object)
+    end
+  end
+end
+
+local function contact(x, y, nx, ny, impulse, shape, other_shape)
+  return { x = x, y = y, nx = nx, ny = ny, impulse = impulse, shape = shape, other_shape = other_shape }
+end
+
+-- All are read before any hook runs, since a hook may remove entities and shapes.
+local function read_begins(began)
+  local begins = {}
+  for _, first, second, x, y, nx, ny, impulse, first_shape, second_shape in packing.rows(began, 9) do
+    local a, b = state.by_slot[first], state.by_slot[second]
+    local shape_a, shape_b = a.shapes[first_shape].object, b.shapes[second_shape].object
+    local of_a = contact(x, y, nx, ny, impulse, shape_a, shape_b)
+    local of_b = contact(x, y, -nx, -ny, impulse, shape_b, shape_a)
+    begins[#begins + 1] = a.order < b.order and { a, b, of_a, of_b } or { b, a, of_b, of_a }
+  end
+  return begins
+end
+
+--- Reads a step's packed rows, and gives the begins for `deliver`.
+function collisions.gather(began, ended)
+  for _, first, second in packing.rows(ended, 2) do part(state.by_slot[first], state.by_slot[second]) end
+  return read_begins(began)
+end
+
+function collisions.deliver(begins)
+  collisions.settle()
+  for _, begin in ipairs(begins) do
+    local a, b = begin[1], begin[2]
+    if not (a.removed_at or b.removed_at or a._touching and a._touching[b]) then
+      link(a, b)
+      link(b, a)
+      hooks.call(a, "OnCollisionBegin", b.object, begin[3])
+      hooks.call(b, "OnCollisionBegin", a.object, begin[4])
+    end
+  end
+  collisions.settle()
+end
+
+return collisions

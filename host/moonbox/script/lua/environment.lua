@@ -1,0 +1,38 @@
+-- The two tables of globals. Built-in classes have their own, so a project may reuse any name without harm.
+local environment = {}
+
+environment.built_in = {}
+environment.globals = {}
+environment.expected = {} -- names that a class file is about to define
+
+local moonbox = {} -- the public names, whatever a project has done to its globals
+environment.moonbox = moonbox
+environment.globals.moonbox = moonbox
+environment.globals._G = environment.globals
+
+--- Makes a name public.
+function environment.offer(name, value)
+  environment.built_in[name], environment.globals[name], moonbox[name] = value, value, value
+end
+
+--- Gives the value of a global that is not set yet, or nil.
+function environment.resolve(_name) end
+
+local undefined = {} -- globals that a script has read while they were nil
+
+setmetatable(environment.globals, {
+  __index = function(_, name)
+    if type(name) == "string" then undefined[name] = true end
+    return environment.resolve(name)
+  end,
+})
+
+--- A global that a line of a script reads and that nothing has set, or nil.
+function environment.undefined_in(line)
+  for before, name, after in line:gsub('"[^"]*"', ""):gsub("%-%-.*", ""):gmatch("([.:]?)([%a_][%w_]*)%s*(=?=?)") do
+    local is_read = before == "" and after ~= "="
+    if is_read and undefined[name] and rawget(environment.globals, name) == nil then return name end
+  end
+end
+
+return environment

@@ -1,0 +1,141 @@
+-- The kinds of value that calls take. A kind's `parse` gives the value as the engine keeps it, or nil if it is bad.
+-- These ranges are all that stands between a script and pymunk, which aborts on a bad number.
+local class = require "class"
+local environment = require "environment"
+local fault = require "fault"
+local sources = require "sources"
+local spelling = require "spelling"
+
+local kinds = {}
+
+local type = type
+
+local LARGEST = 1e12
+kinds.LARGEST = LARGEST
+
+local function numbers(needs, low, high)
+  return {
+    needs = needs,
+    parse = function(value)
+      if type(value) == "number" and value >= low and value <= high then return value end
+    end,
+    limits = function(value)
+      local plausible = type(value) == "number" and math.abs(value) < math.huge and (low < 0 or value > 0)
+      return plausible and (" from %g to %g"):format(low, high)
+    end,
+  }
+end
+
+kinds.number = numbers("a number", -LARGEST, LARGEST)
+kinds.positive = numbers("a positive number", 1e-9, LARGEST)
+kinds.size = numbers("a positive number", 1e-3, 1e9)
+kinds.amount = numbers("a number that is not negative", 0, 1e6)
+kinds.channel = { needs = "a number from 0 to 255", parse = numbers("", 0, 255).parse }
+
+kinds.count = {
+  needs = "a whole number that is not negative",
+  parse = function(value)
+    local whole = type(value) == "number" and math.tointeger(value)
+    if whole and whole >= 0 then return whole end
+  end,
+}
+
+kinds.flag = {
+  needs = "true or false",
+  parse = function(value)
+    if type(value) == "boolean" then return value end
+  end,
+}
+
+kinds.text = {
+  needs = "a string",
+  parse = function(value)
+    if type(value) == "string" then return value end
+  end,
+}
+
+kinds.vector = {
+  needs = "two numbers",
+  parse = function(x, y)
+    if type(x) == "table" and y == nil and x[3] == nil then x, y = x[1], x[2] end
+    if type(x) ~= "number" or type(y) ~= "number" then return nil end
+    if x >= -LARGEST and x <= LARGEST and y >= -LARGEST and y <= LARGEST then return x + 0.0, y + 0.0 end
+  end,
+  limits = function(x, y)
+    if type(x) == "table" then x, y = x[1], x[2] end
+    return (kinds.number.limits(x) and kinds.number.limits(y)) or false
+  end,
+}
+
+local function hex_color(text)
+  local digits = text:match("^#(%x+)$") or ""
+  if #digits == 3 then digits = digits:gsub(".", "%0%0") end
+  if #digits ~= 6 and #digits ~= 8 then return nil end
+  local function channel(at) return tonumber(digits:sub(at, at + 1), 16) end
+  return channel(1), channel(3), channel(5), channel(7)
+end
+
+kinds.color = {
+  needs = 'three or four numbers from 0 to 255, or "#rrggbb"',
+  parse = function(r, g, b, a)
+    if type(r) == "string" then return hex_color(r) end
+    if type(r) == "table" then r, g, b, a = r[1], r[2], r[3], r[4] end
+    local channel = kinds.channel.parse
+    if channel(r) and channel(g) and channel(b) and (a == nil or channel(a)) then return r, g, b, a end
+  end,
+}
+
+function kinds.choice(...)
+  local names, quoted = {}, {}
+  for index, name in ipairs { ... } do names[name], quoted[index] = true, ('"%s"'):format(name) end
+  return {
+    needs = table.concat(quoted, ", ", 1, #quoted - 1) .. " or " .. quoted[#quoted],
+    names = names,
+    parse = function(value) return names[value] and value or nil end,
+  }
+end
+
+--- A global that is nil on the line that made this call: a nil argument is then a typo, not a choice.
+function kinds.stray_global()
+  local file, line = fault.caller()
+  return file and environment.undefined_in(sources.line(file, line))
+end
+
+--- A kind that also takes nil or false for "none", which it gives as false.
+function kinds.optional(kind)
+  return {
+    needs = kind.needs,
+    parse = function(value, ...)
+      if value == false or value == nil and not kinds.stray_global() then return false end
+      return kind.parse(value, ...)
+    end,
+  }
+end
+
+--- The name of a call as a message gives it: Crate:SetMass.
+function kinds.call_name(self, method)
+  local owner = class.of(self)
+  return owner and owner.name .. ":" .. method or method
+end
+
+local function passes_library(first)
+  for name, library in next, environment.moonbox do
+    if rawequal(first, library) and type(library) == "table" and not class.is_class(library) then return name end
+  end
+end
+
+--- Raises the error for arguments that `kind` refused. `fix` is a sentence, or nil.
+function kinds.reject(call, kind, fix, ...)
+  local library = passes_library((...))
+  if library then fault.raise("%s takes a dot, not a colon: write %s.Name(...).", call, library) end
+  fault.raise("%s needs %s%s, got %s.%s%s", call, kind.needs, kind.limits and kind.limits(...) or "",
+    fault.show_all(...), kind.names and spelling.suggest(..., kind.names) or "", fix and " " .. fix or "")
+end
+
+--- What `kind` parses, or an error.
+function kinds.need(call, kind, ...)
+  if kind.parse(...) == nil then kinds.reject(call, kind, nil, ...) end
+  return kind.parse(...)
+end
+
+return kinds

@@ -1,0 +1,122 @@
+-- Creates, spawns and removes entities, and keeps the entity table.
+local class = require "class"
+local collisions = require "collisions"
+local fault = require "fault"
+local hooks = require "hooks"
+local kinds = require "kinds"
+local mirror = require "mirror"
+local props = require "props"
+local records = require "records"
+local state = require "state"
+
+local lifecycle = {}
+
+--- Has `equip(record)` prepare each new entity of a class, whatever its `initialize` does.
+function lifecycle.equip(owner, equip)
+  class.parts[owner].engine.equip = equip
+end
+
+local function equip(record, owner)
+  local parent, own = rawget(owner, "super"), class.parts[owner].engine.equip
+  if parent then equip(record, parent) end
+  if own then own(record) end
+end
+
+local function next_id()
+  local id = state.next_id
+  while state.claimed_ids[id] do id, state.claimed_ids[id] = id + 1, nil end
+  state.next_id = id + 1
+  return id
+end
+
+local function claim_id(wanted)
+  local id = kinds.count.parse(wanted)
+  if not id or id < 1 or id > 2 ^ 53 then
+    fault.raise("An id needs to be a whole number from 1, got %s. Leave it out to get the next.", fault.show(wanted))
+  end
+  if id < state.next_id or state.claimed_ids[id] then
+    local holder = state.by_id[id]
+    fault.raise("The id %d %s. Ask for another, or leave it out to get the next.", id,
+      holder and "is in use by " .. tostring(holder.object) or "has been used, and ids are never reused")
+  end
+  state.claimed_ids[id] = true
+  return id
+end
+
+local function compact()
+  local living = {}
+  for _, record in ipairs(state.entities) do
+    if not record.removed_at then living[#living + 1] = record end
+  end
+  state.entities = living -- a new list, so that a loop over the old one is safe
+end
+
+--- Takes an entity out of the table and its world, without telling it.
+function lifecycle.discard(record)
+  mirror.release(record)
+  record.removed_at, state.by_id[record.id], state.count = records.this_tick(), nil, state.count - 1
+  for _, shape in ipairs(record.shapes or {}) do shape.removed_at = record.removed_at end
+  hooks.enlist(record)
+  collisions.leave(record)
+  if #state.entities > 2 * state.count + 32 then compact() end
+end
+
+function lifecycle.remove(record)
+  if record.removed_at then return end
+  lifecycle.discard(record)
+  hooks.call(record, "OnRemove")
+end
+
+-- If making an entity fails, it goes, with all that its `initialize` made, and their ids are free again.
+local ATTEMPT = {
+  __close = function(attempt)
+    if attempt.done then return end
+    local entities = state.entities
+    for index = #entities, 1, -1 do
+      local record = entities[index]
+      if record.order < attempt.order then break end
+      if not record.removed_at then lifecycle.discard(record) end
+      state.claimed_ids[record.id] = nil
+    end
+    for id = attempt.next_id, state.next_id do state.claimed_ids[id] = state.by_id[id] and true end
+    state.next_id = attempt.next_id
+  end,
+}
+
+function lifecycle.create(owner, ...)
+  local given = ...
+  if type(given) ~= "table" or debug.getmetatable(given) then given = nil end
+  local attempt <close> = setmetatable({ order = state.created + 1, next_id = state.next_id }, ATTEMPT)
+
+  local entity = owner:allocate()
+  local id = given and given.id ~= nil and claim_id(given.id) or next_id()
+  state.created, state.count = state.created + 1, state.count + 1
+  local record = records.new(records.ENTITY, entity, {
+    id = id, order = state.created, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0,
+  })
+  mirror.admit(record)
+  state.by_id[id], state.entities[#state.entities + 1] = record, record
+
+  equip(record, owner)
+  props.apply_defaults(record, given)
+  if given then props.apply(record, given) end
+  if entity.initialize ~= class.no_initialize then
+    entity:initialize(...)
+    if given then props.apply(record, given) end
+  end
+  attempt.done = true
+  return entity
+end
+
+function lifecycle.spawn(record)
+  if record.spawned then
+    fault.raise("%s: %s is in its world already. Call Spawn once; to move it, use SetPos.",
+      kinds.call_name(record.object, "Spawn"), tostring(record.object))
+  end
+  record.spawned = true
+  mirror.enter(record)
+  hooks.enlist(record)
+  hooks.call(record, "OnSpawn")
+end
+
+return lifecycle

@@ -1,0 +1,183 @@
+-- The crossing to the physics. Getters and setters touch records alone; what they marked crosses in bulk before a
+-- step or a spatial query, and after a step a record reads its motion from one string, if a script asks for it.
+local geometry = require "geometry"
+local host = require "host"
+local mass = require "mass"
+local packing = require "packing"
+local records = require "records"
+local state = require "state"
+
+local mirror = {}
+
+local by_object, ENTITY = state.records, records.ENTITY
+local unpack = string.unpack
+
+local ROW_BYTES = 6 * 8
+
+-- A slot is an entity's row in the host's arrays. It is free again only after the next step, so that nothing that
+-- was queued for the old entity reaches a new one.
+state.by_slot, state.slot_count, state.free_slots = {}, 0, {}
+-- What has not crossed yet. `restyled` is a set of slots, which looks.lua empties.
+state.marked = { worlds = {}, moved = {}, changed = {}, released = {}, retired = {}, torques = {}, restyled = {} }
+
+local forces, force_count = {}, 0 -- slot, fx, fy, slot, ...
+local epoch = 0 -- counts steps; a record's motion is true up to its `_fresh`
+local motions -- of all slots, fetched on first use after each step
+
+local function pull(record)
+  motions = motions or host.motions()
+  record.angle, record.x, record.y, record.vx, record.vy, record.spin =
+    unpack("dddddd", motions, record._slot * ROW_BYTES + 1)
+  record._fresh = epoch
+end
+
+--- Brings a record's angle, x, y, vx, vy and spin up to date.
+function mirror.current(record)
+  if record._fresh < epoch then pull(record) end
+  return record
+end
+
+--- The same from an entity, for the getters that scripts call most.
+function mirror.motion_of(entity, method)
+  local record = by_object[entity]
+  if not (record and record._fresh) then records.reject(ENTITY, entity, method) end
+  if record._fresh < epoch then pull(record) end
+  return record
+end
+
+local function mark(list, flag, record)
+  if record[flag] or not record.spawned then return end
+  record[flag] = true
+  list[#list + 1] = record
+end
+
+--- Call before changing a record's motion. Gives the record.
+function mirror.moving(record)
+  if record._fresh < epoch then pull(record) end
+  mark(state.marked.moved, "_is_moved", record)
+  return record
+end
+
+function mirror.restyled(record)
+  if record.spawned then state.marked.restyled[record._slot] = true end
+end
+
+--- Call when a setting of the body has changed.
+function mirror.changed(record)
+  if record.shapes then mark(state.marked.changed, "_is_changed", record) end
+end
+
+--- Call when the body's outline or mass may have changed.
+function mirror.reshaped(record)
+  record._inertia = nil
+  mirror.changed(record)
+  mirror.restyled(record)
+end
+
+function mirror.world_changed(world)
+  state.marked.worlds[world.number] = world
+end
+
+function mirror.add_force(record, fx, fy)
+  local at = force_count
+  forces[at + 1], forces[at + 2], forces[at + 3] = record._slot, fx, fy
+  force_count = at + 3
+end
+
+function mirror.add_torque(record, torque)
+  local torques = state.marked.torques
+  table.move({ record._slot, torque }, 1, 2, #torques + 1, torques)
+end
+
+function mirror.admit(record)
+  local slot = table.remove(state.free_slots)
+  if not slot then slot, state.slot_count = state.slot_count, state.slot_count + 1 end
+  record._slot, record._fresh, state.by_slot[slot] = slot, math.huge, record
+end
+
+--- Call when a record has been spawned.
+function mirror.enter(record)
+  record._fresh = epoch
+  mirror.reshaped(mirror.moving(record))
+end
+
+function mirror.release(record)
+  mirror.restyled(mirror.current(record))
+  record._fresh, state.by_slot[record._slot] = math.huge, nil
+  table.insert(state.marked.released, record._slot)
+end
+
+local function send_motions(moved)
+  local rows, at = {}, 0
+  for _, record in ipairs(moved) do
+    record._is_moved = nil
+    if not record.removed_at then
+      rows[at + 1], rows[at + 2], rows[at + 3], rows[at + 4] = record._slot, record.angle, record.x, record.y
+      rows[at + 5], rows[at + 6], rows[at + 7] = record.vx, record.vy, record.spin
+      at = at + 7
+    end
+  end
+  host.move(packing.pack(rows))
+end
+
+local function send_body(body)
+  local numbers = {}
+  for index, shape in ipairs(body.shapes) do
+    for _, outline in ipairs(geometry.outlines(shape)) do
+      local friction, restitution = shape.friction or body.friction, shape.restitution or body.restitution
+      local head = { #outline, outline.radius, index, friction, restitution }
+      table.move(head, 1, #head, #numbers + 1, numbers)
+      table.move(outline, 1, #outline, #numbers + 1, numbers)
+    end
+  end
+  local weight, moment, centre_x, centre_y = mass.of(body)
+  host.set_body(body._slot, packing.pack(numbers), body.body_type, body.world, weight, moment, centre_x, centre_y,
+    body._hears == true)
+end
+
+--- Makes the physics agree with the records.
+function mirror.flush()
+  local marked = state.marked
+  host.reserve(state.slot_count)
+  for number, world in ipairs(state.worlds) do
+    if marked.worlds[number] then host.set_world(number, world.gravity_x, world.gravity_y) end
+    marked.worlds[number] = nil
+  end
+  if marked.released[1] then
+    host.release(packing.pack(marked.released))
+    table.move(marked.released, 1, #marked.released, #marked.retired + 1, marked.retired)
+    marked.released = {}
+  end
+  if marked.moved[1] then
+    send_motions(marked.moved)
+    marked.moved = {}
+  end
+  if marked.changed[1] then
+    for _, record in ipairs(marked.changed) do
+      record._is_changed = nil
+      if not record.removed_at then send_body(record) end
+    end
+    marked.changed = {}
+  end
+end
+
+--- Runs the physics for one tick. Gives packed rows of the pairs that began and ended, and a list of the records
+--- whose numbers left the range, which keep the motion that a script last saw.
+function mirror.step()
+  mirror.flush()
+  local marked = state.marked
+  local began, ended, runaways = host.step(state.DT, packing.pack(forces, force_count), packing.pack(marked.torques))
+  force_count, marked.torques = 0, {}
+  table.move(marked.retired, 1, #marked.retired, #state.free_slots + 1, state.free_slots)
+  marked.retired = {}
+  epoch, motions = epoch + 1, nil
+
+  local lost = {}
+  for _, slot in packing.rows(runaways, 1) do
+    local record = state.by_slot[slot]
+    record._fresh, lost[#lost + 1] = epoch, record
+  end
+  return began, ended, lost
+end
+
+return mirror

@@ -1,0 +1,46 @@
+-- math.random for scripts: SplitMix64, whose whole state is one integer that the engine can read and put back.
+local fault = require "fault"
+local state = require "state"
+
+local random = {}
+
+local function bits()
+  local z = state.random + 0x9e3779b97f4a7c15
+  state.random = z
+  z = (z ~ (z >> 30)) * 0xbf58476d1ce4e5b9
+  z = (z ~ (z >> 27)) * 0x94d049bb133111eb
+  return z ~ (z >> 31)
+end
+
+local function whole(value)
+  local number = tonumber(value)
+  return number and math.tointeger(number)
+    or fault.raise("math.random needs whole numbers, got %s. For a fraction, scale math.random().", fault.show(value))
+end
+
+function random.random(...)
+  local count, low, high = select("#", ...), ...
+  if count == 0 then return (bits() >> 11) * 0x1p-53 end
+  if count == 1 then
+    if low == 0 then return bits() end
+    low, high = 1, low
+  end
+  low, high = whole(low), whole(high)
+  if low > high then fault.raise("math.random has no number from %d to %d: the interval is empty.", low, high) end
+
+  local span = high - low
+  local mask = span
+  for shift = 0, 5 do mask = mask | (mask >> (1 << shift)) end
+  local drawn = bits() & mask
+  while math.ult(span, drawn) do drawn = bits() & mask end
+  return low + drawn
+end
+
+--- With no seed it goes on from the sandbox's own, so that the run still repeats.
+function random.seed(seed)
+  if seed == nil then return end
+  if type(seed) ~= "number" then fault.raise("math.randomseed needs a number, got %s.", fault.show(seed)) end
+  state.random = math.tointeger(seed) or string.unpack("i8", string.pack("d", seed))
+end
+
+return random

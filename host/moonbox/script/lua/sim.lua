@@ -1,0 +1,74 @@
+-- Sim: time, and control of the run.
+local environment = require "environment"
+local fault = require "fault"
+local hooks = require "hooks"
+local host = require "host"
+local kinds = require "kinds"
+local project = require "project"
+local state = require "state"
+local tick = require "tick"
+
+local Sim = {}
+
+--- From `--arg key=value`, or Python's `Sandbox(args={...})`.
+---@type table<string, any>
+Sim.Args = {}
+
+--- The number of the tick that is running, or of the last one.
+---@return integer
+function Sim.Tick()
+  return state.tick
+end
+
+--- Simulated seconds.
+---@return number
+function Sim.Time()
+  return state.tick / 60
+end
+
+--- Runs ticks now, paused or not. For the REPL, `eval` and tests.
+---@param ticks? integer 1 if left out
+function Sim.Step(ticks)
+  ticks = kinds.need("Sim.Step", kinds.count, ticks == nil and 1 or ticks)
+  if state.ticking or hooks.depth > 0 or project.is_loading() or coroutine.isyieldable() then
+    fault.raise("Sim.Step works from the REPL, eval and tests, not from a hook, a coroutine or a file that is loading. "
+      .. "To act later, use Think.")
+  end
+  for _ = 1, ticks do tick() end
+end
+
+function Sim.Pause()
+  host.set_paused(true)
+end
+
+function Sim.Resume()
+  host.set_paused(false)
+end
+
+---@return boolean
+function Sim.IsPaused()
+  return (host.pace())
+end
+
+--- How many simulated seconds pass in a real one. A tick stays 1/60 s.
+---@param speed number
+function Sim.SetSpeed(speed)
+  if not kinds.positive.parse(speed) then
+    kinds.reject("Sim.SetSpeed", kinds.positive, "To stop, use Sim.Pause().", speed)
+  end
+  host.set_speed(speed)
+end
+
+---@return number
+function Sim.GetSpeed()
+  return (select(2, host.pace()))
+end
+
+--- Ends the run after this tick.
+function Sim.Quit()
+  host.quit()
+end
+
+environment.offer("Sim", Sim)
+
+return Sim

@@ -1,0 +1,97 @@
+"""Runs a simulation in real time, in a window or without one."""
+
+import contextlib
+import queue
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from moonbox.errors import ScriptError, describe
+from moonbox.frame import Frame, Notice
+from moonbox.pace import TICK, Clock
+from moonbox.simulation import Simulation
+from moonbox.view import Window
+
+T = TypeVar("T")
+
+_TICKS_BUDGET = 2 * TICK  # seconds of ticks between two frames; past it the world slows down, and the window lives
+_SHORTEST_FRAME = 1 / 240  # seconds; where there is no vsync
+_REPORT_SHOWN = 5.0  # seconds
+_ERRORS_SHOWN = 3
+
+
+class Session:
+    """Everything from outside enters through `submit`, and runs between ticks on the thread that called `run`."""
+
+    def __init__(self, simulation: Simulation, hint: str | None = None) -> None:
+        self.simulation = simulation
+        self._hint = hint
+        # Not SimpleQueue, whose timed wait can last for ever once a signal interrupts it.
+        self._inbox: queue.Queue[Callable[[], None]] = queue.Queue()
+        self._report: Notice | None = None
+        self._report_until = 0.0
+
+    def submit(self, job: Callable[[], T]) -> Future[T]:
+        """Any thread may call this."""
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+
+        self._inbox.put(run)
+        return future
+
+    def quit(self) -> None:
+        """Any thread may call this, and so may a signal handler."""
+        self.simulation.pace.quit = True
+
+    def reload(self) -> None:
+        try:
+            changed = self.simulation.reload()
+        except ScriptError as error:
+            self._announce(Notice(describe(error), "error"), seconds=float("inf"))
+        else:
+            if changed:
+                self._announce(Notice("Reloaded " + ", ".join(changed), "report"), _REPORT_SHOWN)
+
+    def run(self, window: Window | None, ticks: int | None = None, fast: bool = False) -> None:
+        """Until a quit, a closed window or `ticks` ticks. With `fast`, a frame is one tick and nothing waits."""
+        pace = self.simulation.pace
+        clock = Clock(pace, time.perf_counter())
+        left = float("inf") if ticks is None else ticks
+        while left > 0 and not pace.quit and not (window and window.closed):
+            start = time.perf_counter()
+            due = int(not pace.paused) if fast else clock.advance(start)
+            for _ in range(int(min(due, left))):
+                self.simulation.tick()
+                left -= 1
+                if pace.quit or pace.paused or time.perf_counter() - start > _TICKS_BUDGET:
+                    break
+            if window:
+                window.poll()
+                window.draw(self.simulation.frame() if fast else self.frame(clock.blend))
+            rest = 0 if fast and due else _SHORTEST_FRAME if window else clock.until_next
+            self._serve(start + rest)
+
+    def frame(self, blend: float = 1.0) -> Frame:
+        notices = [Notice(self._hint, "hint")] if self._hint else []
+        notices += [Notice(describe(error), "error") for error in self.simulation.errors.entries()[:_ERRORS_SHOWN]]
+        if self._report and time.monotonic() < self._report_until:
+            notices.append(self._report)
+        return self.simulation.frame(blend, notices)
+
+    def _announce(self, notice: Notice, seconds: float) -> None:
+        self.simulation.on_message(notice.text)
+        self._report, self._report_until = notice, time.monotonic() + seconds
+
+    def _serve(self, until: float) -> None:
+        """Runs the jobs that are waiting, and those that come before `until`."""
+        for _ in range(self._inbox.qsize()):
+            self._inbox.get()()
+        with contextlib.suppress(queue.Empty):
+            while (rest := until - time.perf_counter()) > 0:
+                self._inbox.get(timeout=rest)()
