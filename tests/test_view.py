@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from display import gl, xvfb  # noqa: F401
 from moonbox import view
 from moonbox.frame import PIECE, Camera, Frame, Kind, Notice
 from moonbox.view import text
@@ -292,7 +291,7 @@ def test_a_missing_library_gets_one_line_on_what_to_install(library):
     assert ["apt install libgl1 libegl1" in line for line in output.splitlines()] == [True, True]
 
 
-def test_a_real_window_rescales_when_resized_and_ignores_escape(xvfb):  # noqa: F811
+def test_a_real_window_rescales_when_resized_and_ignores_escape(xvfb):
     code = """
         import time
         from PIL import ImageGrab
@@ -320,7 +319,7 @@ def test_a_real_window_rescales_when_resized_and_ignores_escape(xvfb):  # noqa: 
     run_python(code, xvfb)
 
 
-def test_pictures_and_windows_share_a_process(xvfb):  # noqa: F811
+def test_pictures_and_windows_share_a_process(xvfb):
     code = """
         red, green = (frame(sprite(50, 50, 16, 16), sprites=[flat(color)]) for color in (RED, GREEN))
         for _ in range(2):

@@ -1,0 +1,16 @@
+std = "lua54"
+max_line_length = 120
+self = false
+exclude_files = { ".venv" }
+
+-- Scripts see moonbox's API and every class as globals, and all of those names start with a capital.
+local script = {
+  read_globals = { "class", "super", "moonbox", "unpack", math = { fields = { "atan2" } } },
+  ignore = { "11[123]/%u.*" },
+}
+files["entities"] = script
+files["scripts"] = script
+files["tests"] = script
+files["benchmarks"] = script
+files["benchmarks/love"] = { std = "luajit+love" }
+files["entities/Entity.lua"] = { unused_args = false } -- its empty hooks name their arguments

@@ -1,0 +1,105 @@
+"""What a script's author is told about a mistake."""
+
+import pytest
+from PIL import Image
+
+from moonbox import ScriptError
+
+MISTAKES = [
+    ("e:SetMass(0)", ["Physics_Rectangle:SetMass", "got 0", 'SetBodyType("static")']),
+    ("e:SetMass('3')", ['got "3"']),
+    ("e:SetMass(1e300)", ["from 1e-09 to 1e+12"]),
+    ("e:SetPos(1, 0/0)", ["two numbers", "1, NaN"]),
+    ("e:SetPos{ x = 1, y = 2 }", ["two numbers"]),
+    ("e:SetColor(300, 0, 0)", ["0 to 255"]),
+    ("e:SetColor('red')", ["#rrggbb"]),
+    ("e:SetVisible(1)", ["true or false"]),
+    ("e:SetBodyType('statc')", ["Did you mean static?"]),
+    ("e:SetWorld(3)", ["got 3", "CreateWorld"]),
+    ("e:ApplyForce(1, 2, 3)", ["ApplyForce", "1, 2, 3"]),
+    ("e:ApplyImpulse(1/0, 0)", ["ApplyImpulse", "inf"]),
+    ("e:AddBox{ widht = 3 }", ["AddBox", "Did you mean width?"]),
+    ("e:AddBox(3, 4)", ["named keys"]),
+    ("e:AddCircle{ radius = -1 }", ["AddCircle's radius", "-1"]),
+    ("e.SetMass(3)", ["colon"]),
+    ("e.GetPos()", ["colon"]),
+    ("e.Spawn()", ["colon"]),
+    ("Physics_Circle.new{}", ["colon"]),
+    ("Entities:Get(1)", ["dot"]),
+    ("Entities:Count()", ["dot"]),
+    ("e:SetMas(3)", ["Did you mean SetMass?"]),
+    ("e:setPosition(3, 3)", ["Did you mean SetPos?"]),
+    ("e:SetRadius(3)", ["Physics_Circle"]),
+    ("Entities.Al()", ["Did you mean All?"]),
+    ("math.flor(2)", ["Did you mean floor?"]),
+    ("CreateEntty(Body)", ["Did you mean CreateEntity?"]),
+    ("CreateEntity(Physics_Circel)", ["Did you mean Physics_Circle?"]),
+    ("CreateEntity('Bodyy')", ["Did you mean Body?"]),
+    ("CreateEntity(class('Plain'))", ["Plain is not one"]),
+    ("e:SetMass(wieght)", ["Did you mean weight?"]),
+    ("e:SetSprite(pictur)", ["Did you mean picture?"]),
+    ("print(e.x + 1)", ["getters only", "GetPos"]),
+    ("e.body:SetVelocity(1, 1)", ["the entity is the body"]),
+    ("io.open('x')", ["no io"]),
+    ("os.execute('x')", ["only os.time"]),
+    ("e:SetSprite('boks.png')", ["SetSprite", "Did you mean box.png?"]),
+    ("LoadSprite('text.png')", ["text.png", "not a picture"]),
+    ("LoadSprite('half.png')", ["half.png", "Export it again"]),
+    ("LoadSprite('../outside.png')", ["outside"]),
+    ("LoadSprite('a\\0b')", ["found no"]),
+    ("require 'scripts.mian'", ["Did you mean main.lua?"]),
+    ("math.random(1.5)", ["whole numbers"]),
+    ("error({ code = 1 })", ["error raised with"]),
+]
+
+
+@pytest.fixture
+def pictures(game):
+    picture = Image.effect_noise((64, 64), 50)
+    picture.save(game.write("sprites/box.png", b""))
+    picture.save(game.root.parent / "outside.png")
+    game.write("half.png", (game.root / "sprites/box.png").read_bytes()[:500])
+    game.write("text.png", "hello")
+
+
+@pytest.mark.parametrize(("mistake", "says"), MISTAKES)
+def test_a_mistake_names_its_place_and_its_fix_and_changes_nothing(game, pictures, mistake, says):
+    game.scene(f"""e, picture = Physics_Rectangle():Spawn(), LoadSprite("box.png")
+        local weight = 3
+        function err() weight = weight; {mistake}; return 0 end""")
+    box = game.open()
+    before = box.eval("Entities.All()")
+    with pytest.raises(ScriptError) as caught:
+        box.eval("err()")
+    assert (caught.value.file, caught.value.line) == ("scripts/main.lua", 3)
+    assert [part for part in says if part not in str(caught.value)] == []
+    assert box.eval("Entities.All()") == before
+    if not mistake.startswith("error"):
+        assert box.eval("select(2, pcall(err))") == str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [("if a != b then end", "~="), ("n += 1", "n = n + 1"), ("if true then", "missing end"), ("s = “a”", "straight")],
+)
+def test_a_syntax_error_suggests_the_lua_way(game, text, says):
+    game.scene("\n" + text)
+    with pytest.raises(ScriptError) as caught:
+        game.open()
+    assert (caught.value.line, says in caught.value.message) == (2, True)
+
+
+def test_a_long_path_is_named_whole(game):
+    name = "entities/" + "long folder/" * 8 + "Deep.lua"
+    game.write(name, "local a = nil + 1")
+    with pytest.raises(ScriptError) as caught:
+        game.open()
+    assert (caught.value.file, caught.value.line) == (name, 1)
+
+
+def test_a_misspelt_prop_is_a_field_and_one_warning_unless_the_field_is_used(game, capsys):
+    game.scene("for _ = 1, 3 do e = Body{ restitusion = 1, mask = 2, hp = 3 } end\nlocal _ = e.mask")
+    assert game.open().eval("e.restitusion") == 1
+    [warning] = capsys.readouterr().err.splitlines()
+    assert warning.startswith("scripts/main.lua:1: warning")
+    assert warning.endswith("Did you mean restitution?")
