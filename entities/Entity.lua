@@ -1,11 +1,13 @@
 --- Anything in the world: it has an id, a pose and a look, and no physics.
+local components = require "engine.components"
+local engine_class = require "engine.class"
 local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
 local mirror = require "engine.mirror"
-local need_class = require("engine.class").need
 local records = require "engine.records"
 local sprites = require "engine.sprites"
+local timers = require "engine.timers"
 local worlds = require "engine.worlds"
 
 local ENTITY = records.ENTITY
@@ -15,7 +17,7 @@ local motion_of, restyled, reshaped = mirror.motion_of, mirror.restyled, mirror.
 Entity = class("Entity")
 
 function Entity.static:new(...)
-  need_class(self, "new")
+  engine_class.need(self, "new")
   local entity = lifecycle.create(self, ...)
   return entity
 end
@@ -73,6 +75,60 @@ function Entity:HasTag(tag)
   local tags = records.of(ENTITY, self, "HasTag").tags
   return tags ~= nil and tags[tag] == true
 end
+
+local function change_slots(self, method, change, ...)
+  local record = records.writable(ENTITY, self, method)
+  if record then change(kinds.call_name(self, method), record, ...) end
+end
+
+--- Puts a component in the first free slot.
+---@generic T: Component
+---@param component T
+---@return T
+function Entity:AddComponent(component)
+  change_slots(self, "AddComponent", components.add, component)
+  return component
+end
+
+---@param index integer from 1
+---@param component Component? nil clears the slot
+---@return self
+function Entity:SetComponent(index, component)
+  change_slots(self, "SetComponent", components.put, index, component)
+  return self
+end
+
+---@param component Component
+---@return self
+function Entity:RemoveComponent(component)
+  change_slots(self, "RemoveComponent", components.take, component)
+  return self
+end
+
+---@param which integer|table a slot, or a class to find the first of
+---@return Component?
+function Entity:GetComponent(which)
+  return components.get(records.of(ENTITY, self, "GetComponent"), which)
+end
+
+---@return number slots the most components that it can hold
+function Entity:GetSize() return records.of(ENTITY, self, "GetSize").slots end
+
+local function start_timer(self, method, seconds, callback, repeats)
+  records.writable(ENTITY, self, method)
+  return timers.start(kinds.call_name(self, method), seconds, callback, repeats, records.find(ENTITY, self))
+end
+
+--- A timer that ends with the entity.
+---@param seconds number
+---@param callback string|fun(self: self) a function, or a method's name
+---@return Timer
+function Entity:After(seconds, callback) return start_timer(self, "After", seconds, callback, false) end
+
+---@param seconds number
+---@param callback string|fun(self: self)
+---@return Timer
+function Entity:Every(seconds, callback) return start_timer(self, "Every", seconds, callback, true) end
 
 ---@return number x, number y the entity's centre
 function Entity:GetPos()
@@ -147,7 +203,22 @@ function Entity:OnRemove() end
 ---@param contact { x: number, y: number, nx: number, ny: number, impulse: number, shape: Shape, other_shape: Shape }
 function Entity:OnCollisionBegin(other, contact) end
 
+--- Runs in each later tick of a collision, unless both bodies sleep.
+---@param other Entity
+---@param contact table as in OnCollisionBegin
+function Entity:OnCollisionStay(other, contact) end
+
 ---@param other Entity
 function Entity:OnCollisionEnd(other) end
 
-hooks.declare(Entity, { "OnSpawn", "Think", "OnRemove", "OnCollisionBegin", "OnCollisionEnd" })
+--- Gets what is sent to the entity, its own collisions, and the types that it listens for.
+---@param msg { type: string }
+function Entity:HandleMessage(msg) end
+
+--- Runs each frame, and may call `Draw`. It must not change the world.
+function Entity:Draw() end
+
+--- Runs after a reload that changed its class.
+function Entity:OnReload() end
+
+hooks.declare(Entity)

@@ -6,6 +6,8 @@ import re
 import sys
 from collections.abc import Sequence
 
+from moonbox.limits import Limits
+
 
 def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     """Exits with 2 on a wrong call."""
@@ -39,6 +41,9 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
 def _add_world_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="for math.random (default: 0)")
     parser.add_argument("--arg", type=_pair, action="append", default=[], metavar="K=V", help="sets Sim.Args.K")
+    for flag, default, what in (("memory", Limits.memory, "MiB of Lua"), ("entities", Limits.entities, "entities")):
+        about = f"the most {what} that scripts may have (default: {default})"
+        parser.add_argument(f"--max-{flag}", type=_count, default=default, metavar="N", help=about)
 
 
 def _add_run_flags(parser: argparse.ArgumentParser) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from moonbox import arguments, repl, view
 from moonbox.errors import ScriptError, describe
+from moonbox.limits import Limits
 from moonbox.project import DEMO, HOME, Project
 from moonbox.repl.printing import as_json, show_entities, show_values
 from moonbox.session import Session
@@ -35,8 +36,9 @@ def main(words: Sequence[str] | None = None) -> int:
         to_stderr(f"moonbox: {error}")
         return WRONG_CALL
 
+    limits = Limits(memory=options.max_memory, entities=options.max_entities)
     try:
-        with contextlib.closing(Simulation(project, options.seed, dict(options.arg))) as simulation:
+        with contextlib.closing(Simulation(project, options.seed, dict(options.arg), limits)) as simulation:
             (_repl if options.command == "repl" else _run)(simulation, options)
             return FAILED if simulation.errors.ever else OK
     except ScriptError as error:
@@ -53,8 +55,8 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _repl(simulation: Simulation, _options: Namespace) -> None:
     simulation.pace.paused = True
-    simulation.start()
     session = Session(simulation)
+    session.start(wait_for_fix=True)
     with _live(session), repl.reading(session, quit_at_end=True):
         session.run(None)
 
@@ -68,9 +70,9 @@ def _run(simulation: Simulation, options: Namespace) -> None:
         to_stderr(f"moonbox: there is no display, so this runs headless{plan}.")
     if options.json or options.eval:
         simulation.on_print = to_stderr  # stdout is for the results alone
-    simulation.start()
 
     if options.headless and options.ticks is not None:
+        simulation.start()
         simulation.step(options.ticks)
         if options.screenshot:
             view.save_picture(view.render(simulation.frame()), options.screenshot)
@@ -80,6 +82,7 @@ def _run(simulation: Simulation, options: Namespace) -> None:
 
 
 def _run_live(session: Session, options: Namespace) -> None:
+    session.start(wait_for_fix=options.ticks is None and (not options.headless or repl.on_terminal()))
     with contextlib.ExitStack() as stack:
         window = None
         if not options.headless:
@@ -100,7 +103,7 @@ def _live(session: Session) -> Iterator[None]:
     signals = (signal.SIGINT, signal.SIGTERM)
     handlers = [signal.signal(number, lambda *_: session.quit()) for number in signals]
     try:
-        with watching(session.simulation.project.root, lambda: session.submit(session.reload)):
+        with watching(session):
             yield
     finally:
         for number, handler in zip(signals, handlers, strict=True):

@@ -1,21 +1,33 @@
-"""The pieces that all entities are drawn as, kept in drawing order."""
+"""Makes frames, and keeps the pieces that all entities are drawn as in drawing order."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from moonbox.frame import PIECE
+from moonbox.frame import PIECE, Camera, Frame, Notice
+from moonbox.physics.mirror import Mirror
+from moonbox.script import Runtime
+from moonbox.sprites import Sprites
 
 
 class Picture:
-    def __init__(self) -> None:
-        self.pieces: NDArray[np.void] = np.zeros(0, PIECE)
-        self.slots: NDArray[np.intp] = np.zeros(0, np.intp)  # of each piece
+    def __init__(self, runtime: Runtime, mirror: Mirror, sprites: Sprites) -> None:
+        self._runtime = runtime
+        self._mirror = mirror
+        self._sprites = sprites
+        self._pieces: NDArray[np.void] = np.zeros(0, PIECE)
+        self._slots: NDArray[np.intp] = np.zeros(0, np.intp)  # of each piece
 
-    def update(self, slots: bytes, pieces: bytes) -> None:
+    def frame(self, blend: float, notices: Sequence[Notice]) -> Frame:
+        self._replace(*self._runtime.ask("looks"))
+        return Frame(self._pieces, self._mirror.poses(self._slots, blend), self._sprites.pictures, Camera(), notices)
+
+    def _replace(self, slots: bytes, pieces: bytes) -> None:
         """Replaces the pieces of some slots; both come packed from script/lua/looks.lua."""
         if not slots:
             return
-        kept = self.pieces[~np.isin(self.slots, np.frombuffer(slots))]
+        kept = self._pieces[~np.isin(self._slots, np.frombuffer(slots))]
         merged = np.concatenate([kept, np.frombuffer(pieces, PIECE)])
-        self.pieces = merged[np.lexsort((merged["order"], merged["layer"]))]
-        self.slots = self.pieces["slot"].astype(np.intp)
+        self._pieces = merged[np.lexsort((merged["order"], merged["layer"]))]
+        self._slots = self._pieces["slot"].astype(np.intp)

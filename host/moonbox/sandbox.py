@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from moonbox.errors import ScriptError
+from moonbox.limits import Limits
 from moonbox.project import Project
+from moonbox.report import Report
 from moonbox.simulation import Simulation
 
 
@@ -14,7 +16,7 @@ class Sandbox:
     """A world that runs only when told to. It opens no window, socket or file watcher, and any number can coexist.
 
     `scene` is a Lua file, a project folder, or None for an empty world with the current folder's classes.
-    `args` becomes `Sim.Args`. A scene that fails raises ScriptError.
+    `args` becomes `Sim.Args`, and `max_memory` is in MiB. A scene that fails raises ScriptError.
     """
 
     def __init__(
@@ -23,8 +25,11 @@ class Sandbox:
         *,
         seed: int = 0,
         args: Mapping[str, object] | None = None,
+        max_memory: int = Limits.memory,
+        max_entities: int = Limits.entities,
     ) -> None:
-        simulation = Simulation(Project(scene), operator.index(seed), args or {})
+        limits = Limits(memory=operator.index(max_memory), entities=operator.index(max_entities))
+        simulation = Simulation(Project(scene), operator.index(seed), args or {}, limits)
         simulation.start()
         self._errors = simulation.errors
         self._running: Simulation | None = simulation
@@ -50,6 +55,10 @@ class Sandbox:
             raise TypeError(f"eval needs Lua code as a string, not {type(code).__name__}.")
         values = self._simulation.eval(code)
         return tuple(values) if len(values) > 1 else next(iter(values), None)
+
+    def reload(self) -> Report:
+        """Looks for changed files now, and applies them all or none. The report has `ok`, `errors` and `changed`."""
+        return self._simulation.reload()
 
     def screenshot(self, path: str | os.PathLike[str]) -> None:
         """Saves a 1280×720 picture of the world. It needs GL, but no display."""

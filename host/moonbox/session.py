@@ -7,9 +7,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from moonbox.errors import ScriptError, describe
+from moonbox.errors import describe
 from moonbox.frame import Frame, Notice
 from moonbox.pace import TICK, Clock
+from moonbox.report import Report
 from moonbox.simulation import Simulation
 from moonbox.view import Window
 
@@ -49,14 +50,18 @@ class Session:
         """Any thread may call this, and so may a signal handler."""
         self.simulation.pace.quit = True
 
-    def reload(self) -> None:
-        try:
-            changed = self.simulation.reload()
-        except ScriptError as error:
-            self._announce(Notice(describe(error), "error"), seconds=float("inf"))
-        else:
-            if changed:
-                self._announce(Notice("Reloaded " + ", ".join(changed), "report"), _REPORT_SHOWN)
+    def start(self, wait_for_fix: bool) -> None:
+        """With `wait_for_fix`, a project that fails shows its error and starts once it is fixed; else this raises."""
+        self.simulation.start()
+
+    def reload(self) -> Report:
+        """Applies the files that have changed, and says so in the terminal and the window."""
+        report = self.simulation.reload()
+        if not report.ok:
+            self._announce(Notice(str(report), "error"), seconds=float("inf"))
+        elif report.changed:
+            self._announce(Notice(str(report), "report"), _REPORT_SHOWN)
+        return report
 
     def run(self, window: Window | None, ticks: int | None = None, fast: bool = False) -> None:
         """Until a quit, a closed window or `ticks` ticks. With `fast`, a frame is one tick and nothing waits."""
@@ -72,7 +77,7 @@ class Session:
                 if pace.quit or pace.paused or time.perf_counter() - start > _TICKS_BUDGET:
                     break
             if window:
-                window.poll()
+                self.simulation.devices.feed(window.poll())
                 window.draw(self.simulation.frame() if fast else self.frame(clock.blend))
             rest = 0 if fast and due else _SHORTEST_FRAME if window else clock.until_next
             self._serve(start + rest)

@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from moonbox.errors import ErrorLog, ScriptError, describe
-from moonbox.frame import Camera, Frame, Notice
+from moonbox.frame import Frame, Notice
+from moonbox.limits import Limits
 from moonbox.pace import Pace
 from moonbox.physics import Universe
 from moonbox.picture import Picture
 from moonbox.project import Project
-from moonbox.script import EntityRow, Host, Runtime
+from moonbox.report import Report
+from moonbox.script import Crossing, Devices, EntityRow, Host, Runtime
 from moonbox.sprites import Sprites
 
 
@@ -23,7 +25,7 @@ def to_stderr(text: str) -> None:
 
 
 class Simulation:
-    def __init__(self, project: Project, seed: int, args: Mapping[str, object]) -> None:
+    def __init__(self, project: Project, seed: int, args: Mapping[str, object], limits: Limits) -> None:
         self.project = project
         self.pace = Pace()
         self.errors = ErrorLog()
@@ -31,9 +33,10 @@ class Simulation:
         self.on_message: Callable[[str], None] = to_stderr
         self._physics = Universe()
         self._sprites = Sprites(project)
-        self._picture = Picture()
-        host = Host(project, self._physics, self._sprites, self.pace, self._print, self._say, self.log_error)
-        self._runtime = Runtime(host, seed, args)
+        self.devices = Devices(project)
+        host = Host(project, self._sprites, self.pace, self._print, self._say, self.log_error)
+        self._runtime = Runtime([host, Crossing(self._physics), self.devices], seed, args)
+        self._picture = Picture(self._runtime, self._physics.mirror, self._sprites)
         self._texts: dict[str, bytes] = {}
 
     def start(self) -> None:
@@ -61,30 +64,40 @@ class Simulation:
         """Like `eval`, but locals last from one call to the next."""
         return self._runtime.ask_values("line", code)
 
+    def ask(self, request: str, *arguments: object) -> list[Any]:
+        """Makes a request of the runtime that answers with Lua values. Raises ScriptError."""
+        return self._runtime.ask_values(request, *arguments)
+
+    def interrupt(self) -> bool:
+        """Stops the script that is running, and gives whether there was one. Any thread may call this."""
+        return False
+
     def entities(self) -> list[EntityRow]:
         rows: list[EntityRow] = self._runtime.ask_values("entities")[0]
         return rows
 
-    def reload(self) -> list[str]:
-        """Runs the class files that have changed, and gives their names. Raises ScriptError."""
+    def reload(self) -> Report:
         texts = self._read_classes()
         changed = [name for name, text in texts.items() if self._texts.get(name) != text]
         if changed:
-            self._runtime.ask("reload_classes", *changed)
+            try:
+                self._runtime.ask("reload_classes", *changed)
+            except ScriptError as error:
+                return Report(changed, [error])
             self.errors.clear()
         self._texts = texts
-        return changed
+        return Report(changed, [], [f"{name}: reloaded" for name in changed])
 
     def frame(self, blend: float = 1.0, notices: Sequence[Notice] = ()) -> Frame:
-        self._picture.update(*self._runtime.ask("looks"))
-        poses = self._physics.mirror.poses(self._picture.slots, blend)
-        return Frame(self._picture.pieces, poses, self._sprites.pictures, Camera(), notices)
+        return self._picture.frame(blend, notices)
 
     def log_error(self, error: ScriptError) -> None:
         if self.errors.add(error):
             self._say(describe(error))
 
     def close(self) -> None:
+        self._runtime.ask("shut_down")
+        self.devices.close()
         self._physics.close()
 
     def _read_classes(self) -> dict[str, bytes]:

@@ -2,20 +2,21 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
+
+from moonbox.session import Session
 
 
 @contextlib.contextmanager
-def watching(folder: Path, on_change: Callable[[], object]) -> Iterator[None]:
-    """Calls `on_change` from another thread."""
+def watching(session: Session) -> Iterator[None]:
+    """While this lasts, saved files reload."""
     import watchfiles
 
     stop = threading.Event()
 
     def watch() -> None:
-        for _ in watchfiles.watch(folder, step=15, stop_event=stop):
-            on_change()
+        for _ in watchfiles.watch(session.simulation.project.root, step=15, stop_event=stop):
+            session.submit(session.reload)
 
     thread = threading.Thread(target=watch, name="watcher", daemon=True)
     thread.start()

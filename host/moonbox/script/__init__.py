@@ -1,7 +1,9 @@
 """The only importer of lupa: the Lua runtime, and the one list of functions that it may call."""
 
+from moonbox.script.crossing import Crossing
+from moonbox.script.devices import Devices
 from moonbox.script.host import Host
 from moonbox.script.runtime import Runtime, is_incomplete
 from moonbox.script.values import EntityRow, Opaque
 
-__all__ = ["EntityRow", "Host", "Opaque", "Runtime", "is_incomplete"]
+__all__ = ["Crossing", "Devices", "EntityRow", "Host", "Opaque", "Runtime", "is_incomplete"]

@@ -1,14 +1,14 @@
 """One Lua state, with the engine's own Lua loaded into it."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from lupa import lua54  # by name: lupa's default is 5.5, which rejects ordinary older Lua
 
 from moonbox.errors import Refusal
-from moonbox.script.host import Host, script_error
+from moonbox.script.host import script_error
 from moonbox.script.values import read_values
 
 _BOOT = b"""
@@ -18,7 +18,10 @@ package.searchers = {
 }
 package.loaded.python, python = nil, nil
 package.loaded.host = assert(load(sources.host, "=engine.host", "t"))(functions)
-return (require "main")
+local names = {}
+for name in next, sources do names[#names + 1] = name ~= "main" and name or nil end
+table.sort(names)
+return assert(load(sources.main, "=engine.main", "t"))(names)
 """
 
 
@@ -42,11 +45,11 @@ def _engine_sources() -> dict[bytes, bytes]:
 
 
 class Runtime:
-    def __init__(self, host: Host, seed: int, args: Mapping[str, object]) -> None:
+    def __init__(self, hosts: Sequence[object], seed: int, args: Mapping[str, object]) -> None:
         self._lua = _new_state()
         self._escaped: BaseException | None = None
-        names = [name for name in dir(host) if not name.startswith("_")]
-        functions = {name.encode(): self._guarded(getattr(host, name)) for name in names}
+        methods = {name: getattr(host, name) for host in hosts for name in dir(host) if name[0] != "_"}
+        functions = {name.encode(): self._guarded(method) for name, method in methods.items()}
         self._serve = self._lua.execute(_BOOT, self._lua.table_from(_engine_sources()), self._lua.table_from(functions))
         self.ask("configure", (seed + 2**63) % 2**64 - 2**63, dict(args))
 

@@ -1,4 +1,5 @@
 -- Tells both entities of a pair when they begin and cease to touch.
+local events = require "events"
 local hooks = require "hooks"
 local packing = require "packing"
 local state = require "state"
@@ -28,15 +29,25 @@ function collisions.leave(record)
   for _, other in ipairs(others) do part(record, other) end
 end
 
+-- Both hooks, then the message to both entities, then to the listeners that are neither.
+local function announce(type, hook, a, b, contact_a, contact_b)
+  local first, second = a.object, b.object
+  hooks.tell(a, hook, second, contact_a)
+  hooks.tell(b, hook, first, contact_b)
+  hooks.tell(a, "HandleMessage", { type = type, a = first, b = second, other = second, contact = contact_a })
+  hooks.tell(b, "HandleMessage", { type = type, a = first, b = second, other = first, contact = contact_b })
+  if events.is_heard(type) then
+    events.broadcast({ type = type, a = first, b = second, contact = contact_a }, { [a] = true, [b] = true })
+  end
+end
+
 --- Delivers the ends that are owed, and those that they cause.
 function collisions.settle()
   while state.partings[1] do
     local owed = state.partings
     state.partings = {}
     for at = 1, #owed, 2 do
-      local a, b = owed[at], owed[at + 1]
-      hooks.call(a, "OnCollisionEnd", b.object)
-      hooks.call(b, "OnCollisionEnd", a.object)
+      announce("CollisionEnd", "OnCollisionEnd", owed[at], owed[at + 1])
     end
   end
 end
@@ -59,9 +70,9 @@ local function read_begins(began)
 end
 
 --- Reads a step's packed rows, and gives the begins for `deliver`.
-function collisions.gather(began, ended)
-  for _, first, second in packing.rows(ended, 2) do part(state.by_slot[first], state.by_slot[second]) end
-  return read_begins(began)
+function collisions.gather(happened)
+  for _, first, second in packing.rows(happened.ended, 2) do part(state.by_slot[first], state.by_slot[second]) end
+  return read_begins(happened.began)
 end
 
 function collisions.deliver(begins)
@@ -71,8 +82,7 @@ function collisions.deliver(begins)
     if not (a.removed_at or b.removed_at or a._touching and a._touching[b]) then
       link(a, b)
       link(b, a)
-      hooks.call(a, "OnCollisionBegin", b.object, begin[3])
-      hooks.call(b, "OnCollisionBegin", a.object, begin[4])
+      announce("CollisionBegin", "OnCollisionBegin", a, b, begin[3], begin[4])
     end
   end
   collisions.settle()

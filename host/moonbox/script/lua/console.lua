@@ -1,22 +1,22 @@
 -- Runs the code that someone types: an expression, or statements.
 local environment = require "environment"
 local errors = require "errors"
+local export = require "export"
+local requests = require "requests"
 local sources = require "sources"
-
-local console = {}
 
 local kept = {} -- the REPL's locals by name, each as a function whose only upvalue it is
 
--- Compiles `code` after `before`, which stays on its first line. Gives the chunk, and whether it was an expression.
-local function compile(name, code, before)
-  local chunk = sources.compile(name, before .. "return " .. code, environment.globals)
+-- Gives the chunk, and whether it was an expression.
+local function compile(name, code)
+  local chunk = sources.compile(name, "return " .. code, environment.globals)
   if chunk then return chunk, true end
-  local statements, problem = sources.compile(name, before .. code, environment.globals)
+  local statements, problem = sources.compile(name, code, environment.globals)
   return statements or error(errors.syntax(name, problem), 0)
 end
 
-function console.eval(code)
-  return table.pack(compile("eval", code, "")())
+function requests.eval(code)
+  return export.values(table.pack(compile("eval", code)()))
 end
 
 local function each_upvalue(closure)
@@ -48,8 +48,8 @@ end
 
 --- Like `eval`, but a local lasts from line to line. The line becomes a closure over the earlier locals that it
 --- mentions, and ends by handing over another that mentions every name in it: that one's upvalues are its locals.
-function console.line(code)
-  local _, is_expression = compile("repl", code, "")
+function requests.line(code)
+  local _, is_expression = compile("repl", code)
   local known, mentions = { "_ENV" }, {}
   for _, name in ipairs(names_in(code)) do
     if kept[name] then known[#known + 1] = name end
@@ -66,7 +66,5 @@ function console.line(code)
   for name, index in each_upvalue(line) do
     if kept[name] then debug.upvaluejoin(line, index, kept[name], 1) end
   end
-  return table.pack(line(keep))
+  return export.values(table.pack(line(keep)))
 end
-
-return console

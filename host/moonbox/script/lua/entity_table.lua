@@ -2,7 +2,9 @@
 local class = require "class"
 local classes = require "classes"
 local environment = require "environment"
+local export = require "export"
 local kinds = require "kinds"
+local requests = require "requests"
 local state = require "state"
 
 local function living(owner)
@@ -64,6 +66,10 @@ end
 function Entities.Count(...)
   if select("#", ...) == 0 or ... == nil and not kinds.stray_global() then return state.count end
   return #living(classes.of_entities("Entities.Count", (...)))
+end
+
+function requests.entities()
+  return export.values(table.pack(living()))
 end
 
 environment.offer("CreateEntity", CreateEntity)

@@ -96,7 +96,9 @@ end
 --- Hands the host an error that has no caller to go to, with the entity's record and the hook, if any.
 function errors.log(report, record, hook)
   local context = record and ("in %s #%d"):format(record.class.name, record.id)
-  if context and hook then context = ("%s, whose %s is suspended until the next reload"):format(context, hook) end
+  if hook then
+    context = ("%s %s is suspended until the next reload"):format(context and context .. ", whose" or "this", hook)
+  end
   host.log_error(report.message, report.file, report.line, report.traceback, record and record.id, context)
 end
 

@@ -1,115 +1,148 @@
--- Calls entities' hooks. An error suspends that hook of that entity, and stops nothing else.
+-- Calls scripts' hooks. An error suspends that hook of that entity, and stops nothing else.
 local class = require "class"
 local errors = require "errors"
 local mirror = require "mirror"
+local roster = require "roster"
 local state = require "state"
 
 local hooks = {}
 
 hooks.depth = 0 -- how many hooks are running, one inside another
 
+local NONE = {}
+
 local function nothing() end -- each hook of a base class, there for `super` to find
 
-local thinkers = {} -- records, in creation order
-local thinkers_version -- the class.version that they were chosen at; nil when they must be chosen again
+local rosters = { Think = roster.new(), Draw = roster.new() } -- of the spawned entities that have that hook
+local enlisted_version -- the class.version that the rosters are right for
+local all_hear = false
+local suspended = setmetatable({}, { __mode = "k" }) -- sets of hook names, by record
 
 local function find(record, name)
   local hook = record.object[name]
-  if hook and hook ~= nothing and not (record._suspended and record._suspended[name]) then return hook end
+  if hook and hook ~= nothing and not (suspended[record] and suspended[record][name]) then return hook end
 end
 
-local function suspend(record, name, caught)
-  errors.log(errors.report(caught, record.object[name]), record, name)
-  record._suspended = record._suspended or {}
-  record._suspended[name] = true
+local function has(record, name)
+  if find(record, name) then return true end
+  for _, component in ipairs(record.components or NONE) do
+    if find(component, name) then return true end
+  end
+  return false
 end
 
-function hooks.call(record, name, ...)
-  local hook = find(record, name)
-  if not hook then return end
-  local depth = hooks.depth
-  hooks.depth = depth + 1
-  local ok, caught = xpcall(hook, errors.capture, record.object, ...)
-  hooks.depth = depth
-  if not ok then suspend(record, name, caught) end
-end
-
-local function listen(record)
-  local hears = (find(record, "OnCollisionBegin") or find(record, "OnCollisionEnd")) and true
-  if hears ~= record._hears then
-    record._hears = hears
+--- Call when an entity has been spawned or removed, or it or a component has other hooks.
+function hooks.enlist(record)
+  if not record.spawned then return end
+  local alive = not record.removed_at
+  for name, those in next, rosters do those:set(record, alive and has(record, name)) end
+  if not alive then return end
+  local stays = has(record, "OnCollisionStay") or nil
+  local hears = all_hear or stays or has(record, "OnCollisionBegin") or has(record, "OnCollisionEnd")
+    or has(record, "HandleMessage") or nil
+  if hears ~= record._hears or stays ~= record._stays then
+    record._hears, record._stays = hears, stays
     mirror.changed(record)
   end
 end
 
---- Call when a record has been spawned or removed, or its entity has other hooks.
-function hooks.enlist(record)
-  if not record.spawned then return end
-  if record.removed_at then
-    if record._thinks then thinkers_version = nil end
-    record._thinks = nil
-    return
-  end
-  listen(record)
-  if record._thinks or not find(record, "Think") then return end
-  local last = thinkers[#thinkers]
-  if last and last.order > record.order then thinkers_version = nil end
-  record._thinks, thinkers[#thinkers + 1] = true, record
+--- Brings the rosters up to date with the classes.
+function hooks.refresh()
+  if enlisted_version == class.version then return end
+  enlisted_version = class.version
+  for _, record in ipairs(state.entities) do hooks.enlist(record) end
 end
 
-local enlisted_version
+--- Whether something listens for the collisions of every body.
+function hooks.set_all_hear(wanted)
+  if wanted ~= all_hear then all_hear, enlisted_version = wanted, nil end
+end
 
-local function choose_thinkers()
-  local chosen = {}
-  for _, record in ipairs(state.entities) do
-    if enlisted_version ~= class.version and record.spawned and not record.removed_at then
-      listen(record)
-      record._thinks = find(record, "Think") and true
-    end
-    if record._thinks then chosen[#chosen + 1] = record end
-  end
-  thinkers, thinkers_version, enlisted_version = chosen, class.version, class.version
+local function suspend(record, name, hook, caught)
+  local entity = record.id and record or record.owner
+  errors.log(errors.report(caught, hook), entity, name)
+  suspended[record] = suspended[record] or {}
+  suspended[record][name] = true
+  if entity then hooks.enlist(entity) end
 end
 
 --- Lets every suspended hook run again.
 function hooks.resume_all()
-  for _, record in ipairs(state.entities) do record._suspended = nil end
-  thinkers_version, enlisted_version = nil, nil
+  for record in next, suspended do suspended[record], enlisted_version = nil, nil end
 end
 
-local at -- the place in `thinkers` of the entity that is thinking
+--- Calls a script's function on behalf of a record (a timer's, a listener's), unless `name` is suspended for it.
+function hooks.run(record, name, callee, ...)
+  if suspended[record] and suspended[record][name] then return end
+  local depth = hooks.depth
+  hooks.depth = depth + 1
+  local ok, caught = xpcall(callee, errors.capture, ...)
+  hooks.depth = depth
+  if not ok then suspend(record, name, callee, caught) end
+end
 
-local function think_from(list, first, last, dt)
+--- Calls a hook of one entity or component.
+function hooks.call(record, name, ...)
+  local hook = find(record, name)
+  if hook then hooks.run(record, name, hook, record.object, ...) end
+end
+
+--- Calls a hook of an entity, and then of each component that it had and still has.
+--- If the entity is removed meanwhile, the rest are not told.
+function hooks.tell(record, name, ...)
+  local components, removed_at = record.components, record.removed_at
+  hooks.call(record, name, ...)
+  for _, component in ipairs(components or NONE) do
+    if record.removed_at ~= removed_at then return end
+    if component.owner == record then hooks.call(component, name, ...) end
+  end
+end
+
+local at -- the place in a roster of the entity whose turn it is
+
+local function call_from(listed, members, first, last, name, argument)
   for index = first, last do
-    local record = list[index]
-    if record._thinks then
+    local record = listed[index]
+    if members[record] then
       at = index
-      record.object:Think(dt)
+      if record.components then
+        hooks.tell(record, name, argument)
+      else
+        local entity = record.object
+        entity[name](entity, argument)
+      end
     end
   end
 end
 
---- One protected call serves all entities; after an error it starts again from the next one.
-function hooks.think(dt)
-  if thinkers_version ~= class.version then choose_thinkers() end
-  local list, first, last = thinkers, 1, #thinkers
+--- Calls Think or Draw on all that have it. One protected call serves them all, and starts again after an error.
+function hooks.each(name, argument)
+  hooks.refresh()
+  local listed = rosters[name]:list()
+  local first, last = 1, #listed
   hooks.depth = 1
   while true do
-    local ok, caught = xpcall(think_from, errors.capture, list, first, last, dt)
+    local ok, caught = xpcall(call_from, errors.capture, listed, rosters[name].members, first, last, name, argument)
     if ok then break end
-    suspend(list[at], "Think", caught)
-    list[at]._thinks, first, thinkers_version = nil, at + 1, nil
+    suspend(listed[at], name, listed[at].object[name], caught)
+    first = at + 1
   end
   hooks.depth = 0
 end
 
---- Names the hooks of a base class. Its own methods of those names only document them.
-function hooks.declare(base, names)
-  for _, name in ipairs(names) do
+hooks.NAMES = {
+  "OnSpawn", "Think", "OnRemove", "OnCollisionBegin", "OnCollisionStay", "OnCollisionEnd", "HandleMessage", "Draw",
+  "OnReload",
+}
+
+--- Gives a base class every hook. Its own methods of those names only document them.
+function hooks.declare(base)
+  for _, name in ipairs(hooks.NAMES) do
     base[name] = nothing
-    class.accessor(base, name, function() end, function(entity, hook)
-      rawset(entity, name, hook)
-      if state.records[entity] then hooks.enlist(state.records[entity]) end
+    class.accessor(base, name, nothing, function(object, hook)
+      rawset(object, name, hook)
+      local record = state.records[object]
+      if record then hooks.enlist(record.owner or record) end
     end)
   end
 end

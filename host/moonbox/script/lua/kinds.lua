@@ -13,7 +13,8 @@ local type = type
 local LARGEST = 1e12
 kinds.LARGEST = LARGEST
 
-local function numbers(needs, low, high)
+--- Numbers from `low` to `high`.
+function kinds.range(needs, low, high)
   return {
     needs = needs,
     parse = function(value)
@@ -26,11 +27,11 @@ local function numbers(needs, low, high)
   }
 end
 
-kinds.number = numbers("a number", -LARGEST, LARGEST)
-kinds.positive = numbers("a positive number", 1e-9, LARGEST)
-kinds.size = numbers("a positive number", 1e-3, 1e9)
-kinds.amount = numbers("a number that is not negative", 0, 1e6)
-kinds.channel = { needs = "a number from 0 to 255", parse = numbers("", 0, 255).parse }
+kinds.number = kinds.range("a number", -LARGEST, LARGEST)
+kinds.positive = kinds.range("a positive number", 1e-9, LARGEST)
+kinds.size = kinds.range("a positive number", 1e-3, 1e9)
+kinds.amount = kinds.range("a number that is not negative", 0, 1e6)
+kinds.channel = { needs = "a number from 0 to 255", parse = kinds.range("", 0, 255).parse }
 
 kinds.count = {
   needs = "a whole number that is not negative",

@@ -11,6 +11,8 @@ local state = require "state"
 
 local lifecycle = {}
 
+records.ENTITY.__index.slots = math.huge
+
 --- Has `equip(record)` prepare each new entity of a class, whatever its `initialize` does.
 function lifecycle.equip(owner, equip)
   class.parts[owner].engine.equip = equip
@@ -56,6 +58,7 @@ function lifecycle.discard(record)
   mirror.release(record)
   record.removed_at, state.by_id[record.id], state.count = records.this_tick(), nil, state.count - 1
   for _, shape in ipairs(record.shapes or {}) do shape.removed_at = record.removed_at end
+  records.drop_dependants(record)
   hooks.enlist(record)
   collisions.leave(record)
   if #state.entities > 2 * state.count + 32 then compact() end
@@ -64,7 +67,7 @@ end
 function lifecycle.remove(record)
   if record.removed_at then return end
   lifecycle.discard(record)
-  hooks.call(record, "OnRemove")
+  hooks.tell(record, "OnRemove")
 end
 
 -- If making an entity fails, it goes, with all that its `initialize` made, and their ids are free again.
@@ -84,26 +87,20 @@ local ATTEMPT = {
 }
 
 function lifecycle.create(owner, ...)
-  local given = ...
-  if type(given) ~= "table" or debug.getmetatable(given) then given = nil end
+  local given = props.among(...)
   local attempt <close> = setmetatable({ order = state.created + 1, next_id = state.next_id }, ATTEMPT)
 
   local entity = owner:allocate()
   local id = given and given.id ~= nil and claim_id(given.id) or next_id()
-  state.created, state.count = state.created + 1, state.count + 1
+  state.count = state.count + 1
   local record = records.new(records.ENTITY, entity, {
-    id = id, order = state.created, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0,
+    id = id, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0,
   })
   mirror.admit(record)
   state.by_id[id], state.entities[#state.entities + 1] = record, record
 
   equip(record, owner)
-  props.apply_defaults(record, given)
-  if given then props.apply(record, given) end
-  if entity.initialize ~= class.no_initialize then
-    entity:initialize(...)
-    if given then props.apply(record, given) end
-  end
+  props.construct(record, ...)
   attempt.done = true
   return entity
 end
@@ -116,7 +113,7 @@ function lifecycle.spawn(record)
   record.spawned = true
   mirror.enter(record)
   hooks.enlist(record)
-  hooks.call(record, "OnSpawn")
+  hooks.tell(record, "OnSpawn")
 end
 
 return lifecycle

@@ -1,9 +1,9 @@
 -- How entities look, as the rows of frame.py's PIECE. Only those that changed cross, and only when a frame is drawn.
 local geometry = require "geometry"
+local mirror = require "mirror"
 local packing = require "packing"
+local requests = require "requests"
 local state = require "state"
-
-local looks = {}
 
 local SPRITE, BOX, DISC = 0, 1, 2 -- frame.py's Kind
 local BODY_WITHOUT_SHAPES = {}
@@ -43,7 +43,8 @@ local function add_entity(rows, record)
 end
 
 --- The slots whose look has changed since the last call, and their pieces now, both packed.
-function looks.changes()
+function requests.looks()
+  mirror.flush()
   local slots, rows = {}, {}
   for slot in next, state.marked.restyled do
     slots[#slots + 1] = slot
@@ -53,5 +54,3 @@ function looks.changes()
   state.marked.restyled = {}
   return packing.pack(slots), packing.pack(rows)
 end
-
-return looks

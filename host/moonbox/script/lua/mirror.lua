@@ -177,7 +177,7 @@ function mirror.step()
     local record = state.by_slot[slot]
     record._fresh, lost[#lost + 1] = epoch, record
   end
-  return began, ended, lost
+  return { began = began, ended = ended }, lost
 end
 
 return mirror

@@ -6,6 +6,7 @@ local errors = require "errors"
 local fault = require "fault"
 local host = require "host"
 local kinds = require "kinds"
+local requests = require "requests"
 local sources = require "sources"
 
 local project = {}
@@ -142,19 +143,19 @@ local CLEAR_JOBS = setmetatable({}, {
 })
 
 --- Runs class files, all built in or all the project's.
-function project.load_classes(...)
+function requests.load_classes(...)
   local _ <close> = CLEAR_JOBS
   local queue = {}
   for index, file in ipairs { ... } do queue[index] = plan(file) end
   for job in next_job, queue do advance(job) end
 end
 
-function project.run_scene(file)
+function requests.run_scene(file)
   run(file)
 end
 
 --- Runs class files again, into the classes that they defined before.
-function project.reload_classes(...)
+function requests.reload_classes(...)
   for _, file in ipairs { ... } do
     compile(file)
     results[file] = nil
@@ -162,7 +163,8 @@ function project.reload_classes(...)
   local provide = class.provide
   class.provide = function(name) return classes.by_name[name] or provide(name) end
   local _ <close> = setmetatable({}, { __close = function() class.provide = provide end })
-  project.load_classes(...)
+  requests.load_classes(...)
+  require("hooks").resume_all()
 end
 
 return project

@@ -1,4 +1,4 @@
--- Applies a class's defaults and a call's props to an entity.
+-- Applies a class's defaults and a call's props to an entity or a component.
 local class = require "class"
 local fault = require "fault"
 local kinds = require "kinds"
@@ -10,6 +10,7 @@ local state = require "state"
 local props = {}
 
 local NONE = {}
+local RESERVED = { x = true, y = true, id = true, slots = true } -- keys that are an entity's, and name no setter
 
 -- What is shared by its nature (an entity, a sprite, a class) is not copied.
 local function copy(value, copies)
@@ -67,23 +68,41 @@ function props.apply(record, values)
     local spec = specs[key]
     if spec then
       chosen[#chosen + 1] = spec
-    elseif key ~= "x" and key ~= "y" and key ~= "id" then
+    elseif not (record.id and RESERVED[key]) then
       if not seen[key] then vet(record.class, specs, key) end
       rawset(entity, key, value)
     end
   end
   for _, spec in ipairs(property.sort(chosen)) do entity[spec.setter](entity, values[spec.key]) end
+  if not record.id then return end
   if values.x ~= nil or values.y ~= nil then place(entity, values.x, values.y) end
+  if values.slots ~= nil then record.slots = kinds.need(record.class.name .. "'s slots", kinds.count, values.slots) end
 end
 
 --- Applies the defaults that `given`, the entity's props, does not replace.
-function props.apply_defaults(record, given)
+local function apply_defaults(record, given)
   local defaults = props.defaults(record.class)
   if not next(defaults) then return end
   for key, value in next, defaults do
     if given and given[key] ~= nil then defaults[key] = nil else defaults[key] = copy(value) end
   end
   props.apply(record, defaults)
+end
+
+--- The props among a constructor's arguments, or nil.
+function props.among(first)
+  return type(first) == "table" and not debug.getmetatable(first) and first or nil
+end
+
+--- Gives a new entity or component its defaults and props, runs its `initialize`, and lets the props win.
+function props.construct(record, ...)
+  local given, object = props.among(...), record.object
+  apply_defaults(record, given)
+  if given then props.apply(record, given) end
+  if object.initialize ~= class.no_initialize then
+    object:initialize(...)
+    if given then props.apply(record, given) end
+  end
 end
 
 return props

@@ -9,7 +9,10 @@ local records = {}
 local by_object = state.records
 
 --- A family is what several records have in common, such as being shapes. It is their metatable, and a record that
---- lacks a setting has the family's default.
+--- lacks a setting has the family's default. It may have:
+---   link(record)    puts a record to work, from its own data alone: in rosters and indexes, or marked for crossing
+---   unlink(record)  undoes that
+---   remove(record)  ends it as a script would, with its hooks
 function records.family(noun, example)
   local family = { noun = noun, example = example, __index = {} }
   family.__index.family = family
@@ -17,7 +20,8 @@ function records.family(noun, example)
 end
 
 function records.new(family, object, fields)
-  fields.object, fields.class = object, class.of(object)
+  state.created = state.created + 1
+  fields.object, fields.class, fields.order = object, class.of(object), state.created
   by_object[object] = setmetatable(fields, family)
   return fields
 end
@@ -55,6 +59,46 @@ function records.writable(family, self, method)
   if removed_at == records.this_tick() then return nil end
   fault.raise("%s cannot change %s, which was removed in tick %d. Check IsValid() first.",
     kinds.call_name(self, method), fault.show(self), removed_at)
+end
+
+--- Links a record. One with an `owner` is then among that record's dependants, which end with it.
+function records.start(record)
+  if record.owner then
+    record.owner._dependants = record.owner._dependants or {}
+    record.owner._dependants[record] = true
+  end
+  record._started = true
+  if record.family.link then record.family.link(record) end
+  return record
+end
+
+--- Undoes `start`, if that was done.
+function records.stop(record)
+  if not record._started then return end
+  record._started = nil
+  if record.family.unlink then record.family.unlink(record) end
+  if record.owner then record.owner._dependants[record] = nil end
+end
+
+--- Ends a record and its dependants for good, calling no script.
+function records.drop(record)
+  if record.removed_at then return end
+  record.removed_at = records.this_tick()
+  records.drop_dependants(record)
+  records.stop(record)
+end
+
+--- A record's dependants, oldest first.
+function records.dependants(record)
+  local list = {}
+  for dependant in next, record._dependants or list do list[#list + 1] = dependant end
+  table.sort(list, function(a, b) return a.order < b.order end)
+  return list
+end
+
+function records.drop_dependants(record)
+  if not record._dependants then return end
+  for _, dependant in ipairs(records.dependants(record)) do records.drop(dependant) end
 end
 
 records.ENTITY = records.family("an entity", "entity")

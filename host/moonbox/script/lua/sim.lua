@@ -5,6 +5,8 @@ local hooks = require "hooks"
 local host = require "host"
 local kinds = require "kinds"
 local project = require "project"
+local random = require "random"
+local requests = require "requests"
 local state = require "state"
 local tick = require "tick"
 
@@ -71,4 +73,9 @@ end
 
 environment.offer("Sim", Sim)
 
-return Sim
+requests.tick = tick
+
+function requests.configure(seed, args)
+  random.seed(seed)
+  for key, value in next, args do Sim.Args[key] = value end
+end

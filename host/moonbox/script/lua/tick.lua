@@ -1,12 +1,16 @@
 -- One tick, from top to bottom.
 local collisions = require "collisions"
 local errors = require "errors"
+local events = require "events"
 local hooks = require "hooks"
 local host = require "host"
 local lifecycle = require "lifecycle"
 local mirror = require "mirror"
+local phases = require "phases"
 local state = require "state"
+local timers = require "timers"
 
+local DT = state.DT
 local RUNAWAY = "Its position or speed passed 1e15, so it was removed. Look for a force that grows without limit."
 
 local function remove_runaways(lost)
@@ -24,9 +28,20 @@ return function()
   state.tick, state.ticking = state.tick + 1, true
   local _ <close> = ENDING
 
-  hooks.think(state.DT)
-  local began, ended, lost = mirror.step()
-  local begins = collisions.gather(began, ended)
+  phases.run("input", DT)
+  timers.run()
+  events.broadcast { type = "Tick", dt = DT }
+  hooks.each("Think", DT)
+  phases.run("before_step", DT)
+
+  hooks.refresh()
+  local happened, lost = mirror.step()
+  local touches = collisions.gather(happened)
   remove_runaways(lost)
-  collisions.deliver(begins)
+  phases.run("after_step", DT)
+
+  collisions.deliver(touches)
+  events.drain()
+  events.broadcast { type = "AfterTick", dt = DT }
+  collisions.settle()
 end

@@ -1,0 +1,29 @@
+--- A part of an entity. Subclass it for your own: it has `self.entity`, `defaults` and all of an entity's hooks.
+local components = require "engine.components"
+local engine_class = require "engine.class"
+local fault = require "engine.fault"
+local hooks = require "engine.hooks"
+local records = require "engine.records"
+
+---@class Component
+---@field entity Entity? the entity that it is on
+Component = class("Component")
+
+function Component.static:new(...)
+  engine_class.need(self, "new")
+  local component = components.create(self, ...)
+  return component
+end
+
+engine_class.accessor(Component, "entity", function(self)
+  local owner = records.of(components.COMPONENT, self, "entity").owner
+  return owner and owner.object
+end, function()
+  fault.raise("A component's entity cannot be assigned. Use entity:AddComponent(component).")
+end)
+
+function Component:__tostring()
+  return self.class.name .. (self.entity and " of " .. tostring(self.entity) or "")
+end
+
+hooks.declare(Component)

@@ -1,0 +1,11 @@
+"""How much scripts may take."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    memory: int = 1024  # MiB of Lua
+    entities: int = 1_000_000
+    hook_seconds: float = 2.0
+    script_seconds: float = 30.0  # a file's top level, a REPL line or an eval, not counting the ticks that it runs

@@ -1,0 +1,175 @@
+-- The one dispatcher: broadcast and addressed messages, first in, first out.
+local environment = require "environment"
+local fault = require "fault"
+local hooks = require "hooks"
+local kinds = require "kinds"
+local records = require "records"
+local roster = require "roster"
+local state = require "state"
+
+local events = {}
+
+local LONGEST_CHAIN = 10000 -- messages in one tick, each sent by a handler of the one before
+local MOST_REPLIES = 200000 -- messages in one tick that handlers send
+
+local LISTENING = records.family("a subscription") -- { type, listener, owner: the record that it ends with }
+local NONE = {}
+
+local by_type = {} -- { roster, by_listener }, for the types that have listeners
+state.messages = {} -- { msg, target: a record or nil, chain }
+
+local chain, replies = 0, 0 -- of the message that is being delivered; in this tick
+
+local function update_hearing()
+  hooks.set_all_hear(by_type.CollisionBegin ~= nil or by_type.CollisionEnd ~= nil)
+end
+
+function LISTENING.link(subscription)
+  local those = by_type[subscription.type] or { roster = roster.new(), by_listener = {} }
+  by_type[subscription.type], those.by_listener[subscription.listener] = those, subscription
+  subscription._linked = { subscription.type, subscription.listener }
+  those.roster:set(subscription, true)
+  update_hearing()
+end
+
+function LISTENING.unlink(subscription)
+  local type, listener = table.unpack(subscription._linked)
+  local those = by_type[type]
+  those.roster:set(subscription, false)
+  if those.by_listener[listener] == subscription then those.by_listener[listener] = nil end
+  if not next(those.roster.members) then by_type[type] = nil end
+  update_hearing()
+end
+
+--- Whether a broadcast of this type would reach anyone.
+function events.is_heard(type)
+  return by_type[type] ~= nil
+end
+
+local function notify(subscription, msg)
+  local listener = subscription.listener
+  if type(listener) == "function" then return hooks.run(subscription, "listener", listener, msg) end
+  local record = state.records[listener]
+  if record then return hooks.call(record, "HandleMessage", msg) end
+  hooks.run(subscription, "HandleMessage", listener.HandleMessage, listener, msg)
+end
+
+--- Delivers a message to its type's listeners now. `told` is a set of entity records that have had it already.
+function events.broadcast(msg, told)
+  local those = by_type[msg.type]
+  if not those then return end
+  for subscription in those.roster:each() do
+    local owner = subscription.owner
+    if not (owner and (told or NONE)[owner.owner or owner]) then notify(subscription, msg) end
+  end
+end
+
+--- Queues a message, for one entity's record or for all listeners.
+function events.post(msg, target)
+  table.insert(state.messages, { msg = msg, target = target, chain = chain + 1 })
+end
+
+local DRAINING = setmetatable({}, { __close = function() chain, replies = 0, 0 end })
+
+--- Delivers the queue, and what its handlers add to it.
+function events.drain()
+  local _ <close> = DRAINING
+  while state.messages[1] do
+    local queue = state.messages
+    state.messages = {}
+    for _, entry in ipairs(queue) do
+      chain = entry.chain
+      if not entry.target then
+        events.broadcast(entry.msg)
+      elseif not entry.target.removed_at then
+        hooks.tell(entry.target, "HandleMessage", entry.msg)
+      end
+    end
+  end
+end
+
+local function message(call, type_name, data)
+  kinds.need(call, kinds.text, type_name)
+  if data ~= nil and type(data) ~= "table" then
+    fault.raise("%s needs a table of data, such as { amount = 3 }, got %s.", call, fault.show(data))
+  end
+  local msg = { type = type_name }
+  for key, value in next, data or NONE do
+    if key == "type" then fault.raise("%s: the data has a `type`, and msg.type is the message's. Rename it.", call) end
+    msg[key] = value
+  end
+  if chain > 0 then replies = replies + 1 end
+  if chain >= LONGEST_CHAIN or replies > MOST_REPLIES then
+    fault.raise("%s: this handler sends %s without end, so the tick could never finish. Send it from a timer, or "
+      .. "stop when the work is done.", call, fault.show(type_name))
+  end
+  return msg
+end
+
+local LISTENER = {
+  needs = "a function or an object with HandleMessage, and then a type",
+  parse = function(listener, type_name)
+    local listens = type(listener) == "function" or type(listener) == "table" and listener.HandleMessage ~= nil
+    if listens and type(type_name) == "string" then return listener end
+  end,
+}
+
+local function subscription_of(listener, type)
+  return by_type[type] and by_type[type].by_listener[listener]
+end
+
+--- Ends all of a listener's subscriptions.
+function events.forget(listener)
+  for type in next, by_type do
+    local subscription = subscription_of(listener, type)
+    if subscription then records.drop(subscription) end
+  end
+end
+
+local Events = {}
+
+--- Listening twice is the same as once. An entity or a component stops listening when it is removed.
+---@param listener fun(msg: table)|{ HandleMessage: fun(self: table, msg: table) }
+---@param type string
+function Events.ListenFor(listener, type)
+  kinds.need("Events.ListenFor", LISTENER, listener, type)
+  local owner = state.records[listener]
+  if subscription_of(listener, type) or owner and owner.removed_at then return end
+  records.start(records.new(LISTENING, {}, { type = type, listener = listener, owner = owner }))
+end
+
+---@param listener function|table
+---@param type string
+function Events.UnlistenFrom(listener, type)
+  kinds.need("Events.UnlistenFrom", LISTENER, listener, type)
+  local subscription = subscription_of(listener, type)
+  if subscription then records.drop(subscription) end
+end
+
+--- Queues a message for all that listen for its type.
+---@param type string
+---@param data? table copied into `msg`
+function Events.Emit(type, data)
+  events.post(message("Events.Emit", type, data))
+end
+
+local ADDRESS = {
+  needs = "an entity or its id first",
+  parse = function(to)
+    local record, id = records.find(records.ENTITY, to) or state.by_id[to], kinds.count.parse(to)
+    if record or id and (id >= 1 and id < state.next_id or state.claimed_ids[id]) then return record or false end
+  end,
+}
+
+--- Queues a message for one entity and its components. One that has been removed gets nothing.
+---@param to Entity|integer
+---@param type string
+---@param data? table copied into `msg`
+function Events.Send(to, type, data)
+  local target, msg = kinds.need("Events.Send", ADDRESS, to), message("Events.Send", type, data)
+  if target then events.post(msg, target) end
+end
+
+environment.offer("Events", Events)
+
+return events
