@@ -1,7 +1,7 @@
 """What one frame shows, as plain arrays: all that the view knows of the world."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -21,6 +21,8 @@ class Kind(IntEnum):
     BOX = 1  # centre x, y, half width, half height, angle, corner radius
     DISC = 2  # centre x, y, radius, radius, angle, radius; marked, so that its turning shows
     TRIANGLE = 3  # three corners
+    PAINT = 4  # outline width (0 fills), unused, half width, half height, unused, corner radius; in one flat colour
+    TEXT = 5  # only a mark, which the view makes a sprite
 
 
 # Each entity is drawn as one or more pieces, placed in its own frame. script/lua/looks.lua packs these rows.
@@ -33,6 +35,20 @@ PIECE = np.dtype(
         ("sprite", "f8"),  # a key of Frame.sprites
         ("color", "f8", 4),  # 0-255, not premultiplied; it tints a sprite
         ("geometry", "f8", 6),
+    ]
+)
+
+# What is drawn over the pieces, for one frame. script/lua/overlay.lua packs these rows.
+MARK = np.dtype(
+    [
+        ("kind", "f8"),  # SPRITE, PAINT or TEXT
+        ("source", "f8"),  # a key of Frame.sprites, or an index of Frame.texts
+        ("screen", "f8"),  # 1 if it is placed in the window, as the default camera would see it
+        ("color", "f8", 4),
+        ("pose", "f8", 3),  # x, y and angle
+        ("half_size", "f8", 2),  # for text, its alignment (0 left to 1 right) and its size
+        ("corner", "f8"),  # a radius
+        ("stroke", "f8"),  # the width of an outline; 0 fills
     ]
 )
 
@@ -59,3 +75,5 @@ class Frame:
     sprites: Mapping[int, "Image"]  # RGBA; a changed picture is a new Image object under the same key
     camera: Camera
     notices: Sequence[Notice] = ()
+    marks: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, MARK))  # back to front
+    texts: Sequence[str] = ()

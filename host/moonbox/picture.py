@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from moonbox.frame import PIECE, Camera, Frame, Notice
+from moonbox.frame import MARK, PIECE, Camera, Frame, Notice
 from moonbox.physics.mirror import Mirror
 from moonbox.script import Runtime
 from moonbox.sprites import Sprites
@@ -21,7 +21,17 @@ class Picture:
 
     def frame(self, blend: float, notices: Sequence[Notice]) -> Frame:
         self._replace(*self._runtime.ask("looks"))
-        return Frame(self._pieces, self._mirror.poses(self._slots, blend), self._sprites.pictures, Camera(), notices)
+        poses = self._mirror.poses(np.arange(len(self._mirror)), blend)
+        marks, texts, *camera = self._runtime.ask("overlay", blend, poses.tobytes() if blend < 1 else b"")
+        return Frame(
+            self._pieces,
+            poses[self._slots],
+            self._sprites.pictures,
+            Camera(*camera),
+            notices,
+            np.frombuffer(marks, MARK),
+            texts.decode(errors="replace").split("\0"),
+        )
 
     def _replace(self, slots: bytes, pieces: bytes) -> None:
         """Replaces the pieces of some slots; both come packed from script/lua/looks.lua."""

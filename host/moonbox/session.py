@@ -78,6 +78,7 @@ class Session:
                     break
             if window:
                 self.simulation.devices.feed(window.poll())
+                window.play(self.simulation.devices.take_cues())
                 window.draw(self.simulation.frame() if fast else self.frame(clock.blend))
             rest = 0 if fast and due else _SHORTEST_FRAME if window else clock.until_next
             self._serve(start + rest)

@@ -26,7 +26,7 @@ void main() {
     } else {
         float rim = min(form.w + 0.5 - depth, form.w);
         float mark = detail.y + 0.5 - distance(place.xy, vec2(detail.x, 0));
-        paint = vec4(vec3(1 - SHADE * saturate(max(rim, mark))), 1);
+        paint = vec4(vec3(1 - SHADE * saturate(max(rim, mark))), 1) * saturate(detail.z + 0.5 - depth);
     }
     pixel = paint * tint * saturate(depth + 0.5);
 }

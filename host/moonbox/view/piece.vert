@@ -1,7 +1,7 @@
 #version 330 core
 // Places the four corners of a piece. All that is the same across a piece is worked out here, not per pixel.
 
-const float SPRITE = 0, DISC = 2, TRIANGLE = 3; // frame.Kind
+const float SPRITE = 0, DISC = 2, TRIANGLE = 3, PAINT = 4; // frame.Kind
 const float RIM_WIDTH = 2; // pixels
 const float NO_EDGE = 1e30; // a half size that no pixel reaches
 
@@ -19,7 +19,7 @@ in vec4 region; // left, top, width and height in the atlas, in texels
 out vec4 place; // pixels from the piece's centre along its own axes, then the atlas coordinates
 flat out vec4 tint; // premultiplied
 flat out vec4 form; // half width, half height, corner radius and rim width, in pixels; a sprite's rim is negative
-flat out vec4 detail; // a sprite's least and greatest atlas coordinates; a shape's mark, as x and radius
+flat out vec4 detail; // a sprite's least and greatest atlas coordinates; a shape's mark's x and radius, and its stroke
 
 vec2 turned(vec2 point, float angle) {
     return mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * point;
@@ -29,7 +29,7 @@ void main() {
     vec2 point; // in the entity's frame
     tint = vec4(color.rgb * color.a, color.a);
     place = vec4(0);
-    detail = vec4(0, -1, 0, 0);
+    detail = vec4(0, -1, NO_EDGE, 0);
 
     if (kind == TRIANGLE) {
         // Hard edges, since soft ones would show between the triangles of a polygon.
@@ -41,7 +41,7 @@ void main() {
         bool hard = kind == SPRITE && abs(sin(2 * (pose.z + c.x))) < 1e-4;
         vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2 - 1;
         place.xy = corner * (half_size + (hard ? 0 : 0.5));
-        point = ab.xy + turned(place.xy, c.x) / scale;
+        point = (kind == PAINT ? vec2(0) : ab.xy) + turned(place.xy, c.x) / scale;
         if (!hard) tint *= min(2 * half_size.x, 1) * min(2 * half_size.y, 1); // what is thinner than a pixel fades
 
         if (kind == SPRITE) {
@@ -54,6 +54,8 @@ void main() {
             float inradius = min(half_size.x, half_size.y);
             form = vec4(half_size, clamp(c.y * scale, 0, inradius), clamp((inradius - 3) / 6, 0, RIM_WIDTH));
             if (kind == DISC && inradius > 3) detail.xy = vec2(0.7, 0.13) * inradius;
+            if (kind == PAINT) form.w = 0;
+            if (kind == PAINT && ab.x > 0) detail.z = ab.x * scale;
         }
     }
 

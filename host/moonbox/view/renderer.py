@@ -1,10 +1,11 @@
-"""Draws a whole frame: the background, the world, and the notices over it."""
+"""Draws a whole frame: the background, the world, its marks, and the notices over it."""
 
 from PIL import Image
 from pyglet import gl
 
 from moonbox.frame import Frame
 from moonbox.view.batch import Batch
+from moonbox.view.marks import Marks
 from moonbox.view.notices import lay_out
 from moonbox.view.viewport import Viewport
 
@@ -19,6 +20,8 @@ class Renderer:
 
     def __init__(self) -> None:
         self._world = Batch()
+        self._overlay = Batch()
+        self._marks = Marks()
         self._notices = Batch()
 
     def draw(self, frame: Frame, size: tuple[int, int], density: float) -> None:
@@ -27,6 +30,8 @@ class Renderer:
         gl.glClearColor(red / 255, green / 255, blue / 255, 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         self._world.draw(frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size))
+        if len(frame.marks):
+            self._overlay.draw(*self._marks.lay_out(frame, size), Viewport.of_pixels(size))
         self._notices.draw(*lay_out(tuple(frame.notices), size, density), Viewport.of_pixels(size))
 
     def capture(self, frame: Frame, size: tuple[int, int], density: float) -> Image.Image:

@@ -21,9 +21,18 @@ _SPELLINGS = str.maketrans({"→": "->", "←": "<-", "×": "x", "−": "-", "�
 
 
 def text_picture(
-    text: str, size: int, color: tuple[int, int, int], *, max_width: float = math.inf, max_lines: int = 100
+    text: str,
+    size: int,
+    color: tuple[int, int, int],
+    *,
+    align: float = 0,
+    max_width: float = math.inf,
+    max_lines: int = 100,
 ) -> Image.Image:
-    """An RGBA picture of the text, `size` pixels to the em, wrapped at `max_width` and cut short with dots."""
+    """An RGBA picture of the text, `size` pixels to the em, wrapped at `max_width` and cut short with dots.
+
+    `align` is 0 for lines that begin together, and 1 for lines that end together.
+    """
     font, is_system_font = _font(size)
     if not is_system_font:
         text = _simplified(text)
@@ -36,13 +45,14 @@ def text_picture(
     ink = Image.new("L", (max(width, 1), line_height * len(lines)))
     pen = ImageDraw.Draw(ink)
     for row, line in enumerate(lines):
-        pen.text((0, row * line_height + line_height // 2), line, fill=255, font=font, anchor="lm")
+        indent = round((width - font.getlength(line)) * align) if align else 0
+        pen.text((indent, row * line_height + line_height // 2), line, fill=255, font=font, anchor="lm")
     picture = Image.new("RGBA", ink.size, color)
     picture.putalpha(ink)
     return picture
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _font(size: int) -> tuple[Font, bool]:
     for name in _SYSTEM_FONTS:
         with suppress(OSError):

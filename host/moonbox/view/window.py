@@ -1,11 +1,15 @@
 """The window on the desktop."""
 
+from collections.abc import Sequence
+
 from PIL.Image import Image
 
 from moonbox.frame import WINDOW_SIZE, Frame
+from moonbox.signals import Cue, InputEvent
 from moonbox.view.context import native_window
 from moonbox.view.display import has_display
 from moonbox.view.errors import ViewError, drawing, starting_gl
+from moonbox.view.speaker import Speaker
 
 
 class Window:
@@ -18,18 +22,25 @@ class Window:
         self.closed = False
         with starting_gl():
             self._native = native_window(WINDOW_SIZE, title, visible=True, vsync=vsync)
+            from moonbox.view.controls import Controls
             from moonbox.view.renderer import Renderer  # loads OpenGL
 
             self._renderer = Renderer()
-        # True ends an event's dispatch, before pyglet's own handler closes the window on Escape.
-        self._native.push_handlers(on_close=self._on_close, on_key_press=lambda _key, _modifiers: True)
+        self._controls = Controls(self._native)
+        self._speaker = Speaker()
+        self._native.push_handlers(self._controls, on_close=self._on_close)
 
-    def poll(self) -> None:
-        """Handle the events that have arrived, without waiting."""
+    def poll(self) -> list[InputEvent]:
+        """Handle the events that have arrived, without waiting, and give those of the keys and the mouse."""
         if self._native.context:
             with drawing():
                 self._native.switch_to()
                 self._native.dispatch_events()
+        return self._controls.take()
+
+    def play(self, cues: Sequence[Cue]) -> None:
+        """Start and stop sounds, without waiting."""
+        self._speaker.play(cues)
 
     def draw(self, frame: Frame) -> None:
         """Show a frame. With vsync, this waits for the screen."""
@@ -49,6 +60,7 @@ class Window:
 
     def close(self) -> None:
         self.closed = True
+        self._speaker.close()
         with drawing():
             self._native.close()
 

@@ -1,0 +1,96 @@
+-- Input: the keys and the mouse, worked by a hand or by a script.
+local camera = require "camera"
+local environment = require "environment"
+local events = require "events"
+local host = require "host"
+local keys = require "keys"
+local kinds = require "kinds"
+local phases = require "phases"
+local readonly = require "readonly"
+local state = require "state"
+
+-- `held` and `pressed` are sets of keys, `news` is the messages that the next tick begins with, and the mouse is in
+-- window pixels.
+state.input = { held = {}, pressed = {}, news = {}, mouse_x = 640.0, mouse_y = 360.0 }
+
+local function message(key, down)
+  local input, button = state.input, keys.BUTTONS[key]
+  if not button then return { type = down and "KeyDown" or "KeyUp", key = key } end
+  local x, y = camera.to_world(input.mouse_x, input.mouse_y)
+  return {
+    type = down and "MouseDown" or "MouseUp", key = key, button = button,
+    x = x, y = y, screen_x = input.mouse_x, screen_y = input.mouse_y,
+  }
+end
+
+local function hold(key, down)
+  local input = state.input
+  if input.held[key] == down then return end
+  input.held[key] = down
+  table.insert(input.news, message(key, down))
+end
+
+local function take_from_host()
+  for action, first, second in host.take_input():gmatch("(%a+) (%S+) ?(%S*)\n") do
+    if action == "move" then
+      state.input.mouse_x, state.input.mouse_y = tonumber(first), tonumber(second)
+    else
+      hold(first, action == "down" or nil)
+    end
+  end
+end
+
+phases.on("input", function()
+  take_from_host()
+  local input = state.input
+  local news = input.news
+  if not (news[1] or next(input.pressed)) then return end
+  input.pressed, input.news = {}, {}
+  for _, msg in ipairs(news) do
+    if msg.type == "KeyDown" or msg.type == "MouseDown" then input.pressed[msg.key] = true end
+  end
+  for _, msg in ipairs(news) do events.broadcast(msg) end
+end)
+
+local Input = {}
+
+--- Whether a key or a mouse button is held.
+---@param key string
+---@return boolean
+function Input.IsDown(key)
+  return state.input.held[keys.need("Input.IsDown", key)] == true
+end
+
+--- Whether it went down between the tick before and this one, even if it is up again.
+---@param key string
+---@return boolean
+function Input.WasPressed(key)
+  return state.input.pressed[keys.need("Input.WasPressed", key)] == true
+end
+
+---@return number x, number y the world point under the mouse
+function Input.MousePos()
+  return camera.to_world(state.input.mouse_x, state.input.mouse_y)
+end
+
+--- Holds a key down until `Release`, as a hand would.
+---@param key string
+function Input.Press(key)
+  readonly.check("Input.Press")
+  hold(keys.need("Input.Press", key), true)
+end
+
+---@param key string
+function Input.Release(key)
+  readonly.check("Input.Release")
+  hold(keys.need("Input.Release", key), nil)
+end
+
+--- Puts the mouse over a world point. It stays at that place in the window when the camera moves.
+---@param ... number x and y
+function Input.MoveMouse(...)
+  readonly.check("Input.MoveMouse")
+  state.input.mouse_x, state.input.mouse_y = camera.to_screen(kinds.need("Input.MoveMouse", kinds.vector, ...))
+end
+
+environment.offer("Input", Input)

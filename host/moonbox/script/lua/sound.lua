@@ -1,0 +1,50 @@
+-- Sound. Nothing about it comes back to scripts, so a run is the same with or without a device.
+local class = require "class"
+local environment = require "environment"
+local fault = require "fault"
+local host = require "host"
+local kinds = require "kinds"
+local options = require "options"
+local readonly = require "readonly"
+
+local OPTIONS = {
+  volume = { needs = "a number from 0 to 1", parse = kinds.range("", 0, 1).parse },
+  pitch = kinds.range("a number", 1 / 16, 16),
+  loop = kinds.flag,
+}
+local NONE = {}
+
+local numbers = setmetatable({}, { __mode = "k" }) -- the host's, by voice
+
+---@class Voice one playing of a sound
+local Voice = class.define("Voice")
+
+--- Stopping again does nothing.
+function Voice:Stop()
+  if not numbers[self] then fault.raise("Stop needs a voice before it. Write voice:Stop(), with a colon.") end
+  host.stop_sound(numbers[self])
+end
+
+local Sound = {}
+
+--- Plays a WAV file from beside the calling file, the project, its `sounds/`, or the bundled sounds.
+---@param path string
+---@param how? { volume: number?, pitch: number?, loop: boolean? }
+---@return Voice
+function Sound.Play(path, how)
+  readonly.check("Sound.Play")
+  kinds.need("Sound.Play", kinds.text, path)
+  options.check("Sound.Play", OPTIONS, how)
+  how = how or NONE
+  local number, problem = host.play_sound(path, how.volume or 1, how.pitch or 1, how.loop == true, fault.caller() or "")
+  if not number then fault.raise("Sound.Play %s", problem) end
+  local voice = setmetatable({}, Voice.__instanceDict)
+  numbers[voice] = number
+  return voice
+end
+
+function Sound.StopAll()
+  host.stop_sounds()
+end
+
+environment.offer("Sound", Sound)
