@@ -1,4 +1,5 @@
 --- An entity that the physics moves. A bare Body has mass 1 and no shape.
+local groups = require "engine.groups"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
 local mass = require "engine.mass"
@@ -6,6 +7,7 @@ local mirror = require "engine.mirror"
 local pushes = require "engine.pushes"
 local records = require "engine.records"
 local shapes = require "engine.shapes"
+local space = require "engine.space"
 
 local ENTITY = records.ENTITY
 local motion_of, moving, changed, reshaped = mirror.motion_of, mirror.moving, mirror.changed, mirror.reshaped
@@ -54,6 +56,24 @@ end
 ---@return number radians a second
 function Body:GetAngularVelocity() return motion_of(self, "GetAngularVelocity").spin end
 
+---@return boolean
+function Body:IsSleeping() return space.is_sleeping(records.of(ENTITY, self, "IsSleeping")) end
+
+--- Wakes it, and all that rest with it.
+---@return self
+function Body:Wake()
+  local record = records.writable(ENTITY, self, "Wake")
+  if record then moving(record) end
+  return self
+end
+
+---@return Entity[] those that it touches, in creation order
+function Body:GetContacts()
+  local others = space.touching(records.of(ENTITY, self, "GetContacts"))
+  for index, other in ipairs(others) do others[index] = other.object end
+  return others
+end
+
 local declare = require("engine.property").of(Body, ENTITY)
 
 local function weight(record) return (mass.of(record)) end
@@ -94,3 +114,19 @@ declare("angular_velocity", {
   kind = kinds.number, doc = "In radians a second.",
   set = function(record, spin) moving(record).spin = spin + 0.0 end,
 })
+
+local function stop_turning(record)
+  if not mass.can_turn(record) then moving(record).spin = 0.0 end
+  changed(record)
+end
+
+declare("fixed_rotation", { kind = kinds.flag, changed = stop_turning, doc = "No blow or torque turns it." })
+declare("follow_vector", { kind = kinds.flag, changed = stop_turning, doc = "It faces its velocity." })
+declare("gravity_scale", { kind = kinds.number, default = 1, changed = changed, doc = "How much gravity it feels." })
+declare("drag", { kind = kinds.amount, default = 0, changed = changed, doc = "Each tick, v = v × max(0, 1 − k·dt)." })
+declare("angular_drag", { kind = kinds.amount, default = 0, changed = changed, doc = "The same, for its spin." })
+declare("sensor", { kind = kinds.flag, changed = changed, doc = "It notices collisions, and stops nothing." })
+declare("one_way", { kind = kinds.flag, changed = changed, doc = "It is solid from above only." })
+declare("bullet", { kind = kinds.flag, changed = changed, doc = "It passes through no body, however fast." })
+declare("margin", { kind = kinds.amount, default = 0, changed = reshaped, doc = "A weightless skin on every side." })
+declare("group", { kind = kinds.text, default = groups.DEFAULT, changed = changed, doc = "For World:SetCollides." })

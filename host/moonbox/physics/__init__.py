@@ -3,7 +3,7 @@
 pymunk aborts the process on a bad number, so callers check every value first.
 """
 
-from moonbox.physics.bodies import BodySpec, ShapeSpec
+from moonbox.physics.specs import BodySpec, ShapeSpec, WorldSpec
 from moonbox.physics.universe import Universe
 
-__all__ = ["BodySpec", "ShapeSpec", "Universe"]
+__all__ = ["BodySpec", "ShapeSpec", "Universe", "WorldSpec"]

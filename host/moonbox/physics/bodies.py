@@ -2,38 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import pymunk
 
-from moonbox.physics.surfaces import traits_of
-from moonbox.physics.world import World
+from moonbox.physics.specs import DYNAMIC, KINEMATIC, STATIC, BodySpec, Point, ShapeSpec
+from moonbox.physics.world import ANY, World
 
-Point = tuple[float, float]
-
-_TYPES = {"dynamic": pymunk.Body.DYNAMIC, "kinematic": pymunk.Body.KINEMATIC, "static": pymunk.Body.STATIC}
-
-
-class BodySpec(NamedTuple):
-    """Mass, moment and centre are given, not left to pymunk, which makes them 0 or NaN as shapes come and go."""
-
-    world: int
-    type: str
-    mass: float
-    moment: float
-    centre_x: float
-    centre_y: float
-    hears: bool
-
-
-class ShapeSpec(NamedTuple):
-    """A convex outline, grown by `radius`: one point is a circle, two a capsule, more a polygon."""
-
-    points: tuple[Point, ...]
-    radius: float
-    owner: int  # which of the entity's shapes this is a part of
-    friction: float
-    restitution: float
+_TYPES = {DYNAMIC: pymunk.Body.DYNAMIC, KINEMATIC: pymunk.Body.KINEMATIC, STATIC: pymunk.Body.STATIC}
 
 
 class Body:
@@ -44,7 +19,7 @@ class Body:
 
     __slots__ = ("native", "parts", "shapes", "spec", "world")
 
-    def __init__(self, world: World, spec: BodySpec, motion: Sequence[float]) -> None:
+    def __init__(self, world: World, slot: int, spec: BodySpec, motion: Sequence[float]) -> None:
         self.world = world
         self.spec = spec
         self.parts: Sequence[ShapeSpec] = ()
@@ -53,11 +28,13 @@ class Body:
         if spec.centre_x or spec.centre_y:
             self.native.center_of_gravity = spec.centre_x, spec.centre_y
         self._write(motion)
-        world.space.add(self.native)
+        world.add(slot, self.native)
 
     def update(self, spec: BodySpec) -> None:
         old, self.spec = self.spec, spec
-        if spec.type == "dynamic" and (spec.mass, spec.moment) != (old.mass, old.moment):
+        if spec.type == DYNAMIC and spec != old:
+            self.native.activate()
+        if spec.type == DYNAMIC and (spec.mass, spec.moment) != (old.mass, old.moment):
             self.native.mass, self.native.moment = spec.mass, spec.moment
         if (spec.centre_x, spec.centre_y) != (old.centre_x, old.centre_y):
             position = self.native.position
@@ -74,19 +51,20 @@ class Body:
         self._wake_covered()
 
     def move(self, motion: Sequence[float]) -> None:
-        if self.spec.type != "static":
+        if self.spec.type != STATIC:
             self._write(motion)
             return
         angle, x, y = motion[:3]
         if (x, y) != self.native.position or angle != self.native.angle:
             self.native.each_arbiter(_wake_both)
+            self._wake_covered()
             self._write(motion)
             self.world.space.reindex_shapes_for_body(self.native)
             self._wake_covered()
 
     def destroy(self) -> None:
         self._drop_shapes()
-        self.world.space.remove(self.native)
+        self.world.remove(self.native)
 
     def owner_at(self, point: Point) -> int:
         """Which of the entity's shapes is nearest to a world point."""
@@ -100,7 +78,7 @@ class Body:
         native = self.native
         native.angle = angle  # first: it turns about the centre of mass, which moves the position
         native.position = x, y
-        if self.spec.type != "static":
+        if self.spec.type != STATIC:
             native.velocity = vx, vy
             native.angular_velocity = spin
 
@@ -115,18 +93,26 @@ class Body:
                 shape = pymunk.Poly(self.native, part.points, radius=part.radius)
         # pymunk multiplies the two surfaces' values, so square roots give their geometric mean.
         shape.friction = math.sqrt(part.friction)
-        shape.elasticity = math.sqrt(part.restitution)
-        shape.collision_type = self.world.surfaces.admit(traits_of(part.restitution), part.restitution)
+        if part.restitution:
+            shape.elasticity = math.sqrt(part.restitution)
+        if part.sensor:
+            shape.sensor = True
+        if (part.category, part.mask) != (1, ANY.mask):
+            shape.filter = pymunk.ShapeFilter(0, part.category, part.mask)
+        self.world.surfaces.admit(shape, part)
         return shape
 
     def _drop_shapes(self) -> None:
+        if not self.shapes:
+            return
+        self._wake_covered()
         self.world.space.remove(*self.shapes)
         for shape in self.shapes:
             shape.body = None  # the body would keep it for ever
 
     def _wake_covered(self) -> None:
-        """pymunk never tests a static shape against a sleeper, so one that arrives must wake those under it."""
-        if self.spec.type == "static" and self.world.has_sleepers:
+        """pymunk never tests a static shape against a sleeper, so one that comes or goes must wake those under it."""
+        if self.spec.type == STATIC and self.world.has_sleepers:
             for shape in self.shapes:
                 self.world.wake_within(shape.bb)
 

@@ -1,6 +1,6 @@
 """Finds which pairs of bodies began and ceased to touch, by comparing one step's contacts with the last."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from pymunk.batch import ArbiterFields
 
 from moonbox.physics.bodies import Body
 from moonbox.physics.mirror import Floats, Mirror, Slots
-from moonbox.physics.world import World
+from moonbox.physics.world import Touches, World
 
 Keys = NDArray[np.intp]
 
@@ -27,25 +27,39 @@ class Contacts:
         self._mirror = mirror
         self._bodies = bodies
         self._touching: Keys = np.zeros(0, np.intp)  # sorted; a key is two slots, the lower one first
+        self._collected: list[Touches] = []  # in this tick
 
     def forget(self, slots: Slots) -> None:
         if len(self._touching):
             self._touching = self._touching[~np.isin(_pairs(self._touching), slots).any(axis=1)]
 
-    def update(self, worlds: Iterable[World]) -> tuple[Floats, Slots]:
-        """Gives the pairs that began, as `_describe` does, and the slots of those that ended."""
-        facts = self._mirror.facts
-        if not (len(self._touching) or facts["hears"].any()):
-            return np.zeros((0, 9)), np.zeros((0, 2), np.intp)
+    def collect(self, world: World) -> None:
+        """Call after each step of a world."""
+        if not (len(self._touching) or self._mirror.facts.hears.any()):
+            return
+        self._collected.append(world.contacts(_DETAIL))
+        sensed = [row for row in world.surfaces.sensed if all(shape.body for shape in row[0])]
+        if sensed:
+            slots = np.array([[world.slot_of(first), world.slot_of(second)] for (first, second), _, _ in sensed])
+            detail = np.array([(0, 0, *normal, *point, *point) for _, normal, point in sensed])
+            self._collected.append(Touches(slots, np.ones(len(sensed), np.intp), detail))
 
-        slots, counts, detail = map(np.concatenate, zip(*(world.contacts(_DETAIL) for world in worlds), strict=True))
-        keys = slots.min(axis=1) << _SLOT_BITS | slots.max(axis=1)
-        heard = facts["hears"][slots].any(axis=1)
-        new = heard & ~np.isin(keys, self._touching)
+    def update(self) -> tuple[Floats, Slots]:
+        """Gives the pairs that began or whose stay is heard, as `_describe` does, and those that ended."""
+        if not self._collected:
+            return np.zeros((0, 9)), np.zeros((0, 2), np.intp)
+        facts = self._mirror.facts
+        slots, counts, detail = map(np.concatenate, zip(*self._collected, strict=True))
+        self._collected = []
+        first, second = slots.T
+        keys = np.minimum(first, second) << _SLOT_BITS | np.maximum(first, second)
+        heard = (facts.hears[first] | facts.hears[second]) & (facts.world[first] > 0) & (facts.world[second] > 0)
+        new = heard & (facts.stays[first] | facts.stays[second] | ~np.isin(keys, self._touching))
 
         # pymunk reports nothing about sleepers, who go on touching what they touched.
         before = _pairs(self._touching)
-        asleep = ~facts["awake"][before].any(axis=1) & facts["dynamic"][before].any(axis=1)
+        asleep = ~facts.awake[before].any(axis=1) & facts.dynamic[before].any(axis=1)
+        asleep &= facts.world[before].all(axis=1)
         now = np.union1d(keys[heard], self._touching[asleep])
         ended = before[~np.isin(self._touching, now, assume_unique=True)]
         self._touching = now

@@ -7,44 +7,119 @@ from enum import IntFlag
 
 import pymunk
 
+from moonbox.physics.specs import ShapeSpec
+
+Pair = tuple[pymunk.Shape, pymunk.Shape]
+
+_LEAST_UPWARD = 0.5  # a one-way shape's top is what slopes by less than 60°
+_LANDING_DEPTH = 1.5  # pixels, beyond what the last step's fall explains
+_RISING = 1.0  # pixels a second
+
 
 class Trait(IntFlag):
     """A shape's traits are its pymunk collision type."""
 
     PLAIN = 0
     BOUNCY = 1
+    SENSOR = 2
+    ONE_WAY = 4
 
 
-def traits_of(restitution: float) -> Trait:
-    return Trait.BOUNCY if restitution > 0 else Trait.PLAIN
+def traits_of(part: ShapeSpec) -> Trait:
+    if part.sensor:
+        return Trait.SENSOR
+    return Trait(Trait.BOUNCY * (part.restitution > 0) + Trait.ONE_WAY * part.one_way)
 
 
 class Surfaces:
     def __init__(self, space: pymunk.Space) -> None:
+        self.sensed: list[tuple[Pair, pymunk.Vec2d, pymunk.Vec2d]] = []  # in this step, with the normal and a point
         self._space = space
         self._traits: list[Trait] = []
         self._restitution = 0.0  # of the first bouncy shape
         self._restitutions_differ = False
+        self._carried: set[Pair] = set()  # one-way shapes and what stands on them, in this step
+        self._carried_before: set[Pair] = set()
 
-    def admit(self, traits: Trait, restitution: float) -> int:
-        """Prepares the space for a shape, and gives its collision type."""
-        news = traits not in self._traits
-        if news:
+    def admit(self, shape: pymunk.Shape, part: ShapeSpec) -> None:
+        """Prepares the space for a shape."""
+        if part.restitution and not self._restitutions_differ:
+            self._restitution = self._restitution or part.restitution
+            if part.restitution != self._restitution:
+                self._restitutions_differ = True
+                self._set_all_rules()
+        self._classify(shape, traits_of(part))
+
+    def start_step(self) -> None:
+        self.sensed = []
+        self._carried_before, self._carried = self._carried, set()
+
+    def _classify(self, shape: pymunk.Shape, traits: Trait) -> None:
+        if traits not in self._traits:
             self._traits.append(traits)
-        if restitution and not self._restitutions_differ:
-            self._restitution = self._restitution or restitution
-            self._restitutions_differ = restitution != self._restitution
-            news |= self._restitutions_differ
-        if news:
-            for index, first in enumerate(self._traits):
-                for second in self._traits[index:]:
-                    self._set_rules(first, second)
-        return int(traits)
+            self._set_all_rules()
+        if traits:
+            shape.collision_type = int(traits)
+
+    def _set_all_rules(self) -> None:
+        for index, first in enumerate(self._traits):
+            for second in self._traits[index:]:
+                self._set_rules(first, second)
 
     def _set_rules(self, first: Trait, second: Trait) -> None:
+        types = int(first), int(second)
+        if Trait.SENSOR in first | second:
+            self._space.on_collision(*types, pre_solve=self._sense)
+            return
         bouncy = (Trait.BOUNCY in first) + (Trait.BOUNCY in second)
         if bouncy == 1 or (bouncy == 2 and self._restitutions_differ):
-            self._space.on_collision(int(first), int(second), begin=_take_larger_restitution)
+            self._space.on_collision(*types, begin=_take_larger_restitution)
+        if Trait.ONE_WAY in first | second:
+            self._space.on_collision(*types, pre_solve=self._screen, data=types)
+
+    def _sense(self, arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: object) -> None:
+        touch = arbiter.contact_point_set
+        self.sensed.append((arbiter.shapes, touch.normal, middle_of(touch)))
+
+    def _screen(self, arbiter: pymunk.Arbiter, _space: pymunk.Space, types: tuple[int, int]) -> None:
+        first, second = arbiter.shapes
+        touch = arbiter.contact_point_set
+        arbiter.process_collision = self._blocks(first, types[0], second, touch.normal, touch) and self._blocks(
+            second, types[1], first, -touch.normal, touch
+        )
+
+    def _blocks(
+        self, shape: pymunk.Shape, traits: int, other: pymunk.Shape, normal: pymunk.Vec2d, touch: pymunk.ContactPointSet
+    ) -> bool:
+        """`normal` points out of `shape`."""
+        return not traits & Trait.ONE_WAY.value or self._carries(shape, other, normal, touch)
+
+    def _carries(
+        self, platform: pymunk.Shape, rider: pymunk.Shape, normal: pymunk.Vec2d, touch: pymunk.ContactPointSet
+    ) -> bool:
+        if normal.y < _LEAST_UPWARD:
+            return False
+        if (platform, rider) not in self._carried_before:
+            deepest = min(touch.points, key=lambda point: point.distance)
+            falling = (_velocity_at(platform, deepest.point_a) - _velocity_at(rider, deepest.point_a)).dot(normal)
+            if falling < -_RISING or -deepest.distance > falling * self._space.current_time_step + _LANDING_DEPTH:
+                return False
+        self._carried.add((platform, rider))
+        return True
+
+
+def middle_of(touch: pymunk.ContactPointSet) -> pymunk.Vec2d:
+    return (touch.points[0].point_a + touch.points[-1].point_a) / 2
+
+
+def body_of(shape: pymunk.Shape) -> pymunk.Body:
+    body = shape.body
+    assert body is not None
+    return body
+
+
+def _velocity_at(shape: pymunk.Shape, point: pymunk.Vec2d) -> pymunk.Vec2d:
+    return body_of(shape).velocity_at_world_point(point)
 
 
 def _take_larger_restitution(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: object) -> None:

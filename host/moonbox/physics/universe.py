@@ -1,14 +1,16 @@
 """All the worlds of one sandbox, and the bodies in them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from moonbox.physics import forces
-from moonbox.physics.bodies import Body, BodySpec, ShapeSpec
+from moonbox.physics.bodies import Body
 from moonbox.physics.contacts import Contacts
+from moonbox.physics.dozing import doze
 from moonbox.physics.mirror import Floats, Mirror, Slots
+from moonbox.physics.specs import STATIC, BodySpec, ShapeSpec, WorldSpec
 from moonbox.physics.world import World
 
 # One body that reaches infinity or NaN breaks the spatial index for all the others.
@@ -16,9 +18,9 @@ _OUT_OF_RANGE = 1e15
 
 
 class Outcome(NamedTuple):
-    """What happened in a step."""
+    """What happened in a tick."""
 
-    began: Floats  # see Contacts
+    touches: Floats  # see Contacts
     ended: Slots
     lost: Slots  # bodies whose numbers left the range; they are out of their worlds
 
@@ -26,38 +28,43 @@ class Outcome(NamedTuple):
 class Universe:
     def __init__(self) -> None:
         self.mirror = Mirror()
+        self.bodies: dict[int, Body] = {}  # by slot
         self._worlds: dict[int, World] = {}
-        self._bodies: dict[int, Body] = {}
-        self._contacts = Contacts(self.mirror, self._bodies)
+        self._contacts = Contacts(self.mirror, self.bodies)
 
-    def set_world(self, number: int, gravity_x: float, gravity_y: float) -> None:
-        if number not in self._worlds:
-            self._worlds[number] = World(number, self.mirror)
-        space = self._worlds[number].space
-        if space.gravity != (gravity_x, gravity_y):  # setting it wakes every sleeper
-            space.gravity = gravity_x, gravity_y
+    def worlds(self, number: int | None = None) -> Iterable[World]:
+        """One world, or all."""
+        return self._worlds.values() if number is None else [self._worlds[number]]
+
+    def set_world(self, number: int, spec: WorldSpec) -> None:
+        if number in self._worlds:
+            self._worlds[number].configure(spec)
+        else:
+            self._worlds[number] = World(number, self.mirror, spec)
 
     def move(self, slots: Slots, motion: Floats) -> None:
+        """This wakes the bodies."""
         self.mirror.write(slots, motion)
         for slot, row in zip(slots.tolist(), motion.tolist(), strict=True):
-            if body := self._bodies.get(slot):
+            if body := self.bodies.get(slot):
                 body.move(row)
 
     def set_body(self, slot: int, spec: BodySpec, parts: Sequence[ShapeSpec]) -> None:
         """Makes a slot's body match a description, keeping the motion that the mirror has for it."""
-        body = self._bodies.get(slot)
-        facts = self.mirror.facts
+        body = self.bodies.get(slot)
         if body and (body.spec.world, body.spec.type) == (spec.world, spec.type):
             body.update(spec)
         else:
             self._destroy(slot)
-            body = self._bodies[slot] = Body(self._worlds[spec.world], spec, self.mirror.motion[slot].tolist())
-            body.world.forget_order()
-            self.mirror.attach(slot, body.native.id, spec.world)
-            facts["dynamic"][slot] = spec.type == "dynamic"
-            facts["awake"][slot] = spec.type != "static"
-        facts["mass"][slot], facts["moment"][slot], facts["hears"][slot] = spec.mass, spec.moment, spec.hears
+            body = self.bodies[slot] = Body(self._worlds[spec.world], slot, spec, self.mirror.motion[slot].tolist())
+            self.mirror.attach(slot, body.native.id, awake=spec.type != STATIC)
+        self.mirror.facts.describe(slot, spec)
         body.reshape(parts)
+
+    def drop_body(self, slot: int) -> None:
+        """The slot keeps its pose."""
+        self._destroy(slot)
+        self.mirror.detach(np.array([slot]))
 
     def release(self, slots: Slots) -> None:
         for slot in slots.tolist():
@@ -65,21 +72,35 @@ class Universe:
         self.mirror.clear(slots)
         self._contacts.forget(slots)
 
-    def step(self, dt: float, loads: Floats | None) -> Outcome:
-        """`loads` holds each slot's force (x, y) and torque."""
+    def sleepers(self) -> bytes:
+        """A byte for each slot."""
         for world in self._worlds.values():
-            if loads is not None:
-                forces.push(world, self.mirror, self._bodies, loads, dt)
-            world.step(dt)
-        lost = self._take_out_runaways()
-        return Outcome(*self._contacts.update(self._worlds.values()), lost)
+            world.refresh_sleepers()
+        return (self.mirror.facts.dynamic & ~self.mirror.facts.awake).tobytes()
+
+    def step(self, dt: float, loads: Floats | None) -> Outcome:
+        """`loads` has three rows, by slot: force in x, force in y, and torque."""
+        lost = [np.zeros(0, np.intp)]
+        for world in self._worlds.values():
+            for substep in range(world.spec.substeps):
+                self._advance(world, dt / world.spec.substeps, loads, drag_time=0 if substep else dt)
+                lost.append(self._take_out_runaways())
+                self._contacts.collect(world)
+            forces.face(world)
+            doze(world, dt)
+        return Outcome(*self._contacts.update(), np.concatenate(lost))
 
     def close(self) -> None:
-        self._bodies.clear()
+        self.bodies.clear()
         self._worlds.clear()
 
+    def _advance(self, world: World, dt: float, loads: Floats | None, drag_time: float) -> None:
+        if loads is not None or self.mirror.facts.tended.any():
+            forces.push(world, loads, dt, drag_time)
+        world.step(dt)
+
     def _destroy(self, slot: int) -> None:
-        if body := self._bodies.pop(slot, None):
+        if body := self.bodies.pop(slot, None):
             body.destroy()
 
     def _take_out_runaways(self) -> Slots:

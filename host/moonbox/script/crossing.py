@@ -1,12 +1,13 @@
 """What Lua may ask of the physics: the other end of lua/mirror.lua."""
 
 import functools
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from moonbox.physics import BodySpec, ShapeSpec, Universe
+from moonbox.physics import BodySpec, ShapeSpec, Universe, WorldSpec, queries
 
 
 @dataclass
@@ -16,8 +17,8 @@ class Crossing:
     def reserve(self, slots: int) -> None:
         self._physics.mirror.reserve(slots)
 
-    def set_world(self, number: int, gravity_x: float, gravity_y: float) -> None:
-        self._physics.set_world(number, gravity_x, gravity_y)
+    def set_world(self, number: int, x: float, y: float, sleeping: bool, iterations: int, substeps: int) -> None:
+        self._physics.set_world(number, WorldSpec((x, y), sleeping, iterations, substeps))
 
     def release(self, slots: bytes) -> None:
         self._physics.release(np.frombuffer(slots).astype(np.intp))
@@ -26,10 +27,11 @@ class Crossing:
         rows = np.frombuffer(motions).reshape(-1, 7)
         self._physics.move(rows[:, 0].astype(np.intp), rows[:, 1:])
 
-    def set_body(self, slot: int, outlines: bytes, body_type: bytes, world: int, *rest: float) -> None:
-        mass, moment, centre_x, centre_y, hears = rest
-        spec = BodySpec(world, body_type.decode(), mass, moment, centre_x, centre_y, bool(hears))
-        self._physics.set_body(slot, spec, _read_outlines(outlines))
+    def set_body(self, slot: int, body: bytes, shapes: bytes) -> None:
+        self._physics.set_body(slot, _read_body(body), _read_shapes(shapes))
+
+    def drop_body(self, slot: int) -> None:
+        self._physics.drop_body(slot)
 
     def start_tick(self) -> None:
         self._physics.mirror.start_tick()
@@ -38,26 +40,57 @@ class Crossing:
         loads = None
         if forces or torques:
             slots = len(self._physics.mirror)
-            loads = np.column_stack([*_sum_by_slot(forces, 3, slots), *_sum_by_slot(torques, 2, slots)])
+            loads = np.array([*_sum_by_slot(forces, 3, slots), *_sum_by_slot(torques, 2, slots)])
         return tuple(rows.astype(float).tobytes() for rows in self._physics.step(dt, loads))
 
     def motions(self) -> bytes:
         return self._physics.mirror.motion.tobytes()
 
+    def sleepers(self) -> bytes:
+        return self._physics.sleepers()
+
+    def near(self, x: float, y: float, radius: float, number: int | None) -> bytes:
+        return _pack({slot for world in self._physics.worlds(number) for slot in queries.near(world, (x, y), radius)})
+
+    def in_box(self, left: float, bottom: float, right: float, top: float, number: int | None) -> bytes:
+        worlds = self._physics.worlds(number)
+        return _pack({slot for world in worlds for slot in queries.in_box(world, left, bottom, right, top)})
+
+    def along(self, number: int, x1: float, y1: float, x2: float, y2: float) -> bytes:
+        (world,) = self._physics.worlds(number)
+        return _pack(queries.along(world, (x1, y1), (x2, y2)))
+
+    def touching(self, slot: int) -> bytes:
+        return _pack(queries.touching(self._physics.bodies[slot]))
+
+    def contacts(self, slot: int) -> bytes:
+        return _pack(queries.contacts(self._physics.bodies[slot]))
+
+
+def _pack(rows: Iterable[object]) -> bytes:
+    return np.array(list(rows), float).tobytes()
+
 
 def _sum_by_slot(packed: bytes, width: int, slots: int) -> list[NDArray[np.float64]]:
     slot, *columns = np.frombuffer(packed).reshape(-1, width).T
-    return [np.bincount(slot.astype(np.intp), column, slots).astype(float) for column in columns]
+    return [np.bincount(slot.astype(np.intp), column, slots).astype(float, copy=False) for column in columns]
 
 
 @functools.lru_cache(maxsize=256)  # a crowd is mostly copies
-def _read_outlines(packed: bytes) -> tuple[ShapeSpec, ...]:
+def _read_body(packed: bytes) -> BodySpec:
+    world, body_type, *numbers = np.frombuffer(packed).tolist()
+    return BodySpec._make([int(world), int(body_type), *numbers[:7], *map(bool, numbers[7:])])
+
+
+@functools.lru_cache(maxsize=256)
+def _read_shapes(packed: bytes) -> tuple[ShapeSpec, ...]:
     numbers = np.frombuffer(packed).tolist()
     parts = []
     at = 0
     while at < len(numbers):
-        length, radius, owner, friction, restitution = numbers[at : at + 5]
-        start, at = at + 5, at + 5 + int(length)
+        length, radius, owner, friction, restitution, sensor, one_way, category, mask = numbers[at : at + 9]
+        start, at = at + 9, at + 9 + int(length)
         points = tuple(zip(numbers[start:at:2], numbers[start + 1 : at : 2], strict=True))
-        parts.append(ShapeSpec(points, radius, int(owner), friction, restitution))
+        traits = bool(sensor), bool(one_way), int(category), int(mask)
+        parts.append(ShapeSpec(points, radius, int(owner), friction, restitution, *traits))
     return tuple(parts)

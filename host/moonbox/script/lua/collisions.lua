@@ -1,4 +1,4 @@
--- Tells both entities of a pair when they begin and cease to touch.
+-- Tells both entities of a pair when they begin to touch, go on touching, and cease to.
 local events = require "events"
 local hooks = require "hooks"
 local packing = require "packing"
@@ -69,7 +69,7 @@ local function read_begins(began)
   return begins
 end
 
---- Reads a step's packed rows, and gives the begins for `deliver`.
+--- Reads a step's packed rows, and gives the begins and stays for `deliver`.
 function collisions.gather(happened)
   for _, first, second in packing.rows(happened.ended, 2) do part(state.by_slot[first], state.by_slot[second]) end
   return read_begins(happened.began)
@@ -79,7 +79,10 @@ function collisions.deliver(begins)
   collisions.settle()
   for _, begin in ipairs(begins) do
     local a, b = begin[1], begin[2]
-    if not (a.removed_at or b.removed_at or a._touching and a._touching[b]) then
+    if a._touching and a._touching[b] then
+      hooks.tell(a, "OnCollisionStay", b.object, begin[3])
+      if not b.removed_at then hooks.tell(b, "OnCollisionStay", a.object, begin[4]) end
+    elseif not (a.removed_at or b.removed_at) then
       link(a, b)
       link(b, a)
       announce("CollisionBegin", "OnCollisionBegin", a, b, begin[3], begin[4])

@@ -32,6 +32,10 @@ function mass.of(body)
   return known[1], known[2], known[3], known[4]
 end
 
+function mass.can_turn(body)
+  return not (body.fixed_rotation or body.follow_vector)
+end
+
 --- From the centre of mass to a world point.
 function mass.lever(body, x, y)
   local _, _, centre_x, centre_y = mass.of(body)

@@ -1,8 +1,8 @@
 -- The crossing to the physics. Getters and setters touch records alone; what they marked crosses in bulk before a
 -- step or a spatial query, and after a step a record reads its motion from one string, if a script asks for it.
-local geometry = require "geometry"
+local blueprints = require "blueprints"
+local groups = require "groups"
 local host = require "host"
-local mass = require "mass"
 local packing = require "packing"
 local records = require "records"
 local state = require "state"
@@ -23,6 +23,8 @@ state.marked = { worlds = {}, moved = {}, changed = {}, released = {}, retired =
 local forces, force_count = {}, 0 -- slot, fx, fy, slot, ...
 local epoch = 0 -- counts steps; a record's motion is true up to its `_fresh`
 local motions -- of all slots, fetched on first use after each step
+local sleepers -- a byte for each slot, fetched on first use after each step or change
+local reserved = 0 -- slots that the host has room for
 
 local function pull(record)
   motions = motions or host.motions()
@@ -64,7 +66,7 @@ end
 
 --- Call when a setting of the body has changed.
 function mirror.changed(record)
-  if record.shapes then mark(state.marked.changed, "_is_changed", record) end
+  if record.shapes or record._has_body then mark(state.marked.changed, "_is_changed", record) end
 end
 
 --- Call when the body's outline or mass may have changed.
@@ -120,57 +122,69 @@ local function send_motions(moved)
   host.move(packing.pack(rows))
 end
 
-local function send_body(body)
-  local numbers = {}
-  for index, shape in ipairs(body.shapes) do
-    for _, outline in ipairs(geometry.outlines(shape)) do
-      local friction, restitution = shape.friction or body.friction, shape.restitution or body.restitution
-      local head = { #outline, outline.radius, index, friction, restitution }
-      table.move(head, 1, #head, #numbers + 1, numbers)
-      table.move(outline, 1, #outline, #numbers + 1, numbers)
+local function send_worlds(changed)
+  for number, world in ipairs(state.worlds) do
+    if changed[number] then
+      host.set_world(number, world.gravity_x, world.gravity_y, world.sleeping, world.iterations, world.substeps)
+      for _, record in ipairs(groups.refresh(world) and state.entities or {}) do
+        if record.world == number then mirror.changed(record) end
+      end
     end
   end
-  local weight, moment, centre_x, centre_y = mass.of(body)
-  host.set_body(body._slot, packing.pack(numbers), body.body_type, body.world, weight, moment, centre_x, centre_y,
-    body._hears == true)
+end
+
+local function send_body(record)
+  record._is_changed = nil
+  if record.removed_at then return end
+  record._has_body = record.shapes and true
+  if not record.shapes then return host.drop_body(record._slot) end
+  host.set_body(record._slot, blueprints.body(record), blueprints.shapes(record))
 end
 
 --- Makes the physics agree with the records.
 function mirror.flush()
   local marked = state.marked
-  host.reserve(state.slot_count)
-  for number, world in ipairs(state.worlds) do
-    if marked.worlds[number] then host.set_world(number, world.gravity_x, world.gravity_y) end
-    marked.worlds[number] = nil
+  if reserved < state.slot_count then
+    host.reserve(state.slot_count)
+    reserved = state.slot_count
+  end
+  if next(marked.worlds) then
+    send_worlds(marked.worlds)
+    marked.worlds, sleepers = {}, nil
   end
   if marked.released[1] then
     host.release(packing.pack(marked.released))
     table.move(marked.released, 1, #marked.released, #marked.retired + 1, marked.retired)
-    marked.released = {}
+    marked.released, sleepers = {}, nil
   end
   if marked.moved[1] then
     send_motions(marked.moved)
-    marked.moved = {}
+    marked.moved, sleepers = {}, nil
   end
   if marked.changed[1] then
-    for _, record in ipairs(marked.changed) do
-      record._is_changed = nil
-      if not record.removed_at then send_body(record) end
-    end
-    marked.changed = {}
+    for _, record in ipairs(marked.changed) do send_body(record) end
+    marked.changed, sleepers = {}, nil
   end
+end
+
+--- A byte for each slot, which is 1 if its body sleeps.
+function mirror.sleepers()
+  mirror.flush()
+  sleepers = sleepers or host.sleepers()
+  return sleepers
 end
 
 --- Runs the physics for one tick. Gives packed rows of the pairs that began and ended, and a list of the records
 --- whose numbers left the range, which keep the motion that a script last saw.
 function mirror.step()
   mirror.flush()
+  groups.check_names()
   local marked = state.marked
   local began, ended, runaways = host.step(state.DT, packing.pack(forces, force_count), packing.pack(marked.torques))
   force_count, marked.torques = 0, {}
   table.move(marked.retired, 1, #marked.retired, #state.free_slots + 1, state.free_slots)
   marked.retired = {}
-  epoch, motions = epoch + 1, nil
+  epoch, motions, sleepers = epoch + 1, nil, nil
 
   local lost = {}
   for _, slot in packing.rows(runaways, 1) do

@@ -60,7 +60,8 @@ function pushes.impulse(self, ...)
   local body, ix, iy, turn = parse(self, "ApplyImpulse", ...)
   if not body or body.body_type ~= "dynamic" then return self end
   local weight, moment = mass.of(mirror.moving(body))
-  body.vx, body.vy, body.spin = body.vx + ix / weight, body.vy + iy / weight, body.spin + turn / moment
+  body.vx, body.vy = body.vx + ix / weight, body.vy + iy / weight
+  if mass.can_turn(body) then body.spin = body.spin + turn / moment end
   return self
 end
 

@@ -2,10 +2,13 @@
 local class = require "class"
 local environment = require "environment"
 local fault = require "fault"
+local groups = require "groups"
 local kinds = require "kinds"
 local mirror = require "mirror"
 local property = require "property"
 local records = require "records"
+local space = require "space"
+local spelling = require "spelling"
 local state = require "state"
 
 local worlds = {}
@@ -27,6 +30,105 @@ declare("gravity", {
   end,
 })
 
+local function whole_up_to(most)
+  return {
+    needs = ("a whole number from 1 to %d"):format(most),
+    parse = function(value)
+      local whole = kinds.count.parse(value)
+      if whole and whole >= 1 and whole <= most then return whole end
+    end,
+  }
+end
+
+local changed = mirror.world_changed
+
+declare("sleeping", { kind = kinds.flag, default = true, changed = changed, doc = "Whether resting bodies sleep." })
+declare("iterations", {
+  kind = whole_up_to(1000), default = 20, changed = changed, doc = "Of the solver. More make stacks stiffer.",
+})
+declare("substeps", {
+  kind = whole_up_to(64), default = 1, changed = changed, doc = "Steps in a tick. More hold heavy loads better.",
+})
+
+local RULE = {
+  needs = "two names of groups, and true or false",
+  parse = function(a, b, collides)
+    return kinds.text.parse(a) and kinds.text.parse(b) and kinds.flag.parse(collides)
+  end,
+}
+
+--- Whether the bodies of two groups collide. All do until told otherwise.
+---@param a string
+---@param b string
+---@param collides boolean
+---@return World
+function World:SetCollides(a, b, collides)
+  local world = records.of(WORLD, self, "SetCollides")
+  groups.set_collides(world, a, b, kinds.need("World:SetCollides", RULE, a, b, collides))
+  changed(world)
+  return self
+end
+
+---@param a string
+---@param b string
+---@return boolean
+function World:GetCollides(a, b)
+  local world = records.of(WORLD, self, "GetCollides")
+  return groups.collide(world, kinds.need("World:GetCollides", kinds.text, a),
+    kinds.need("World:GetCollides", kinds.text, b))
+end
+
+--- One value of a kind or a list of them, parsed to a set.
+local function one_or_list(needs, parse)
+  return {
+    needs = needs,
+    parse = function(value)
+      if parse(value) then return { [parse(value)] = true } end
+      if type(value) ~= "table" or state.records[value] or next(value) ~= nil and value[1] == nil then return nil end
+      local set = {}
+      for _, item in ipairs(value) do
+        if not parse(item) then return nil end
+        set[parse(item)] = true
+      end
+      return set
+    end,
+  }
+end
+
+local RAY_OPTIONS = {
+  ignore = one_or_list("an entity or a list of them", function(value) return records.find(records.ENTITY, value) end),
+  groups = one_or_list("a group's name or a list of them", kinds.text.parse),
+  sensors = kinds.flag,
+}
+
+local RAY = {
+  needs = "four numbers, and then a table of options if any",
+  parse = function(x1, y1, x2, y2, options)
+    local is_table = options == nil or type(options) == "table" and not state.records[options]
+    return is_table and type(x1) == "number" and kinds.vector.parse(x1, y1) and type(x2) == "number"
+      and kinds.vector.parse(x2, y2) or nil
+  end,
+}
+
+--- The nearest entity that a ray enters, and where. It does not see a shape that it starts in.
+---@param options? { ignore: Entity|Entity[]?, groups: string|string[]?, sensors: boolean? }
+---@return Entity?, { x: number, y: number, nx: number, ny: number, fraction: number }?
+function World:Raycast(x1, y1, x2, y2, options)
+  local world, only = records.of(WORLD, self, "Raycast"), {}
+  kinds.need("World:Raycast", RAY, x1, y1, x2, y2, options)
+  for key, value in next, options or only do
+    local kind = RAY_OPTIONS[key] or fault.raise("World:Raycast has no option %s.%s Its options are ignore, groups "
+      .. "and sensors.", fault.show(key), spelling.suggest(key, RAY_OPTIONS))
+    only[key] = kinds.need("World:Raycast's " .. key, kind, value)
+  end
+  local record, hit = space.cast(world.number, x1, y1, x2, y2, function(body)
+    return (only.sensors or not body.sensor) and not (only.ignore and only.ignore[body])
+      and (not only.groups or only.groups[body.group])
+  end)
+  if not record then return nil end
+  return record.object, hit
+end
+
 --- Its place in `Worlds`.
 ---@return integer
 function World:GetNumber()
@@ -38,7 +140,7 @@ function World:__tostring()
 end
 
 --- Adds the next world.
----@param options? { gravity: number[] }
+---@param options? { gravity: number[]?, sleeping: boolean?, iterations: integer?, substeps: integer? }
 ---@return World
 local function CreateWorld(options)
   local object = setmetatable({}, World.__instanceDict)

@@ -1,0 +1,64 @@
+"""Puts to sleep the bodies that forces.py tends in every step, which pymunk takes as a reason to keep them awake."""
+
+import numpy as np
+import pymunk
+
+from moonbox.physics.mirror import SPIN, VX, VY
+from moonbox.physics.world import SLEEP_AFTER, World
+
+_STILL_SPEED = 0.5  # pixels a second
+_STILL_SPIN = 0.02  # radians a second
+
+
+def doze(world: World, dt: float) -> None:
+    facts, motion = world.mirror.facts, world.mirror.motion
+    here = facts.dynamic & facts.awake & (facts.world == world.number)
+    if not (world.spec.sleeping and (here & facts.tended).any()):
+        facts.idle[here] = 0
+        return
+    still = (np.hypot(motion[:, VX], motion[:, VY]) < _STILL_SPEED) & (np.abs(motion[:, SPIN]) < _STILL_SPIN)
+    facts.idle[here] = ((facts.idle + dt) * still)[here]
+    drowsy = here & (facts.idle > SLEEP_AFTER)
+    for first in np.flatnonzero(drowsy).tolist():
+        if not drowsy[first]:
+            continue
+        island = _island(world, first)
+        if drowsy[island].all():
+            _put_to_sleep(world, island)
+        drowsy[island] = False
+        facts.idle[island] = np.minimum(facts.idle[island], SLEEP_AFTER / 2)  # so as not to look again in every tick
+
+
+def _island(world: World, first: int) -> list[int]:
+    """A body, and all that can move and that it touches or is joined to, however indirectly."""
+    island, seen = [first], {first}
+    for slot in island:
+        for other in _neighbours(world.natives[slot]):
+            if other.body_type != pymunk.Body.STATIC and world.slots[other] not in seen:
+                seen.add(world.slots[other])
+                island.append(world.slots[other])
+    return sorted(island)
+
+
+def _neighbours(native: pymunk.Body) -> list[pymunk.Body]:
+    """A kinematic body is a dead end, as it is to pymunk."""
+    if native.body_type != pymunk.Body.DYNAMIC:
+        return []
+    found = [end for joint in native.constraints for end in (joint.a, joint.b)]
+    native.each_arbiter(lambda arbiter: found.append(arbiter.bodies[1]))
+    return found
+
+
+def _put_to_sleep(world: World, island: list[int]) -> None:
+    facts = world.mirror.facts
+    gravity = world.space.gravity
+    first, *rest = natives = [world.natives[slot] for slot in island]
+    for slot, native in zip(island, natives, strict=True):
+        native.velocity, native.angular_velocity = (0, 0), 0
+        native.force = gravity * float((facts.gravity_scale[slot] - 1) * facts.mass[slot])  # for the step that wakes it
+    first.sleep()
+    for native in rest:
+        native.sleep_with_group(first)
+    world.mirror.motion[island, VX:] = 0
+    facts.awake[island] = False
+    world.has_sleepers = True

@@ -1,0 +1,46 @@
+"""Plain descriptions of what a world holds."""
+
+from typing import NamedTuple
+
+Point = tuple[float, float]
+
+DYNAMIC, KINEMATIC, STATIC = range(3)
+
+
+class BodySpec(NamedTuple):
+    """Mass, moment and centre are given, not left to pymunk, which makes them 0 or NaN as shapes come and go."""
+
+    world: int
+    type: int
+    mass: float
+    moment: float  # infinite for a body that nothing may turn
+    centre_x: float
+    centre_y: float
+    gravity_scale: float
+    drag: float
+    angular_drag: float
+    follows: bool  # it faces its velocity
+    bullet: bool
+    hears: bool  # a script wants its collisions
+    stays: bool  # and wants them in every tick
+
+
+class ShapeSpec(NamedTuple):
+    """A convex outline, counter-clockwise, grown by `radius`: one point is a circle, two a capsule, more a polygon."""
+
+    points: tuple[Point, ...]
+    radius: float
+    owner: int  # which of the entity's shapes this is a part of
+    friction: float
+    restitution: float
+    sensor: bool
+    one_way: bool
+    category: int  # two shapes collide if each one's category is in the other's mask
+    mask: int
+
+
+class WorldSpec(NamedTuple):
+    gravity: Point
+    sleeping: bool
+    iterations: int
+    substeps: int
