@@ -29,7 +29,7 @@ void main() {
     vec2 point; // in the entity's frame
     tint = vec4(color.rgb * color.a, color.a);
     place = vec4(0);
-    detail = vec4(0, -1, NO_EDGE, 0);
+    detail = vec4(0, -1, 2 * NO_EDGE, 0);
 
     if (kind == TRIANGLE) {
         // Hard edges, since soft ones would show between the triangles of a polygon.
