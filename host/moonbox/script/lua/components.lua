@@ -6,6 +6,7 @@ local fault = require "fault"
 local hooks = require "hooks"
 local kinds = require "kinds"
 local props = require "props"
+local readonly = require "readonly"
 local records = require "records"
 
 local components = {}
@@ -126,6 +127,7 @@ end
 
 --- Puts a component, or nil, in a slot.
 function components.put(call, entity, index, object)
+  readonly.check(call)
   index = need_slot(call, entity, index)
   local component = (object ~= nil or kinds.stray_global()) and need_component(call, object) or nil
   local replaced = components.at(entity, index)

@@ -3,22 +3,27 @@ local environment = require "environment"
 local fault = require "fault"
 local hooks = require "hooks"
 local kinds = require "kinds"
+local readonly = require "readonly"
 local records = require "records"
 local roster = require "roster"
 local state = require "state"
 
 local events = {}
 
-local LONGEST_CHAIN = 10000 -- messages in one tick, each sent by a handler of the one before
-local MOST_REPLIES = 200000 -- messages in one tick that handlers send
+-- A reply is a message that a handler sends. Past either limit in one tick, a reply that answers its own type, at any
+-- remove, is taken to go on for ever; past PATIENCE times the limit, any reply is.
+local LONGEST_CHAIN = 10000 -- replies, each to the one before
+local MOST_WORK = 400000 -- replies sent, and handlers called with one
+local PATIENCE = 4
 
 local LISTENING = records.family("a subscription") -- { type, listener, owner: the record that it ends with }
 local NONE = {}
 
 local by_type = {} -- { roster, by_listener }, for the types that have listeners
-state.messages = {} -- { msg, target: a record or nil, chain }
+state.messages = {} -- { msg, type, target: a record or nil, cause: the entry that it replies to, chain }
 
-local chain, replies = 0, 0 -- of the message that is being delivered; in this tick
+local current -- the entry that is being delivered
+local work, endless = 0, {} -- in this tick; the types whose replies are thrown away
 
 local function update_hearing()
   hooks.set_all_hear(by_type.CollisionBegin ~= nil or by_type.CollisionEnd ~= nil)
@@ -48,6 +53,7 @@ end
 
 local function notify(subscription, msg)
   local listener = subscription.listener
+  if current and current.cause then work = work + 1 end
   if type(listener) == "function" then return hooks.run(subscription, "listener", listener, msg) end
   local record = state.records[listener]
   if record then return hooks.call(record, "HandleMessage", msg) end
@@ -66,29 +72,52 @@ end
 
 --- Queues a message, for one entity's record or for all listeners.
 function events.post(msg, target)
-  table.insert(state.messages, { msg = msg, target = target, chain = chain + 1 })
+  table.insert(state.messages, {
+    msg = msg, type = msg.type, target = target, cause = current, chain = current and current.chain + 1 or 1,
+  })
 end
 
-local DRAINING = setmetatable({}, { __close = function() chain, replies = 0, 0 end })
+local DRAINING = setmetatable({}, { __close = function() current, work, endless = nil, 0, {} end })
+
+local function deliver(entry)
+  current = entry
+  if not entry.target then
+    events.broadcast(entry.msg)
+  elseif not entry.target.removed_at then
+    hooks.tell(entry.target, "HandleMessage", entry.msg)
+  end
+end
 
 --- Delivers the queue, and what its handlers add to it.
 function events.drain()
+  if not state.messages[1] then return end
   local _ <close> = DRAINING
   while state.messages[1] do
     local queue = state.messages
     state.messages = {}
     for _, entry in ipairs(queue) do
-      chain = entry.chain
-      if not entry.target then
-        events.broadcast(entry.msg)
-      elseif not entry.target.removed_at then
-        hooks.tell(entry.target, "HandleMessage", entry.msg)
-      end
+      if not (entry.cause and endless[entry.type]) then deliver(entry) end
     end
   end
 end
 
+local function is_echo(type_name)
+  local entry = current
+  while entry and entry.type ~= type_name do entry = entry.cause end
+  return entry ~= nil
+end
+
+local function check_reply(call, type_name)
+  work = work + 1
+  local load = math.max(current.chain / LONGEST_CHAIN, work / MOST_WORK)
+  if load < 1 or load < PATIENCE and not is_echo(type_name) then return end
+  endless[type_name] = true
+  fault.raise("%s: this handler sends %s without end, so the tick could never finish. Send it from a timer, or "
+    .. "stop when the work is done.", call, fault.show(type_name))
+end
+
 local function message(call, type_name, data)
+  readonly.check(call)
   kinds.need(call, kinds.text, type_name)
   if data ~= nil and type(data) ~= "table" then
     fault.raise("%s needs a table of data, such as { amount = 3 }, got %s.", call, fault.show(data))
@@ -98,11 +127,7 @@ local function message(call, type_name, data)
     if key == "type" then fault.raise("%s: the data has a `type`, and msg.type is the message's. Rename it.", call) end
     msg[key] = value
   end
-  if chain > 0 then replies = replies + 1 end
-  if chain >= LONGEST_CHAIN or replies > MOST_REPLIES then
-    fault.raise("%s: this handler sends %s without end, so the tick could never finish. Send it from a timer, or "
-      .. "stop when the work is done.", call, fault.show(type_name))
-  end
+  if current then check_reply(call, type_name) end
   return msg
 end
 
@@ -132,6 +157,7 @@ local Events = {}
 ---@param listener fun(msg: table)|{ HandleMessage: fun(self: table, msg: table) }
 ---@param type string
 function Events.ListenFor(listener, type)
+  readonly.check("Events.ListenFor")
   kinds.need("Events.ListenFor", LISTENER, listener, type)
   local owner = state.records[listener]
   if subscription_of(listener, type) or owner and owner.removed_at then return end
@@ -141,6 +167,7 @@ end
 ---@param listener function|table
 ---@param type string
 function Events.UnlistenFrom(listener, type)
+  readonly.check("Events.UnlistenFrom")
   kinds.need("Events.UnlistenFrom", LISTENER, listener, type)
   local subscription = subscription_of(listener, type)
   if subscription then records.drop(subscription) end

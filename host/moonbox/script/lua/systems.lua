@@ -3,6 +3,7 @@ local environment = require "environment"
 local events = require "events"
 local hooks = require "hooks"
 local kinds = require "kinds"
+local readonly = require "readonly"
 local records = require "records"
 local requests = require "requests"
 local roster = require "roster"
@@ -44,6 +45,7 @@ local SYSTEM = {
 ---@param system T
 ---@return T
 function Systems.Add(system)
+  readonly.check("Systems.Add")
   if not member_for(kinds.need("Systems.Add", SYSTEM, system)) then
     tell(records.start(records.new(MEMBERSHIP, {}, { system = system })), "Awake")
   end
@@ -53,6 +55,7 @@ end
 --- Calls `system:Shutdown()` and ends its listening. Closing the sandbox does the same, newest first.
 ---@param system table
 function Systems.Remove(system)
+  readonly.check("Systems.Remove")
   local member = member_for(kinds.need("Systems.Remove", SYSTEM, system))
   if member then MEMBERSHIP.remove(member) end
 end

@@ -4,6 +4,7 @@ local environment = require "environment"
 local fault = require "fault"
 local hooks = require "hooks"
 local kinds = require "kinds"
+local readonly = require "readonly"
 local records = require "records"
 local roster = require "roster"
 local spelling = require "spelling"
@@ -56,6 +57,7 @@ local Timer = class.define("Timer")
 
 --- Cancelling again does nothing.
 function Timer:Cancel()
+  readonly.check("Timer:Cancel")
   records.drop(records.of(TIMER, self, "Cancel"))
 end
 
@@ -80,6 +82,7 @@ end
 
 --- Starts a timer. With `owner`, an entity's record, it ends with that entity.
 function timers.start(call, seconds, callback, repeats, owner)
+  readonly.check(call)
   kinds.need(call, SECONDS, seconds)
   check_callback(call, callback, owner)
   local timer = records.new(TIMER, setmetatable({}, Timer.__instanceDict), {

@@ -1,0 +1,33 @@
+--- An upright box that pushes nothing. In each tick, for each box of another entity in its world that it overlaps, it
+--- emits "CollisionEvent" with `actor`, its own entity, and `other`.
+local components = require "engine.components"
+local kinds = require "engine.kinds"
+local overlaps = require "engine.overlaps"
+
+---@class CollisionBoxComponent: Component
+---@field width number
+---@field height number
+---@field offset number[] a copy: assign to the field, not into it
+CollisionBoxComponent = class("CollisionBoxComponent", Component)
+
+CollisionBoxComponent.defaults = { offset = { 0, 0 } }
+
+components.behave(CollisionBoxComponent, {
+  link = function(box) overlaps.active:set(box, true) end,
+  unlink = function(box) overlaps.active:set(box, false) end,
+})
+
+local declare = require("engine.property").of(CollisionBoxComponent, components.COMPONENT)
+
+for _, side in ipairs { "width", "height" } do
+  declare(side, {
+    kind = kinds.size, field = true, doc = "Unset, it is the sprite's × scale, else 32.",
+    get = function(box) return overlaps.side(box, side) end,
+  })
+end
+declare("offset", {
+  kind = kinds.vector, doc = "Of its centre from the entity's position. It does not turn with the entity.",
+  get = function(box) return box.offset_x, box.offset_y end,
+  set = function(box, x, y) box.offset_x, box.offset_y = x or 0.0, y or 0.0 end,
+  field = function(box) return { box.offset_x, box.offset_y } end,
+})

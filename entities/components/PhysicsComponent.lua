@@ -1,0 +1,72 @@
+--- Moves an entity that has no body. In each tick: drag, then facing, then position. It feels no gravity.
+local components = require "engine.components"
+local fault = require "engine.fault"
+local gliders = require "engine.gliders"
+local kinds = require "engine.kinds"
+local mirror = require "engine.mirror"
+local records = require "engine.records"
+
+local COMPONENT = components.COMPONENT
+
+---@class PhysicsComponent: Component
+---@field velocity number[] a copy: assign to the field, not into it
+---@field mass number
+---@field drag number
+---@field follow_vector boolean
+PhysicsComponent = class("PhysicsComponent", Component)
+
+PhysicsComponent.defaults = { velocity = { 0, 0 }, mass = 1, drag = 0 }
+
+components.behave(PhysicsComponent, {
+  check = function(_, entity)
+    if not entity.shapes then return end
+    fault.raise("A PhysicsComponent moves a plain Entity, and %s has a body. Use the body's own SetVelocity, SetDrag "
+      .. "and SetFollowVector.", tostring(entity.object))
+  end,
+  link = function(glider) gliders.active:set(glider, true) end,
+  unlink = function(glider) gliders.active:set(glider, false) end,
+  detach = function(glider)
+    local entity = mirror.moving(glider.owner)
+    if not entity.shapes then entity.vx, entity.vy = 0.0, 0.0 end
+  end,
+})
+
+local function push(self, method, ...)
+  return records.writable(COMPONENT, self, method), kinds.need(kinds.call_name(self, method), kinds.vector, ...)
+end
+
+--- Pushes for this tick.
+---@param ... number x and y
+---@return self
+function PhysicsComponent:ApplyForce(...)
+  local glider, fx, fy = push(self, "ApplyForce", ...)
+  if glider then glider.force_x, glider.force_y = (glider.force_x or 0) + fx, (glider.force_y or 0) + fy end
+  return self
+end
+
+--- Changes the velocity at once.
+---@param ... number x and y
+---@return self
+function PhysicsComponent:ApplyImpulse(...)
+  local glider, ix, iy = push(self, "ApplyImpulse", ...)
+  if glider then gliders.kick(glider, ix, iy) end
+  return self
+end
+
+local declare = require("engine.property").of(PhysicsComponent, COMPONENT)
+
+local function stored(key, default)
+  return function(glider, value) glider[key] = value or default end
+end
+
+declare("velocity", {
+  kind = kinds.vector, doc = "In pixels a second.",
+  get = function(glider) return glider.vx, glider.vy end,
+  set = function(glider, vx, vy) glider.vx, glider.vy = vx or 0.0, vy or 0.0 end,
+  field = function(glider) return { glider.vx, glider.vy } end,
+})
+declare("mass", { kind = kinds.positive, set = stored("mass", 1), field = true, doc = "What a push is divided by." })
+declare("drag", {
+  kind = kinds.amount, set = stored("drag", 0), field = true, doc = "In each tick, v = v × max(0, 1 − drag × dt).",
+})
+declare("follow_vector", { kind = kinds.flag, field = true, doc = "Turns the entity to face its velocity." })

@@ -1,0 +1,78 @@
+--- The item in an entity's hand. If the entity has an InventoryComponent, it holds only what is in there.
+--- Using the item sends the entity "ItemUsed", with `item`.
+local kinds = require "engine.kinds"
+local options = require "engine.options"
+
+---@class ItemUse
+---@field use? fun(user: Entity, ...)  what using it does
+---@field cooldown? number             seconds before the hand can be used again
+---@field consumed? boolean            each use takes one
+
+---@class PlayerItemComponent: Component
+---@field items table<string, ItemUse>
+PlayerItemComponent = class("PlayerItemComponent", Component)
+
+PlayerItemComponent.defaults = { items = {}, ready_at = 0 }
+
+local USE = {
+  use = { needs = "a function", parse = function(value) return type(value) == "function" or nil end },
+  cooldown = kinds.amount,
+  consumed = kinds.flag,
+}
+
+local function inventory_of(self)
+  return self.entity and self.entity:GetComponent(InventoryComponent)
+end
+
+local function is_at_hand(self, item)
+  local inventory = inventory_of(self)
+  return not inventory or inventory:Has(item)
+end
+
+--- Says what using an item does.
+---@param item string
+---@param how ItemUse
+---@return self
+function PlayerItemComponent:Define(item, how)
+  local call = kinds.call_name(self, "Define")
+  options.check(call, USE, how)
+  self.items[kinds.need(call, kinds.text, item)] = how
+  return self
+end
+
+---@param item string? nil empties the hand
+---@return boolean held false, with no change, if the inventory lacks the item
+function PlayerItemComponent:Hold(item)
+  item = kinds.need(kinds.call_name(self, "Hold"), kinds.optional(kinds.text), item)
+  if item and not is_at_hand(self, item) then return false end
+  self.item = item or nil
+  return true
+end
+
+---@return string? item nil while the hand is empty, or the inventory has run out
+function PlayerItemComponent:GetItem()
+  return self.item and is_at_hand(self, self.item) and self.item or nil
+end
+
+---@return boolean
+function PlayerItemComponent:CanUse()
+  return self:GetItem() ~= nil and Sim.Tick() >= self.ready_at
+end
+
+---@param ... any for the item's `use`, after the entity
+---@return boolean used
+function PlayerItemComponent:Use(...)
+  if not self:CanUse() then return false end
+  local item, user, inventory = self.item, self.entity, inventory_of(self)
+  local how = self.items[item] or {}
+  options.check(kinds.call_name(self, "Use"), USE, how)
+  self.ready_at = Sim.Tick() + math.floor((how.cooldown or 0) * 60 + 0.5)
+  if how.consumed and inventory then
+    inventory:Remove(item)
+  elseif how.consumed then
+    self.item = nil
+  end
+  if user then Events.Send(user, "ItemUsed", { item = item }) end
+  if how.use then how.use(user, ...) end
+  return true
+end

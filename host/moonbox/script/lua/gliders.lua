@@ -1,0 +1,38 @@
+-- Moves the entities that have a PhysicsComponent.
+local kinds = require "kinds"
+local mirror = require "mirror"
+local phases = require "phases"
+local roster = require "roster"
+
+local gliders = {}
+
+gliders.active = roster.new() -- of components
+
+local function limited(speed)
+  return math.min(math.max(speed, -kinds.LARGEST), kinds.LARGEST)
+end
+
+function gliders.kick(glider, ix, iy)
+  glider.vx, glider.vy = limited(glider.vx + ix / glider.mass), limited(glider.vy + iy / glider.mass)
+end
+
+local function glide(glider, dt)
+  if glider.force_x then gliders.kick(glider, glider.force_x * dt, glider.force_y * dt) end
+  glider.force_x, glider.force_y = nil, nil
+  local kept = math.max(0, 1 - glider.drag * dt)
+  local vx, vy = glider.vx * kept, glider.vy * kept
+  glider.vx, glider.vy = vx, vy
+
+  local entity = mirror.moving(glider.owner)
+  if glider.follow_vector and (vx ~= 0 or vy ~= 0) then entity.angle = math.atan(vy, vx) end
+  entity.x, entity.y, entity.vx, entity.vy = entity.x + vx * dt, entity.y + vy * dt, vx, vy
+end
+
+phases.on("before_step", function(dt)
+  if not next(gliders.active.members) then return end
+  for glider in gliders.active:each() do
+    if glider.owner.spawned and not glider.owner.shapes then glide(glider, dt) end
+  end
+end)
+
+return gliders
