@@ -1,0 +1,66 @@
+--- An upright box that walks and jumps. It climbs slopes and low steps, stands still on them, and rides platforms.
+local kinds = require "engine.kinds"
+local lifecycle = require "engine.lifecycle"
+local readonly = require "engine.readonly"
+local records = require "engine.records"
+local walkers = require "engine.walkers"
+
+local ENTITY = records.ENTITY
+
+---@class Physics_Character: Physics_Rectangle
+---@field walk_speed number
+---@field jump_speed number
+Physics_Character = class("Physics_Character", Physics_Rectangle)
+
+Physics_Character.defaults = { fixed_rotation = true, friction = 0 }
+
+lifecycle.equip(Physics_Character, walkers.of)
+
+local function walker_to_change(self, method)
+  readonly.check(method)
+  local body = records.writable(ENTITY, self, method)
+  return body and walkers.of(body)
+end
+
+local function ground_of(self, method)
+  local walker = walkers.of(records.of(ENTITY, self, method))
+  return walker and walkers.ground(walker)
+end
+
+--- Walks, or steers in the air, for this tick. Without it, a character stops on the ground and coasts in the air.
+---@param direction number from -1, left, to 1, right; more is the same as those
+---@return self
+function Physics_Character:Move(direction)
+  local walker = walker_to_change(self, "Move")
+  kinds.need(kinds.call_name(self, "Move"), kinds.number, direction)
+  if walker then walker.move = math.min(math.max(direction, -1), 1) end
+  return self
+end
+
+---@return boolean jumped false in the air
+function Physics_Character:Jump()
+  local walker = walker_to_change(self, "Jump")
+  return walker ~= nil and walkers.jump(walker)
+end
+
+---@return boolean
+function Physics_Character:IsGrounded() return ground_of(self, "IsGrounded") ~= nil end
+
+---@return Entity? ground what it stands on
+function Physics_Character:GetGround()
+  local ground = ground_of(self, "GetGround")
+  return ground and ground.other.object
+end
+
+local declare = require("engine.property").of(Physics_Character, ENTITY)
+
+local function setting(key, default, doc, kind)
+  declare(key, { kind = kind or kinds.amount, default = default, doc = doc, field = true })
+end
+
+setting("walk_speed", 240, "In pixels a second, along the ground.")
+setting("jump_speed", 520, "In pixels a second, upward.")
+setting("walk_acceleration", 3000, "How hard it starts, stops and pushes, in pixels a second, each second.")
+setting("air_acceleration", 1500, "The same, in the air.")
+setting("max_slope", math.rad(50), "The steepest ground it stands on.", kinds.range("an angle in radians", 0, 1.57))
+setting("step_height", 8, "The highest step that it walks up.")

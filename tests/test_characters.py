@@ -1,0 +1,265 @@
+import pytest
+
+SCENERY = """
+    -- A character 32 by 48 with its feet at x, y, which has had time to settle.
+    function stand(x, y, props)
+      props = props or {}
+      props.pos, props.width, props.height = { x, y + 24 }, 32, 48
+      local hero = CreateEntity(props.kind or Physics_Character, props):Spawn()
+      Sim.Step(40)
+      return hero
+    end
+
+    -- A static slab whose top runs between two points.
+    function slope(x1, y1, x2, y2)
+      local angle, length = math.atan(y2 - y1, x2 - x1), math.sqrt((x2 - x1) ^ 2 + (y2 - y1) ^ 2)
+      local x, y = (x1 + x2) / 2 + 10 * math.sin(angle), (y1 + y2) / 2 - 10 * math.cos(angle)
+      return box(x, y, length, 20, { angle = angle, body_type = "static" })
+    end
+
+    -- Gives in how many of the ticks it was in the air.
+    function walk(hero, direction, ticks)
+      local airborne = 0
+      for _ = 1, ticks do
+        hero:Move(direction)
+        Sim.Step()
+        if not hero:IsGrounded() then airborne = airborne + 1 end
+      end
+      return airborne
+    end
+
+    function peak(hero, direction)
+      local top = y_of(hero)
+      for _ = 1, 80 do
+        walk(hero, direction, 1)
+        top = math.max(top, y_of(hero))
+      end
+      return top
+    end
+"""
+
+
+@pytest.fixture
+def play(lua):
+    return lambda code: lua(SCENERY + code)
+
+
+def test_it_walks_at_its_speed_and_stops_when_not_told_to_move(play):
+    play("""
+        floor()
+        local hero = stand(0, 0, { walk_speed = 180 })
+        same(walk(hero, 1, 30), 0)
+        close(hero:GetVelocity(), 180, 1e-6)
+        walk(hero, -0.5, 30)
+        close(hero:GetVelocity(), -90, 1e-6)
+        Sim.Step(10)
+        close(hero:GetVelocity(), 0, 1e-6)
+        Sim.Step(200)
+        assert(hero:IsSleeping() and hero:IsGrounded())
+        walk(hero, 5, 30)
+        close(hero:GetVelocity(), 180, 1e-6)
+    """)
+
+
+@pytest.mark.parametrize("direction", [0, 1])
+def test_a_jump_rises_as_high_as_its_speed_allows_and_only_from_the_ground(play, direction):
+    play(f"""
+        local ground = floor()
+        local hero = stand(0, 0, {{ jump_speed = 420 }})
+        same(hero:GetGround(), ground)
+        assert(hero:Jump() == true and hero:Jump() == false and not hero:IsGrounded())
+        close(peak(hero, {direction}) - 24, 420 ^ 2 / (2 * 980) + 420 / 120, 1)
+        assert(hero:IsGrounded())
+    """)
+
+
+@pytest.mark.parametrize("degrees", [10, 30, 45])
+def test_it_crosses_a_hill_both_ways_without_leaving_the_ground(play, degrees):
+    play(f"""
+        local height = 200 * math.tan(math.rad({degrees}))
+        floor()
+        slope(100, 0, 300, height) slope(300, height, 400, height) slope(400, height, 600, 0)
+        local hero = stand(0, 0)
+        same(walk(hero, 1, 230), 0)
+        assert(x_of(hero) > 700, x_of(hero))
+        same(walk(hero, -1, 240), 0)
+        assert(x_of(hero) < 50, x_of(hero))
+    """)
+
+
+def test_a_sharp_peak_does_not_launch_it(play):
+    play("""
+        floor()
+        slope(100, 0, 300, 160) slope(300, 160, 500, 0)
+        same(walk(stand(0, 0, { walk_speed = 400 }), 1, 120), 0)
+    """)
+
+
+@pytest.mark.parametrize("degrees", [-45, 20, 45])
+def test_it_stands_still_on_a_slope(play, degrees):
+    play(f"""
+        local rise = 300 * math.tan(math.rad({degrees}))
+        slope(-300, -rise, 300, rise)
+        local hero = stand(0, 20)
+        Sim.Step(30)
+        local x = x_of(hero)
+        Sim.Step(600)
+        close(x_of(hero), x, 0.05)
+        assert(hero:Jump())
+    """)
+
+
+def test_it_cannot_climb_a_slope_that_is_too_steep(play):
+    play("""
+        floor()
+        slope(100, 0, 300, 200 * math.tan(math.rad(58)))
+        local hero = stand(0, 0)
+        walk(hero, 1, 200)
+        assert(y_of(hero) < 45, y_of(hero))
+    """)
+
+
+def test_it_does_not_stick_to_a_wall_or_sink_into_it(play):
+    play("""
+        floor()
+        box(150, 500, 100, 1000, { body_type = "static", friction = 5 })
+        local hero = stand(0, 0)
+        walk(hero, 1, 90)
+        close(x_of(hero), 84, 0.6)
+        hero:Jump()
+        close(peak(hero, 1) - 24, 520 ^ 2 / (2 * 980) + 520 / 120, 1)
+        close(y_of(hero), 24, 0.6)
+    """)
+
+
+@pytest.mark.parametrize(("height", "climbs"), [(2, True), (8, True), (12, False)])
+def test_it_walks_up_low_steps(play, height, climbs):
+    assert climbs == play(f"""
+        floor()
+        box(400, {height} / 2, 600, {height}, {{ body_type = "static" }})
+        local hero = stand(0, 0)
+        walk(hero, 1, 90)
+        return x_of(hero) > 200
+    """)
+
+
+def test_it_does_not_step_up_under_a_low_ceiling(play):
+    play("""
+        floor()
+        box(400, 4, 600, 8, { body_type = "static" })
+        box(400, 62, 600, 20, { body_type = "static" })
+        local hero = stand(0, 0)
+        walk(hero, 1, 90)
+        close(x_of(hero), 84, 1)
+    """)
+
+
+def test_it_falls_off_a_ledge_and_lands_without_sinking(play):
+    play("""
+        floor()
+        box(0, 200, 100, 400, { body_type = "static" })
+        local hero = stand(0, 400)
+        walk(hero, 1, 25)
+        assert(not hero:IsGrounded())
+        repeat Sim.Step() until hero:IsGrounded()
+        close(y_of(hero), 24, 0.6)
+    """)
+
+
+@pytest.mark.parametrize("velocity", ["120, 0", "0, 200", "-150, -150"])
+def test_it_rides_a_platform_that_turns_back(play, velocity):
+    play(f"""
+        local lift = box(0, -10, 100, 20, {{ body_type = "kinematic" }})
+        local hero = stand(0, 0)
+        local vx, vy = {velocity}
+        for _, sign in ipairs {{ 1, -1, 1, 0 }} do
+          lift:SetVelocity(vx * sign, vy * sign)
+          same(walk(hero, 0, 40), 0)
+          close(x_of(hero), x_of(lift), 0.1)
+          close(y_of(hero), y_of(lift) + 34, 0.6)
+        end
+    """)
+
+
+def test_it_rides_a_platform_that_is_moved_by_setting_its_position(play):
+    play("""
+        local lift = box(0, -10, 100, 20, { body_type = "kinematic" })
+        local hero = stand(0, 0)
+        function lift:Think() self:SetPos(x_of(self) + 2, y_of(self) - 1) end
+        same(walk(hero, 0, 100), 0)
+        close(x_of(hero), 200, 0.1)
+    """)
+
+
+def test_it_jumps_up_through_a_one_way_platform_and_lands_on_it(play):
+    play("""
+        floor()
+        local shelf = box(0, 95, 200, 10, { body_type = "static", one_way = true })
+        local hero = stand(0, 0)
+        hero:Jump()
+        assert(walk(hero, 0, 30) == 30)
+        Sim.Step(60)
+        same(hero:GetGround(), shelf)
+        close(y_of(hero), 124, 0.6)
+    """)
+
+
+@pytest.mark.parametrize("lift", ["hero:SetVelocity(0, 300)", "hero:ApplyImpulse(0, 300 * hero.mass)"])
+def test_a_script_can_launch_it(play, lift):
+    play(f"""
+        floor()
+        local hero = stand(0, 0)
+        {lift}
+        close(peak(hero, 0) - 24, 300 ^ 2 / (2 * 980) + 300 / 120, 1)
+    """)
+
+
+def test_a_gentle_jetpack_lifts_it(play):
+    play("""
+        floor()
+        local hero = stand(0, 0)
+        function hero:Think() self:ApplyForce(0, 1020 * self.mass) end
+        Sim.Step(120)
+        close(y_of(hero) - 24, 40 * 2 ^ 2 / 2, 3)
+    """)
+
+
+def test_it_pushes_a_crate(play):
+    play("""
+        floor()
+        local crate = box(100, 16, 32, 32)
+        local hero = stand(0, 0)
+        walk(hero, 1, 120)
+        assert(x_of(crate) > 300)
+        close(x_of(crate) - x_of(hero), 32, 1)
+    """)
+
+
+@pytest.mark.parametrize("change", ["ground:Remove()", "hero:SetPos(0, 300)", "hero:SetWorld(CreateWorld())"])
+def test_it_is_in_the_air_as_soon_as_it_is_parted_from_the_ground(play, change):
+    play(f"local ground = floor() local hero = stand(0, 0) {change} assert(not hero:Jump()) Sim.Step(5)")
+
+
+def test_a_subclass_need_not_call_super(play):
+    play("""
+        local Hero = class("Hero", Physics_Character)
+        function Hero:initialize() self.walk_speed = 100 end
+        function Hero:Think() self:Move(1) end
+        floor()
+        local hero = stand(0, 0, { kind = Hero })
+        close(hero:GetVelocity(), 100, 1e-6)
+    """)
+
+
+def test_bad_values_are_refused(play):
+    play("""
+        local hero = stand(0, 0)
+        raises(function() hero:Move("left") end, "Physics_Character:Move", '"left"')
+        raises(function() hero:Move(0 / 0) end, "NaN")
+        raises(function() hero.walk_speed = -1 end, "SetWalkSpeed")
+        raises(function() hero:SetMaxSlope(45) end, "radians")
+        hero.shape:Remove()
+        walk(hero, 1, 5)
+        hero:Remove()
+        assert(hero:Jump() == false and not hero:IsGrounded())
+    """)
