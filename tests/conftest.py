@@ -1,9 +1,11 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
+import pexpect
 import pytest
 from hypothesis import settings
 
@@ -39,6 +41,7 @@ class Game:
         self.root = root
         self._boxes = []
         self._processes = []
+        self._terminals = []
         self.scene("")
 
     def write(self, name, content):
@@ -81,7 +84,17 @@ class Game:
         self._processes.append(Running(command, cwd=self.root, env=environment(display), encoding="utf-8", **pipes))
         return self._processes[-1]
 
+    def terminal(self, *words, **variables):
+        """A moonbox on a pseudo-terminal of 24 lines by 100."""
+        command, *rest = [*MOONBOX, *map(str, words)]
+        env = environment() | {"TERM": "xterm", "NO_COLOR": "", "PROMPT_TOOLKIT_NO_CPR": "1"} | variables
+        options = {"cwd": self.root, "env": env, "dimensions": (24, 100), "encoding": "utf-8", "timeout": 30}
+        self._terminals.append(pexpect.spawn(command, rest, **options))
+        return self._terminals[-1]
+
     def close(self):
+        for terminal in self._terminals:
+            terminal.close(force=True)
         for box in self._boxes:
             box.close()
         for process in self._processes:
@@ -94,6 +107,15 @@ class Running(subprocess.Popen):
         """Types a line at the REPL, and gives the one line that it prints."""
         print(line, file=self.stdin, flush=True)
         return self.stdout.readline().strip()
+
+
+@pytest.fixture(autouse=True)
+def private_folders(monkeypatch):
+    """Keeps the REPL's history and attach's files from the user's own. It is not in tmp_path, which is too long."""
+    with tempfile.TemporaryDirectory(prefix="moonbox-test-") as folder:
+        monkeypatch.setenv("XDG_STATE_HOME", f"{folder}/state")
+        monkeypatch.setenv("MOONBOX_RUN_DIR", f"{folder}/run")
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -28,6 +28,9 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     repl.add_argument("scene", nargs="?", help="a Lua file or a project folder (default: this folder's classes)")
     _add_world_flags(repl)
 
+    attach = commands.add_parser("attach", help="the REPL of a sandbox that is already running", allow_abbrev=False)
+    _add_attach_flags(attach)
+
     if not words or words[0] not in commands.choices:
         _add_run_flags(parser)
         if words and words[0].endswith(".lua"):
@@ -55,6 +58,14 @@ def _add_run_flags(parser: argparse.ArgumentParser) -> None:
     flag("--screenshot", metavar="FILE.png", help="save a picture at the end")
     flag("--fast", action="store_true", help="one frame a tick, with no waiting")
     _add_world_flags(parser)
+
+
+def _add_attach_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("scene", nargs="?", help="a Lua file or a folder of its project (default: this folder)")
+    flag("--pid", type=_count, metavar="N", help="the sandbox's process, where several run")
+    flag("--eval", action="append", default=[], metavar="CODE", help="print this and leave; may be repeated")
+    flag("--json", action="store_true", help="print each --eval as JSON; with none, the entity table")
 
 
 def _count(word: str) -> int:

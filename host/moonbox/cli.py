@@ -3,17 +3,22 @@
 import contextlib
 import io
 import os
-import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from moonbox import arguments, repl, view
-from moonbox.errors import ScriptError, describe
+from moonbox.errors import Refusal, ScriptError, describe
 from moonbox.limits import Limits
 from moonbox.project import DEMO, HOME, Project
-from moonbox.repl.printing import as_json, show_entities, show_values
+from moonbox.repl.console import Console
+from moonbox.repl.formats import as_json
+from moonbox.repl.output import print_reply
+from moonbox.repl.screen import JSON, WHOLE, safe
+from moonbox.repl.signals import handling_signals
+from moonbox.repl.tables import show_table
+from moonbox.script.values import COLUMNS
 from moonbox.session import Session
 from moonbox.simulation import Simulation, to_stderr, to_stdout
 from moonbox.watcher import watching
@@ -29,6 +34,28 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     options = arguments.parse(words)
     try:
+        return _attach(options) if options.command == "attach" else _simulate(options)
+    except BrokenPipeError:  # the reader has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return OK
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _attach(options: Namespace) -> int:
+    from moonbox.attach.command import attach
+
+    try:
+        return OK if attach(options) else FAILED
+    except BrokenPipeError:
+        raise
+    except (OSError, Refusal) as error:
+        to_stderr(safe(f"moonbox: {error}"))
+        return WRONG_CALL
+
+
+def _simulate(options: Namespace) -> int:
+    try:
         project = Project(options.scene if options.command else DEMO)
         if options.command == "run" and not project.scene:
             raise FileNotFoundError(f"{project.root} has no scripts/main.lua. Name a scene: moonbox run SCENE.lua")
@@ -42,14 +69,9 @@ def main(words: Sequence[str] | None = None) -> int:
             (_repl if options.command == "repl" else _run)(simulation, options)
             return FAILED if simulation.errors.ever else OK
     except ScriptError as error:
-        to_stderr(describe(error))
+        to_stderr(safe(describe(error)))
     except view.ViewError as error:
         to_stderr(f"moonbox: {error}")
-    except BrokenPipeError:  # the reader has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        return OK
-    except KeyboardInterrupt:
-        return INTERRUPTED
     return FAILED
 
 
@@ -57,7 +79,7 @@ def _repl(simulation: Simulation, _options: Namespace) -> None:
     simulation.pace.paused = True
     session = Session(simulation)
     session.start(wait_for_fix=True)
-    with _live(session), repl.reading(session, quit_at_end=True):
+    with _live(session, Console(session), quit_at_end=True):
         session.run(None)
 
 
@@ -88,9 +110,7 @@ def _run_live(session: Session, options: Namespace) -> None:
         if not options.headless:
             title = f"moonbox - {session.simulation.project.title}"
             window = stack.enter_context(contextlib.closing(view.open_window(title, vsync=not options.fast)))
-        with _live(session), contextlib.ExitStack() as front_ends:
-            if options.ticks is None:
-                front_ends.enter_context(repl.reading(session, quit_at_end=False))
+        with _live(session, Console(session) if options.ticks is None else None, quit_at_end=False):
             session.run(window, options.ticks, options.fast)
         if options.screenshot:
             picture = window.capture(session.frame()) if window else view.render(session.simulation.frame())
@@ -98,30 +118,32 @@ def _run_live(session: Session, options: Namespace) -> None:
 
 
 @contextlib.contextmanager
-def _live(session: Session) -> Iterator[None]:
-    """While this lasts, saved files reload, and a signal ends the run in good order."""
-    signals = (signal.SIGINT, signal.SIGTERM)
-    handlers = [signal.signal(number, lambda *_: session.quit()) for number in signals]
-    try:
-        with watching(session):
-            yield
-    finally:
-        for number, handler in zip(signals, handlers, strict=True):
-            signal.signal(number, handler)
+def _live(session: Session, console: Console | None, quit_at_end: bool) -> Iterator[None]:
+    """While this lasts, saved files reload, `console` reads standard input, and `moonbox attach` finds the session."""
+    from moonbox.attach.server import serving
+
+    with (
+        handling_signals(session, console if repl.on_terminal() else None),
+        watching(session),
+        repl.reading(console, quit_at_end) if console else contextlib.nullcontext(),
+        serving(session),
+    ):
+        yield
 
 
 def _print_results(simulation: Simulation, options: Namespace) -> None:
     if not options.json:
         simulation.on_print = to_stdout
+    console = Console(Session(simulation), name="eval")
     for code in options.eval:
-        values = simulation.eval(code)
-        if options.json:
-            to_stdout(as_json(values if len(values) > 1 else next(iter(values), None)))
-        elif values:
-            to_stdout(show_values(values))
+        reply = console.answer(code, JSON if options.json else WHOLE)
+        print_reply(reply)
+        if not reply.ok:
+            simulation.errors.ever = True
+            return
     if not options.eval and (options.ticks is not None or options.json):
         rows = simulation.entities()
-        to_stdout(as_json(rows) if options.json else show_entities(rows))
+        to_stdout(as_json(rows) if options.json else show_table(COLUMNS, [[*row.values()] for row in rows], WHOLE))
 
 
 def _demo_hint() -> str:
@@ -130,5 +152,5 @@ def _demo_hint() -> str:
         crate = crate.relative_to(Path.cwd())
     return (
         f"Edit {crate.as_posix()} and save: the live crates change.\n"
-        "In the terminal, type   Entities.OfType(Crate)   or   Worlds[1]:SetGravity(0, -160)"
+        "In the terminal, type   Query(Crate)   or   Worlds[1]:SetGravity(0, -160)"
     )

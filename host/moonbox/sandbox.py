@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from moonbox.errors import ScriptError
@@ -55,6 +55,24 @@ class Sandbox:
             raise TypeError(f"eval needs Lua code as a string, not {type(code).__name__}.")
         values = self._simulation.eval(code)
         return tuple(values) if len(values) > 1 else next(iter(values), None)
+
+    def query(
+        self,
+        class_name: str | None = None,
+        *,
+        where: str | Mapping[str, object] | None = None,
+        select: str | Iterable[str] | None = None,
+        order_by: str | None = None,
+        descending: bool = False,
+        limit: int | None = None,
+    ) -> list[dict[str, Any]]:
+        """Runs a Lua `Query`, and gives a dict for each match, all with the same keys. Raises ScriptError.
+
+        `where`, `select` and `order_by` are Lua expressions; `where` may also be a dict of the values to equal.
+        """
+        columns = None if select is None else [select] if isinstance(select, str) else list(select)
+        direction = "desc" if descending else "asc"
+        return list(self._simulation.ask("query", class_name, where, order_by, direction, limit, columns)[0])
 
     def reload(self) -> Report:
         """Looks for changed files now, and applies them all or none. The report has `ok`, `errors` and `changed`."""

@@ -1,4 +1,4 @@
-"""The REPL. It reads on a thread of its own, and its lines run between ticks."""
+"""The REPL. A Console holds the conversation; terminal.py and pipe.py are its front ends, here or through attach."""
 
 import contextlib
 import os
@@ -7,8 +7,11 @@ import threading
 from collections.abc import Iterator
 
 from moonbox.repl import pipe
-from moonbox.repl.lines import Lines
-from moonbox.session import Session
+from moonbox.repl.console import Console
+from moonbox.repl.link import Gone
+from moonbox.repl.output import redirected
+
+_LAST_WORDS = 2.0  # seconds for a front end to print its last reply and give the terminal back
 
 
 def on_terminal() -> bool:
@@ -19,22 +22,57 @@ def on_terminal() -> bool:
         return False
 
 
-@contextlib.contextmanager
-def reading(session: Session, quit_at_end: bool) -> Iterator[None]:
-    """Serves standard input. `quit_at_end` is for a pipe: the end of a terminal's input always quits."""
-    lines = Lines(session, errors_count=not on_terminal())
+def reading(console: Console, quit_at_end: bool) -> contextlib.AbstractContextManager[None]:
+    """Serves standard input on a thread. `quit_at_end` is for a pipe: the end of a terminal's input always quits."""
     if on_terminal():
-        from moonbox.repl import terminal
+        return _prompting(console)
+    return _piping(console, quit_at_end) if sys.stdin and not sys.stdin.isatty() else contextlib.nullcontext()
 
-        with terminal.prompting(lines, on_end=session.quit):
-            yield
-        return
 
-    def read() -> None:
-        pipe.read(lines)
-        if quit_at_end:
+@contextlib.contextmanager
+def _prompting(console: Console) -> Iterator[None]:
+    from moonbox.repl.terminal import Terminal
+
+    session, simulation = console.session, console.session.simulation
+    terminal = Terminal(console)
+
+    def converse() -> None:
+        try:
+            terminal.run()
+        finally:
+            console.interrupt()
             session.quit()
 
-    if sys.stdin and not sys.stdin.isatty():
-        threading.Thread(target=read, name="repl", daemon=True).start()
-    yield
+    thread = threading.Thread(target=converse, name="repl", daemon=True)
+    with redirected(simulation, terminal.above(simulation.on_print), terminal.above(simulation.on_message)):
+        thread.start()
+        try:
+            yield
+        finally:
+            terminal.stop()
+            thread.join(_LAST_WORDS)
+
+
+@contextlib.contextmanager
+def _piping(console: Console, quit_at_end: bool) -> Iterator[None]:
+    session = console.session
+
+    def fail() -> None:
+        session.simulation.errors.ever = True
+
+    reader = pipe.Reader(console, on_failure=fail)
+
+    def read() -> None:
+        leaves = True
+        try:
+            with contextlib.suppress(BrokenPipeError, Gone):
+                leaves = reader.read() or quit_at_end
+        finally:
+            if leaves:
+                session.quit()
+
+    threading.Thread(target=read, name="repl", daemon=True).start()
+    try:
+        yield
+    finally:
+        reader.close()

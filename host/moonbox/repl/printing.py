@@ -1,77 +1,67 @@
-"""Lua values as text, and as JSON."""
+"""Lays out the parts that script/lua/display.lua makes of a line's values."""
 
-import json
-import math
-import re
 from collections.abc import Sequence
 from typing import Any
 
-from moonbox.script import EntityRow, Opaque
-from moonbox.script.values import COLUMNS
+from moonbox.repl.screen import BOLD, DIM, Screen, one_line, safe
+from moonbox.repl.tables import cell, show_table
 
-_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+Part = dict[str, Any]
 
-
-def show_values(values: Sequence[Any]) -> str:
-    if len(values) == 1:
-        [value] = values
-        rows = value if isinstance(value, list) else [value]
-        if rows and all(isinstance(row, EntityRow) for row in rows):
-            return show_entities(rows)
-    return "\t".join(value if isinstance(value, str) else _show(value, set()) for value in values)
+_LABEL = 12  # characters
 
 
-def show_entities(rows: Sequence[EntityRow]) -> str:
-    cells = [COLUMNS, *([_cell(row[column]) for column in COLUMNS] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    pads = [str.ljust if column in ("class", "name") else str.rjust for column in COLUMNS]
-    lines = ([pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)] for row in cells)
-    return "\n".join(map("  ".join, lines))
+def show_parts(parts: Sequence[Part], screen: Screen) -> str:
+    texts = [_show(part, screen) for part in parts]
+    return ("\n" if any("\n" in text for text in texts) else "\t").join(texts)
 
 
-def as_json(value: Any) -> str:
-    """JSON has no NaN, infinity or cycle: each is null."""
-    return json.dumps(_finite(value, ()))
+def highlight(code: str, screen: Screen) -> str:
+    if not screen.color:
+        return code
+    import pygments  # type: ignore[import-untyped]
+    from pygments.formatters.terminal import TerminalFormatter  # type: ignore[import-untyped]
+    from pygments.lexers.scripting import LuaLexer  # type: ignore[import-untyped]
+
+    return str(pygments.highlight(code, LuaLexer(ensurenl=False, stripnl=False), TerminalFormatter()))
 
 
-def _finite(value: Any, within: tuple[int, ...]) -> Any:
-    if id(value) in within or (isinstance(value, float) and not math.isfinite(value)):
-        return None
-    if isinstance(value, dict):
-        return {key: _finite(item, (*within, id(value))) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_finite(item, (*within, id(value))) for item in value]
-    return value
+def _show(part: Part, screen: Screen) -> str:
+    match part["kind"]:
+        case "grid":
+            return show_table(part["titles"], part["rows"], screen, part["count"])
+        case "entity":
+            return _show_entity(part, screen)
+    lines = safe(part["text"]).split("\n")
+    if len(lines) > screen.rows + 1:
+        lines[screen.rows :] = [f"... {len(lines) - screen.rows} more lines"]
+    text = "\n".join(lines)
+    return highlight(text, screen) if part["kind"] == "lua" else text
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:z.2f}"
-    return "" if value is None else str(value)
+def _show_entity(entity: Part, screen: Screen) -> str:
+    row = entity["row"]
+    title = f"{row['class']} #{row['id']}" + (f' "{row["name"]}"' if "name" in row else "")
+    state = "removed" if entity["removed"] else "spawned" if row["spawned"] else "not spawned"
+    sections = {
+        "class": [" < ".join(entity["chain"])],
+        "state": [state, f"in world {row['world']}", *(["sleeping"] if row["sleeping"] else [])],
+        "pose": [f"{column} = {cell(row[column])}" for column in ("x", "y", "angle")],
+        "motion": [f"{column} = {cell(row[column])}" for column in ("vx", "vy", "mass") if "mass" in row],
+        **{label: entity[label] for label in ("settings", "tags", "fields", "components", "contacts")},
+    }
+    lines = [screen.paint(one_line(title), BOLD)]
+    for label, items in sections.items():
+        for index, line in enumerate(_packed(list(map(one_line, items)), screen.width - _LABEL - 2)):
+            lines.append("  " + screen.paint(("" if index else label).ljust(_LABEL), DIM) + line)
+    return "\n".join(lines)
 
 
-def _show(value: Any, seen: set[int]) -> str:
-    match value:
-        case None:
-            return "nil"
-        case Opaque():
-            return value
-        case bool() | str():
-            return json.dumps(value, ensure_ascii=False)
-        case float():
-            return repr(float(f"{value:.14g}"))
-        case EntityRow():
-            return f"{value['class']} #{value['id']}"
-        case list() | dict() if value and id(value) in seen:
-            return "{...}"
-        case list():
-            seen.add(id(value))
-            return "{" + ", ".join(_show(item, seen) for item in value) + "}"
-        case dict():
-            seen.add(id(value))
-            return "{" + ", ".join(f"{_key(key)} = {_show(item, seen)}" for key, item in value.items()) + "}"
-    return str(value)
-
-
-def _key(key: Any) -> str:
-    return key if isinstance(key, str) and _NAME.fullmatch(key) else f"[{_show(key, set())}]"
+def _packed(items: Sequence[str], width: int) -> list[str]:
+    lines: list[str] = []
+    for item in items:
+        if lines and len(lines[-1]) + len(item) + 2 <= width:
+            lines[-1] += f", {item}"
+        else:
+            lines.append(item)
+    return lines

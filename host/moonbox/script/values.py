@@ -49,6 +49,10 @@ class _Reader:
                 return string if tag == "s" else Opaque(string)
             case "e":
                 return EntityRow({column: self.value() for column in COLUMNS})
+            case "g":
+                width, height = self._integer(), self._integer()
+                titles = [self.value() for _ in range(width)]
+                return [{title: self.value() for title in titles} for _ in range(height)]
             case "r":
                 return self._tables[self._integer()]
         table: Any = [] if tag == "l" else {}

@@ -1,70 +1,108 @@
--- Runs the code that someone types: an expression, or statements.
+-- What `eval` and the REPL ask of the runtime. The host numbers its consoles, and each has its own locals.
+local bounded = require "bounded"
+local class = require "class"
+local classes = require "classes"
+local completion = require "completion"
+local display = require "display"
 local environment = require "environment"
-local errors = require "errors"
 local export = require "export"
+local fault = require "fault"
+local grids = require "grids"
+local manual = require "manual"
+local ordered = require "ordered"
+local query = require "query"
 local requests = require "requests"
-local sources = require "sources"
+local scope = require "scope"
+local state = require "state"
 
-local kept = {} -- the REPL's locals by name, each as a function whose only upvalue it is
-
--- Gives the chunk, and whether it was an expression.
-local function compile(name, code)
-  local chunk = sources.compile(name, "return " .. code, environment.globals)
-  if chunk then return chunk, true end
-  local statements, problem = sources.compile(name, code, environment.globals)
-  return statements or error(errors.syntax(name, problem), 0)
-end
+local consoles = setmetatable({}, { -- { kept, grid } by number
+  __index = function(all, number)
+    all[number] = { kept = {} }
+    return all[number]
+  end,
+})
 
 function requests.eval(code)
-  return export.values(table.pack(compile("eval", code)()))
+  return export.these(scope.compile("eval", code)())
 end
 
-local function each_upvalue(closure)
-  local index = 0
-  return function()
-    index = index + 1
-    return debug.getupvalue(closure, index), index
+-- With no `screen`, the values cross whole.
+local function answer(number, screen, ...)
+  local console, values = consoles[number], table.pack(...)
+  if values[1] ~= nil then scope.set(console.kept, "_", values[1]) end
+  if not screen then
+    console.grid = grids.of(values[1]) or console.grid
+    return export.values(values)
   end
+  local parts, grid = display.of(values, screen.rows, screen.width)
+  console.grid = grid or console.grid
+  return export.these(table.unpack(parts))
 end
 
-local function keep(witness)
-  for name, index in each_upvalue(witness) do
-    if name ~= "_ENV" then
-      local cell = nil
-      kept[name] = function() return cell end
-      debug.upvaluejoin(kept[name], 1, witness, index)
+function requests.console_line(number, screen, name, code)
+  return answer(number, screen, scope.prepare(consoles[number].kept, name, code)())
+end
+
+local function names_class(word)
+  return class.is_class(rawget(environment.globals, word)) or classes.by_name[word]
+end
+
+-- A first word is the class if it names one, or starts with a capital and no operator follows it.
+function requests.console_list(number, screen, text)
+  local word, rest = text:match("^([%a_][%w_]*)%s+(.*)")
+  word, rest = word or text:match("^[%a_][%w_]*$"), rest or ""
+  local goes_on = rest:find("^[<>=~+*/%%^.:]") or rest:find("^and%s") or rest:find("^or%s")
+  if not word or goes_on or not (names_class(word) or word:find("^%u")) then word, rest = nil, text end
+  local asked = query.start(word and classes.of_entities(":ls", word))
+  return answer(number, screen, rest == "" and asked or asked:Where(rest))
+end
+
+function requests.console_show(number, screen, which)
+  local record = state.by_id[tonumber(which:match("^#?(%d+)$") or "")]
+  local entity = record and record.object or query.start():Where { name = which:match('^"(.*)"$') or which }:First()
+  if not entity then fault.raise("No entity has the id or name %s. To list them, type :ls.", which) end
+  return answer(number, screen, entity)
+end
+
+--- The titles and all the rows of the last table that was shown; nothing if there was none.
+function requests.console_table(number)
+  return consoles[number].grid and export.grid(consoles[number].grid) or ""
+end
+
+function requests.console_check(_, code)
+  if not select(2, scope.compile("repl", code)) then fault.raise(":watch needs an expression, got %s.", code) end
+  return ""
+end
+
+function requests.console_watch(number, code)
+  local line = scope.prepare(consoles[number].kept, "watch", code)
+  local ok, text = bounded.call(function() return display.in_brief(line()) end)
+  if not ok then text = "error: " .. (type(text) == "string" and text:gsub("^watch:%d+: ", "") or fault.show(text)) end
+  return export.these(text)
+end
+
+--- Each class of entities or components: its chain of names, its file, and how many entities are of just that class.
+function requests.console_classes()
+  local counts, rows = query.start():CountBy("class"), {}
+  for name, owner in ordered.pairs(classes.by_name) do
+    local is_entity = class.descends(owner, environment.built_in.Entity)
+    if is_entity or class.descends(owner, environment.built_in.Component) or classes.file_of(owner) then
+      local count = is_entity and (counts[name] or 0) or ""
+      rows[#rows + 1] = { chain = display.chain(owner), file = classes.file_of(owner) or "", count = count }
     end
   end
+  return export.these(table.unpack(rows))
 end
 
-local function names_in(code)
-  local names, seen = {}, {}
-  for name in code:gmatch("[%a_][%w_]*") do
-    if not seen[name] and load("local " .. name) then names[#names + 1] = name end
-    seen[name] = true
-  end
-  return names
+function requests.console_complete(number, text)
+  return export.these(completion.after(consoles[number].kept, text))
 end
 
---- Like `eval`, but a local lasts from line to line. The line becomes a closure over the earlier locals that it
---- mentions, and ends by handing over another that mentions every name in it: that one's upvalues are its locals.
-function requests.line(code)
-  local _, is_expression = compile("repl", code)
-  local known, mentions = { "_ENV" }, {}
-  for _, name in ipairs(names_in(code)) do
-    if kept[name] then known[#known + 1] = name end
-    if code:find("local.*" .. name) then mentions[#mentions + 1] = ("if %s then end"):format(name) end
-  end
-  local head = ("local %s = _ENV return function(...) "):format(table.concat(known, ", "))
-  if is_expression then head = head .. "return " end
-  local tail = ("\n;(...)(function() %s end) end"):format(table.concat(mentions, " "))
-  local maker = not is_expression and sources.compile("repl", head .. code .. tail, environment.globals)
-    or assert(sources.compile("repl", head .. code .. "\nend", environment.globals)) -- it ends with a return
-  sources.texts.repl = code
+function requests.console_help(number, name)
+  return export.these(manual.about(consoles[number].kept, name))
+end
 
-  local line = maker()
-  for name, index in each_upvalue(line) do
-    if kept[name] then debug.upvaluejoin(line, index, kept[name], 1) end
-  end
-  return export.values(table.pack(line(keep)))
+function requests.console_close(number)
+  consoles[number] = nil
+  return ""
 end

@@ -1,28 +1,46 @@
 -- Writes Lua values as the tagged bytes that script/values.py reads.
 local class = require "class"
+local columns = require "columns"
 local fault = require "fault"
-local mass = require "mass"
-local mirror = require "mirror"
+local grids = require "grids"
 local ordered = require "ordered"
+local query = require "query"
 local records = require "records"
 local state = require "state"
 
 local export = {}
 
 local DEEPEST = 150 -- tables within tables
+local MOST_PAIRS = 1000000
 local pack = string.pack
 
 local write
 
 local function write_entity(out, record)
-  mirror.current(record)
   out[#out + 1] = "e"
-  local weight = record.shapes and mass.of(record)
-  local row = {
-    record.id, record.class.name, record.name or nil, record.x, record.y, record.angle, record.vx, record.vy, weight,
-    record.world,
-  }
-  for column = 1, 10 do write(out, row[column]) end
+  for _, column in ipairs(columns.ROW) do write(out, (columns.read[column](record))) end
+end
+
+local function need_shallow(depth)
+  if depth > DEEPEST then fault.raise("The result has tables more than %d deep. Ask for a part of it.", DEEPEST) end
+end
+
+local function write_grid(out, grid, depth)
+  need_shallow(depth)
+  out[#out + 1] = pack("c1jj", "g", #grid.titles, grid.count)
+  for _, title in ipairs(grid.titles) do write(out, title) end
+  for index = 1, grid.count do
+    for _, values in ipairs(grid.values) do write(out, values[index], depth + 1) end
+  end
+end
+
+local function through_pairs(subject)
+  local shown, count = {}, 0
+  for key, value in pairs(subject) do
+    shown[key], count = value, count + 1
+    if count > MOST_PAIRS then fault.raise("The result has a __pairs that does not end. Ask for a part of it.") end
+  end
+  return shown
 end
 
 local function is_list(subject, keys)
@@ -30,14 +48,10 @@ local function is_list(subject, keys)
 end
 
 local function write_table(out, subject, depth)
-  if depth > DEEPEST then fault.raise("The result has tables more than %d deep. Ask for a part of it.", DEEPEST) end
+  need_shallow(depth)
   out.places[subject], out.count = out.count, out.count + 1
   local meta = debug.getmetatable(subject)
-  if meta and rawget(meta, "__pairs") then
-    local shown = {}
-    for key, value in pairs(subject) do shown[key] = value end
-    subject = shown
-  end
+  if meta and rawget(meta, "__pairs") then subject = through_pairs(subject) end
   local keys = ordered.keys(subject)
   local listed = is_list(subject, keys)
   out[#out + 1] = pack("c1j", listed and "l" or "m", #keys)
@@ -57,6 +71,8 @@ function write(out, value, depth)
     out[#out + 1] = pack("c1s8", "s", value)
   elseif records.find(records.ENTITY, value) then
     write_entity(out, state.records[value])
+  elseif query.is_query(value) then
+    write_grid(out, grids.of_query(value), depth)
   elseif kind ~= "table" or state.records[value] or class.is_class(value) then
     out[#out + 1] = pack("c1s8", "o", kind == "table" and tostring(value) or kind)
   elseif out.places[value] then
@@ -70,6 +86,19 @@ end
 function export.values(values)
   local out = { places = {}, count = 0 }
   for index = 1, values.n do write(out, values[index], 1) end
+  return table.concat(out)
+end
+
+--- The same for values that are at hand.
+function export.these(...)
+  return export.values(table.pack(...))
+end
+
+--- A grid, which the host reads as a list of its titles and a list of its rows.
+function export.grid(grid)
+  local out = { places = {}, count = 0 }
+  write(out, grid.titles, 1)
+  write_grid(out, grid, 1)
   return table.concat(out)
 end
 

@@ -1,0 +1,1 @@
+"""The REPL of a running sandbox, from another process of the same user."""

@@ -1,0 +1,62 @@
+"""Which running sandbox a user means."""
+
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from moonbox import repl
+from moonbox.attach import cards
+from moonbox.attach.cards import Card
+from moonbox.errors import Refusal
+from moonbox.project import Project
+from moonbox.repl.screen import Screen
+from moonbox.repl.tables import show_table
+from moonbox.simulation import to_stderr
+
+
+def choose(target: str | None, pid: int | None) -> Card:
+    """`target` is a scene or a folder of the project; None for this folder. Raises Refusal or OSError."""
+    running = cards.running()
+    if pid is not None:
+        found = [card for card in running if card.pid == pid]
+        missing = f"no sandbox with pid {pid} is running."
+    else:
+        folder = Project(target).root
+        found = _in_project(running, folder) or [card for card in running if card.started_in == str(folder)]
+        missing = f"no sandbox is running in {folder}. Start one with: moonbox run"
+    if not found:
+        raise Refusal(missing + (f"\nThese run elsewhere; name one with --pid:\n{_listed(running)}" if running else ""))
+    if len(found) == 1:
+        return found[0]
+    if not repl.on_terminal():
+        raise Refusal(f"several sandboxes are running. Name one with --pid:\n{_listed(found)}")
+    return _ask(found)
+
+
+def _in_project(running: Sequence[Card], folder: Path) -> list[Card]:
+    """Those of the nearest project at or above a folder."""
+    for root in (folder, *folder.parents):
+        found = [card for card in running if card.root == str(root)]
+        if found or (root / "scripts" / "main.lua").exists():
+            return found
+    return []
+
+
+def _ask(found: Sequence[Card]) -> Card:
+    to_stderr(f"Several sandboxes are running:\n{_listed(found)}")
+    answers = {str(card.pid): card for card in found} | {str(number): card for number, card in enumerate(found, 1)}
+    while True:
+        print(f"Which one (1-{len(found)})? ", end="", file=sys.stderr, flush=True)
+        if not (answer := sys.stdin.readline()):
+            raise Refusal("no sandbox was chosen.")
+        if answer.strip() in answers:
+            return answers[answer.strip()]
+
+
+def _listed(found: Sequence[Card]) -> str:
+    rows = [
+        (number, card.pid, time.strftime("%b %d %H:%M:%S", time.localtime(card.started_at)), card.title, card.root)
+        for number, card in enumerate(found, 1)
+    ]
+    return show_table(("", "pid", "started", "scene", "project"), rows, Screen(width=1000))

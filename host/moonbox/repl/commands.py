@@ -1,0 +1,162 @@
+"""The REPL's commands. Each gives the text to print, or None."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from moonbox.errors import Refusal, describe
+from moonbox.repl.formats import as_json, save_table
+from moonbox.repl.help import show_help
+from moonbox.repl.screen import Screen, safe
+from moonbox.repl.tables import show_table
+
+if TYPE_CHECKING:
+    from moonbox.repl.console import Console
+
+Action = Callable[["Console", str, Screen], str | None]
+
+_INTRODUCTION = """\
+Type Lua. Locals last from line to line, and _ is the last result. Tab completes, and Ctrl-C stops a line.
+Ask the world: Query(Body):Where("y > 100"):OrderBy("speed", "desc"):Select("id", "class", "speed")
+"""
+
+
+@dataclass(frozen=True)
+class Command:
+    usage: str
+    about: str
+    action: Action
+    has_values: bool  # it answers in JSON by itself
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def is_command(entry: str) -> bool:
+    return re.match(r"\s*:(?!:)", entry) is not None
+
+
+def run(console: Console, entry: str, screen: Screen) -> str | None:
+    name, text = (*entry.strip()[1:].split(maxsplit=1), "", "")[:2]
+    if name not in COMMANDS:
+        nearest = [known for known in COMMANDS if name and known.startswith(name)]
+        nearest += difflib.get_close_matches(name, COMMANDS)
+        suggestion = f" Did you mean :{nearest[0]}?" if nearest else ""
+        raise Refusal(f"There is no command :{name}.{suggestion} For the list, type :help.")
+    command = COMMANDS[name]
+    takes, needs = " " in command.usage, re.search(r" [A-Z]", command.usage)
+    if (text and not takes) or (needs and not text):
+        raise Refusal(f"Write {command.usage}{'' if takes else ' alone'}. {command.about}")
+    result = command.action(console, text, screen)
+    return as_json(result) if screen.json and not command.has_values else result
+
+
+def _command(usage: str, about: str, has_values: bool = False) -> Callable[[Action], Action]:
+    def register(action: Action) -> Action:
+        COMMANDS[usage.split()[0][1:]] = Command(usage, about, action, has_values)
+        return action
+
+    return register
+
+
+@_command(":help [name]", "Shows the signature and doc of a call, a class or a library.")
+def _help(console: Console, name: str, screen: Screen) -> str:
+    if not name:
+        width = max(len(command.usage) for command in COMMANDS.values())
+        return "\n".join([_INTRODUCTION, *(f"{each.usage:{width}}  {each.about}" for each in COMMANDS.values())])
+    if command := COMMANDS.get(name.removeprefix(":")):
+        return f"{command.usage}\n  {command.about}"
+    topics, scripts = console.ask("help", name.removeprefix(":"))
+    return show_help(topics, scripts or {}, screen)
+
+
+@_command(":ls [Class] [condition]", "Lists entities: :ls Crate hp < 10", has_values=True)
+def _list(console: Console, text: str, screen: Screen) -> str | None:
+    return console.show("list", screen, text)
+
+
+@_command(":show ID", "Shows one entity, by its id or its name.", has_values=True)
+def _show(console: Console, which: str, screen: Screen) -> str | None:
+    return console.show("show", screen, which)
+
+
+@_command(":classes", "Shows the tree of classes, and how many entities each has.")
+def _classes(console: Console, _text: str, screen: Screen) -> str:
+    classes = sorted(console.ask("classes"), key=lambda each: each["chain"][::-1])
+    rows = [("  " * (len(each["chain"]) - 1) + each["chain"][0], each["count"], each["file"]) for each in classes]
+    return show_table(("class", "entities", "file"), rows, Screen(width=1000, color=screen.color))
+
+
+@_command(":watch [expression]", "Keeps a value in view as it changes.")
+def _watch(console: Console, code: str, _screen: Screen) -> str:
+    if not code:
+        return "\n".join(map(console.watch_line, console.watched)) or "Nothing is watched. Try :watch Sim.Tick()"
+    console.ask("check", code)
+    if code not in console.watched:
+        console.watched.append(code)
+    return console.watch_line(code)
+
+
+@_command(":unwatch [expression]", "Ends one watch, or all.")
+def _unwatch(console: Console, code: str, _screen: Screen) -> None:
+    if code and code not in console.watched:
+        raise Refusal(f"{code} is not watched. To end all watches, type :unwatch alone.")
+    console.watched = [other for other in console.watched if code and other != code]
+
+
+@_command(":pause", "Stops time.")
+def _pause(console: Console, _text: str, _screen: Screen) -> None:
+    console.session.simulation.pace.paused = True
+
+
+@_command(":resume", "Lets time run.")
+def _resume(console: Console, _text: str, _screen: Screen) -> None:
+    console.session.simulation.pace.paused = False
+
+
+@_command(":step [n]", "Pauses, and runs one tick or n.")
+def _step(console: Console, ticks: str, _screen: Screen) -> None:
+    if not re.fullmatch(r"[0-9]{0,18}", ticks):
+        raise Refusal(f":step needs a whole number of ticks that is not negative, got {ticks}.")
+    simulation = console.session.simulation
+    simulation.pace.paused = True
+    for _ in range(int(ticks or 1)):
+        console.check_interrupt()
+        simulation.tick()
+        if simulation.pace.quit:
+            break
+
+
+@_command(":reload", "Applies the files that have changed.")
+def _reload(console: Console, _text: str, _screen: Screen) -> str | None:
+    report = console.session.reload()  # it announces what it did
+    if not report.ok:
+        raise Refusal("The reload failed.")
+    return None if report.changed else str(report)
+
+
+@_command(":errors", "Lists the errors in hooks since the last good reload.")
+def _errors(console: Console, _text: str, _screen: Screen) -> str:
+    return safe("\n".join(map(describe, console.session.simulation.errors.entries()))) or "No errors."
+
+
+@_command(":export FILE", "Saves all the rows of the last table, as .csv or .json.")
+def _export(console: Console, name: str, _screen: Screen) -> str:
+    table = console.ask("table")
+    if not table:
+        raise Refusal("No table has been shown yet. Type :ls or a query, and then :export.")
+    titles, rows = table
+    name = name[1:-1] if name[0] == name[-1] and name[0] in "\"'" else name
+    path = console.folder / os.path.expanduser(name)  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    save_table(path, list(dict.fromkeys(titles)), rows)
+    return safe(f"Wrote {len(rows)} row{'' if len(rows) == 1 else 's'} to {name}.")
+
+
+@_command(":quit", "Ends the sandbox. From `moonbox attach`, it only leaves.")
+def _quit(console: Console, _text: str, _screen: Screen) -> None:
+    console.leaving = True

@@ -1,0 +1,144 @@
+-- Works out a query's `x`, which is a function of the entity or a Lua expression, for a list of records.
+local columns = require "columns"
+local environment = require "environment"
+local errors = require "errors"
+local expression_text = require "expression_text"
+local fault = require "fault"
+local hints = require "hints"
+local host = require "host"
+local kinds = require "kinds"
+local spelling = require "spelling"
+local state = require "state"
+
+local expressions = {}
+
+local MOST_KEPT = 1000 -- compiled expressions; a script may build a new text in every tick
+local LACKS = {} -- stands for the error of an entity that lacks a field
+
+local globals = environment.globals
+local compiled, compiled_count = {}, 0 -- { run, names, vetted } by text
+
+local function elsewhere(record, name)
+  local value = rawget(globals, name)
+  if value == nil then return columns.setting(record, name) end
+  return value
+end
+
+local function present(value)
+  if value == nil then error(LACKS) end
+  return value
+end
+
+local function without_place(message)
+  return (message:gsub("^query:%d+: ", ""))
+end
+
+local function need_well_formed(call, text)
+  local _, problem = load("return " .. text, "=query", "t")
+  if not problem and load("return (" .. text .. "\n)", "=query", "t") then return end
+  problem = problem and without_place(problem) or "it needs to be one expression"
+  local hint = problem:find("near '='$") and not text:find("!=") and "To compare, write ==."
+  fault.raise('%s cannot read "%s": %s. %s', call, text, problem,
+    hint or hints.for_syntax(problem, text) or 'Write Lua, such as "hp < 10".')
+end
+
+local function compile(call, text)
+  if compiled[text] then return compiled[text] end
+  need_well_formed(call, text)
+  local source, names = expression_text.translate(text)
+  local chunk, problem = load(source, "=query", "t", globals)
+  if not chunk then fault.raise('%s cannot read "%s": %s.', call, text, without_place(problem)) end
+  if compiled_count == MOST_KEPT then compiled, compiled_count = {}, 0 end
+  compiled[text], compiled_count = { run = chunk(columns.read, elsewhere, present), names = names }, compiled_count + 1
+  return compiled[text]
+end
+
+--- Gives `x` back, or raises if it is neither a function nor a well-formed expression.
+function expressions.check(call, x)
+  if type(x) == "string" then
+    compile(call, x)
+  elseif type(x) ~= "function" then
+    kinds.reject(call, { needs = 'a function or an expression in quotes, such as "hp"' }, nil, x)
+  end
+  return x
+end
+
+local function anyone_has(name)
+  for _, record in ipairs(state.entities) do
+    if not record.removed_at and columns.field(record, name) ~= nil then return true end
+  end
+  return false
+end
+
+local function is_typed()
+  local file = fault.caller()
+  return not file or file == "repl" or file == "eval"
+end
+
+--- Says so if no entity has a field. In a script that may be only for now, so there it takes a likely slip to warn.
+function expressions.vet_name(name)
+  if columns.read[name] or rawget(globals, name) ~= nil or anyone_has(name) then return end
+  local names = columns.names()
+  if names[name] then return end
+  for key in next, globals do names[key] = true end
+  local suggestion = spelling.suggest(name, names)
+  if is_typed() then
+    host.warn(("No entity has %s, and it is not a global.%s"):format(name, suggestion))
+  elseif suggestion ~= "" then
+    fault.warn("query " .. name, "no entity has %s.%s", name, suggestion)
+  end
+end
+
+local function vet(expression)
+  if expression.vetted and not is_typed() then return end
+  expression.vetted = true
+  for _, name in ipairs(expression.names) do expressions.vet_name(name) end
+end
+
+local function is_about_nil(message, is_text)
+  if message:find("attempt to compare .*nil") or message:find("a nil value %(field") then return true end
+  return is_text and (message:find("got nil%)$") or message:find("a nil value") and not message:find("call.*%(local"))
+end
+
+-- Only what `run` itself does with a nil is forgiven: an error in a function that it calls is a bug.
+local function handler_for(run, is_text)
+  return function(raised)
+    if type(raised) ~= "string" then return raised end
+    local frame = debug.getinfo(2, "fl")
+    if frame.currentline < 0 then frame = debug.getinfo(3, "f") end
+    if frame.func == run and is_about_nil(raised, is_text) then return LACKS end
+    return is_text and raised or errors.explain(raised)
+  end
+end
+
+local function fail(call, x, record, raised)
+  if type(x) ~= "string" or type(raised) ~= "string" then error(raised, 0) end
+  local unknown = raised:match("^query:%d+: attempt to call a nil value %(local '(.*)'%)")
+  local problem = unknown and ("%s is not defined.%s"):format(unknown, spelling.suggest(unknown, globals))
+  fault.raise('%s failed in "%s" for %s: %s', call, x, fault.show(record.object), problem or without_place(raised))
+end
+
+--- The value of `x` for each record, at the record's index. It is nil for an entity that lacks a field that `x` uses.
+function expressions.values(call, x, records)
+  local expression = type(x) == "string" and compile(call, x)
+  local run = expression and expression.run or x
+  local values, handler, lacking = {}, handler_for(run, expression), 0
+  for index, record in ipairs(records) do
+    local ok, value = xpcall(run, handler, expression and record or record.object)
+    if ok then
+      values[index] = value
+    elseif rawequal(value, LACKS) then
+      lacking = lacking + 1
+    else
+      fail(call, x, record, value)
+    end
+  end
+  if expression and state.count > 0 then
+    vet(expression)
+  elseif lacking > 0 and lacking == #records and is_typed() then
+    host.warn(call .. ": for every entity, the function met a nil. For the pose, use a getter such as e:GetPos().")
+  end
+  return values
+end
+
+return expressions

@@ -1,0 +1,171 @@
+-- Query, and the calls that narrow one. query_results.lua has those that end it.
+-- A query is plain data that nothing changes: `owner`, a class or nil; `steps`, for query_steps.lua; and `selected`.
+local class = require "class"
+local classes = require "classes"
+local environment = require "environment"
+local expressions = require "expressions"
+local fault = require "fault"
+local kinds = require "kinds"
+local ordered = require "ordered"
+local props = require "props"
+local records = require "records"
+local worlds = require "worlds"
+
+local query = {}
+
+local DIRECTION = kinds.choice("asc", "desc")
+local DISTANCE = kinds.range("a radius that is not negative", 0, kinds.LARGEST)
+
+---@class Query
+local Query = class.define("Query")
+query.Query = Query
+
+function query.is_query(value)
+  return class.of(value) == Query
+end
+
+--- The name of a method's call, for messages. Raises unless `self` is a query.
+function query.call(self, method)
+  if query.is_query(self) then return "Query:" .. method end
+  records.reject({ noun = "a query", example = "Query()" }, self, method)
+end
+
+local function new(owner, steps, selected)
+  return setmetatable({ owner = owner, steps = steps, selected = selected }, Query.__instanceDict)
+end
+
+local function with(self, step, at)
+  local steps = table.move(self.steps, 1, #self.steps, 1, {})
+  steps[at or #steps + 1] = step
+  return new(self.owner, steps, self.selected)
+end
+
+--- Keeps the entities for which `x` is true. One that lacks a compared field does not match.
+---@param x string|table|fun(entity: Entity): any an expression, a function, or `{ field = value }`
+---@return Query
+function Query:Where(x)
+  local call = query.call(self, "Where")
+  if not props.among(x) then return with(self, { kind = "Where", x = expressions.check(call, x) }) end
+  for key, value in ordered.pairs(x) do
+    if type(key) ~= "string" then kinds.reject(call, { needs = "named keys, as in { hp = 0 }" }, nil, x) end
+    if key == "class" and class.is_class(value) then value = value.name end
+    if key == "world" then value = worlds.KIND.parse(value) or value end
+    self = with(self, { kind = "Equal", key = key, value = value })
+  end
+  return self
+end
+
+--- Keeps the entities that have a tag.
+---@param tag string
+---@return Query
+function Query:Tagged(tag)
+  return with(self, { kind = "Tagged", tag = kinds.need(query.call(self, "Tagged"), kinds.text, tag) })
+end
+
+--- Keeps the entities of one world. Without it, a query looks in all.
+---@param world integer|World
+---@return Query
+function Query:InWorld(world)
+  return with(self, { kind = "InWorld", world = kinds.need(query.call(self, "InWorld"), worlds.KIND, world) })
+end
+
+--- Keeps the entities that have a shape within `radius` of a point.
+---@param x number
+---@param y number
+---@param radius number
+---@return Query
+function Query:Near(x, y, radius)
+  local call = query.call(self, "Near")
+  x, y = kinds.need(call, kinds.vector, x, y)
+  return with(self, { kind = "Near", x = x, y = y, radius = kinds.need(call, DISTANCE, radius) })
+end
+
+--- Keeps the entities that have a shape which overlaps the box between two opposite corners.
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+---@return Query
+function Query:InBox(x1, y1, x2, y2)
+  local call = query.call(self, "InBox")
+  x1, y1 = kinds.need(call .. "'s first corner", kinds.vector, x1, y1)
+  x2, y2 = kinds.need(call .. "'s second corner", kinds.vector, x2, y2)
+  if x1 > x2 then x1, x2 = x2, x1 end
+  if y1 > y2 then y1, y2 = y2, y1 end
+  return with(self, { kind = "InBox", left = x1, bottom = y1, right = x2, top = y2 })
+end
+
+--- Keeps the entities that have a shape which covers a point.
+---@param x number
+---@param y number
+---@return Query
+function Query:At(x, y)
+  x, y = kinds.need(query.call(self, "At"), kinds.vector, x, y)
+  return with(self, { kind = "At", x = x, y = y })
+end
+
+--- Keeps the entities that touch an entity, or any of a class, whether they sleep or not.
+---@param other Entity|table|string an entity, a class or its name
+---@return Query
+function Query:Touching(other)
+  local call = query.call(self, "Touching")
+  if records.find(records.ENTITY, other) then return with(self, { kind = "Touching", entity = other }) end
+  if type(other) ~= "string" and not class.is_class(other) then
+    kinds.reject(call, { needs = "an entity, a class or its name" }, nil, other)
+  end
+  return with(self, { kind = "TouchingAny", owner = classes.of_entities(call, other) })
+end
+
+--- Sorts by `x`, with those that lack it last. Another OrderBy straight after it breaks the ties.
+---@param x string|fun(entity: Entity): any
+---@param direction? "asc"|"desc"
+---@return Query
+function Query:OrderBy(x, direction)
+  local call = query.call(self, "OrderBy")
+  if direction ~= nil then kinds.need(call, DIRECTION, direction) end
+  local last = self.steps[#self.steps]
+  local earlier = last and last.keys or {}
+  local keys = table.move(earlier, 1, #earlier, 1, {})
+  keys[#keys + 1] = { x = expressions.check(call, x), descending = direction == "desc" }
+  return with(self, { kind = "OrderBy", keys = keys }, earlier[1] and #self.steps)
+end
+
+--- Keeps the first `count` entities.
+---@param count integer
+---@return Query
+function Query:Limit(count)
+  return with(self, { kind = "Limit", count = kinds.need(query.call(self, "Limit"), kinds.count, count) })
+end
+
+--- Chooses the columns of `Rows` and of the printed table. `{ title = x }` names one.
+---@param ... string|table|fun(entity: Entity): any
+---@return Query
+function Query:Select(...)
+  local call, selected = query.call(self, "Select"), {}
+  for index = 1, select("#", ...) do
+    local given = select(index, ...)
+    for key, x in ordered.pairs(props.among(given) or { expressions.check(call, given) }) do
+      local title = type(key) == "string" and key or type(x) == "string" and x or "column" .. #selected + 1
+      selected[#selected + 1] = { title = title, x = expressions.check(call, x) }
+    end
+  end
+  if not selected[1] then fault.raise('%s needs at least one column, as in Select("id", "hp").', call) end
+  return new(self.owner, self.steps, selected)
+end
+
+function Query:__tostring()
+  return ("Query(%s)"):format(self.owner and self.owner.name or "")
+end
+
+--- A question about the entity table, which runs anew each time that it is ended or printed.
+---@param ... table|string a class or its name, for only its entities and its subclasses'
+---@return Query
+function query.start(...)
+  if select("#", ...) > 1 then fault.raise('Query takes one class. For a condition, add :Where("...").') end
+  if select("#", ...) == 0 or ... == nil and not kinds.stray_global() then return new(nil, {}) end
+  return new(classes.of_entities("Query", (...)), {})
+end
+
+environment.offer("Query", query.start)
+
+return query

@@ -1,0 +1,109 @@
+-- Query:Set, which changes every match or none.
+local fault = require "fault"
+local hooks = require "hooks"
+local kinds = require "kinds"
+local mirror = require "mirror"
+local ordered = require "ordered"
+local property = require "property"
+local props = require "props"
+local sprites = require "sprites"
+
+local RESERVED = { x = kinds.number, y = kinds.number, slots = kinds.count }
+local FIXED = { id = true, class = true }
+local HIDDEN = { vx = "velocity = { vx, vy }", vy = "velocity = { vx, vy }" }
+
+-- Raises if an entity of this class would refuse a value. Gives whether a setter has to run.
+local function check(owner, values)
+  local specs, uses_setter = property.all(owner), false
+  for key, value in ordered.pairs(values) do
+    local spec, call = specs[key], ("Query:Set's %s"):format(key)
+    local kind = spec and spec.kind or RESERVED[key]
+    if kind and kind.parse(value) == nil then kinds.reject(call, kind, spec and spec.fix, value) end
+    if spec and key == "sprite" and type(value) == "string" then sprites.load(call, value, owner) end
+    uses_setter = uses_setter or kind ~= nil
+  end
+  return uses_setter
+end
+
+local function check_keys(values)
+  if not props.among(values) then kinds.reject("Query:Set", { needs = "a table such as { hp = 10 }" }, nil, values) end
+  for key in ordered.pairs(values) do
+    if type(key) ~= "string" then kinds.reject("Query:Set", { needs = "named keys, as in { hp = 10 }" }, nil, key) end
+    if FIXED[key] then fault.raise("Query:Set cannot change an entity's %s. Create another entity.", key) end
+    if HIDDEN[key] then fault.warn("Set " .. key, "%s becomes a plain field. To move, set %s.", key, HIDDEN[key]) end
+  end
+end
+
+local function is_cache(key)
+  return type(key) == "string" and key:sub(1, 1) == "_"
+end
+
+local function remember(before, subject)
+  local copy = {}
+  for key, value in next, subject do copy[key] = value end
+  before[subject] = copy
+end
+
+local function restore(before, subject, is_skipped)
+  for _, keys in ipairs { subject, before[subject] } do
+    for key in next, keys do
+      if not (is_skipped and is_skipped(key)) then rawset(subject, key, before[subject][key]) end
+    end
+  end
+end
+
+-- A class's own setter may refuse a value that passed the check. Then those that were changed are put back.
+local EDIT = {
+  __close = function(edit)
+    if edit.done then return end
+    for _, record in ipairs(edit) do
+      if not record.removed_at then
+        mirror.moving(record)
+        restore(edit.before, record.object)
+        restore(edit.before, record, is_cache)
+        for _, shape in ipairs(record.shapes or {}) do
+          if edit.before[shape] then restore(edit.before, shape, is_cache) end
+        end
+        mirror.reshaped(record)
+        hooks.enlist(record)
+      end
+    end
+  end,
+}
+
+local function note(edit, record)
+  edit[#edit + 1] = record
+  remember(edit.before, mirror.current(record))
+  remember(edit.before, record.object)
+  for _, shape in ipairs(record.shapes or {}) do remember(edit.before, shape) end
+end
+
+-- Each entity gets its own copy of a plain table, as with defaults.
+local function own_copy(values)
+  local copy = {}
+  for key, value in next, values do copy[key] = props.among(value) and props.copy(value) or value end
+  return copy
+end
+
+--- Applies props to the records, and gives how many they were.
+return function(records, values)
+  check_keys(values)
+  local checked, may_fail = {}, false
+  for _, record in ipairs(records) do
+    if not checked[record.class] then may_fail = check(record.class, values) or may_fail end
+    checked[record.class] = true
+  end
+
+  local edit <close> = setmetatable({ before = {} }, EDIT)
+  local count = 0
+  for _, record in ipairs(records) do
+    if not record.removed_at then
+      if may_fail then note(edit, record) end
+      props.apply(record, own_copy(values))
+      hooks.enlist(record)
+      count = count + 1
+    end
+  end
+  edit.done = true
+  return count
+end
