@@ -49,7 +49,7 @@ local function store(self, item, count)
 end
 
 local function need(self, method, item, count)
-  local call = kinds.call_name(self, method)
+  local call = components.call_name(self, method)
   return kinds.need(call, kinds.text, item), kinds.need(call, kinds.count, count == nil and 1 or count)
 end
 

@@ -1,5 +1,6 @@
 --- The item in an entity's hand. If the entity has an InventoryComponent, it holds only what is in there.
 --- Using the item sends the entity "ItemUsed", with `item`.
+local components = require "engine.components"
 local kinds = require "engine.kinds"
 local options = require "engine.options"
 
@@ -34,7 +35,7 @@ end
 ---@param how ItemUse
 ---@return self
 function PlayerItemComponent:Define(item, how)
-  local call = kinds.call_name(self, "Define")
+  local call = components.call_name(self, "Define")
   options.check(call, USE, how)
   self.items[kinds.need(call, kinds.text, item)] = how
   return self
@@ -43,7 +44,7 @@ end
 ---@param item string? nil empties the hand
 ---@return boolean held false, with no change, if the inventory lacks the item
 function PlayerItemComponent:Hold(item)
-  item = kinds.need(kinds.call_name(self, "Hold"), kinds.optional(kinds.text), item)
+  item = kinds.need(components.call_name(self, "Hold"), kinds.optional(kinds.text), item)
   if item and not is_at_hand(self, item) then return false end
   self.item = item or nil
   return true
@@ -62,10 +63,11 @@ end
 ---@param ... any for the item's `use`, after the entity
 ---@return boolean used
 function PlayerItemComponent:Use(...)
+  local call = components.call_name(self, "Use")
   if not self:CanUse() then return false end
   local item, user, inventory = self.item, self.entity, inventory_of(self)
   local how = self.items[item] or {}
-  options.check(kinds.call_name(self, "Use"), USE, how)
+  options.check(call, USE, how)
   self.ready_at = Sim.Tick() + math.floor((how.cooldown or 0) * 60 + 0.5)
   if how.consumed and inventory then
     inventory:Remove(item)

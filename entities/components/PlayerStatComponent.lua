@@ -1,4 +1,5 @@
 --- Named numbers within limits. A change sends the entity "StatChanged", with `stat`, `value` and `old`.
+local components = require "engine.components"
 local fault = require "engine.fault"
 local kinds = require "engine.kinds"
 local options = require "engine.options"
@@ -33,7 +34,7 @@ local function check(call, stat)
 end
 
 local function find(self, method, name)
-  local call = kinds.call_name(self, method)
+  local call = components.call_name(self, method)
   local stat = self.stats[kinds.need(call, kinds.text, name)] or fault.raise("%s knows no stat %s.%s", call,
     fault.show(name), spelling.nearest(name, self.stats) and spelling.suggest(name, self.stats) or " Define it first.")
   check(call, stat)
@@ -52,7 +53,7 @@ end
 ---@param stat? { value: number?, min: number?, max: number? }
 ---@return self
 function PlayerStatComponent:Define(name, stat)
-  local call = kinds.call_name(self, "Define")
+  local call = components.call_name(self, "Define")
   kinds.need(call, kinds.text, name)
   stat = stat or {}
   check(call, stat)
@@ -87,7 +88,8 @@ end
 ---@param value number
 ---@return self
 function PlayerStatComponent:Set(name, value)
-  return change(self, name, find(self, "Set", name), kinds.need(kinds.call_name(self, "Set"), kinds.number, value))
+  local stat = find(self, "Set", name)
+  return change(self, name, stat, kinds.need(components.call_name(self, "Set"), kinds.number, value))
 end
 
 ---@param name string
@@ -95,7 +97,7 @@ end
 ---@return self
 function PlayerStatComponent:Add(name, amount)
   local stat = find(self, "Add", name)
-  return change(self, name, stat, value_of(stat) + kinds.need(kinds.call_name(self, "Add"), kinds.number, amount))
+  return change(self, name, stat, value_of(stat) + kinds.need(components.call_name(self, "Add"), kinds.number, amount))
 end
 
 --- Moves the limits, and the value with them if it must.
@@ -105,6 +107,6 @@ end
 ---@return self
 function PlayerStatComponent:SetLimits(name, min, max)
   local stat = find(self, "SetLimits", name)
-  check(kinds.call_name(self, "SetLimits"), { min = min or false, max = max or false })
+  check(components.call_name(self, "SetLimits"), { min = min or false, max = max or false })
   return change(self, name, stat, value_of(stat), min, max)
 end

@@ -76,6 +76,7 @@ class Controls:
 
     def on_deactivate(self) -> None:
         """The releases will go to another window."""
+        getattr(self._window, "pressed_keys", set()).clear()  # or X11's next press would be taken for a repeat
         for name in sorted(self._held):
             self._hold(name, down=False)
 

@@ -53,6 +53,11 @@ function components.create(owner, ...)
   return object
 end
 
+--- The name of a call on a component, for messages. It raises if `self` is not one.
+function components.call_name(self, method)
+  return kinds.call_name(records.of(COMPONENT, self, method).object, method)
+end
+
 local function by_index(a, b)
   return a.index < b.index
 end

@@ -10,11 +10,12 @@ local state = require "state"
 
 local events = {}
 
--- A reply is a message that a handler sends. Past either limit in one tick, a reply that answers its own type, at any
--- remove, is taken to go on for ever; past PATIENCE times the limit, any reply is.
+-- A reply is a message that a handler sends. Past either limit in one tick, a reply that its own type led to is
+-- taken to go on for ever; past PATIENCE times the limit, any reply is.
 local LONGEST_CHAIN = 10000 -- replies, each to the one before
 local MOST_WORK = 400000 -- replies sent, and handlers called with one
 local PATIENCE = 4
+local LONGEST_RING = 64 -- replies to look back through for the same type
 
 local LISTENING = records.family("a subscription") -- { type, listener, owner: the record that it ends with }
 local NONE = {}
@@ -103,8 +104,11 @@ end
 
 local function is_echo(type_name)
   local entry = current
-  while entry and entry.type ~= type_name do entry = entry.cause end
-  return entry ~= nil
+  for _ = 1, LONGEST_RING do
+    if not entry or entry.type == type_name then return entry ~= nil end
+    entry = entry.cause
+  end
+  return false
 end
 
 local function check_reply(call, type_name)
