@@ -5,6 +5,8 @@ local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
 local mirror = require "engine.mirror"
+local origin = require "engine.origin"
+local rebuilding = require "engine.rebuilding"
 local records = require "engine.records"
 local sprites = require "engine.sprites"
 local timers = require "engine.timers"
@@ -28,7 +30,10 @@ function Entity:__tostring()
 end
 
 ---@return integer id counts up from 1, and is never reused
-function Entity:GetID() return records.of(ENTITY, self, "GetID").id end
+function Entity:GetID()
+  origin.read_an_id = true
+  return records.of(ENTITY, self, "GetID").id
+end
 
 ---@return string
 function Entity:GetClassName() return records.of(ENTITY, self, "GetClassName").class.name end
@@ -50,6 +55,15 @@ end
 --- Takes the entity out of its world and the entity table, at once. Removing again does nothing.
 function Entity:Remove()
   lifecycle.remove(records.of(ENTITY, self, "Remove"))
+end
+
+--- Clears its shapes, components, timers and listeners, and runs `initialize` and `Spawn` anew.
+--- It keeps its id, pose and velocity.
+---@return self
+function Entity:Rebuild()
+  local record = records.writable(ENTITY, self, "Rebuild")
+  if record then rebuilding.rebuild(record) end
+  return self
 end
 
 local function set_tag(self, method, tag, present)
@@ -139,6 +153,10 @@ end
 ---@return number radians counter-clockwise
 function Entity:GetAngle() return motion_of(self, "GetAngle").angle end
 
+local function find_sprite(record, sprite)
+  return type(sprite) == "string" and sprites.load(record.class.name .. ":SetSprite", sprite, record.class) or sprite
+end
+
 local declare = require("engine.property").of(Entity, ENTITY)
 
 declare("name", { kind = kinds.optional(kinds.text), field = true, doc = "What Entities.Named finds it by." })
@@ -164,10 +182,9 @@ declare("scale", {
 })
 declare("sprite", {
   kind = kinds.optional(sprites.KIND), field = true, doc = "A sprite, or the path of one.",
+  resolve = find_sprite,
   set = function(record, sprite)
-    if type(sprite) == "string" then
-      sprite = sprites.load(kinds.call_name(record.object, "SetSprite"), sprite, record.class)
-    end
+    sprite = find_sprite(record, sprite)
     if record.sprite ~= sprite then reshaped(record) end
     record.sprite = sprite
   end,

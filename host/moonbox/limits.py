@@ -8,4 +8,4 @@ class Limits:
     memory: int = 1024  # MiB of Lua
     entities: int = 1_000_000
     hook_seconds: float = 2.0
-    script_seconds: float = 30.0  # a file's top level, a REPL line or an eval, not counting the ticks that it runs
+    script_seconds: float = 15.0  # a file's top level, a REPL line or an eval, not counting the ticks that it runs

@@ -14,6 +14,8 @@ _PACKAGE = Path(__file__).resolve().parent
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]  # in a wheel, or a checkout
 DEMO = HOME / "scripts" / "main.lua"
 
+_MOST_FOLDERS = 300  # to watch on the chance; those of files in use are watched however many there are
+
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -53,6 +55,15 @@ class Project:
 
     def path(self, name: str) -> Path:
         return self._home / name.removeprefix(BUILT_IN) if name.startswith(BUILT_IN) else self.root / name
+
+    def folders(self) -> set[Path]:
+        """The project's own folder, and those where a new file matters or may mend an error. Hidden ones are not."""
+        found = {self.root}
+        for top in (self._home / "entities", *_subfolders(self.root)):
+            for folder, children, _ in os.walk(top):
+                children[:] = [child.name for child in _subfolders(Path(folder))] if len(found) < _MOST_FOLDERS else []
+                found.add(Path(folder))
+        return found
 
     def read_script(self, name: str) -> bytes:
         try:
@@ -106,6 +117,15 @@ def _is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a name that is too long
 
 
+def _subfolders(folder: Path) -> list[Path]:
+    """Without hidden ones and Python environments, which are large and hold nothing of a game's."""
+    try:
+        children = [path for path in folder.iterdir() if path.name[0] not in "._" and path.name != "node_modules"]
+        return sorted(path for path in children if path.is_dir() and not (path / "pyvenv.cfg").exists())
+    except OSError:
+        return []
+
+
 def _lua_files(root: Path, folder: str) -> list[str]:
     """Leaves out hidden files, and editors' swap and backup files."""
     names = (path.relative_to(root) for path in (root / folder).rglob("*.lua") if _is_file(path))
@@ -127,7 +147,7 @@ def _suggest(name: str, folders: Iterable[Path]) -> str:
     names: dict[str, str] = {}
     for folder in folders:
         try:
-            names |= {path.name.lower(): path.name for path in folder.iterdir()}
+            names |= {path.name.lower(): path.name for path in folder.iterdir() if path.is_file()}
         except OSError:
             continue
     nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.7)

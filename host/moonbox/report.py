@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 
 from moonbox.errors import ScriptError, describe
 
+WAITING = "The project starts as soon as this is fixed and saved."
+
 
 @dataclass(frozen=True)
 class Report:
     changed: list[str] = field(default_factory=list)  # the files that differ from what is running
     errors: list[ScriptError] = field(default_factory=list)  # why none of them was applied
     _lines: Sequence[str] = field(default=(), repr=False)
+    _ending: str = field(default="Nothing was reloaded: the old code goes on.", repr=False)
 
     @property
     def ok(self) -> bool:
@@ -18,7 +21,7 @@ class Report:
 
     def __str__(self) -> str:
         if self.errors:
-            return "\n".join([*map(describe, self.errors), "Nothing was reloaded: the old code goes on."])
+            return "\n".join([*map(describe, self.errors), self._ending])
         if not self.changed:
             return "No file has changed."
         return "\n".join(self._lines) or f"{', '.join(self.changed)}: nothing to change"

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from moonbox.errors import describe
+from moonbox.errors import ScriptError, describe
 from moonbox.frame import Frame, Notice
 from moonbox.pace import TICK, Clock
-from moonbox.report import Report
+from moonbox.report import WAITING, Report
 from moonbox.simulation import Simulation
 from moonbox.view import Window
 
@@ -32,6 +32,7 @@ class Session:
         self._inbox: queue.Queue[Callable[[], None]] = queue.Queue()
         self._report: Notice | None = None
         self._report_until = 0.0
+        self._stamps: object = None
 
     def submit(self, job: Callable[[], T]) -> Future[T]:
         """Any thread may call this."""
@@ -52,16 +53,32 @@ class Session:
 
     def start(self, wait_for_fix: bool) -> None:
         """With `wait_for_fix`, a project that fails shows its error and starts once it is fixed; else this raises."""
-        self.simulation.start()
+        try:
+            self.simulation.start()
+        except ScriptError as error:
+            if not wait_for_fix:
+                raise
+            self.simulation.errors.ever = True
+            self._announce(Notice(f"{describe(error)}\n{WAITING}", "error"), seconds=float("inf"))
 
     def reload(self) -> Report:
         """Applies the files that have changed, and says so in the terminal and the window."""
+        self._stamps = self.simulation.stamps()
         report = self.simulation.reload()
+        failure = self._report if self._report and self._report.tone == "error" else None
         if not report.ok:
-            self._announce(Notice(str(report), "error"), seconds=float("inf"))
+            if failure != Notice(str(report), "error"):
+                self._announce(Notice(str(report), "error"), seconds=float("inf"))
         elif report.changed:
             self._announce(Notice(str(report), "report"), _REPORT_SHOWN)
+        elif failure:
+            self._announce(Notice("The files are as they were.", "report"), _REPORT_SHOWN)
         return report
+
+    def reload_if_touched(self) -> None:
+        """For a slow poll: it looks no further while the files' sizes and times are as they were."""
+        if self.simulation.stamps() != self._stamps:
+            self.reload()
 
     def run(self, window: Window | None, ticks: int | None = None, fast: bool = False) -> None:
         """Until a quit, a closed window or `ticks` ticks. With `fast`, a frame is one tick and nothing waits."""

@@ -1,7 +1,9 @@
 """One running project: it owns the parts, and is all that the front ends talk to. script/lua/tick.lua is its tick."""
 
+import contextlib
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from moonbox.errors import ErrorLog, ScriptError, describe
@@ -11,8 +13,10 @@ from moonbox.pace import Pace
 from moonbox.physics import Universe
 from moonbox.picture import Picture
 from moonbox.project import Project
-from moonbox.report import Report
-from moonbox.script import Crossing, Devices, EntityRow, Host, Runtime
+from moonbox.reloader import Reloader
+from moonbox.report import WAITING, Report
+from moonbox.script import Crossing, Devices, EntityRow, Host, Hosts, Runtime, Surroundings
+from moonbox.scripts import Scripts
 from moonbox.sprites import Sprites
 
 
@@ -31,21 +35,33 @@ class Simulation:
         self.errors = ErrorLog()
         self.on_print: Callable[[str], None] = to_stdout
         self.on_message: Callable[[str], None] = to_stderr
-        self._physics = Universe()
-        self._sprites = Sprites(project)
         self.devices = Devices(project)
-        host = Host(project, self._sprites, self.pace, self._print, self._say, self.log_error)
-        self._runtime = Runtime([host, Crossing(self._physics), self.devices], seed, args)
-        self._picture = Picture(self._runtime, self._physics.mirror, self._sprites)
-        self._texts: dict[str, bytes] = {}
+        self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
+        self._limits = limits
+        self._tried: set[str] = set()  # the files of a start that failed
+        self._boot()
+
+    def _boot(self) -> None:
+        scripts, sprites = Scripts.on_disk(self.project), Sprites(self.project)
+        self._around = Surroundings(scripts, sprites, self.pace, self._print, self._say, self.log_error)
+        self._physics = Universe()
+        self._runtime = Runtime(Hosts((Host(self._around), Crossing(self._physics), self.devices)), self._limits)
+        self._runtime.ask("configure", *self._start.values())
+        self._runtime.ask("load_classes", *scripts.built_in)
+        self._picture = Picture(self._runtime, self._physics.mirror, sprites)
+        self._reloader: Reloader | None = None
 
     def start(self) -> None:
-        """Runs the class files and the scene. Raises ScriptError."""
-        self._runtime.ask("load_classes", *self.project.built_in_classes())
-        self._runtime.ask("load_classes", *self.project.classes())
-        self._texts = self._read_classes()
-        if self.project.scene:
-            self._runtime.ask("run_scene", self.project.scene)
+        """Runs the class files and the scene. If they raise ScriptError, the world is empty until they start."""
+        try:
+            self._runtime.ask("load_classes", *self._around.scripts.classes)
+            if self.project.scene:
+                self._runtime.ask("run_scene", self.project.scene)
+        except ScriptError:
+            self._tried = set(self._around.scripts.files)
+            self._boot()
+            raise
+        self._reloader = Reloader(self._runtime, self._around, self.errors, self._start)
 
     def tick(self) -> None:
         self._runtime.ask("tick")
@@ -70,23 +86,40 @@ class Simulation:
 
     def interrupt(self) -> bool:
         """Stops the script that is running, and gives whether there was one. Any thread may call this."""
-        return False
+        return self._runtime.interrupt()
 
     def entities(self) -> list[EntityRow]:
         rows: list[EntityRow] = self._runtime.ask_values("entities")[0]
         return rows
 
     def reload(self) -> Report:
-        texts = self._read_classes()
-        changed = [name for name, text in texts.items() if self._texts.get(name) != text]
-        if changed:
-            try:
-                self._runtime.ask("reload_classes", *changed)
-            except ScriptError as error:
-                return Report(changed, [error])
+        """Applies the files that have changed; or, if the project has not started, tries it afresh."""
+        if self._reloader:
+            return self._reloader.reload()
+        try:
             self.errors.clear()
-        self._texts = texts
-        return Report(changed, [], [f"{name}: reloaded" for name in changed])
+            self._boot()
+            self.start()
+        except ScriptError as error:
+            return Report([str(error.file)], [error], _ending=WAITING)
+        return Report(list(self._around.scripts.files), [], ["Started."])
+
+    def folders(self) -> set[Path]:
+        """Those in which a save may change the world."""
+        return self.project.folders() | {path.parent for path in self._paths()}
+
+    def stamps(self) -> dict[Path, tuple[int, ...]]:
+        """Something that differs once a file that the world uses has been written."""
+        stamps: dict[Path, tuple[int, ...]] = {}
+        for path in self._paths():
+            with contextlib.suppress(OSError):
+                status = path.stat()
+                stamps[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return stamps
+
+    def _paths(self) -> set[Path]:
+        names = {*self._around.scripts.files, *self._around.sprites.keys, *self.project.classes(), *self._tried}
+        return set(map(self.project.path, names))
 
     def frame(self, blend: float = 1.0, notices: Sequence[Notice] = ()) -> Frame:
         return self._picture.frame(blend, notices)
@@ -99,9 +132,6 @@ class Simulation:
         self._runtime.ask("shut_down")
         self.devices.close()
         self._physics.close()
-
-    def _read_classes(self) -> dict[str, bytes]:
-        return {name: self.project.path(name).read_bytes() for name in self.project.classes()}
 
     def _print(self, text: str) -> None:
         self.on_print(text)

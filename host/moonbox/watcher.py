@@ -3,25 +3,80 @@
 import contextlib
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TypeVar
 
 from moonbox.session import Session
+
+T = TypeVar("T")
+
+_QUIET = 12  # milliseconds without an event that end a burst of saves
+_LONGEST_BURST = 400  # milliseconds
+_SLOW_POLL = 1000  # milliseconds; network and container mounts give no events, and say nothing of it
+_WRITING = 0.25  # seconds that an empty file is given to be filled
 
 
 @contextlib.contextmanager
 def watching(session: Session) -> Iterator[None]:
-    """While this lasts, saved files reload."""
-    import watchfiles
-
+    """While this lasts, saved files reload. An event only prompts a look: a reload compares the files' contents."""
     stop = threading.Event()
-
-    def watch() -> None:
-        for _ in watchfiles.watch(session.simulation.project.root, step=15, stop_event=stop):
-            session.submit(session.reload)
-
-    thread = threading.Thread(target=watch, name="watcher", daemon=True)
+    thread = threading.Thread(target=_watch, args=(session, stop), name="watcher", daemon=True)
     thread.start()
     try:
         yield
     finally:
         stop.set()
         thread.join()
+
+
+def _watch(session: Session, stop: threading.Event) -> None:
+    while not stop.is_set():
+        folders = _wait(session.submit(session.simulation.folders), stop) or set()
+        for saved in _saves(folders, stop):
+            if any(map(_is_empty_script, saved)):
+                stop.wait(_WRITING)
+            _wait(session.submit(session.reload if saved else session.reload_if_touched), stop)
+            if _wait(session.submit(session.simulation.folders), stop) != folders:
+                break
+
+
+def _saves(folders: set[Path], stop: threading.Event) -> Iterator[list[Path]]:
+    """Gives the files of each burst of events, and an empty list each time that the slow poll is due."""
+    import watchfiles
+
+    try:
+        for changes in watchfiles.watch(
+            *folders,
+            watch_filter=lambda _, path: _may_matter(Path(path)),
+            recursive=False,
+            step=_QUIET,
+            debounce=_LONGEST_BURST,
+            stop_event=stop,
+            rust_timeout=_SLOW_POLL,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        ):
+            yield [Path(path) for _, path in changes]
+    except (OSError, RuntimeError):  # a folder went, or the system has no watches left
+        if not stop.wait(_SLOW_POLL / 1000):
+            yield []
+
+
+def _may_matter(path: Path) -> bool:
+    """Not editors' swap and backup files."""
+    return path.name[0] not in ".#" and not path.name.endswith(("~", ".swp", ".swx", ".tmp", ".log"))
+
+
+def _is_empty_script(path: Path) -> bool:
+    try:
+        return path.suffix == ".lua" and path.stat().st_size == 0
+    except OSError:  # gone, perhaps only until an editor has renamed its new copy
+        return path.suffix == ".lua"
+
+
+def _wait(future: Future[T], stop: threading.Event) -> T | None:
+    while not stop.is_set():
+        with contextlib.suppress(TimeoutError):
+            return future.result(0.05)
+    return None

@@ -2,8 +2,8 @@
 
 from moonbox.script.crossing import Crossing
 from moonbox.script.devices import Devices
-from moonbox.script.host import Host
-from moonbox.script.runtime import Runtime, is_incomplete
+from moonbox.script.host import Host, Surroundings
+from moonbox.script.runtime import Hosts, Runtime, is_incomplete
 from moonbox.script.values import EntityRow, Opaque
 
-__all__ = ["Crossing", "Devices", "EntityRow", "Host", "Opaque", "Runtime", "is_incomplete"]
+__all__ = ["Crossing", "Devices", "EntityRow", "Host", "Hosts", "Opaque", "Runtime", "Surroundings", "is_incomplete"]

@@ -9,56 +9,66 @@ from dataclasses import dataclass
 
 from moonbox.errors import ScriptError
 from moonbox.pace import Pace
-from moonbox.project import Project
 from moonbox.script.values import text
+from moonbox.scripts import Scripts
 from moonbox.sprites import Sprites
 
 
 @dataclass
+class Surroundings:
+    """What an engine's scripts read, and where what they say goes."""
+
+    scripts: Scripts
+    sprites: Sprites
+    pace: Pace
+    on_print: Callable[[str], None]
+    on_warning: Callable[[str], None]
+    on_error: Callable[[ScriptError], None]
+
+
+@dataclass
 class Host:
-    _project: Project
-    _sprites: Sprites
-    _pace: Pace
-    _print: Callable[[str], None]
-    _warn: Callable[[str], None]
-    _log_error: Callable[[ScriptError], None]
+    _around: Surroundings
 
     # Files
 
     def read_script(self, name: bytes) -> bytes:
-        return self._project.read_script(os.fsdecode(name))
+        return self._around.scripts.read(os.fsdecode(name))
 
     def find_module(self, name: bytes) -> bytes:
-        return os.fsencode(self._project.find_module(text(name)))
+        return os.fsencode(self._around.scripts.find_module(text(name)))
+
+    def line_id(self, name: bytes, line: int) -> int:
+        return self._around.scripts.line_id(os.fsdecode(name), line)
 
     def load_sprite(self, path: bytes, *callers: bytes) -> tuple[int, bytes, int, int]:
-        key, name, width, height = self._sprites.load(text(path), map(os.fsdecode, callers))
+        key, name, width, height = self._around.sprites.load(text(path), map(os.fsdecode, callers))
         return key, os.fsencode(name), width, height
 
     # The run
 
     def pace(self) -> tuple[bool, float]:
-        return self._pace.paused, self._pace.speed
+        return self._around.pace.paused, self._around.pace.speed
 
     def set_paused(self, paused: bool) -> None:
-        self._pace.paused = paused
+        self._around.pace.paused = paused
 
     def set_speed(self, speed: float) -> None:
-        self._pace.speed = speed
+        self._around.pace.speed = speed
 
     def quit(self) -> None:
-        self._pace.quit = True
+        self._around.pace.quit = True
 
     # Messages
 
     def print(self, line: bytes) -> None:
-        self._print(text(line))
+        self._around.on_print(text(line))
 
     def warn(self, line: bytes) -> None:
-        self._warn(text(line))
+        self._around.on_warning(text(line))
 
     def log_error(self, *parts: bytes | int | None) -> None:
-        self._log_error(script_error(*parts))
+        self._around.on_error(script_error(*parts))
 
 
 def script_error(*parts: bytes | int | None) -> ScriptError:

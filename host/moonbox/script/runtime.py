@@ -1,28 +1,21 @@
 """One Lua state, with the engine's own Lua loaded into it."""
 
+import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
 from lupa import lua54  # by name: lupa's default is 5.5, which rejects ordinary older Lua
 
 from moonbox.errors import Refusal
+from moonbox.limits import Limits
 from moonbox.script.host import script_error
+from moonbox.script.memory import MemoryCap
 from moonbox.script.values import read_values
+from moonbox.script.watchdog import Watchdog
 
-_BOOT = b"""
-local sources, functions = ...
-package.searchers = {
-  function(name) return sources[name] and assert(load(sources[name], "=engine." .. name, "t")), name end,
-}
-package.loaded.python, python = nil, nil
-package.loaded.host = assert(load(sources.host, "=engine.host", "t"))(functions)
-local names = {}
-for name in next, sources do names[#names + 1] = name ~= "main" and name or nil end
-table.sort(names)
-return assert(load(sources.main, "=engine.main", "t"))(names)
-"""
+_ENGINE = Path(__file__).parent / "lua"
 
 
 def _refuse_attribute(_object: object, _name: object, _is_setting: bool) -> NoReturn:
@@ -36,26 +29,41 @@ def _new_state() -> Any:
         register_builtins=False,
         unpack_returned_tuples=True,
         attribute_filter=_refuse_attribute,
+        max_memory=0,  # none yet, but counted
     )
 
 
 @functools.cache
 def _engine_sources() -> dict[bytes, bytes]:
-    return {path.stem.encode(): path.read_bytes() for path in (Path(__file__).parent / "lua").glob("*.lua")}
+    paths = _ENGINE.rglob("*.lua")
+    return {".".join(path.relative_to(_ENGINE).with_suffix("").parts).encode(): path.read_bytes() for path in paths}
+
+
+class Hosts(tuple[object, ...]):
+    """Objects whose public methods an engine may call. As an argument of a request, it crosses as those functions."""
+
+    __slots__ = ()
 
 
 class Runtime:
-    def __init__(self, hosts: Sequence[object], seed: int, args: Mapping[str, object]) -> None:
+    def __init__(self, hosts: Hosts, limits: Limits) -> None:
         self._lua = _new_state()
+        self._watchdog = Watchdog()
+        self._memory = MemoryCap(self._lua, limits.memory)
         self._escaped: BaseException | None = None
-        methods = {name: getattr(host, name) for host in hosts for name in dir(host) if name[0] != "_"}
-        functions = {name.encode(): self._guarded(method) for name, method in methods.items()}
-        self._serve = self._lua.execute(_BOOT, self._lua.table_from(_engine_sources()), self._lua.table_from(functions))
-        self.ask("configure", (seed + 2**63) % 2**64 - 2**63, dict(args))
+        sources = _engine_sources()
+        boot = self._lua.execute(sources[b"boot"], self._lua.table_from(sources), name="=engine.boot")
+        self._serve = boot(self._to_lua(hosts))
+        self.ask("set_limits", dataclasses.asdict(limits))
+
+    def interrupt(self) -> bool:
+        """Stops the script that is running, and gives whether there was one. Any thread may call this."""
+        return self._watchdog.interrupt()
 
     def ask(self, request: str, *arguments: object) -> list[Any]:
-        """Makes one of lua/main.lua's requests. Raises ScriptError if it fails."""
-        answer = self._serve(request.encode(), *map(self._to_lua, arguments))
+        """Makes one of lua/requests.lua's requests. Raises ScriptError if it fails."""
+        with self._watchdog:
+            answer = self._serve(request.encode(), *map(self._to_lua, arguments))
         ok, *results = answer if isinstance(answer, tuple) else (answer,)
         if self._escaped:
             escaped, self._escaped = self._escaped, None
@@ -76,26 +84,39 @@ class Runtime:
                 return value.encode(errors="surrogateescape")
             case Mapping():
                 return self._lua.table_from({self._to_lua(key): self._to_lua(item) for key, item in value.items()})
+            case Hosts():
+                hosts = (*value, self._watchdog, self._memory)
+                methods = {name: getattr(host, name) for host in hosts for name in dir(host) if name[0] != "_"}
+                functions = {name.encode(): self._guarded(call) for name, call in methods.items()}
+                return self._lua.table_from(functions | {b"escape": self._escape})
             case list() | tuple():
                 return self._lua.table_from([self._to_lua(item) for item in value])
         if hasattr(value, "tolist"):  # numpy's
             return self._to_lua(value.tolist())
         raise TypeError(f"Lua takes numbers, strings, booleans, lists and dicts, not {type(value).__name__}.")
 
+    def _escape(self, raised: object) -> None:
+        self._escaped = raised if isinstance(raised, BaseException) else self._escaped
+        self.interrupt()
+
     def _guarded(self, function: Callable[..., Any]) -> Callable[..., tuple[Any, ...]]:
         """Answers as lua/host.lua expects. A refusal is nil and its reason."""
 
-        def call(*arguments: object) -> tuple[Any, ...]:
+        def answer(arguments: tuple[object, ...]) -> tuple[Any, ...]:
             try:
                 result = function(*arguments)
             except Refusal as refusal:
                 return True, None, str(refusal).encode(errors="replace")
+            except BrokenPipeError:  # whoever read the output has gone, which ends the run
+                raise
             except Exception as error:
                 return False, f"moonbox failed in {function.__name__}: {error!r}. Please report this.".encode()
-            except BaseException as error:  # Ctrl-C: it goes on once Lua has unwound
-                self._escaped = error
-                return False, b"interrupted"
             return (True, *result) if isinstance(result, tuple) else (True, result)
+
+        def call(*arguments: object) -> tuple[Any, ...]:
+            status, *results = answer(arguments)
+            size = sum(len(result) for result in results if isinstance(result, bytes))
+            return (1 if size and self._memory.lift_for(size) and status else status), *results
 
         return call
 

@@ -80,17 +80,26 @@ local function writer(accessors, declared)
   end
 end
 
---- Works out a class's lookup table, and its subclasses', from what they declare now.
-function class.relink(subject)
+local function relink_fields(subject)
   class.version = class.version + 1
+  local lookup, accessors = parts[subject].lookup, flat(subject, "accessors")
+  lookup.__index = reader(lookup, accessors, inherited(subject, "members", "__index"))
+  lookup.__newindex = writer(accessors, inherited(subject, "members", "__newindex"))
+  for child in next, subject.subclasses do relink_fields(child) end
+end
+
+local function relink_members(subject)
   local lookup = parts[subject].lookup
   for name in next, lookup do lookup[name] = nil end
   for name, value in next, flat(subject, "members") do lookup[name] = value end
-  local accessors = flat(subject, "accessors")
   lookup.class = subject
-  lookup.__index = reader(lookup, accessors, lookup.__index)
-  lookup.__newindex = writer(accessors, lookup.__newindex)
-  for child in next, subject.subclasses do class.relink(child) end
+  for child in next, subject.subclasses do relink_members(child) end
+end
+
+--- Works out a class's lookup table, and its subclasses', from what they declare now.
+function class.relink(subject)
+  relink_members(subject)
+  relink_fields(subject)
 end
 
 local function spread(subject, name)
@@ -113,7 +122,7 @@ end
 --- Gives a class's instances a field that is read by `get(self)` and assigned by `set(self, value)`.
 function class.accessor(subject, name, get, set)
   parts[subject].accessors[name] = { get = get, set = set }
-  class.relink(subject)
+  relink_fields(subject)
 end
 
 local function find_static(subject, name)
@@ -200,25 +209,15 @@ end
 
 class.no_initialize = root_members.initialize
 
---- Empties a class and hangs it under a parent, or under none.
-function class.reset(subject, parent)
-  local own, former = parts[subject], rawget(subject, "super")
-  for _, section in ipairs { own.members, own.statics, own.accessors, own.settings, own.engine } do
-    for name in next, section do section[name] = nil end
-  end
+--- Hangs a class under a parent, or under none. Call `relink` afterwards.
+function class.set_parent(subject, parent)
+  local former = rawget(subject, "super")
   if former then former.subclasses[subject] = nil end
   rawset(subject, "super", parent)
-  if parent then
-    parent.subclasses[subject] = true
-  else
-    for name, value in next, root_members do own.members[name] = value end
-    for name, value in next, root_statics do own.statics[name] = value end
-  end
-  class.relink(subject)
+  if parent then parent.subclasses[subject] = true end
 end
 
---- Gives the class that a definition is to fill: a new one, unless a reload says otherwise.
-function class.provide(name)
+local function new_class(name, parent)
   local own = { members = {}, statics = {}, accessors = {}, settings = {}, engine = {}, lookup = {} }
   local subject = {
     name = name,
@@ -228,6 +227,12 @@ function class.provide(name)
   }
   parts[subject] = own
   subject.static = static_view(subject)
+  if not parent then
+    for key, value in next, root_members do own.members[key] = value end
+    for key, value in next, root_statics do own.statics[key] = value end
+  end
+  class.set_parent(subject, parent)
+  class.relink(subject)
   return setmetatable(subject, CLASS)
 end
 
@@ -238,9 +243,7 @@ function class.define(name, parent)
   if type(name) ~= "string" then
     fault.raise('class needs a name, got %s. Write Crate = class("Crate", Parent).', fault.show(name))
   end
-  local subject = class.provide(name)
-  if parent and class.descends(parent, subject) then fault.raise("%s cannot be its own ancestor.", name) end
-  class.reset(subject, parent)
+  local subject = new_class(name, parent)
   class.on_define(subject)
   if parent then parent:subclassed(subject) end
   return subject

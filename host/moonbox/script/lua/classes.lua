@@ -3,6 +3,7 @@ local class = require "class"
 local environment = require "environment"
 local fault = require "fault"
 local kinds = require "kinds"
+local origin = require "origin"
 local spelling = require "spelling"
 
 local classes = {}
@@ -37,7 +38,13 @@ local function define(name, ...)
 end
 
 function class.on_define(subject)
-  classes.by_name[subject.name], class.parts[subject].engine.file = subject, fault.caller()
+  local file, former = fault.caller(), classes.file_of(classes.by_name[subject.name])
+  if former ~= file and origin.class_files[former] and origin.class_files[file] and origin.file() == file then
+    fault.raise("%s is defined in %s too. Rename one of the classes, or move a spare copy out of entities/.",
+      subject.name, former)
+  end
+  classes.by_name[subject.name], class.parts[subject].engine.file = subject, file
+  origin.note_class(subject)
 end
 
 --- The entity class that a script gave, or named.

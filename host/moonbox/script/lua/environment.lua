@@ -15,6 +15,24 @@ function environment.offer(name, value)
   environment.built_in[name], environment.globals[name], moonbox[name] = value, value, value
 end
 
+environment.pristine = {} -- a copy of each table of globals and of each library in them, as the engine left it
+
+local function note_pristine(offered)
+  local copy = {}
+  environment.pristine[offered] = copy
+  for name, value in next, offered do copy[name] = value end
+end
+
+--- Call when every module has made its offers.
+function environment.seal()
+  for _, globals in ipairs { environment.built_in, environment.globals } do
+    note_pristine(globals)
+    for _, value in next, globals do
+      if type(value) == "table" then note_pristine(value) end
+    end
+  end
+end
+
 --- Gives the value of a global that is not set yet, or nil.
 function environment.resolve(_name) end
 

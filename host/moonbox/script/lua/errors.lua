@@ -1,5 +1,6 @@
 -- Catches what scripts raise, and turns it into a message with a place and a fix, or a report for the host.
 local fault = require "fault"
+local guard = require "guard"
 local hints = require "hints"
 local host = require "host"
 local sources = require "sources"
@@ -7,6 +8,7 @@ local sources = require "sources"
 local errors = {}
 
 local TRACEBACK_LINES = 8
+local NO_MEMORY = "not enough memory"
 local REPORT = {} -- the metatable of reports
 
 local function with_hint(message, hint)
@@ -68,6 +70,7 @@ end
 --- What xpcall gave with `capture` as its handler, as a report. Lua skips the handler when memory runs out.
 --- A report with no place gets that of `culprit`, a function: a tail call leaves no trace of its caller.
 function errors.report(caught, culprit)
+  if caught == NO_MEMORY then caught = guard.out_of_memory() end
   if debug.getmetatable(caught) ~= REPORT then caught = setmetatable({ message = text_of(caught) }, REPORT) end
   local defined = not caught.file and type(culprit) == "function" and debug.getinfo(culprit, "S")
   if defined and sources.script(defined.source) then
@@ -82,6 +85,11 @@ function errors.syntax(file, text)
   if not line then return errors.in_file(file, text) end
   message = with_hint(message, hints.for_syntax(message, sources.line(file, line)))
   return setmetatable({ file = file, line = line, message = message }, REPORT)
+end
+
+--- Another engine's report, as this one's.
+function errors.adopt(report)
+  return setmetatable(report, REPORT)
 end
 
 --- A report about a whole file.

@@ -16,8 +16,21 @@ function fault.caller()
   end
 end
 
+local blame, blame_subject
+
+local BLAMING = { __close = function(outer) blame, blame_subject = outer[1], outer[2] end }
+
+--- Until the result is closed, errors go to the file and line that `find(subject)` gives, if it gives any.
+function fault.blaming(find, subject)
+  local outer = setmetatable({ blame, blame_subject }, BLAMING)
+  blame, blame_subject = find, subject
+  return outer
+end
+
 local function placed(message)
-  local file, line = fault.caller()
+  local file, line
+  if blame then file, line = blame(blame_subject) end
+  if not file then file, line = fault.caller() end
   return file and ("%s:%d: %s"):format(file, line, message) or message
 end
 

@@ -1,13 +1,12 @@
 -- Calls scripts' hooks. An error suspends that hook of that entity, and stops nothing else.
 local class = require "class"
 local errors = require "errors"
+local guard = require "guard"
 local mirror = require "mirror"
 local roster = require "roster"
 local state = require "state"
 
 local hooks = {}
-
-hooks.depth = 0 -- how many hooks are running, one inside another
 
 local NONE = {}
 
@@ -68,17 +67,20 @@ end
 
 --- Lets every suspended hook run again.
 function hooks.resume_all()
+  guard.pardon_all()
   for record in next, suspended do suspended[record], enlisted_version = nil, nil end
 end
 
 --- Calls a script's function on behalf of a record (a timer's, a listener's), unless `name` is suspended for it.
 function hooks.run(record, name, callee, ...)
   if suspended[record] and suspended[record][name] then return end
-  local depth = hooks.depth
-  hooks.depth = depth + 1
+  local is_outermost = guard.depth == 0
+  if is_outermost then guard.enter(callee) end
   local ok, caught = xpcall(callee, errors.capture, ...)
-  hooks.depth = depth
-  if not ok then suspend(record, name, callee, caught) end
+  if is_outermost then guard.leave(callee) end
+  if ok then return end
+  if guard.stop then error(caught, 0) end -- the time that ran out is the outer hook's
+  suspend(record, name, callee, caught)
 end
 
 --- Calls a hook of one entity or component.
@@ -101,33 +103,38 @@ end
 local at -- the place in a roster of the entity whose turn it is
 
 local function call_from(listed, members, first, last, name, argument)
+  local turn = guard.turn
   for index = first, last do
     local record = listed[index]
     if members[record] then
-      at = index
-      if record.components then
-        hooks.tell(record, name, argument)
-      else
-        local entity = record.object
-        entity[name](entity, argument)
-      end
+      if record.components or guard.has_suspects then return index end
+      at, guard.turn = index, turn + index
+      local entity = record.object
+      entity[name](entity, argument)
     end
   end
+  return last + 1
 end
 
---- Calls Think or Draw on all that have it. One protected call serves them all, and starts again after an error.
+--- Calls Think or Draw on all that have it. One protected call serves a whole run of plain entities.
 function hooks.each(name, argument)
   hooks.refresh()
-  local listed = rosters[name]:list()
-  local first, last = 1, #listed
-  hooks.depth = 1
-  while true do
-    local ok, caught = xpcall(call_from, errors.capture, listed, rosters[name].members, first, last, name, argument)
-    if ok then break end
-    suspend(listed[at], name, listed[at].object[name], caught)
-    first = at + 1
+  local listed, members = rosters[name]:list(), rosters[name].members
+  local index, last = 1, #listed
+  while index <= last do
+    local record = listed[index]
+    if record.components or guard.has_suspects then
+      if members[record] then hooks.tell(record, name, argument) end
+      index = index + 1
+    else
+      guard.enter()
+      local ok, result = xpcall(call_from, errors.capture, listed, members, index, last, name, argument)
+      local failed = not ok and listed[at].object[name]
+      guard.leave(failed)
+      if failed then suspend(listed[at], name, failed, result) end
+      index = ok and result or at + 1
+    end
   end
-  hooks.depth = 0
 end
 
 hooks.NAMES = {

@@ -1,15 +1,21 @@
--- The host's functions, listed in script/host.py. No Python object, not even an exception, gets past this file.
-local functions = ...
+-- The host's functions; see script/host.py. No Python object, not even an exception, gets past this file.
+local functions = require "functions"
 
 local host = {}
 
-local function answer(ok, ...)
-  if not ok then error(..., 0) end
+local function answer(returned, status, ...)
+  if not returned then -- Python's Ctrl-C, which can strike anywhere; it goes on once Lua has unwound
+    if type(status) == "string" then error(status, 0) end
+    functions.escape(status)
+    error("Interrupted.", 0)
+  end
+  if not status then error(..., 0) end
+  if status == 1 then functions.restore_cap() end -- the host lifted the memory cap to hand these over
   return ...
 end
 
 for name, call in next, functions do
-  host[name] = function(...) return answer(call(...)) end
+  host[name] = function(...) return answer(pcall(call, ...)) end
 end
 
 return host

@@ -2,8 +2,10 @@
 local environment = require "environment"
 local errors = require "errors"
 local fault = require "fault"
+local guard = require "guard"
 local host = require "host"
 local ordered = require "ordered"
+local origin = require "origin"
 local random = require "random"
 
 local UNCHANGED = {
@@ -31,7 +33,8 @@ end
 
 local function explained_call(callee, handler, ...)
   if type(handler) ~= "function" then fault.raise("xpcall needs a handler function, got %s.", fault.show(handler)) end
-  return xpcall(callee, function(raised) return handler(errors.explain(raised)) end, ...)
+  -- Nothing could interrupt a handler that ran for the guard's own error.
+  return xpcall(callee, function(raised) return guard.stop and raised or handler(errors.explain(raised)) end, ...)
 end
 
 -- A finalizer runs at a moment that differs from run to run, and nothing can interrupt it.
@@ -49,12 +52,55 @@ local function collect(option)
   return 0 -- the collector's settings are the engine's
 end
 
+local bodies = setmetatable({}, { __mode = "k" }) -- by coroutine; debug cannot see into one that has not started
+
+local function create_coroutine(body)
+  local thread = guard.watch(coroutine.create(body))
+  bodies[thread] = body
+  return thread
+end
+
+local function unwrap(thread, ok, ...)
+  if ok then return ... end
+  if coroutine.status(thread) == "dead" and not guard.stop then coroutine.close(thread) end
+  error(..., 0)
+end
+
+local function wrap_coroutine(body)
+  local thread = create_coroutine(body)
+  return function(...) return unwrap(thread, coroutine.resume(thread, ...)) end
+end
+
+-- No hook runs inside a C function, and these two can loop for years in one without using any memory.
+local MOST_MOVED = 1e8
+
+local function repeat_string(text, count, separator)
+  return string.rep(text, text == "" and (separator or "") == "" and 0 or count, separator)
+end
+
+local function move_items(from, first, last, ...)
+  if tonumber(first) and tonumber(last) and last + 0.0 - first > MOST_MOVED then
+    fault.raise("table.move can move %d items at once, and no more.", MOST_MOVED)
+  end
+  return table.move(from, first, last, ...)
+end
+
+-- A file's top level sees the same clock when a reload runs it again.
+local function recalled(name)
+  return function(...)
+    local reading = os[name](...)
+    if type(reading) == "table" or select("#", ...) > (name == "date" and 1 or 0) then return reading end
+    return origin.recall(name .. (... or ""), function() return reading end, true)
+  end
+end
+
 local function install(globals)
   for _, name in ipairs(UNCHANGED) do globals[name] = _G[name] end
-  globals.coroutine, globals.string, globals.utf8 = copy(coroutine), copy(string), copy(utf8)
+  globals.coroutine = copy(coroutine, { create = create_coroutine, wrap = wrap_coroutine })
+  globals.string, globals.utf8 = copy(string, { rep = repeat_string }), copy(utf8)
   globals.math = copy(math, { atan2 = math.atan, random = random.random, randomseed = random.seed })
-  globals.table = copy(table, { sort = ordered.sort })
-  globals.os = { clock = os.clock, date = os.date, time = os.time }
+  globals.table = copy(table, { move = move_items, sort = ordered.sort })
+  globals.os = { clock = recalled "clock", date = recalled "date", time = recalled "time" }
   globals.debug = { traceback = debug.traceback }
   globals.pairs, globals.unpack = ordered.pairs, table.unpack
   globals.pcall, globals.xpcall = protected_call, explained_call
@@ -70,6 +116,14 @@ install(environment.globals)
 
 -- A script may add to `string` and call the new method on any string, but the standard methods, which the engine
 -- uses too, stay as they are.
-local strings = getmetatable("")
-strings.__index = setmetatable(copy(string), { __index = environment.globals.string })
-strings.__metatable = { __index = environment.globals.string }
+local methods = setmetatable(copy(string, { rep = repeat_string }), { __index = environment.globals.string })
+
+--- Strings have one metatable in the whole Lua state, so engines take turns with it.
+local function claim_strings()
+  local strings = debug.getmetatable("")
+  strings.__index, strings.__metatable = methods, getmetatable(methods)
+end
+
+claim_strings()
+
+return { bodies = bodies, claim_strings = claim_strings }

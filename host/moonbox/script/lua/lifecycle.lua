@@ -2,9 +2,11 @@
 local class = require "class"
 local collisions = require "collisions"
 local fault = require "fault"
+local guard = require "guard"
 local hooks = require "hooks"
 local kinds = require "kinds"
 local mirror = require "mirror"
+local origin = require "origin"
 local props = require "props"
 local records = require "records"
 local state = require "state"
@@ -18,9 +20,9 @@ function lifecycle.equip(owner, equip)
   class.parts[owner].engine.equip = equip
 end
 
-local function equip(record, owner)
+function lifecycle.fit(record, owner)
   local parent, own = rawget(owner, "super"), class.parts[owner].engine.equip
-  if parent then equip(record, parent) end
+  if parent then lifecycle.fit(record, parent) end
   if own then own(record) end
 end
 
@@ -28,7 +30,7 @@ local function next_id()
   local id = state.next_id
   while state.claimed_ids[id] do id, state.claimed_ids[id] = id + 1, nil end
   state.next_id = id + 1
-  return id
+  return origin.planned_ids and (origin.planned_ids[id] or id + (1 << 40)) or id
 end
 
 local function claim_id(wanted)
@@ -86,26 +88,37 @@ local ATTEMPT = {
   end,
 }
 
+local function enter_table(record)
+  mirror.admit(record)
+  state.by_id[record.id], state.entities[#state.entities + 1], state.count = record, record, state.count + 1
+end
+
 function lifecycle.create(owner, ...)
+  if state.count >= guard.limits.entities then
+    fault.raise("There may be %d entities, and no more. Remove those that are done with, or raise --max-entities.",
+      guard.limits.entities)
+  end
   local given = props.among(...)
   local attempt <close> = setmetatable({ order = state.created + 1, next_id = state.next_id }, ATTEMPT)
 
   local entity = owner:allocate()
   local id = given and given.id ~= nil and claim_id(given.id) or next_id()
-  state.count = state.count + 1
   local record = records.new(records.ENTITY, entity, {
     id = id, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0,
   })
-  mirror.admit(record)
-  state.by_id[id], state.entities[#state.entities + 1] = record, record
+  enter_table(record)
 
-  equip(record, owner)
+  lifecycle.fit(record, owner)
   props.construct(record, ...)
   attempt.done = true
   return entity
 end
 
 function lifecycle.spawn(record)
+  if record._respawning then
+    record._respawning = nil
+    return hooks.tell(record, "OnSpawn")
+  end
   if record.spawned then
     fault.raise("%s: %s is in its world already. Call Spawn once; to move it, use SetPos.",
       kinds.call_name(record.object, "Spawn"), tostring(record.object))
@@ -114,6 +127,28 @@ function lifecycle.spawn(record)
   mirror.enter(record)
   hooks.enlist(record)
   hooks.tell(record, "OnSpawn")
+end
+
+local ENTITY = records.ENTITY
+ENTITY.remove, ENTITY.before_edit = lifecycle.remove, mirror.moving
+
+function ENTITY.admit(record)
+  local asked = record.given and record.given.id
+  record._fresh = math.huge
+  if record.removed_at then return end
+  if asked and not state.by_id[asked] then
+    state.claimed_ids[asked] = asked >= state.next_id or nil
+  else
+    record.id = next_id()
+  end
+  enter_table(record)
+  if record.spawned then mirror.enter(record) end
+end
+
+function ENTITY.after_edit(record)
+  record.components = record.components and record.components[1] and record.components or nil
+  mirror.reshaped(record)
+  hooks.enlist(record)
 end
 
 return lifecycle

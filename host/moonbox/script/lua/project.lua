@@ -4,14 +4,17 @@ local classes = require "classes"
 local environment = require "environment"
 local errors = require "errors"
 local fault = require "fault"
+local guard = require "guard"
 local host = require "host"
 local kinds = require "kinds"
+local origin = require "origin"
 local requests = require "requests"
 local sources = require "sources"
 
 local project = {}
 
-local results = {} -- what each file that has run returned, in a list, by its name
+local results = {} -- what each file that has run returned, or true, by its name
+project.results = results
 local running = {} -- names
 local loading = 0
 
@@ -31,13 +34,22 @@ local function compile(file)
 end
 
 local RUN = {
-  __close = function(run) running[run.file], loading = nil, loading - 1 end,
+  __close = function(run)
+    running[run.file], loading = nil, loading - 1
+    origin.enter(run.outer)
+  end,
 }
 
-local function run(file, ...)
-  running[file], loading = true, loading + 1
-  local _ <close> = setmetatable({ file = file }, RUN)
-  results[file] = { (compile(file)(...)) }
+--- Runs a file, unless it has run, and gives what it returned.
+function project.load(file)
+  if results[file] == nil then
+    local chunk = compile(file)
+    running[file], loading = true, loading + 1
+    local _ <close> = setmetatable({ file = file, outer = origin.enter(file, true) }, RUN)
+    local result = chunk((file:gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", ".")))
+    results[file] = result == nil or result
+  end
+  return results[file]
 end
 
 --- Runs `lib/util.lua` of the project for "lib.util", once, and gives what it returned.
@@ -49,9 +61,7 @@ local function require_module(name)
     fault.raise("require %s: %s is still loading, because the files require each other. Move the require into the "
       .. "function that needs it.", fault.show(name), file)
   end
-  if not results[file] then run(file, name) end
-  local result = results[file][1]
-  return result == nil or result
+  return (project.load(file))
 end
 
 environment.globals.require = require_module
@@ -123,11 +133,12 @@ local function plan(file)
     fault.raise("%s and %s are both named after the class %s. Rename one.", jobs[name].file, file, name)
   end
   local globals = is_built_in(file) and environment.built_in or environment.globals
-  local thread = coroutine.create(function()
-    return xpcall(function() return results[file] or run(file) end, errors.capture)
-  end)
+  local thread = guard.watch(coroutine.create(function()
+    return xpcall(project.load, errors.capture, file)
+  end))
   local job = { file = file, name = name, globals = globals, thread = thread }
   jobs[name], jobs[thread], environment.expected[name] = job, job, true
+  origin.class_files[file] = true
   if rawequal(rawget(globals, name), environment.moonbox[name]) then globals[name] = nil end
   return job
 end
@@ -136,7 +147,7 @@ local CLEAR_JOBS = setmetatable({}, {
   __close = function()
     for name, job in next, jobs do
       if job.globals[name] == nil and type(name) == "string" then job.globals[name] = environment.moonbox[name] end
-      coroutine.close(job.thread)
+      if not guard.stop then coroutine.close(job.thread) end
     end
     jobs, environment.expected = {}, {}
   end,
@@ -151,20 +162,13 @@ function requests.load_classes(...)
 end
 
 function requests.run_scene(file)
-  run(file)
+  project.load(file)
 end
 
---- Runs class files again, into the classes that they defined before.
-function requests.reload_classes(...)
-  for _, file in ipairs { ... } do
-    compile(file)
-    results[file] = nil
-  end
-  local provide = class.provide
-  class.provide = function(name) return classes.by_name[name] or provide(name) end
-  local _ <close> = setmetatable({}, { __close = function() class.provide = provide end })
-  requests.load_classes(...)
-  require("hooks").resume_all()
+--- Call when the engine's own modules have loaded, and before any file does.
+function project.open()
+  environment.seal()
+  origin.has_booted = true
 end
 
 return project

@@ -16,6 +16,7 @@ local property = {}
 ---@field fix string?      added to the error for a bad value
 ---@field changed fun(record: table)?  called when the value is another
 ---@field set fun(record: table, ...)?  stores the parsed value, in place of record[key]; nil unsets it
+---@field resolve (fun(record: table, value: any): any)?  what a value such as a path stands for; it may raise
 ---@field get (fun(record: table): ...)?
 ---@field field (boolean|fun(record: table): any)?  self[key] reads it
 

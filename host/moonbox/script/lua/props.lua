@@ -2,6 +2,7 @@
 local class = require "class"
 local fault = require "fault"
 local kinds = require "kinds"
+local ordered = require "ordered"
 local property = require "property"
 local sources = require "sources"
 local spelling = require "spelling"
@@ -39,6 +40,7 @@ function props.defaults(owner)
   return merged
 end
 
+local current_key -- the one that is being applied
 local vetted = setmetatable({}, { __mode = "k" }) -- keys, by a class's specs
 
 -- Any key may be a field, so a likely slip is a warning, and only if no script uses a field of that name.
@@ -69,14 +71,40 @@ function props.apply(record, values)
     if spec then
       chosen[#chosen + 1] = spec
     elseif not (record.id and RESERVED[key]) then
-      if not seen[key] then vet(record.class, specs, key) end
+      if not seen[key] then
+        current_key = key
+        vet(record.class, specs, key)
+      end
       rawset(entity, key, value)
     end
   end
-  for _, spec in ipairs(property.sort(chosen)) do entity[spec.setter](entity, values[spec.key]) end
+  for _, spec in ipairs(property.sort(chosen)) do
+    current_key = spec.key
+    entity[spec.setter](entity, values[spec.key])
+  end
+  current_key = nil
   if not record.id then return end
   if values.x ~= nil or values.y ~= nil then place(entity, values.x, values.y) end
   if values.slots ~= nil then record.slots = kinds.need(record.class.name .. "'s slots", kinds.count, values.slots) end
+end
+
+-- The line of the class file that gives the default which is being applied.
+local function place_of_default(owner)
+  while owner do
+    local parts = class.parts[owner]
+    local own, file = parts.members.defaults or parts.statics.defaults, parts.engine.file
+    if type(own) == "table" and own[current_key] ~= nil then
+      local text = file and sources.texts[file] or ""
+      local from = text:find(owner.name .. "%.[%a.]*defaults") or text:find("defaults")
+      local at = from and (text:find("%f[%w_]" .. tostring(current_key):gsub("%p", "%%%0") .. "%s*=", from) or from)
+      return at and file, at and select(2, text:sub(1, at):gsub("\n", "")) + 1
+    end
+    owner = rawget(owner, "super")
+  end
+end
+
+local function blame_defaults(owner)
+  return fault.blaming(place_of_default, owner)
 end
 
 --- Applies the defaults that `given`, the entity's props, does not replace.
@@ -86,7 +114,27 @@ local function apply_defaults(record, given)
   for key, value in next, defaults do
     if given and given[key] ~= nil then defaults[key] = nil else defaults[key] = copy(value) end
   end
+  local _ <close> = blame_defaults(record.class)
   props.apply(record, defaults)
+end
+
+--- Raises what making an instance would raise about a class's defaults, as far as that can be known without one.
+function props.check_defaults(owner)
+  local specs, defaults = property.all(owner), props.defaults(owner)
+  local _ <close> = blame_defaults(owner)
+  for _, key in ipairs(ordered.keys(defaults)) do
+    local spec, value = specs[key], defaults[key]
+    current_key = key
+    if spec and not sources.script(debug.getinfo(owner[spec.setter], "S").source) then
+      local call = owner.name .. ":" .. spec.setter
+      if spec.kind.parse(value) == nil then kinds.reject(call, spec.kind, spec.fix, value) end
+      if spec.resolve then spec.resolve({ class = owner }, value) end
+    elseif specs.pos and (key == "x" or key == "y" or key == "slots") then
+      kinds.need(("%s's %s"):format(owner.name, key), key == "slots" and kinds.count or kinds.number, value)
+    elseif not spec then
+      vet(owner, specs, key)
+    end
+  end
 end
 
 --- The props among a constructor's arguments, or nil.
@@ -97,12 +145,27 @@ end
 --- Gives a new entity or component its defaults and props, runs its `initialize`, and lets the props win.
 function props.construct(record, ...)
   local given, object = props.among(...), record.object
+  if given then
+    record.given = {} -- a copy, since a script may fill one table for many entities
+    for key, value in next, given do record.given[key] = value end
+  end
+  if select("#", ...) > (given and 1 or 0) then record.arguments = table.pack(select(given and 2 or 1, ...)) end
   apply_defaults(record, given)
   if given then props.apply(record, given) end
   if object.initialize ~= class.no_initialize then
     object:initialize(...)
     if given then props.apply(record, given) end
+  elseif given and given[1] ~= nil or record.arguments and type(...) == "number" then
+    fault.warn(record.class.name .. " arguments", "%s has no initialize to take unnamed arguments. Name them: %s.",
+      record.class.name, record.id and "{ pos = { 100, 200 } }" or "{ key = value }")
   end
+end
+
+--- The arguments that a record was made with.
+function props.arguments(record)
+  local others = record.arguments or { n = 0 }
+  if record.given then return record.given, table.unpack(others, 1, others.n) end
+  return table.unpack(others, 1, others.n)
 end
 
 return props

@@ -1,5 +1,6 @@
 -- math.random for scripts: SplitMix64, whose whole state is one integer that the engine can read and put back.
 local fault = require "fault"
+local origin = require "origin"
 local state = require "state"
 
 local random = {}
@@ -18,22 +19,36 @@ local function whole(value)
     or fault.raise("math.random needs whole numbers, got %s. For a fraction, scale math.random().", fault.show(value))
 end
 
+local seeded_with = "0"
+
+local function draw()
+  return origin.recall(seeded_with, bits)
+end
+
+local function fraction()
+  return (draw() >> 11) * 0x1p-53
+end
+
+-- Scaling a fraction takes one draw whatever the range, so editing a range moves no later number.
+local function up_to(span)
+  if span >= 0 and span < 1 << 32 then return math.floor(fraction() * (span + 1)) end
+  local mask = span
+  for shift = 0, 5 do mask = mask | (mask >> (1 << shift)) end
+  local drawn = draw() & mask
+  while math.ult(span, drawn) do drawn = draw() & mask end
+  return drawn
+end
+
 function random.random(...)
   local count, low, high = select("#", ...), ...
-  if count == 0 then return (bits() >> 11) * 0x1p-53 end
+  if count == 0 then return fraction() end
   if count == 1 then
-    if low == 0 then return bits() end
+    if low == 0 then return draw() end
     low, high = 1, low
   end
   low, high = whole(low), whole(high)
   if low > high then fault.raise("math.random has no number from %d to %d: the interval is empty.", low, high) end
-
-  local span = high - low
-  local mask = span
-  for shift = 0, 5 do mask = mask | (mask >> (1 << shift)) end
-  local drawn = bits() & mask
-  while math.ult(span, drawn) do drawn = bits() & mask end
-  return low + drawn
+  return low + up_to(high - low)
 end
 
 --- With no seed it goes on from the sandbox's own, so that the run still repeats.
@@ -41,6 +56,7 @@ function random.seed(seed)
   if seed == nil then return end
   if type(seed) ~= "number" then fault.raise("math.randomseed needs a number, got %s.", fault.show(seed)) end
   state.random = math.tointeger(seed) or string.unpack("i8", string.pack("d", seed))
+  seeded_with = tostring(state.random)
 end
 
 return random

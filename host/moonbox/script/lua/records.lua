@@ -2,6 +2,7 @@
 local class = require "class"
 local fault = require "fault"
 local kinds = require "kinds"
+local origin = require "origin"
 local state = require "state"
 
 local records = {}
@@ -13,6 +14,11 @@ local by_object = state.records
 ---   link(record)    puts a record to work, from its own data alone: in rosters and indexes, or marked for crossing
 ---   unlink(record)  undoes that
 ---   remove(record)  ends it as a script would, with its hooks
+--- and, for a reload:
+---   admit(record)        gives a record from a trial run its place in the live world
+---   before_edit(record)  after_edit(record)   around a change to its keys, or after `admit`
+---   tick_keys            a set of its keys that hold a tick's number
+---   is_numbered          it is known by a number, not by the line that made it
 function records.family(noun, example)
   local family = { noun = noun, example = example, __index = {} }
   family.__index.family = family
@@ -23,6 +29,7 @@ function records.new(family, object, fields)
   state.created = state.created + 1
   fields.object, fields.class, fields.order = object, class.of(object), state.created
   by_object[object] = setmetatable(fields, family)
+  origin.note_birth(fields)
   return fields
 end
 
@@ -78,6 +85,14 @@ function records.stop(record)
   record._started = nil
   if record.family.unlink then record.family.unlink(record) end
   if record.owner then record.owner._dependants[record] = nil end
+end
+
+--- Runs `change()` while the record is unlinked.
+function records.amend(record, change)
+  local was_started = record._started
+  records.stop(record)
+  change()
+  if was_started then records.start(record) end
 end
 
 --- Ends a record and its dependants for good, calling no script.

@@ -1,7 +1,7 @@
 -- Sim: time, and control of the run.
 local environment = require "environment"
 local fault = require "fault"
-local hooks = require "hooks"
+local guard = require "guard"
 local host = require "host"
 local kinds = require "kinds"
 local project = require "project"
@@ -32,11 +32,14 @@ end
 ---@param ticks? integer 1 if left out
 function Sim.Step(ticks)
   ticks = kinds.need("Sim.Step", kinds.count, ticks == nil and 1 or ticks)
-  if state.ticking or hooks.depth > 0 or project.is_loading() or coroutine.isyieldable() then
+  if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
     fault.raise("Sim.Step works from the REPL, eval and tests, not from a hook, a coroutine or a file that is loading. "
       .. "To act later, use Think.")
   end
-  for _ = 1, ticks do tick() end
+  for _ = 1, ticks do
+    tick()
+    guard.check()
+  end
 end
 
 function Sim.Pause()

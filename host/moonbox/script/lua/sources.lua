@@ -28,13 +28,22 @@ function sources.expand(shown)
   end
 end
 
-function sources.line(name, number)
-  local count = 0
-  for line in (texts[name] or ""):gmatch("([^\n]*)\n?") do
-    count = count + 1
-    if count == number then return line end
+local starts = setmetatable({}, { __mode = "v" }) -- where each line of a text starts, by the text
+
+--- Some lines of a script, without their indentation.
+function sources.lines(name, first, last)
+  local text = texts[name] or ""
+  local at = starts[text]
+  if not at then
+    at = { 1 }
+    for position in text:gmatch("\n()") do at[#at + 1] = position end
+    starts[text] = at
   end
-  return ""
+  return (text:sub(at[first] or #text + 1, (at[last + 1] or 0) - 1):gsub("%f[^\n\0] +", ""))
+end
+
+function sources.line(name, number)
+  return texts[name] and sources.lines(name, number, number):gsub("\n$", "") or ""
 end
 
 --- Whether any script reads or writes a field of this name.

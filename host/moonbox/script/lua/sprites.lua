@@ -5,11 +5,15 @@ local environment = require "environment"
 local fault = require "fault"
 local host = require "host"
 local kinds = require "kinds"
+local mirror = require "mirror"
 local records = require "records"
+local requests = require "requests"
+local state = require "state"
 
 local sprites = {}
 
 local SPRITE = records.family("a sprite", "sprite")
+SPRITE.is_numbered = true
 
 ---@class Sprite
 local Sprite = class.define("Sprite")
@@ -29,7 +33,18 @@ function Sprite:__tostring()
 end
 
 local by_key = {} -- the host's number for a picture
+sprites.by_key = by_key
 local by_request = {}
+
+--- This engine's sprite for a picture of the host's.
+function sprites.counterpart(picture)
+  local key = picture.key
+  if not by_key[key] then
+    by_key[key] = setmetatable({}, Sprite.__instanceDict)
+    records.new(SPRITE, by_key[key], { key = key, name = picture.name, width = picture.width, height = picture.height })
+  end
+  return by_key[key]
+end
 
 --- The sprite at a path: beside the calling file, beside the files of the class `owner` and its ancestors (whose
 --- defaults may have named it), in the project, or among the bundled ones.
@@ -43,12 +58,17 @@ function sprites.load(call, path, owner)
 
   local key, name, width, height = host.load_sprite(path, table.unpack(files))
   if not key then fault.raise("%s %s", call, name) end
-  if not by_key[key] then
-    by_key[key] = setmetatable({}, Sprite.__instanceDict)
-    records.new(SPRITE, by_key[key], { key = key, name = name, width = width, height = height })
+  by_request[request] = sprites.counterpart { key = key, name = name, width = width, height = height }
+  return by_request[request]
+end
+
+function requests.resize_sprite(key, width, height)
+  local sprite = state.records[by_key[key]]
+  if not sprite then return end
+  sprite.width, sprite.height = width, height
+  for _, record in ipairs(state.entities) do
+    if record.sprite == sprite.object and not record.removed_at then mirror.reshaped(record) end
   end
-  by_request[request] = by_key[key]
-  return by_key[key]
 end
 
 sprites.KIND = {

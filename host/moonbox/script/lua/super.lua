@@ -4,9 +4,6 @@ local fault = require "fault"
 
 local super = {}
 
-local environments = setmetatable({}, { __mode = "k" }) -- { globals, owner } by a method's own _ENV
-super.environments = environments
-
 local function is_instance(value)
   local lookup = type(value) == "table" and debug.getmetatable(value)
   return lookup and rawget(lookup, "class") ~= nil
@@ -61,12 +58,6 @@ local function clone(method)
   return copy
 end
 
---- The globals behind an _ENV.
-function super.globals_behind(environment)
-  local bound = environments[environment]
-  return bound and bound.globals or environment
-end
-
 --- Gives `value` back, ready to be a member of `owner`.
 function super.bind(value, owner)
   if type(value) ~= "function" then return value end
@@ -75,13 +66,13 @@ function super.bind(value, owner)
   if not index or rawequal(environment, _ENV) or not string.find(string.dump(value, true), "super", 1, true) then
     return value
   end
-  local bound = environments[environment]
+  local bound = debug.getmetatable(environment)
+  bound = bound and rawget(bound, "owner") and bound
   if bound and bound.owner == owner then return value end
   if bound then value = clone(value) end -- a mixin's method, which has another parent in each class
 
-  local globals = super.globals_behind(environment)
-  local own = setmetatable({ super = stand_in(owner) }, { __index = globals, __newindex = globals })
-  environments[own] = { globals = globals, owner = owner }
+  local globals = bound and bound.__index or environment
+  local own = setmetatable({ super = stand_in(owner) }, { __index = globals, __newindex = globals, owner = owner })
   debug.upvaluejoin(value, index, function() return own end, 1)
   return value
 end

@@ -2,6 +2,7 @@
 local collisions = require "collisions"
 local errors = require "errors"
 local events = require "events"
+local guard = require "guard"
 local hooks = require "hooks"
 local host = require "host"
 local lifecycle = require "lifecycle"
@@ -20,13 +21,19 @@ local function remove_runaways(lost)
   end
 end
 
-local ENDING = setmetatable({}, { __close = function() state.ticking = false end })
+local function set_ticking(ticking)
+  state.ticking = ticking
+  guard.set_ticking(ticking)
+end
+
+local ENDING = setmetatable({}, { __close = function() set_ticking(false) end })
 
 return function()
+  state.tick = state.tick + 1
+  set_ticking(true)
+  local _ <close> = ENDING
   mirror.flush()
   host.start_tick()
-  state.tick, state.ticking = state.tick + 1, true
-  local _ <close> = ENDING
 
   phases.run("input", DT)
   timers.run()

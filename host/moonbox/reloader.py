@@ -1,0 +1,121 @@
+"""Decides which versions of the files a reload compares. script/lua/reload/ does the comparing."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+from moonbox.errors import ErrorLog, ScriptError
+from moonbox.pace import Pace
+from moonbox.physics import Universe
+from moonbox.report import Report
+from moonbox.script import Crossing, Devices, Host, Hosts, Runtime, Surroundings
+from moonbox.script.values import text
+from moonbox.scripts import Scripts
+
+
+class Trial:
+    """A run of some files apart from the live world. What it would have said and done is kept here."""
+
+    def __init__(self, live: Surroundings, scripts: Scripts, modules: list[str] | None) -> None:
+        """With `modules` None, it runs the class files alone; else the scene too, and then those modules."""
+        self.printed: list[str] = []
+        self.warned: list[str] = []
+        self.errors: list[ScriptError] = []
+        self.surroundings = Surroundings(
+            scripts, live.sprites, Pace(), self.printed.append, self.warned.append, self.errors.append
+        )
+        self._modules = modules
+
+    def take(self, start: Mapping[str, object]) -> dict[str, object]:
+        """As lua/reload/trial.lua wants it. It may run twice, and the second time it is not listened to."""
+        scripts = self.surroundings.scripts
+        unheard = dataclasses.replace(self.surroundings, on_print=_ignore, on_warning=_ignore, on_error=_ignore)
+        hosts = [
+            Hosts((Host(surroundings), Crossing(Universe()), Devices(scripts.project, _muted=True)))
+            for surroundings in (self.surroundings, unheard)
+        ]
+        scene = scripts.project.scene if self._modules is not None else None
+        files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": self._modules or []}
+        return {"hosts": hosts, "scene": scene, **files, **start}
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+class Reloader:
+    def __init__(self, runtime: Runtime, live: Surroundings, errors: ErrorLog, start: Mapping[str, object]) -> None:
+        """`start` has the seed and the args."""
+        self._runtime = runtime
+        self._live = live
+        self._errors = errors
+        self._start = start
+        self._scene_ran_with = live.scripts
+
+    def reload(self) -> Report:
+        fresh = self._live.scripts.refreshed()
+        scripts = self._live.scripts.differences(fresh)
+        try:
+            pictures = self._live.sprites.changed()
+            lines = self._apply_scripts(fresh, scripts) if scripts else []
+        except ScriptError as error:
+            return Report(scripts or [str(error.file)], [error])
+        for sprite in self._live.sprites.replace(pictures):
+            self._runtime.ask("resize_sprite", *sprite)
+        return Report([*scripts, *pictures], [], lines + [f"{name}: picture changed" for name in pictures])
+
+    def _apply_scripts(self, fresh: Scripts, changed: list[str]) -> list[str]:
+        running = self._live.scripts
+        others = [name for name in changed if name not in running.class_files | fresh.class_files]
+        if not others:
+            return self._compare(running, fresh, None)
+
+        modules = [name for name in others if name != fresh.project.scene and name in fresh.files]
+        halfway = running.with_classes_of(fresh)
+        lines = []
+        if len(others) < len(changed) and self._starts(halfway) and self._starts(fresh, modules):
+            # Classes go first and alone, so that an edited `initialize` is not taken for an edited scene.
+            lines, running = self._compare(running, halfway, None), halfway
+        elif self._scene_ran_with is not running and not self._starts(running):
+            running = self._last_that_started(running)
+        lines += self._compare(running, fresh, modules)
+        self._scene_ran_with = fresh
+        return lines
+
+    def _last_that_started(self, running: Scripts) -> Scripts:
+        """For a scene that needs a class which has since been deleted, or else changed past its use."""
+        then = self._scene_ran_with
+        classes = sorted({*then.classes, *running.classes})
+        restored = Scripts(then.project, running.built_in, classes, then.files | running.files)
+        return restored if self._starts(restored) else then
+
+    def _starts(self, scripts: Scripts, modules: list[str] | None = None) -> bool:
+        try:
+            self._runtime.ask("try_out", Trial(self._live, scripts, modules or []).take(self._start))
+        except ScriptError:
+            return False
+        return True
+
+    def _compare(self, old: Scripts, new: Scripts, modules: list[str] | None) -> list[str]:
+        before, after = Trial(self._live, old, modules), Trial(self._live, new, modules)
+        self._runtime.ask("compare", before.take(self._start), after.take(self._start))
+        self._live.scripts = new
+        self._errors.clear()
+        self._pass_on(before, after)
+        return text(self._runtime.ask("merge")[0]).splitlines()
+
+    def _pass_on(self, before: Trial, after: Trial) -> None:
+        """What the new files said and did, and the old ones did not."""
+        _say_news(before.printed, after.printed, self._live.on_print)
+        _say_news(before.warned, after.warned, self._live.on_warning)
+        for error in after.errors:
+            self._live.on_error(error)
+        for setting in ("speed", "paused"):
+            old, new = (getattr(trial.surroundings.pace, setting) for trial in (before, after))
+            if old != new:
+                setattr(self._live.pace, setting, new)
+
+
+def _say_news(before: list[str], after: list[str], say: Callable[[str], None]) -> None:
+    for line in (Counter(after) - Counter(before)).elements():
+        say(line)

@@ -1,0 +1,36 @@
+-- Starts an engine: one copy of every module, with a host of its own. A reload starts more, to try files out in.
+local sources = ...
+
+local compiled, names = {}, {}
+for name in next, sources do
+  if name ~= "boot" and not name:find(".", 1, true) then names[#names + 1] = name end
+end
+table.sort(names)
+
+local function chunk(name, globals)
+  if not compiled[name] then
+    local source = sources[name] or error("the engine has no module " .. name, 3)
+    compiled[name] = string.dump(assert(load(source, "=engine." .. name, "t")))
+  end
+  return load(compiled[name], nil, "b", globals)
+end
+
+--- `loaded` has the modules that the engine is given: `functions`, the host's, and any that it shares.
+--- Gives the engine's `require`.
+local function boot(loaded)
+  local globals = {}
+  for name, value in next, _G do globals[name] = value end
+  globals.python, globals.package = nil, nil
+  function globals.require(name)
+    if loaded[name] == nil then loaded[name] = chunk(name, globals)() or true end
+    return loaded[name]
+  end
+  loaded.boot, loaded.modules = boot, loaded
+  for _, name in ipairs(names) do globals.require(name) end
+  globals.require("project").open()
+  return globals.require
+end
+
+return function(functions)
+  return boot { functions = functions } "main"
+end

@@ -1,0 +1,109 @@
+-- Notes what each file's top level makes and draws, and on which line, so that a reload can tell it again.
+-- A line is known by the host's id for it, which stays the same while the file is edited around it.
+local host = require "host"
+local sources = require "sources"
+
+local origin = {}
+
+origin.births = {} -- by file: { record, site, line } in order; after a reload, `record` may be false
+origin.draws = {} -- by file, and then by site: the random bits and clock readings taken there, in order
+origin.classes = {} -- those that the engine and files defined, by a key that is the same in every run
+origin.class_files = {} -- a set
+origin.read_an_id = false
+
+-- In a reload's trial runs:
+origin.earlier_draws = nil -- the live engine's `draws`
+origin.planned_ids = nil -- for the entities, in the order of their making
+
+local DEEPEST = 60 -- calls
+
+local running = setmetatable({}, { __mode = "k" }) -- the innermost file that each coroutine is loading
+local line_ids = {}
+
+--- Notes that this coroutine now runs a file's top level, or none. Gives the file that it ran before.
+function origin.enter(file, is_new_run)
+  local thread = coroutine.running()
+  local outer = running[thread]
+  running[thread] = file
+  if is_new_run then origin.births[file], origin.draws[file] = {}, {} end
+  if not file then line_ids = {} end
+  return outer
+end
+
+function origin.file()
+  return running[coroutine.running()]
+end
+
+function origin.line_id(file, line)
+  local ids = line_ids[file] or {}
+  line_ids[file], ids[line] = ids, ids[line] or host.line_id(file, line)
+  return ids[line]
+end
+
+-- The lines that led here, outermost first. Those in classes' methods are left out: an edit there moves nothing.
+local function site_in(file)
+  local site, innermost, outermost = "", nil, nil
+  for level = 3, DEEPEST do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then break end
+    local script = sources.script(frame.source)
+    if script == file or script and not origin.class_files[script] then
+      outermost = origin.line_id(script, frame.currentline)
+      site, innermost = outermost .. " " .. site, innermost or outermost
+      if script == file and frame.what == "main" then break end
+    end
+  end
+  return site, outermost, innermost
+end
+
+function origin.note_birth(record)
+  local file = running[coroutine.running()]
+  if not file then return end
+  local site, line = site_in(file)
+  table.insert(origin.births[file], { record = record, site = site, line = line })
+end
+
+function origin.note_class(subject)
+  local file = origin.file()
+  if not file and origin.has_booted then return end
+  local key = (file and sources.script("@" .. file) and "" or sources.BUILT_IN) .. subject.name
+  while origin.classes[key] do key = key .. "+" end
+  origin.classes[key] = subject
+end
+
+local taken -- every value in `earlier_draws`, and the innermost line of each of its sites
+
+local function list_taken()
+  taken = { values = {}, lines = {} }
+  for _, sites in next, origin.earlier_draws do
+    for _, values in next, sites do
+      taken.lines[values.line] = true
+      for _, value in ipairs(values) do taken.values[value] = true end
+    end
+  end
+end
+
+--- Gives `draw()`; but in a trial run, what this line got when the world began, so that adding a line moves no other
+--- line's random numbers. A line that is new skips those that others hold, unless they `may_repeat`.
+function origin.recall(topic, draw, may_repeat)
+  local value, file = draw(), running[coroutine.running()]
+  if not file then return value end
+  local site, _, line = site_in(file)
+  site = topic .. "@" .. site
+  local values = origin.draws[file][site] or { line = line or 0 }
+  origin.draws[file][site] = values
+
+  if origin.earlier_draws then
+    local earlier = (origin.earlier_draws[file] or {})[site]
+    if not taken then list_taken() end
+    if earlier and earlier[#values + 1] then
+      value = earlier[#values + 1]
+    elseif not may_repeat and (earlier or not taken.lines[line]) then
+      while taken.values[value] do value = draw() end
+    end
+  end
+  values[#values + 1] = value
+  return value
+end
+
+return origin

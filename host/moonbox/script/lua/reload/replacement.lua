@@ -1,0 +1,74 @@
+-- Swaps functions wherever the live world holds them: in classes, fields, locals, timers and listeners.
+local class = require "class"
+local records = require "records"
+local side = require "reload.side"
+local state = require "state"
+
+local next, type = next, type
+
+--- `replacements` maps each outdated function to its successor.
+return function(replacements)
+  local seen, pending, count = {}, {}, 0
+
+  local function visit(value)
+    local kind = type(value)
+    if (kind == "table" or kind == "function" or kind == "thread") and not seen[value] then
+      count = count + 1
+      seen[value], pending[count] = true, value
+    end
+  end
+
+  local function sweep_table(node)
+    local rekeyed
+    for key, value in next, node do
+      local kind = type(value)
+      if kind == "function" and replacements[value] then
+        value = replacements[value]
+        rawset(node, key, value)
+      end
+      if kind ~= "number" and kind ~= "string" and not seen[value] then visit(value) end
+      if type(key) ~= "string" then
+        visit(key)
+        if replacements[key] then rekeyed = { key, rekeyed } end
+      end
+    end
+    while rekeyed do
+      rawset(node, replacements[rekeyed[1]], rawget(node, rekeyed[1]))
+      rawset(node, rekeyed[1], nil)
+      rekeyed = rekeyed[2]
+    end
+    visit(debug.getmetatable(node))
+  end
+
+  -- The engine's functions, and the built-in classes', hold its modules, where there is nothing of a script's.
+  local function sweep_function(closure)
+    local source = debug.getinfo(closure, "S").source
+    if source:find("^=engine%.") or source:find("^@<moonbox>/") then return end
+    for index = 1, debug.getinfo(closure, "u").nups do
+      local _, value = debug.getupvalue(closure, index)
+      if replacements[value] then debug.setupvalue(closure, index, replacements[value]) end
+      visit(replacements[value] or value)
+    end
+  end
+
+  local function sweep_record(record)
+    if record.id or record.kind then return visit(record.given) end
+    for key in next, side.SCRIPT_KEYS do
+      local successor = replacements[record[key]]
+      if successor then records.amend(record, function() record[key] = successor end) end
+      visit(record[key])
+    end
+  end
+
+  for _, root in ipairs(side.live:roots()) do visit(root) end
+  for _, parts in next, class.parts do visit(parts) end
+  for object, record in next, state.records do
+    if next(object) ~= nil then visit(object) end
+    sweep_record(record)
+  end
+  while count > 0 do
+    local node = pending[count]
+    count = count - 1
+    if type(node) == "table" then sweep_table(node) elseif type(node) == "function" then sweep_function(node) end
+  end
+end

@@ -1,0 +1,142 @@
+-- A reload, from top to bottom: run the old files and the new apart from the world, and make their differences in it.
+local class = require "class"
+local classes = require "classes"
+local comparison = require "reload.comparison"
+local defaults = require "defaults"
+local edits = require "reload.edits"
+local errors = require "errors"
+local guard = require "guard"
+local hooks = require "hooks"
+local merge = require "reload.merge"
+local ordered = require "ordered"
+local origin = require "origin"
+local property = require "property"
+local rebuilding = require "rebuilding"
+local project = require "project"
+local side = require "reload.side"
+local summary = require "reload.summary"
+local trial = require "reload.trial"
+
+local stage = {}
+
+-- A module that only one run needed, and that the live world has, must not look new or deleted.
+local function even_out(run, other)
+  local loaded, its_class_files = run.require("project").results, other.require("origin").class_files
+  for _, file in ipairs(ordered.keys(other.require("project").results)) do
+    if project.results[file] and not loaded[file] and not its_class_files[file] then pcall(trial.load, run, file) end
+  end
+end
+
+-- Scripts that read ids run a second time, with the ids that their entities have in the live world.
+local function run_both(old_take, new_take, old_ids, new_ids)
+  local is_second = old_ids or new_ids
+  local new = trial.run(new_take, is_second, new_ids) -- first, so that the error to be seen is the new files'
+  local old = trial.run(old_take, is_second, old_ids)
+  even_out(old, new)
+  if not new_take.scene then even_out(new, old) end
+  local compared = comparison.new(old, new)
+  if is_second then return compared end
+  old_ids, new_ids = compared:ids_for(old), compared:ids_for(new)
+  return (old_ids or new_ids) and run_both(old_take, new_take, old_ids, new_ids) or compared
+end
+
+local function count_by_class(holders)
+  local counts = {}
+  for _, record in ipairs(holders) do
+    local owner = not record.removed_at and record.class
+    while owner do counts[owner], owner = (counts[owner] or 0) + 1, rawget(owner, "super") end
+  end
+  return counts
+end
+
+local function root_of(owner)
+  return rawget(owner, "super") and root_of(owner.super) or owner
+end
+
+-- Refuses what the live entities could not take. Then gives the old run's entities the new defaults, so that those do
+-- not look like an edit of the scene: they reach the live ones by their own rule.
+local function vet_classes(compared, in_use)
+  local old, new = compared.old, compared.new
+  local before, fresh, after = old.require("defaults").snapshot(), new.require("defaults").snapshot(), {}
+  local olds = old.require("origin").classes
+  for _, key in ipairs(ordered.keys(olds)) do
+    local owner, twin = olds[key], compared.twins[olds[key]]
+    if twin then
+      if in_use[old.to_live[owner]] and root_of(owner).name ~= root_of(twin).name then
+        error(errors.in_file(new.require("classes").file_of(twin), ("%s has live instances, so it must stay a kind of "
+          .. "%s. Remove them first."):format(owner.name, root_of(owner).name)), 0)
+      end
+      if compared:differs(before[owner], fresh[twin]) then
+        trial.check(new, new.require("props").check_defaults, twin)
+        after[owner] = fresh[twin]
+      end
+    end
+  end
+  trial.check(old, old.require("defaults").spread, old.require("defaults").holders(), before, after)
+end
+
+local pending -- the comparison that `merge` is to make
+
+--- Raises if some files do not start.
+function stage.try_out(take)
+  side.live = side.of_live()
+  trial.run(take)
+end
+
+--- Raises if the new files fail. Nothing has changed yet, either way.
+function stage.compare(old_take, new_take)
+  side.live, pending = side.of_live(), nil
+  local compared = run_both(old_take, new_take)
+  compared:complete()
+  compared.holders, compared.scene = defaults.holders(), new_take.scene
+  vet_classes(compared, count_by_class(compared.holders))
+  pending = compared
+end
+
+-- The built-in classes that give a class's entities a body or a shape.
+local function equipment_of(owner)
+  local own = owner and class.parts[owner].engine.equip and ("%p"):format(owner) or ""
+  return owner and equipment_of(rawget(owner, "super")) .. own or ""
+end
+
+local function note_makeup()
+  local makeup = {}
+  for owner in next, class.parts do makeup[owner] = { equipment = equipment_of(owner), specs = property.all(owner) } end
+  return makeup
+end
+
+local function each_holder(holders, applies, action)
+  local applies_to = {}
+  for _, record in ipairs(holders) do
+    if applies_to[record.class] == nil then applies_to[record.class] = applies(record.class) end
+    if applies_to[record.class] and not record.removed_at then action(record) end
+  end
+end
+
+--- Gives the report.
+function stage.merge()
+  guard.set_ticking(true) -- neither Ctrl-C nor the memory cap may stop the engine half way
+  local compared, holders = pending, pending.holders
+  local report, found = summary.new(compared.scene), edits.find(compared)
+  local before, makeup = defaults.snapshot(), note_makeup()
+  hooks.resume_all()
+
+  local removed = merge.remove_deleted(compared)
+  compared.kept_classes = count_by_class(holders) -- a deleted class stays for as long as something is one
+  report:note_edits(compared, found)
+  report:note_classes(compared)
+  report:note_entities(merge.apply(compared, found), removed)
+  each_holder(holders, function(owner) return equipment_of(owner) ~= makeup[owner].equipment end, function(record)
+    rebuilding.refit(record, makeup[record.class].specs)
+  end)
+  report:spread_defaults(holders, before, defaults.snapshot())
+  origin.enter(nil)
+  pending, side.live = nil, nil
+
+  each_holder(holders, function(owner) return report:mentions(owner) end, function(record)
+    hooks.call(record, "OnReload")
+  end)
+  return table.concat(report:lines(classes.by_name), "\n")
+end
+
+return stage

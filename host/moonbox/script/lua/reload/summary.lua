@@ -1,0 +1,190 @@
+-- The report of a reload: a line for each class or file in which something changed.
+local class = require "class"
+local defaults = require "defaults"
+local fault = require "fault"
+local ordered = require "ordered"
+local property = require "property"
+local side = require "reload.side"
+
+local summary = {}
+summary.__index = summary
+
+local MOST_VALUES = 8 -- on one line; methods and defaults are always named
+local CONSTRUCTORS = { initialize = true, Spawn = true }
+
+function summary.new(scene)
+  return setmetatable({ scene = scene or "world", groups = {}, names = {}, notes = {}, counts = {} }, summary)
+end
+
+function summary:add(name, item, is_value)
+  if not self.groups[name] then self.groups[name], self.names[#self.names + 1] = { values = 0 }, name end
+  local group = self.groups[name]
+  if group[item] then return end
+  group[item], group.values = true, group.values + (is_value and 1 or 0)
+  if not is_value or group.values <= MOST_VALUES then table.insert(group, item) end
+end
+
+local function show(run, value)
+  local kind = run:kind(value)
+  if kind == "object" then
+    local record = run.records[value]
+    return record.name and fault.show(record.name) or record.class.name
+  end
+  return kind == "class" and value.name or value == nil and "unset" or fault.show(value)
+end
+
+local function arrow(compared, before, after)
+  return ("%s → %s"):format(show(compared.old, before), show(compared.new, after))
+end
+
+local function describe(self, compared, place, key, change)
+  local before, after = change.before, change.after
+  local path = key == nil and place.path or type(key) ~= "string" and place.path .. "[…]"
+    or place.path == "" and key or place.path .. "." .. key
+  if math.type(key or 0.5) == "integer" then path = ("%s[%d]"):format(place.path, key) end
+  local group = place.group == "" and "globals" or place.group
+  if type(before) == "function" or type(after) == "function" then
+    self:add(group, path .. (before == nil and " added" or after == nil and " deleted" or " changed"))
+    if CONSTRUCTORS[path] then self.notes[group] = path end
+  else
+    self:add(group, ("%s %s"):format(path, arrow(compared, before, after)), true)
+  end
+end
+
+-- What the classes' own lines say already, or what no script wrote.
+local function is_told_elsewhere(compared, edit, place, key)
+  local change, roots = edit.changes[key], compared.new:roots()
+  if place.is_quiet or place.is_result or edit.node == roots[4] then return true end
+  if place.path:find("^defaults") or key == "defaults" or edit.kind == "cell" and not edit.node.source:find("^@") then
+    return true
+  end
+  local owner = compared.new.require("classes").by_name[place.group]
+  local parts = owner and compared.new.parts[owner]
+  return parts and (edit.node == parts.engine or edit.node == parts.settings or edit.node == parts.accessors)
+    or compared.old:kind(change.before) == "class" and change.after == nil
+    or compared.new:kind(change.after) == "class" and change.before == nil
+end
+
+local function count_setting(self, compared, edit, key)
+  local change, record = edit.changes[key], side.live.records[edit.live] or edit.live
+  if change.is_quiet or key == "given" or key == "arguments" or key == "at" then return end
+  local label = change.is_roll and key .. " changed" or type(change.after) == "function" and key .. " changed"
+    or ("%s %s"):format(tostring(key), arrow(compared, change.before, change.after))
+  local name = (record.owner and record.owner.id or record.id) and "" or record.family.noun:gsub("^an? ", "") .. " "
+  local tally = self.counts[name .. tostring(key)] or { label = name .. label, count = 0 }
+  if tally.label ~= name .. label then tally.label = name .. tostring(key) .. " changed" end
+  self.counts[name .. tostring(key)], tally.count = tally, tally.count + 1
+end
+
+--- Call before the merge, while the trial runs are whole.
+function summary:note_edits(compared, found)
+  local old, new = compared.old, compared.new
+  for _, node in ipairs(old.nodes) do
+    local twin = compared.twins[node]
+    if type(node) == "function" and twin and compared:is_edited(node, twin) then
+      local place = new.places[twin] or old.places[node]
+      if place.is_quiet then place = { group = self.scene, path = place.path:match("[^.]*$") } end
+      describe(self, compared, place, nil, { before = node, after = twin })
+    end
+  end
+  for _, edit in ipairs(found) do
+    local place = new.places[edit.node]
+    for _, key in ipairs(place and not edit.roll and edit.keys or {}) do
+      if edit.kind == "record" or edit.kind == "object" then
+        count_setting(self, compared, edit, key)
+      elseif not is_told_elsewhere(compared, edit, place, key) then
+        describe(self, compared, place, edit.kind ~= "cell" and key or nil, edit.changes[key])
+      end
+    end
+  end
+end
+
+--- Likewise.
+function summary:note_classes(compared)
+  local olds, news = compared.old.require("origin").classes, compared.new.require("origin").classes
+  for _, key in ipairs(ordered.keys(olds)) do
+    local before, after = olds[key], news[key]
+    local living = compared.kept_classes[compared.old.to_live[before]]
+    if not after then
+      self:add(before.name, living and ("deleted. Warning: its %d live %s on with the old code"):format(living,
+        living == 1 and "entity goes" or "entities go") or "deleted")
+    elseif not compared:same(rawget(before, "super"), rawget(after, "super")) then
+      self:add(before.name, "parent " .. arrow(compared, rawget(before, "super"), rawget(after, "super")))
+    end
+  end
+  for _, key in ipairs(ordered.keys(news)) do
+    if not olds[key] then self:add(news[key].name, "new class") end
+  end
+end
+
+--- Spreads the changed defaults, and notes how far each got, under the class that changed it.
+function summary:spread_defaults(holders, before, after)
+  local tallies = {}
+  local function source_of(owner, key)
+    local parent = rawget(owner, "super")
+    local inherits = before[parent] and defaults.equal(before[parent][key], before[owner][key])
+      and defaults.equal(after[parent][key], after[owner][key])
+    return inherits and source_of(parent, key) or owner
+  end
+  local owners = {}
+  for owner in next, before do owners[#owners + 1] = owner end
+  table.sort(owners, function(a, b) return a.name < b.name end)
+  for _, owner in ipairs(owners) do
+    tallies[owner] = {}
+    for _, key in ipairs(defaults.changed_keys(before[owner], after[owner] or before[owner])) do
+      tallies[owner][key] = { updated = 0, live = 0 }
+    end
+  end
+  for _, owner in ipairs(owners) do
+    for key in next, tallies[owner] do tallies[owner][key] = tallies[source_of(owner, key)][key] end
+  end
+
+  defaults.spread(holders, before, after, function(owner, key, updated)
+    local tally = tallies[owner][key]
+    tally.live, tally.updated = tally.live + 1, tally.updated + (updated and 1 or 0)
+  end)
+
+  for _, owner in ipairs(owners) do
+    for _, key in ipairs(ordered.keys(tallies[owner])) do
+      local tally = source_of(owner, key) == owner and tallies[owner][key]
+      if tally then
+        self:add(owner.name, ("%s %s → %s on %d of %d live"):format(tostring(key), show(side.live, before[owner][key]),
+          show(side.live, after[owner][key]), tally.updated, tally.live))
+      end
+    end
+  end
+end
+
+local function list_entities(list, verb)
+  return #list == 1 and ("%s %s"):format(tostring(list[1].object), verb) or ("%d entities %s"):format(#list, verb)
+end
+
+function summary:note_entities(added, removed)
+  if added[1] then self:add(self.scene, list_entities(added, "added")) end
+  if removed[1] then self:add(self.scene, list_entities(removed, "removed")) end
+  for _, key in ipairs(ordered.keys(self.counts)) do
+    local tally = self.counts[key]
+    self:add(self.scene, tally.label .. (tally.count > 1 and " on " .. tally.count or ""), true)
+  end
+end
+
+--- Whether the report names a class or one of its ancestors.
+function summary:mentions(owner)
+  return owner ~= nil and (self.groups[owner.name] ~= nil or self:mentions(rawget(owner, "super")))
+end
+
+function summary:lines(classes)
+  local lines = {}
+  for _, name in ipairs(self.names) do
+    local group = self.groups[name]
+    local more = group.values > MOST_VALUES and (", and %d more"):format(group.values - MOST_VALUES) or ""
+    lines[#lines + 1] = ("%s: %s%s"):format(name, table.concat(group, ", "), more)
+    if self.notes[name] and class.is_class(classes[name]) and property.all(classes[name]).pos then
+      lines[#lines + 1] = ("  Live entities keep their values. To run %s on them: Query(%s):Each(Entity.Rebuild)")
+        :format(self.notes[name], name)
+    end
+  end
+  return lines
+end
+
+return summary

@@ -1,0 +1,32 @@
+"""The cap on a Lua state's memory. Its public methods are host functions."""
+
+from typing import Any
+
+_MIB = 1 << 20
+
+
+class MemoryCap:
+    def __init__(self, lua: Any, mebibytes: int) -> None:
+        self._lua = lua
+        self._nominal = self._ceiling = mebibytes * _MIB
+        self._on = True
+
+    def cap_memory(self, on: bool) -> None:
+        self._on = on
+        self.restore_cap()
+
+    def restore_cap(self) -> None:
+        self._lua.set_max_memory(self._ceiling if self._on else 0)
+
+    def widen_memory(self) -> None:
+        """After a script has hit the cap: a sixteenth more for the others, up to half as much again in all."""
+        wanted = max(self._nominal, self._lua.get_memory_used() + self._nominal // 16)
+        self._ceiling = min(wanted, self._nominal * 3 // 2)
+        self.restore_cap()
+
+    def lift_for(self, size: int) -> bool:
+        """lupa aborts the process if Python's own allocation meets the cap, so it comes off when that is near."""
+        near: bool = self._lua.get_memory_used() + size + _MIB > self._ceiling
+        if near:
+            self._lua.set_max_memory(0)
+        return near
