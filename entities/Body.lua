@@ -18,7 +18,7 @@ Body = class("Body", Entity)
 lifecycle.equip(Body, function(record) record.shapes = {} end)
 
 --- Starts each entity of this class with one shape, `self.shape`, and gives the entity some of its settings.
----@param kind "box"|"circle"
+---@param kind "box"|"circle"|"polygon"|"segment"|"chain"
 ---@param settings? string[]
 function Body.static:HasShape(kind, settings) shapes.build_in(self, kind, settings) end
 
@@ -29,6 +29,21 @@ function Body:AddBox(options) return shapes.add_to(self, "AddBox", "box", option
 ---@param options { radius: number?, offset: number[]? }
 ---@return Shape
 function Body:AddCircle(options) return shapes.add_to(self, "AddCircle", "circle", options) end
+
+--- Convex or concave, in either winding.
+---@param options { points: number[][], offset: number[]?, angle: number? }
+---@return Shape
+function Body:AddPolygon(options) return shapes.add_to(self, "AddPolygon", "polygon", options) end
+
+--- A line with round ends.
+---@param options { from: number[], to: number[], radius: number?, offset: number[]? }
+---@return Shape
+function Body:AddSegment(options) return shapes.add_to(self, "AddSegment", "segment", options) end
+
+--- A line through several points, with smooth joins.
+---@param options { points: number[][], loop: boolean?, radius: number?, offset: number[]? }
+---@return Shape
+function Body:AddChain(options) return shapes.add_to(self, "AddChain", "chain", options) end
 
 ---@return Shape[]
 function Body:GetShapes() return shapes.list(records.of(ENTITY, self, "GetShapes")) end
@@ -105,14 +120,16 @@ declare("restitution", {
 })
 declare("velocity", {
   kind = kinds.vector, doc = "In pixels a second.",
+  get = function(record) return mirror.current(record).vx, record.vy end,
   set = function(record, vx, vy)
     moving(record)
-    record.vx, record.vy = vx, vy
+    record.vx, record.vy = vx or 0.0, vy or 0.0
   end,
 })
 declare("angular_velocity", {
   kind = kinds.number, doc = "In radians a second.",
-  set = function(record, spin) moving(record).spin = spin + 0.0 end,
+  get = function(record) return mirror.current(record).spin end,
+  set = function(record, spin) moving(record).spin = (spin or 0) + 0.0 end,
 })
 
 local function stop_turning(record)

@@ -1,14 +1,27 @@
 """Makes pymunk bodies and shapes from plain descriptions."""
 
+import functools
 import math
 from collections.abc import Sequence
 
 import pymunk
 
+from moonbox.physics import hulls
 from moonbox.physics.specs import DYNAMIC, KINEMATIC, STATIC, BodySpec, Point, ShapeSpec
 from moonbox.physics.world import ANY, World
 
 _TYPES = {DYNAMIC: pymunk.Body.DYNAMIC, KINEMATIC: pymunk.Body.KINEMATIC, STATIC: pymunk.Body.STATIC}
+_THINNEST_PART = 1.0  # pixels; a sliver of a concave polygon is no reason to sweep the whole
+
+
+@functools.lru_cache(maxsize=256)
+def extents(parts: tuple[ShapeSpec, ...]) -> tuple[float, float]:
+    """A body's stride and reach; see Facts."""
+    if not parts:
+        return math.inf, 0
+    cores = [hulls.inner_radius(part) for part in parts]
+    core = max(min(cores), min(max(cores), _THINNEST_PART), 1e-3)
+    return core / 2, max(map(hulls.outer_radius, parts))
 
 
 class Body:
@@ -48,7 +61,7 @@ class Body:
         self.parts = parts
         self.shapes = [self._make_shape(part) for part in parts]
         self.world.space.add(*self.shapes)
-        self._wake_covered()
+        self._settle()
 
     def move(self, motion: Sequence[float]) -> None:
         if self.spec.type != STATIC:
@@ -60,11 +73,15 @@ class Body:
             self._wake_covered()
             self._write(motion)
             self.world.space.reindex_shapes_for_body(self.native)
-            self._wake_covered()
+            self._settle()
 
     def destroy(self) -> None:
         self._drop_shapes()
         self.world.remove(self.native)
+
+    def ignored(self) -> set[pymunk.Body]:
+        """The bodies that joints let it pass through."""
+        return {end for joint in self.native.constraints if not joint.collide_bodies for end in (joint.a, joint.b)}
 
     def owner_at(self, point: Point) -> int:
         """Which of the entity's shapes is nearest to a world point."""
@@ -106,9 +123,16 @@ class Body:
         if not self.shapes:
             return
         self._wake_covered()
+        if self.spec.type == STATIC:
+            self.world.statics.remove(self.shapes)
         self.world.space.remove(*self.shapes)
         for shape in self.shapes:
             shape.body = None  # the body would keep it for ever
+
+    def _settle(self) -> None:
+        if self.spec.type == STATIC:
+            self.world.statics.place(self.shapes, self.parts)
+            self._wake_covered()
 
     def _wake_covered(self) -> None:
         """pymunk never tests a static shape against a sleeper, so one that comes or goes must wake those under it."""

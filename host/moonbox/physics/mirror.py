@@ -32,6 +32,8 @@ class Facts:
         self.gravity_scale: Floats = np.zeros(0)
         self.drag: Floats = np.zeros(0)
         self.angular_drag: Floats = np.zeros(0)
+        self.stride: Floats = np.zeros(0)  # how far it can move in a step with no risk of passing through a thing
+        self.reach: Floats = np.zeros(0)  # how far its shapes are from its position, at most
         self.idle: Floats = np.zeros(0)  # seconds; see dozing.py
         self.dynamic: Flags = np.zeros(0, bool)
         self.tended: Flags = np.zeros(0, bool)  # it has drag or a gravity scale

@@ -45,14 +45,14 @@ def touching(body: Body) -> set[int]:
     world = body.world
     space = world.indexed()
     solid = {int(row[0]) for row in contacts(body)}
-    joined = {end for joint in body.native.constraints if not joint.collide_bodies for end in (joint.a, joint.b)}
+    ignored = body.ignored()
     found = set()
     for shape in body.shapes:
         for hit in space.shape_query(shape):
             other, slot = body_of(hit.shape), world.slot_of(hit.shape)
             both_static = other.body_type == body.native.body_type == pymunk.Body.STATIC
             passes = _is_one_way((shape, hit.shape)) and slot not in solid
-            if not (other is body.native or other in joined or both_static or passes):
+            if not (other is body.native or other in ignored or both_static or passes):
                 found.add(slot)
     return found
 

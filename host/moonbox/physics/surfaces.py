@@ -8,11 +8,12 @@ from enum import IntFlag
 import pymunk
 
 from moonbox.physics.specs import ShapeSpec
+from moonbox.physics.statics import Statics, is_hidden
 
 Pair = tuple[pymunk.Shape, pymunk.Shape]
 
-_LEAST_UPWARD = 0.5  # a one-way shape's top is what slopes by less than 60°
-_LANDING_DEPTH = 1.5  # pixels, beyond what the last step's fall explains
+LEAST_UPWARD = 0.5  # a one-way shape's top is what slopes by less than 60°
+LANDING_DEPTH = 1.5  # pixels, beyond what the last step's fall explains
 _RISING = 1.0  # pixels a second
 
 
@@ -23,6 +24,14 @@ class Trait(IntFlag):
     BOUNCY = 1
     SENSOR = 2
     ONE_WAY = 4
+    SEAMED = 8  # static, and beside another static shape
+
+
+_ONE_WAY, _SEAMED = int(Trait.ONE_WAY), int(Trait.SEAMED)  # a flag's own operators are slow
+
+
+def can_collide(first: ShapeSpec, second: ShapeSpec) -> bool:
+    return bool(first.category & second.mask and second.category & first.mask)
 
 
 def traits_of(part: ShapeSpec) -> Trait:
@@ -32,9 +41,10 @@ def traits_of(part: ShapeSpec) -> Trait:
 
 
 class Surfaces:
-    def __init__(self, space: pymunk.Space) -> None:
+    def __init__(self, space: pymunk.Space, statics: Statics) -> None:
         self.sensed: list[tuple[Pair, pymunk.Vec2d, pymunk.Vec2d]] = []  # in this step, with the normal and a point
         self._space = space
+        self._statics = statics
         self._traits: list[Trait] = []
         self._restitution = 0.0  # of the first bouncy shape
         self._restitutions_differ = False
@@ -53,6 +63,8 @@ class Surfaces:
     def start_step(self) -> None:
         self.sensed = []
         self._carried_before, self._carried = self._carried, set()
+        for shape in self._statics.newly_seamed():
+            self._classify(shape, Trait(shape.collision_type | _SEAMED))
 
     def _classify(self, shape: pymunk.Shape, traits: Trait) -> None:
         if traits not in self._traits:
@@ -74,7 +86,7 @@ class Surfaces:
         bouncy = (Trait.BOUNCY in first) + (Trait.BOUNCY in second)
         if bouncy == 1 or (bouncy == 2 and self._restitutions_differ):
             self._space.on_collision(*types, begin=_take_larger_restitution)
-        if Trait.ONE_WAY in first | second:
+        if (first | second) & (_ONE_WAY | _SEAMED):
             self._space.on_collision(*types, pre_solve=self._screen, data=types)
 
     def _sense(self, arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: object) -> None:
@@ -83,26 +95,38 @@ class Surfaces:
 
     def _screen(self, arbiter: pymunk.Arbiter, _space: pymunk.Space, types: tuple[int, int]) -> None:
         first, second = arbiter.shapes
-        touch = arbiter.contact_point_set
-        arbiter.process_collision = self._blocks(first, types[0], second, touch.normal, touch) and self._blocks(
-            second, types[1], first, -touch.normal, touch
+        normal = arbiter.normal
+        arbiter.process_collision = not (
+            (types[0] & _ONE_WAY and not self._carries(first, second, normal, arbiter))
+            or (types[1] & _ONE_WAY and not self._carries(second, first, -normal, arbiter))
+            or (types[0] & _SEAMED and self._is_seam(first, second, normal, arbiter, side=0))
+            or (types[1] & _SEAMED and self._is_seam(second, first, -normal, arbiter, side=1))
         )
 
-    def _blocks(
-        self, shape: pymunk.Shape, traits: int, other: pymunk.Shape, normal: pymunk.Vec2d, touch: pymunk.ContactPointSet
+    def _is_seam(
+        self, shape: pymunk.Shape, mover: pymunk.Shape, normal: pymunk.Vec2d, arbiter: pymunk.Arbiter, side: int
     ) -> bool:
-        """`normal` points out of `shape`."""
-        return not traits & Trait.ONE_WAY.value or self._carries(shape, other, normal, touch)
+        """`normal` points out of `shape`, which is the arbiter's first or second `side`."""
+        coverers = [
+            other
+            for other in self._statics.coverers(shape, mover, normal)
+            if not mover.filter.rejects_collision(other.shape.filter)
+            and (not other.part.one_way or (other.shape, mover) in self._carried_before)
+        ]
+        if not coverers:
+            return False
+        points = [(point.point_a, point.point_b)[side] for point in arbiter.contact_point_set.points]
+        return is_hidden(shape, body_of(mover), points, coverers)
 
     def _carries(
-        self, platform: pymunk.Shape, rider: pymunk.Shape, normal: pymunk.Vec2d, touch: pymunk.ContactPointSet
+        self, platform: pymunk.Shape, rider: pymunk.Shape, normal: pymunk.Vec2d, arbiter: pymunk.Arbiter
     ) -> bool:
-        if normal.y < _LEAST_UPWARD:
+        if normal.y < LEAST_UPWARD:
             return False
         if (platform, rider) not in self._carried_before:
-            deepest = min(touch.points, key=lambda point: point.distance)
+            deepest = min(arbiter.contact_point_set.points, key=lambda point: point.distance)
             falling = (_velocity_at(platform, deepest.point_a) - _velocity_at(rider, deepest.point_a)).dot(normal)
-            if falling < -_RISING or -deepest.distance > falling * self._space.current_time_step + _LANDING_DEPTH:
+            if falling < -_RISING or -deepest.distance > falling * self._space.current_time_step + LANDING_DEPTH:
                 return False
         self._carried.add((platform, rider))
         return True

@@ -1,12 +1,12 @@
 """All the worlds of one sandbox, and the bodies in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from moonbox.physics import forces
-from moonbox.physics.bodies import Body
+from moonbox.physics import forces, sweeps
+from moonbox.physics.bodies import Body, extents
 from moonbox.physics.contacts import Contacts
 from moonbox.physics.dozing import doze
 from moonbox.physics.mirror import Floats, Mirror, Slots
@@ -49,7 +49,7 @@ class Universe:
             if body := self.bodies.get(slot):
                 body.move(row)
 
-    def set_body(self, slot: int, spec: BodySpec, parts: Sequence[ShapeSpec]) -> None:
+    def set_body(self, slot: int, spec: BodySpec, parts: tuple[ShapeSpec, ...]) -> None:
         """Makes a slot's body match a description, keeping the motion that the mirror has for it."""
         body = self.bodies.get(slot)
         if body and (body.spec.world, body.spec.type) == (spec.world, spec.type):
@@ -59,6 +59,7 @@ class Universe:
             body = self.bodies[slot] = Body(self._worlds[spec.world], slot, spec, self.mirror.motion[slot].tolist())
             self.mirror.attach(slot, body.native.id, awake=spec.type != STATIC)
         self.mirror.facts.describe(slot, spec)
+        self.mirror.facts.stride[slot], self.mirror.facts.reach[slot] = extents(parts)
         body.reshape(parts)
 
     def drop_body(self, slot: int) -> None:
@@ -97,7 +98,7 @@ class Universe:
     def _advance(self, world: World, dt: float, loads: Floats | None, drag_time: float) -> None:
         if loads is not None or self.mirror.facts.tended.any():
             forces.push(world, loads, dt, drag_time)
-        world.step(dt)
+        sweeps.step(world, self.bodies, dt)
 
     def _destroy(self, slot: int) -> None:
         if body := self.bodies.pop(slot, None):

@@ -11,6 +11,7 @@ from pymunk.batch import ArbiterFields, BodyFields
 
 from moonbox.physics.mirror import Flags, Floats, Mirror, Slots
 from moonbox.physics.specs import WorldSpec
+from moonbox.physics.statics import Statics
 from moonbox.physics.surfaces import Surfaces, body_of
 
 ANY = pymunk.ShapeFilter()
@@ -48,7 +49,8 @@ class World:
         self.space = pymunk.Space()
         self.space.solver_mode = pymunk.SolverMode.AUTO
         self.space.collision_slop = SLOP
-        self.surfaces = Surfaces(self.space)
+        self.statics = Statics(self.space)
+        self.surfaces = Surfaces(self.space, self.statics)
         self.has_sleepers = False  # as of the last step
         self._buffer = batch.Buffer()
         self._outgoing = batch.Buffer()
@@ -91,7 +93,6 @@ class World:
         return self.space
 
     def step(self, dt: float) -> None:
-        self.surfaces.start_step()
         self.space.step(dt)
         self.mirror.facts.stale &= self.mirror.facts.world != self.number
         self.read()

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from moonbox.physics import BodySpec, ShapeSpec, Universe, WorldSpec, queries
+from moonbox.errors import Refusal
+from moonbox.physics import BodySpec, ShapeSpec, Universe, WorldSpec, polygons, queries
 
 
 @dataclass
@@ -32,6 +33,10 @@ class Crossing:
 
     def drop_body(self, slot: int) -> None:
         self._physics.drop_body(slot)
+
+    def convex_parts(self, outline: bytes) -> bytes:
+        """A row for each corner: the part that it is of, counting from 1, and the point."""
+        return _cut(outline)
 
     def start_tick(self) -> None:
         self._physics.mirror.start_tick()
@@ -69,6 +74,15 @@ class Crossing:
 
 def _pack(rows: Iterable[object]) -> bytes:
     return np.array(list(rows), float).tobytes()
+
+
+@functools.lru_cache(maxsize=64)
+def _cut(outline: bytes) -> bytes:
+    try:
+        parts = polygons.convex_parts([(x, y) for x, y in np.frombuffer(outline).reshape(-1, 2).tolist()])
+    except polygons.PolygonError as error:
+        raise Refusal(str(error)) from None
+    return _pack((index, *point) for index, part in enumerate(parts, 1) for point in part)
 
 
 def _sum_by_slot(packed: bytes, width: int, slots: int) -> list[NDArray[np.float64]]:

@@ -1,10 +1,16 @@
 -- The outlines of shapes, in their body's frame.
--- An outline is convex: { radius = r, x1, y1, x2, y2, ... }, counter-clockwise, grown by r. One point is a circle.
+-- An outline is convex: { radius = r, x1, y1, x2, y2, ... }, counter-clockwise, grown by r. One point is a circle, and
+-- two are a capsule.
+local packing = require "packing"
+local points = require "points"
 local state = require "state"
 
 local geometry = {}
 
 local UNSET_SIDE = 32 -- pixels
+local UNSET_CORNERS = { -16.0, -16.0, 16.0, -16.0, 16.0, 16.0, -16.0, 16.0 }
+local THINNEST = 0.5 -- pixels; the radius that a line weighs as
+local NONE = {}
 
 local function side_from_sprite(shape, side)
   local owner = shape.owner
@@ -24,6 +30,25 @@ function geometry.radius(shape)
   return shape.radius or side_from_sprite(shape, "width") / 2
 end
 
+function geometry.corners(polygon)
+  return polygon.points or UNSET_CORNERS
+end
+
+--- The radius of a segment or a chain.
+function geometry.thickness(shape)
+  return shape.radius or shape.kind == "segment" and 1 or 0
+end
+
+--- An outline from a flat list of points in a shape's own frame.
+function geometry.placed(shape, radius, flat)
+  local outline, cos, sin = { radius = radius }, math.cos(shape.angle), math.sin(shape.angle)
+  for at = 1, #flat, 2 do
+    local x, y = flat[at], flat[at + 1]
+    outline[at], outline[at + 1] = shape.offset_x + x * cos - y * sin, shape.offset_y + x * sin + y * cos
+  end
+  return outline
+end
+
 local OUTLINES = {}
 
 function OUTLINES.box(shape)
@@ -40,6 +65,34 @@ end
 
 function OUTLINES.circle(shape)
   return { { radius = geometry.radius(shape), shape.offset_x, shape.offset_y } }
+end
+
+function OUTLINES.polygon(shape)
+  local corners = geometry.corners(shape)
+  local key = packing.pack(corners)
+  if shape._cut_from ~= key then shape._cut_from, shape._parts = key, points.convex_parts(corners) or NONE end
+  local outlines = {}
+  for index, part in ipairs(shape._parts) do outlines[index] = geometry.placed(shape, 0, part) end
+  return outlines
+end
+
+local function line(shape, x1, y1, x2, y2)
+  local is_point = math.abs(x2 - x1) + math.abs(y2 - y1) < 1e-6
+  return geometry.placed(shape, geometry.thickness(shape), is_point and { x1, y1 } or { x1, y1, x2, y2 })
+end
+
+function OUTLINES.segment(shape)
+  return { line(shape, shape.from_x, shape.from_y, shape.to_x, shape.to_y) }
+end
+
+function OUTLINES.chain(shape)
+  local flat, outlines = shape.points or NONE, {}
+  for at = 1, shape.loop and #flat > 4 and #flat or #flat - 2, 2 do
+    local after = (at + 1) % #flat + 1
+    local link = line(shape, flat[at], flat[at + 1], flat[after], flat[after + 1])
+    if #link > 2 then outlines[#outlines + 1] = link end
+  end
+  return outlines
 end
 
 --- The convex outlines that make up a shape.
@@ -78,9 +131,20 @@ local function measure_polygon(outline)
   return area, origin_x + x, origin_y + y, second / area - x * x - y * y
 end
 
+-- A rectangle, and a half disc on each end.
+local function measure_capsule(outline)
+  local x1, y1, x2, y2 = table.unpack(outline)
+  local radius, length = math.max(outline.radius, THINNEST), math.sqrt((x2 - x1) ^ 2 + (y2 - y1) ^ 2)
+  local middle, ends = 2 * radius * length, math.pi * radius ^ 2
+  local second = middle * (length ^ 2 + 4 * radius ^ 2) / 12
+    + ends * (radius ^ 2 / 2 + length ^ 2 / 4 + 4 * radius * length / (3 * math.pi))
+  return middle + ends, (x1 + x2) / 2, (y1 + y2) / 2, second / (middle + ends)
+end
+
 --- An outline's area, its centre, and the mean square distance of its points from that centre.
 function geometry.measure(outline)
-  if #outline > 2 then return measure_polygon(outline) end
+  if #outline > 4 then return measure_polygon(outline) end
+  if #outline == 4 then return measure_capsule(outline) end
   local square = outline.radius ^ 2
   return math.pi * square, outline[1], outline[2], square / 2
 end

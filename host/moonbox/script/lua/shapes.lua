@@ -1,83 +1,21 @@
--- The shapes of a body, as scripts hold them.
+-- Puts shapes on bodies.
 local class = require "class"
 local fault = require "fault"
-local geometry = require "geometry"
 local kinds = require "kinds"
 local lifecycle = require "lifecycle"
 local mirror = require "mirror"
 local property = require "property"
 local records = require "records"
+local shape_classes = require "shape_classes"
 local spelling = require "spelling"
 
 local shapes = {}
 
-local SHAPE = records.family("a shape", "shape")
-shapes.SHAPE = SHAPE
-SHAPE.__index.offset_x, SHAPE.__index.offset_y = 0.0, 0.0
+local SHAPE, CLASSES = shape_classes.SHAPE, shape_classes.by_kind
+shapes.SHAPE, shapes.remove = SHAPE, shape_classes.remove
 
-local function reshaped(shape)
-  mirror.reshaped(shape.owner)
-end
-
-local function own_or_bodys(key)
-  return function(shape) return shape[key] or shape.owner[key] end
-end
-
----@class Shape
-local Shape = class.define("Shape")
-local declare = property.of(Shape, SHAPE)
-
-declare("offset", {
-  kind = kinds.vector,
-  doc = "Where the shape is, from its entity's position and turning with it.",
-  get = function(shape) return shape.offset_x, shape.offset_y end,
-  set = function(shape, x, y)
-    shape.offset_x, shape.offset_y = x, y
-    reshaped(shape)
-  end,
-})
-for _, key in ipairs { "density", "friction", "restitution" } do
-  declare(key, { kind = kinds.amount, doc = "The body's, unless set.", get = own_or_bodys(key), changed = reshaped })
-end
-
----@return Body
-function Shape:GetEntity()
-  return records.of(SHAPE, self, "GetEntity").owner.object
-end
-
----@return boolean
-function Shape:IsValid()
-  return not records.of(SHAPE, self, "IsValid").removed_at
-end
-
---- Takes the shape off its body. Removing again does nothing.
-function Shape:Remove()
-  local shape = records.of(SHAPE, self, "Remove")
-  if shape.removed_at then return end
-  shape.removed_at = records.this_tick()
-  for index, other in ipairs(shape.owner.shapes) do
-    if other == shape then table.remove(shape.owner.shapes, index) end
-  end
-  reshaped(shape)
-end
-
-function Shape:__tostring()
-  return ("%s of %s"):format(self.class.name, tostring(self:GetEntity()))
-end
-
-local CLASSES = { box = class.define("BoxShape", Shape), circle = class.define("CircleShape", Shape) }
-
-local function size(key, doc)
-  return { kind = kinds.size, doc = doc, get = geometry[key], changed = reshaped }
-end
-
-declare = property.of(CLASSES.box, SHAPE)
-declare("width", size("width", "Unset, it is the sprite's width × scale, else 32."))
-declare("height", size("height", "Unset, it is the sprite's height × scale, else 32."))
-declare("angle", { kind = kinds.number, doc = "From its entity's angle.", default = 0, changed = reshaped })
-
-declare = property.of(CLASSES.circle, SHAPE)
-declare("radius", size("radius", "Unset, it is half the sprite's width × scale, else 16."))
+local SHAPE_KIND = kinds.choice("box", "circle", "polygon", "segment", "chain")
+local NEEDED = { polygon = { "points" }, segment = { "from", "to" }, chain = { "points" } }
 
 local function new(body, kind)
   local object = setmetatable({}, CLASSES[kind].__instanceDict)
@@ -86,16 +24,56 @@ end
 
 local function attach(shape)
   table.insert(shape.owner.shapes, shape)
-  reshaped(shape)
+  mirror.reshaped(shape.owner)
   return shape
+end
+
+local function configured(body, kind, options, call)
+  local shape = new(body, kind)
+  property.configure(CLASSES[kind], shape, options, call)
+  for _, key in ipairs(NEEDED[kind] or {}) do
+    if options[key] == nil then kinds.need(("%s's %s"):format(call, key), property.all(CLASSES[kind])[key].kind) end
+  end
+  return shape
+end
+
+--- Gives a body a new shape, with no settings of its own.
+function shapes.add(body, kind)
+  return attach(new(body, kind))
 end
 
 --- Body's AddBox and its like: `options` are a script's settings for the shape.
 function shapes.add_to(entity, method, kind, options)
   local alive = records.writable(records.ENTITY, entity, method)
-  local shape = new(records.of(records.ENTITY, entity, method), kind)
-  property.configure(CLASSES[kind], shape, options, kinds.call_name(entity, method))
+  local shape = configured(records.of(records.ENTITY, entity, method), kind, options, kinds.call_name(entity, method))
   return (alive and attach(shape) or shape).object
+end
+
+shapes.LAYOUT = {
+  needs = "a list such as { { box = { width = 40 } }, { circle = { radius = 8 } } }",
+  parse = function(layout)
+    if type(layout) ~= "table" or next(layout) ~= nil and layout[1] == nil then return nil end
+    for _, item in ipairs(layout) do
+      if type(item) ~= "table" or next(item) == nil or next(item, (next(item))) ~= nil then return nil end
+    end
+    return layout
+  end,
+}
+
+--- Replaces the shapes of a body's last layout, and leaves its others.
+function shapes.lay_out(body, layout)
+  local call, made = kinds.call_name(body.object, "SetShapes"), {}
+  for index, item in ipairs(layout or made) do
+    local kind, options = next(item)
+    local place = ("%s's shape %d"):format(call, index)
+    made[index] = configured(body, kinds.need(place, SHAPE_KIND, kind), options, place)
+    made[index].is_laid_out = true
+  end
+  for _, shape in ipairs(body.shapes) do
+    if shape.is_laid_out then shape.removed_at = records.this_tick() else made[#made + 1] = shape end
+  end
+  body.shapes = made
+  mirror.reshaped(body)
 end
 
 function shapes.list(body)
@@ -114,8 +92,6 @@ function shapes.declare_field(owner)
   end)
 end
 
-local SHAPE_KIND = kinds.choice("box", "circle")
-
 --- Starts each entity of a class with one shape, and makes some of that shape's settings the entity's own.
 function shapes.build_in(owner, kind, keys)
   local call = owner.name .. ":HasShape"
@@ -129,10 +105,10 @@ function shapes.build_in(owner, kind, keys)
       doc = spec.doc,
       get = function(body) return spec.get(body.own_shape) end,
       set = function(body, ...) spec.set(body.own_shape, ...) end,
-      field = function(body) return body.own_shape[key] or body.spawned and spec.get(body.own_shape) or nil end,
+      field = function(body) return (body.own_shape[key] or body.spawned) and spec.get(body.own_shape) or nil end,
     })
   end
-  lifecycle.equip(owner, function(body) body.own_shape = attach(new(body, kind)) end)
+  lifecycle.equip(owner, function(body) body.own_shape = shapes.add(body, kind) end)
 end
 
 return shapes

@@ -1,0 +1,14 @@
+--- A body with a layout of shapes: SetShapes{ { box = {...} }, { circle = {...} }, { polygon = {...} } }.
+local records = require "engine.records"
+local shapes = require "engine.shapes"
+
+---@class Physics_Compound: Body
+---@field SetShapes fun(self: self, layout: table[]): self
+Physics_Compound = class("Physics_Compound", Body)
+
+local declare = require("engine.property").of(Physics_Compound, records.ENTITY)
+
+declare("shapes", {
+  kind = shapes.LAYOUT, get = shapes.list, set = shapes.lay_out,
+  doc = "Replaces the last layout. Each item names a kind of shape, and gives its keys.",
+})

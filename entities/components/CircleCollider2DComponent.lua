@@ -1,0 +1,14 @@
+--- A circle on its entity's body. It also has `offset`, `density`, `friction` and `restitution`.
+local colliders = require "engine.colliders"
+local kinds = require "engine.kinds"
+
+---@class CircleCollider2DComponent: Component
+CircleCollider2DComponent = class("CircleCollider2DComponent", Component)
+
+local function radius(collider) return collider.radius or 16 end
+
+local declare = colliders.define(CircleCollider2DComponent, "circle", function(shape, collider)
+  shape.radius = radius(collider)
+end)
+
+declare("radius", { kind = kinds.size, get = radius, doc = "16 unless set." })

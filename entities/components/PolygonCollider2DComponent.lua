@@ -1,0 +1,16 @@
+--- A polygon on its entity's body, convex or concave. It also has `offset`, `density`, `friction` and `restitution`.
+local colliders = require "engine.colliders"
+local geometry = require "engine.geometry"
+local points = require "engine.points"
+
+---@class PolygonCollider2DComponent: Component
+PolygonCollider2DComponent = class("PolygonCollider2DComponent", Component)
+
+local declare = colliders.define(PolygonCollider2DComponent, "polygon", function(shape, collider)
+  shape.points = collider.points
+end)
+
+declare("points", {
+  kind = points.POLYGON, doc = "From its entity's position, in either winding. A 32×32 square unless set.",
+  get = function(collider) return points.paired(geometry.corners(collider)) end,
+})

@@ -1,0 +1,168 @@
+"""Keeps fast bodies from passing through things, which pymunk has no defence against.
+
+pymunk moves a body first and solves its contacts second. So a body whose move would take it deep into something is
+set back beforehand, by as much as makes the step end just at the hit, and the solver finds it there at full speed.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+import pymunk
+from pymunk import Vec2d
+
+from moonbox.physics import hulls
+from moonbox.physics.bodies import Body
+from moonbox.physics.encounters import Encounter, limit
+from moonbox.physics.mirror import POSE, POSITION, VELOCITY, VX, VY, Floats, Slots
+from moonbox.physics.specs import DYNAMIC, STATIC, ShapeSpec
+from moonbox.physics.surfaces import can_collide
+from moonbox.physics.world import ANY, World
+
+
+def step(world: World, bodies: Mapping[int, Body], dt: float) -> None:
+    world.surfaces.start_step()
+    paths = _plan(world, bodies, dt)
+    if paths:
+        paths.set_back()
+    world.step(dt)
+    if paths:
+        paths.undo_crossings()
+
+
+def _plan(world: World, bodies: Mapping[int, Body], dt: float) -> "_Paths | None":
+    facts, motion = world.mirror.facts, world.mirror.motion
+    any_bullet = facts.bullet.any()
+    if not (world.statics or any_bullet):
+        return None
+    here = facts.world == world.number
+    fast = np.flatnonzero(here & facts.awake & ((motion[:, VX] ** 2 + motion[:, VY] ** 2) * dt**2 > facts.stride**2))
+    if not len(fast):
+        return None
+    paths = _Paths(world, bodies, dt)
+    falling = fast[facts.dynamic[fast]]
+    for slot in falling[world.statics.may_meet(*paths.boxes(falling))].tolist():
+        paths.stop_at_statics(slot)
+    if any_bullet:
+        paths.stop_bullets(np.flatnonzero(here & facts.bullet), fast)
+    return paths
+
+
+def _crossing(native: pymunk.Body, walls: list[Encounter]) -> Vec2d | None:
+    """The normal of a wall that the middle of one of a body's parts has gone into."""
+    for wall in walls:
+        start, end = hulls.middle(wall.mover.points), native.local_to_world(hulls.middle(wall.parts[0].points))
+        if side := hulls.entry(wall.obstacle, start, end):
+            return Vec2d(side.x, side.y)
+    return None
+
+
+class _Paths:
+    """Where bodies will go in one step."""
+
+    def __init__(self, world: World, bodies: Mapping[int, Body], dt: float) -> None:
+        self._world, self._bodies, self._dt = world, bodies, dt
+        self._motion = world.mirror.motion
+        self._cut: dict[int, Vec2d] = {}  # the moves that are not the body's velocity × dt
+        self._pressed: dict[int, tuple[list[float], list[Encounter]]] = {}  # a pose, and the walls by it
+
+    def boxes(self, slots: Slots) -> tuple[Floats, Floats]:
+        """The low and high corners of what each body may cover."""
+        rows, reach = self._motion[slots].T, self._world.mirror.facts.reach[slots]
+        move = rows[VELOCITY] * self._dt
+        return rows[POSITION] + np.minimum(move, 0) - reach, rows[POSITION] + np.maximum(move, 0) + reach
+
+    def stop_at_statics(self, slot: int) -> None:
+        statics, move = self._world.statics, self._move(slot)
+        found = (statics[shape] for shape in self._shapes_along(slot) if shape in statics)
+        encounters = list(self._encounters(slot, [(each.shape, each.part, each.hull) for each in found]))
+        fraction, slid = self._limit(slot, encounters, move)
+        if slid * fraction != move:
+            self._cut[slot] = slid * fraction
+        if slot in self._cut or any(each.start.distance < 0 for each in encounters):
+            self._pressed[slot] = self._motion[slot, POSE].tolist(), [each for each in encounters if each.is_wall]
+
+    def stop_bullets(self, bullets: Slots, fast: Slots) -> None:
+        low, high = self.boxes(fast)
+        quick = set(fast.tolist())
+        for slot, start, end in zip(bullets.tolist(), *(corner.T for corner in self.boxes(bullets)), strict=True):
+            met = (low[0] <= end[0]) & (high[0] >= start[0]) & (low[1] <= end[1]) & (high[1] >= start[1])
+            others = set(fast[met].tolist())
+            if slot in quick:
+                others.update(self._world.slot_of(shape) for shape in self._shapes_along(slot))
+            self._stop_bullet(slot, [other for other in sorted(others - {slot}) if self._can_move(other)], quick)
+
+    def set_back(self) -> None:
+        for slot, move in self._cut.items():
+            self._bodies[slot].native.position += move - self._full_move(slot)
+
+    def undo_crossings(self) -> None:
+        """Call after the step. A thin body can spin so deep into a wall that the solver's way out is through it."""
+        for slot, (pose, walls) in self._pressed.items():
+            body = self._bodies[slot]
+            if normal := _crossing(body.native, walls):
+                velocity = body.native.velocity
+                motion = [*pose, *(velocity - normal * min(velocity.dot(normal), 0)), 0]
+                body.move(motion)
+                self._motion[slot], self._world.mirror.facts.stale[slot] = motion, True
+
+    def _stop_bullet(self, slot: int, others: list[int], quick: set[int]) -> None:
+        hits = []
+        for other in others:
+            move = self._move(slot) - self._move(other)
+            fraction, slid = self._limit(slot, list(self._encounters(slot, self._parts_of(other))), move)
+            if slid * fraction != move:
+                hits.append((fraction if slid == move else 0, other, slid * fraction))
+        if not hits:
+            return
+        fraction, other, closing = min(hits)
+        stopped = [slot]
+        if other in quick and self._bodies[other].spec.type == DYNAMIC:  # they meet on the way, not where it ends
+            self._cut[other] = self._move(other) * fraction
+            stopped.append(other)
+        self._cut[slot] = self._move(other) + closing
+        for each in stopped:
+            self.stop_at_statics(each)
+
+    def _limit(self, slot: int, encounters: list[Encounter], move: Vec2d) -> tuple[float, Vec2d]:
+        fraction, move = limit(encounters, move, float(self._world.mirror.facts.stride[slot]))
+        if self._bodies[slot].spec.bullet:
+            self._trip_sensors(encounters, move * fraction)
+        return fraction, move
+
+    def _trip_sensors(self, encounters: list[Encounter], move: Vec2d) -> None:
+        for each in encounters:
+            if each.is_sensed and each.start.distance >= 0 and (hit := each.cast(move, 0)):
+                normal = -Vec2d(hit[1].x, hit[1].y)
+                point = Vec2d(*max(each.mover.points, key=normal.dot)) + normal * each.mover.radius + move * hit[0]
+                self._world.surfaces.sensed.append((each.shapes, normal, point))
+
+    def _encounters(
+        self, slot: int, obstacles: Iterable[tuple[pymunk.Shape, ShapeSpec, hulls.Hull]]
+    ) -> Iterator[Encounter]:
+        body = self._bodies[slot]
+        ignored = body.ignored()
+        wanted = [obstacle for obstacle in obstacles if not (ignored and obstacle[0].body in ignored)]
+        for shape, part, hull in self._parts_of(slot) if wanted else ():
+            for other_shape, other, other_hull in wanted:
+                if can_collide(part, other) and (body.spec.bullet or not (part.sensor or other.sensor)):
+                    yield Encounter(hulls.gap(hull, other_hull), hull, other_hull, (part, other), (shape, other_shape))
+
+    def _parts_of(self, slot: int) -> list[tuple[pymunk.Shape, ShapeSpec, hulls.Hull]]:
+        body, pose = self._bodies[slot], self._motion[slot, POSE].tolist()
+        return [(shape, part, hulls.place(part, *pose)) for shape, part in zip(body.shapes, body.parts, strict=True)]
+
+    def _shapes_along(self, slot: int) -> list[pymunk.Shape]:
+        (x, y), (dx, dy) = self._motion[slot, POSITION].tolist(), self._move(slot)
+        reach = float(self._world.mirror.facts.reach[slot])
+        box = pymunk.BB(x + min(dx, 0) - reach, y + min(dy, 0) - reach, x + max(dx, 0) + reach, y + max(dy, 0) + reach)
+        space = self._world.indexed() if self._bodies[slot].spec.bullet else self._world.space
+        return space.bb_query(box, ANY)
+
+    def _can_move(self, slot: int) -> bool:
+        return self._bodies[slot].spec.type != STATIC
+
+    def _move(self, slot: int) -> Vec2d:
+        return self._cut[slot] if slot in self._cut else self._full_move(slot)
+
+    def _full_move(self, slot: int) -> Vec2d:
+        return Vec2d(*self._motion[slot, VELOCITY].tolist()) * self._dt
