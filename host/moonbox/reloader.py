@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from moonbox.errors import ErrorLog, ScriptError
 from moonbox.pace import Pace
 from moonbox.physics import Universe
+from moonbox.project import BUILT_IN
 from moonbox.report import Report
 from moonbox.script import Crossing, Devices, Host, Hosts, Runtime, Surroundings
 from moonbox.script.values import text
@@ -16,7 +17,7 @@ from moonbox.scripts import Scripts
 class Trial:
     """A run of some files apart from the live world. What it would have said and done is kept here."""
 
-    def __init__(self, live: Surroundings, scripts: Scripts, modules: list[str] | None) -> None:
+    def __init__(self, live: Surroundings, scripts: Scripts, modules: list[str] | None, edits_built_in: bool) -> None:
         """With `modules` None, it runs the class files alone; else the scene too, and then those modules."""
         self.printed: list[str] = []
         self.warned: list[str] = []
@@ -25,6 +26,7 @@ class Trial:
             scripts, live.sprites, Pace(), self.printed.append, self.warned.append, self.errors.append
         )
         self._modules = modules
+        self._edits_built_in = edits_built_in
 
     def take(self, start: Mapping[str, object]) -> dict[str, object]:
         """As lua/reload/trial.lua wants it. It may run twice, and the second time it is not listened to."""
@@ -36,7 +38,7 @@ class Trial:
         ]
         scene = scripts.project.scene if self._modules is not None else None
         files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": self._modules or []}
-        return {"hosts": hosts, "scene": scene, **files, **start}
+        return {"hosts": hosts, "scene": scene, "edits_built_in": self._edits_built_in, **files, **start}
 
 
 def _ignore(_: object) -> None:
@@ -91,18 +93,21 @@ class Reloader:
 
     def _starts(self, scripts: Scripts, modules: list[str] | None = None) -> bool:
         try:
-            self._runtime.ask("try_out", Trial(self._live, scripts, modules or []).take(self._start))
+            self._runtime.ask("try_out", Trial(self._live, scripts, modules or [], self._edits_built_in(scripts)).take(self._start))
         except ScriptError:
             return False
         return True
 
     def _compare(self, old: Scripts, new: Scripts, modules: list[str] | None) -> list[str]:
-        before, after = Trial(self._live, old, modules), Trial(self._live, new, modules)
+        before, after = (Trial(self._live, each, modules, self._edits_built_in(old, new)) for each in (old, new))
         self._runtime.ask("compare", before.take(self._start), after.take(self._start))
         self._live.scripts = new
         self._errors.clear()
         self._pass_on(before, after)
         return text(self._runtime.ask("merge")[0]).splitlines()
+
+    def _edits_built_in(self, *versions: Scripts) -> bool:
+        return any(name.startswith(BUILT_IN) for each in versions for name in self._live.scripts.differences(each))
 
     def _pass_on(self, before: Trial, after: Trial) -> None:
         """What the new files said and did, and the old ones did not."""

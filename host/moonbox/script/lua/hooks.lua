@@ -14,6 +14,7 @@ local function nothing() end -- each hook of a base class, there for `super` to 
 
 local rosters = { Think = roster.new(), Draw = roster.new() } -- of the spawned entities that have that hook
 local enlisted_version -- the class.version that the rosters are right for
+local enlisted_hooks = setmetatable({}, { __mode = "k" }) -- which hooks each class had then
 local all_hear = false
 local suspended = setmetatable({}, { __mode = "k" }) -- sets of hook names, by record
 
@@ -34,6 +35,7 @@ end
 function hooks.enlist(record)
   if not record.spawned then return end
   local alive = not record.removed_at
+  if enlisted_version ~= class.version then enlisted_version = nil end -- the classes may yet change back
   for name, those in next, rosters do those:set(record, alive and has(record, name)) end
   if not alive then return end
   local stays = has(record, "OnCollisionStay") or nil
@@ -45,11 +47,22 @@ function hooks.enlist(record)
   end
 end
 
---- Brings the rosters up to date with the classes.
+local function hooks_of(owner)
+  local lookup, present = class.parts[owner].lookup, ""
+  for _, name in ipairs(hooks.NAMES) do present = present .. (lookup[name] and lookup[name] ~= nothing and 1 or 0) end
+  return present
+end
+
+--- Brings the rosters up to date with the classes. Only one that has gained or lost a hook makes that work.
 function hooks.refresh()
   if enlisted_version == class.version then return end
+  local is_stale = not enlisted_version
+  for owner in next, class.parts do
+    local present = hooks_of(owner)
+    is_stale, enlisted_hooks[owner] = is_stale or enlisted_hooks[owner] ~= present, present
+  end
   enlisted_version = class.version
-  for _, record in ipairs(state.entities) do hooks.enlist(record) end
+  for _, record in ipairs(is_stale and state.entities or NONE) do hooks.enlist(record) end
 end
 
 --- Whether something listens for the collisions of every body.

@@ -2,6 +2,7 @@
 local adoption = require "reload.adoption"
 local births = require "reload.births"
 local class = require "class"
+local hooks = require "hooks"
 local mirror = require "mirror"
 local origin = require "origin"
 local records = require "records"
@@ -189,6 +190,11 @@ function merge.apply(compared, found)
   if next(replacements) then replace(replacements) end
   settle_classes(compared, parents)
   keep_notes(compared, new.require("sources").texts)
+
+  for _, edit in ipairs(found) do
+    local record = edit.kind == "object" and state.records[edit.live]
+    if record then hooks.enlist(record.owner or record) end
+  end
 
   local added = {}
   for _, list in ipairs { adopting.records, edited } do

@@ -51,8 +51,17 @@ return function(replacements)
     end
   end
 
+  -- Most entities hold only numbers and strings, and there may be very many.
+  local function visit_unless_flat(fields)
+    for key, value in next, fields do
+      local kind = type(value)
+      if kind == "table" or kind == "function" or type(key) ~= "string" then return visit(fields) end
+    end
+  end
+
   local function sweep_record(record)
-    if record.id or record.kind then return visit(record.given) end
+    if record.given then visit_unless_flat(record.given) end
+    if record.id or record.kind then return end
     for key in next, side.SCRIPT_KEYS do
       local successor = replacements[record[key]]
       if successor then records.amend(record, function() record[key] = successor end) end
@@ -63,7 +72,7 @@ return function(replacements)
   for _, root in ipairs(side.live:roots()) do visit(root) end
   for _, parts in next, class.parts do visit(parts) end
   for object, record in next, state.records do
-    if next(object) ~= nil then visit(object) end
+    visit_unless_flat(object)
     sweep_record(record)
   end
   while count > 0 do

@@ -1,6 +1,5 @@
 -- One engine's heap as a graph. A reload looks at three: the old files' trial run, the new files', and the live one.
 -- Its nodes are tables, functions and cells: the variables that closures share.
-local environment = require "environment"
 
 local side = {}
 side.__index = side
@@ -15,7 +14,8 @@ side.SECTIONS = { "members", "statics", "accessors", "settings", "engine" }
 
 local NONE = {}
 
-local function new(engine)
+--- `engine` is its `require`.
+function side.new(engine)
   return setmetatable({
     require = engine,
     parts = engine("class").parts,
@@ -23,11 +23,9 @@ local function new(engine)
     cells = {}, -- by debug.upvalueid
     fixed = {}, -- the engine's own nodes, which no file can change
     to_live = {},
+    globals = engine("environment").globals,
+    built_in = engine("environment").built_in,
   }, side)
-end
-
-function side.of_live()
-  return new(require)
 end
 
 --- The cell of a function's upvalue. `cell.read()` gives its value, and keeps it alive.
@@ -65,15 +63,16 @@ end
 
 --- What a node holds, by key. The result is not to be changed.
 function side:edges(node)
-  local kind, edges = self:kind(node), {}
-  if self.fixed[node] or kind == "thread" then return NONE end
+  local kind = not self.fixed[node] and self:kind(node)
+  if not kind or kind == "thread" then return NONE end
+  local edges = {}
   if kind == "cell" then return { node.read() } end
   if kind == "function" then return upvalues(self, node) end
   if kind == "class" then
     for _, section in ipairs(side.SECTIONS) do edges[section] = self.parts[node][section] end
   elseif kind == "record" then
     for key in next, side.SCRIPT_KEYS do edges[key] = rawget(node, key) end
-  elseif kind == "table" and debug.getmetatable(node) and node ~= self:globals() and node ~= self:built_in() then
+  elseif kind == "table" and debug.getmetatable(node) and node ~= self.globals and node ~= self.built_in then
     for key, value in next, node do edges[key] = value end
     edges[METATABLE] = debug.getmetatable(node)
   else
@@ -82,63 +81,11 @@ function side:edges(node)
   return edges
 end
 
-function side:globals()
-  return self.require("environment").globals
-end
-
-function side:built_in()
-  return self.require("environment").built_in
-end
-
-local function is_same_code(a, b)
-  if type(b) ~= "function" then return false end
-  local first, second = debug.getinfo(a, "S"), debug.getinfo(b, "S")
-  return first.source == second.source and first.linedefined == second.linedefined
-end
-
--- An engine that has only just booted has nothing that the live one lacks, so the two can be walked side by side.
-local function link(self, node, live)
-  local kind = self:kind(node)
-  if not kind or self.to_live[node] or type(node) ~= type(live) then return end
-  if kind == "function" and not is_same_code(node, live) then return end
-  self.to_live[node], self.fixed[node] = live, kind ~= "record" and kind ~= "object" or nil
-  if rawequal(node, live) then return end
-
-  if kind == "function" then
-    for index = 1, debug.getinfo(node, "u").nups do
-      local cell, live_cell = self:cell(node, index), side.live:cell(live, index)
-      self.to_live[cell], self.fixed[cell] = live_cell, true
-      link(self, cell.read(), live_cell.read())
-    end
-  elseif kind ~= "thread" then
-    -- Scripts may have changed the live globals, so those are matched with what they were at first.
-    local counterpart = environment.pristine[live] or live
-    for key, value in next, node do link(self, value, rawget(counterpart, key)) end
-    link(self, debug.getmetatable(node), debug.getmetatable(live))
-  end
-end
-
-local function unfix(self, node)
-  if self:kind(node) == "table" then self.fixed[node] = nil end
-end
-
---- Call as soon as a trial's engine has booted.
-function side.of_trial(engine)
-  local self = new(engine)
-  link(self, engine "modules", require "modules")
-  for offered in next, engine("environment").pristine do unfix(self, offered) end
-  for _, setting in next, engine("state").settings do unfix(self, setting) end
-  unfix(self, engine("state").settings)
-  unfix(self, engine("project").results)
-  unfix(self, engine("classes").by_name)
-  return self
-end
-
 --- Where the files' work is to be found, apart from classes and records, in an order that is the same in every engine.
 function side:roots()
   local its = self.require
   return {
-    self:globals(), self:built_in(), its("environment").moonbox, its("project").results, its("classes").by_name,
+    self.globals, self.built_in, its("environment").moonbox, its("project").results, its("classes").by_name,
     its("state").settings,
   }
 end

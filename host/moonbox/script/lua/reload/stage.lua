@@ -79,13 +79,13 @@ local pending -- the comparison that `merge` is to make
 
 --- Raises if some files do not start.
 function stage.try_out(take)
-  side.live = side.of_live()
+  side.live = side.new(require)
   trial.run(take)
 end
 
 --- Raises if the new files fail. Nothing has changed yet, either way.
 function stage.compare(old_take, new_take)
-  side.live, pending = side.of_live(), nil
+  side.live, pending = side.new(require), nil
   local compared = run_both(old_take, new_take)
   compared:complete()
   compared.holders, compared.scene = defaults.holders(), new_take.scene

@@ -22,7 +22,7 @@ end
 
 local function sorted_edges(run, node)
   local edges, leading = run:edges(node), {}
-  for key, value in next, edges do leading[key] = run:kind(value) and value or nil end
+  for key, value in next, edges do leading[key] = not run.fixed[value] and run:kind(value) and value or nil end
   return next(leading) and ordered.keys(leading) or leading, edges
 end
 
@@ -52,7 +52,7 @@ return function(run, records)
       local node = edges[key]
       if places[node] then
         shared[node] = true
-      elseif not run.fixed[node] then
+      else
         add(node, place_of(run, holder, key == side.METATABLE and "(metatable)" or key, node))
       end
     end

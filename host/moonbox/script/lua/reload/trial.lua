@@ -3,6 +3,7 @@ local boot = require "boot"
 local errors = require "errors"
 local guard = require "guard"
 local library = require "library"
+local likeness = require "reload.likeness"
 local origin = require "origin"
 local side = require "reload.side"
 
@@ -22,18 +23,21 @@ function trial.check(run, action, ...)
   if not ok then error(errors.adopt(its_errors.report(caught)), 0) end
 end
 
---- `take` is { hosts, built_in, classes, scene, modules, seed, args }; `ids` are those that its entities are to get.
---- Gives a side, or raises what the files raised.
+--- `take` is { hosts, built_in, edits_built_in, classes, scene, modules, seed, args }.
+--- `ids` are those that its entities are to get. Gives a side, or raises what the files raised.
 function trial.run(take, is_second_run, ids)
   local engine = boot { functions = take.hosts[is_second_run and 2 or 1], guard = guard }
   library.claim_strings()
-  local run = side.of_trial(engine)
+  local run = side.new(engine)
   local requests, its_origin = engine "requests", engine "origin"
   its_origin.earlier_draws, its_origin.planned_ids = origin.draws, ids
 
   trial.check(run, function()
-    requests.configure(take.seed, take.args)
+    -- Built-in classes that nobody has edited count as part of the engine, which spares comparing them.
+    if take.edits_built_in then likeness.establish(run, false) end
     requests.load_classes(table.unpack(take.built_in))
+    if not take.edits_built_in then likeness.establish(run, true) end
+    requests.configure(take.seed, take.args)
     requests.load_classes(table.unpack(take.classes))
     if take.scene then requests.run_scene(take.scene) end
   end)

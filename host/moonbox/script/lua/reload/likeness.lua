@@ -1,0 +1,104 @@
+-- Finds the live engine's counterpart of each table, function and cell of a trial's own engine.
+-- An engine that has run none of the project's files has nothing that the live one lacks, so the two can be walked side
+-- by side. That is slow, and all such engines are alike, so the way is written down once and followed after that.
+local class = require "class"
+local environment = require "environment"
+local origin = require "origin"
+local side = require "reload.side"
+
+local likeness = {}
+
+local FIELD, UPVALUE, METATABLE = 1, 2, 3
+
+-- Step n leads from node from[n], by how[n] and key[n], to the node whose live counterpart is live[n].
+local route
+
+local function starting_point(engine, classes, parts)
+  local start = { modules = engine "modules", classes = classes, parts = {} }
+  for key, subject in next, classes do start.parts[key] = parts[subject] end
+  return start
+end
+
+local function is_same_code(a, b)
+  local first, second = debug.getinfo(a, "S"), debug.getinfo(b, "S")
+  return first.source == second.source and first.linedefined == second.linedefined
+end
+
+local function explore(run, start)
+  local found, seen = { from = {}, how = {}, key = {}, live = {}, cells = {} }, {}
+  local count = 0
+
+  local function step(from, how, key, node, live)
+    local kind = run:kind(node)
+    if not kind or seen[node] or type(node) ~= type(live) or kind == "function" and not is_same_code(node, live) then
+      return
+    end
+    count, seen[node] = count + 1, true
+    local at = count
+    found.from[at], found.how[at], found.key[at], found.live[at] = from, how, key, live
+    if rawequal(node, live) or kind == "thread" then return end
+
+    if kind == "function" then
+      for index = 1, debug.getinfo(node, "u").nups do
+        local cell, live_cell = run:cell(node, index), side.live:cell(live, index)
+        if not seen[cell] then
+          seen[cell], found.cells[#found.cells + 1] = true, { at, index, live_cell }
+          step(at, UPVALUE, index, cell.read(), live_cell.read())
+        end
+      end
+    else
+      -- Scripts may have changed the live globals, so those are matched with what they were at first.
+      local counterpart = environment.pristine[live] or live
+      for field, value in next, node do
+        if not run:kind(field) then step(at, FIELD, field, value, rawget(counterpart, field)) end
+      end
+      step(at, METATABLE, nil, debug.getmetatable(node), debug.getmetatable(live))
+    end
+  end
+
+  step(0, FIELD, 1, start, starting_point(require, origin.classes, class.parts))
+  run.cells = {}
+  return found
+end
+
+local function follow(run, start)
+  local nodes, to_live, fixed = { [0] = { start } }, run.to_live, run.fixed
+  local from, how, key, live = route.from, route.how, route.key, route.live
+  for at = 1, #live do
+    local holder, node = nodes[from[at]]
+    if how[at] == FIELD then
+      node = rawget(holder, key[at])
+    elseif how[at] == UPVALUE then
+      node = select(2, debug.getupvalue(holder, key[at]))
+    else
+      node = debug.getmetatable(holder)
+    end
+    nodes[at], to_live[node], fixed[node] = node, live[at], true
+  end
+  for _, entry in ipairs(route.cells) do
+    local live_cell = entry[3]
+    run.cells[debug.upvalueid(nodes[entry[1]], entry[2])] = live_cell
+    to_live[live_cell], fixed[live_cell] = live_cell, true
+  end
+end
+
+-- What is the engine's, but a file may add to or change.
+local function open_up(run)
+  local engine, fixed = run.require, run.fixed
+  for offered in next, engine("environment").pristine do fixed[offered] = nil end
+  for _, root in ipairs(run:roots()) do fixed[root] = nil end
+  for _, setting in next, engine("state").settings do fixed[setting] = nil end
+  for object, record in next, run.records do fixed[object], fixed[record] = nil, nil end
+  for subject, parts in next, run.parts do fixed[subject], fixed[parts.members], fixed[parts.statics] = nil, nil, nil end
+end
+
+--- Fills a trial's `to_live` and `fixed`. Unless it `is_usual`, its engine is not like others, or won't be for long.
+function likeness.establish(run, is_usual)
+  local start = starting_point(run.require, run.require("origin").classes, run.parts)
+  route = is_usual and route or explore(run, start)
+  follow(run, start)
+  open_up(run)
+  if not is_usual then route = nil end
+end
+
+return likeness
