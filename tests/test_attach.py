@@ -1,5 +1,6 @@
 import contextlib
 import json
+import signal
 import socket
 import subprocess
 
@@ -140,6 +141,15 @@ def test_a_client_that_stalls_or_floods_never_stalls_the_world(game, start, priv
         assert game.run("attach", "--eval", "6 * 7").stdout == "42\n"
         running.terminate()
         assert running.wait(20) == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_the_endless_line_of_a_client_that_dies_is_stopped(game, start, number):
+    running = start()
+    client = game.start("attach", "--eval", "print('looping') while true do end")
+    assert client.stdout.readline() == "looping\n"
+    client.send_signal(number)
+    assert ticks_on(running)
 
 
 def test_a_client_is_told_when_the_sandbox_dies(game, start):

@@ -201,3 +201,18 @@ def test_filtering_sorting_and_limiting_agree_with_python(values, least, limit):
         rows = box.query(where=f"v >= {least}", order_by="v", descending=True, limit=limit, select="id")
     kept = [(-value, index) for index, value in enumerate(values, 1) if value is not None and value >= least]
     assert [row["id"] for row in rows] == [index for _, index in sorted(kept)[:limit]]
+
+
+def test_a_query_in_a_local_follows_an_edit_and_finds_live_entities(game):
+    game.write("entities/Barrel.lua", 'Barrel = class("Barrel", Entity)')
+    finder = """
+        Finder = class("Finder", Entity)
+        local weak = Query(Barrel):Where("hp < 2"):OrderBy("hp"):Where(function(e) return e.hp > 0 end)
+        function Finder:Find() return weak:Sum("hp") end
+    """
+    game.write("entities/Finder.lua", finder)
+    box = game.open()
+    assert box.eval("for hp = 0, 3 do Barrel{ hp = hp } end return Finder():Find()") == 1
+    game.edit("entities/Finder.lua", '"hp < 2"):OrderBy("hp")', '"hp < 9"):OrderBy("hp", "desc"):Limit(2)')
+    assert box.reload().ok
+    assert box.eval("Finder():Find()") == 5

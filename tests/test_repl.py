@@ -1,5 +1,6 @@
 import csv
 import json
+import signal
 
 import pytest
 
@@ -103,6 +104,7 @@ def test_ls_takes_a_class_a_condition_or_both(repl):
         (":help Crate", ["A box of wood.", "Crate:Hurt(amount)"]),
         (":help SetMass", ["Body:SetMass(mass)", "a positive number"]),
         (":help Crate.ApplyForce", ["Body:ApplyForce(fx, fy, x, y)", "for this tick"]),
+        (":help Crate:Think", ["Entity:Think(dt)", "each tick"]),
         (":help Query", ["Query:Near(x, y, radius)", "Query:Count()"]),
         (":help Entities.Named", ["Entities.Named(name)", "oldest"]),
         (":classes", ["100  entities/Crate.lua"]),
@@ -148,3 +150,12 @@ def test_time_obeys_and_errors_are_listed(repl):
     done = repl(broken, ":resume", "Sim.IsPaused()", ":pause", "Sim.IsPaused()", ":step", ":errors", ":quit", "'late'")
     assert done.stdout.splitlines()[:3] == ["false", "true", "repl:1: ouch"]
     assert "late" not in done.stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_with_no_terminal_a_signal_stops_an_endless_line_and_quits(game, number):
+    running = game.start("repl")
+    assert running.ask("print('looping') while true do end") == "looping"
+    running.send_signal(number)
+    running.wait(20)
+    assert "Traceback" not in running.stderr.read()

@@ -45,6 +45,22 @@ def test_tab_completes_globals_locals_methods_fields_and_commands(game):
     assert leave(terminal, "\x03:quit\r") == 0
 
 
+def test_ctrl_c_stops_the_line_and_not_the_sandbox(game):
+    terminal = start(game, "run", "--headless")
+    enter(terminal, "local kept = 500\rkept + 1", "501")
+    for endless in ("while true do end", "Sim.Step(1e9)"):
+        terminal.send(f"print(kept + 2) {endless}\r")
+        terminal.expect_exact("502")
+        terminal.sendintr()
+        enter(terminal, "kept + 3", "503")
+    terminal.send(":step 1000000000\r")
+    terminal.sendintr()
+    terminal.expect_exact("Interrupted")
+    terminal.expect_exact("lua>")
+    enter(terminal, "half typed\x03kept + 4", "504")
+    assert leave(terminal) == 0
+
+
 def test_an_entry_of_several_lines_comes_back_whole_in_the_next_run(game, private_folders):
     first = start(game)
     enter(first, "for i = 1, 2 do\rprint(i * 111)\rend", "222")
@@ -62,7 +78,7 @@ def test_output_and_reload_reports_leave_a_half_typed_line_whole(game):
     terminal.send("crate:Worth() + ")
     terminal.expect_exact("zzzz")
     game.edit("entities/Crate.lua", "77", "88")
-    terminal.expect_exact("entities/Crate.lua")
+    terminal.expect_exact("Worth changed")
     enter(terminal, "1000", "1088")
 
 
@@ -79,3 +95,22 @@ def test_code_and_results_have_color_unless_it_is_refused(game, no_color):
     terminal.send("return { 'a', 6 * 7 }\r")
     terminal.expect_exact("42")
     assert bool(re.search(r"\x1b\[(\d+;)*3[1-6][;m]", terminal.before)) == (not no_color)
+
+
+def test_attach_lets_the_user_choose_and_ctrl_c_stops_only_its_line(game):
+    sandboxes = []
+    for name in ("first", "second"):
+        sandboxes.append(game.start("run", "--headless", "--arg", f"name={name}"))
+        assert sandboxes[-1].ask("1") == "1"
+    terminal = game.terminal("attach")
+    terminal.expect_exact("Which one")
+    terminal.sendline("2")
+    terminal.expect_exact("lua>")
+    terminal.send("print(Sim.Args.na\t) while true do end\r")
+    terminal.expect_exact("second")
+    terminal.sendintr()
+    enter(terminal, "6 * 7", "42")
+    sandboxes[1].ask("print('from' .. 'afar')")
+    terminal.expect_exact("fromafar")
+    assert leave(terminal, ":quit\r") == 0
+    assert sandboxes[1].ask("2") == "2"

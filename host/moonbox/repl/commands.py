@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from moonbox.errors import Refusal, describe
 from moonbox.repl.formats import as_json, save_table
 from moonbox.repl.help import show_help
+from moonbox.repl.output import redirected
 from moonbox.repl.screen import Screen, safe
 from moonbox.repl.tables import show_table
 
@@ -97,8 +98,7 @@ def _watch(console: Console, code: str, _screen: Screen) -> str:
     if not code:
         return "\n".join(map(console.watch_line, console.watched)) or "Nothing is watched. Try :watch Sim.Tick()"
     console.ask("check", code)
-    if code not in console.watched:
-        console.watched.append(code)
+    console.watched[code] = None
     return console.watch_line(code)
 
 
@@ -106,7 +106,7 @@ def _watch(console: Console, code: str, _screen: Screen) -> str:
 def _unwatch(console: Console, code: str, _screen: Screen) -> None:
     if code and code not in console.watched:
         raise Refusal(f"{code} is not watched. To end all watches, type :unwatch alone.")
-    console.watched = [other for other in console.watched if code and other != code]
+    console.watched = {other: why for other, why in console.watched.items() if code and other != code}
 
 
 @_command(":pause", "Stops time.")
@@ -133,11 +133,17 @@ def _step(console: Console, ticks: str, _screen: Screen) -> None:
 
 
 @_command(":reload", "Applies the files that have changed.")
-def _reload(console: Console, _text: str, _screen: Screen) -> str | None:
-    report = console.session.reload()  # it announces what it did
+def _reload(console: Console, _text: str, _screen: Screen) -> str:
+    simulation = console.session.simulation
+    said: list[str] = []
+    with redirected(simulation, simulation.on_print, said.append):
+        report = console.session.reload()
+    for text in said:
+        if text != str(report):  # which is the answer here, and no announcement
+            simulation.on_message(text)
     if not report.ok:
-        raise Refusal("The reload failed.")
-    return None if report.changed else str(report)
+        raise Refusal(str(report))
+    return safe(str(report))
 
 
 @_command(":errors", "Lists the errors in hooks since the last good reload.")

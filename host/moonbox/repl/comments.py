@@ -14,6 +14,7 @@ _ENGINE = Path(script.__file__).parent / "lua"
 @dataclass
 class Comment:
     place: str = ""  # file:line
+    code: str = ""  # the line below it
     text: list[str] = field(default_factory=list)
     tags: list[tuple[str, str]] = field(default_factory=list)  # such as ("param", "x number")
 
@@ -31,8 +32,9 @@ class Sources:
         """The comment that ends just above a line."""
         if source not in self._texts:
             return Comment()
-        comment = Comment(f"{source[1:]}:{line}" if source[0] == "@" else "")
-        for text in reversed(self._texts[source].split("\n")[: max(line - 1, 0)]):
+        *above, code = self._texts[source].split("\n")[: max(line, 1)]
+        comment = Comment(f"{source[1:]}:{line}" if source[0] == "@" else "", code)
+        for text in reversed(above):
             if not text.lstrip().startswith("--"):
                 break
             if tag := re.match(r"\s*---\s*@(\w+)\s*(.*)", text):

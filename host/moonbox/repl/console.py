@@ -34,7 +34,7 @@ class Console:
     ) -> None:
         self.session = session
         self.folder = folder
-        self.watched: list[str] = []
+        self.watched: dict[str, str | None] = {}  # by expression: None, or why it is no longer worked out
         self.leaving = False
         self._name = name
         self._around = around
@@ -109,9 +109,9 @@ class Console:
 
     def watch_line(self, code: str) -> str:
         try:
-            [value] = self._ask("watch", code)
+            value = self.watched[code] or self._ask("watch", code)[0]
         except ScriptError as error:
-            value = f"error: {error.message}"
+            value = self.watched[code] = f"stopped: {error.message}"
         return one_line(f"{code} = {value}")
 
     def _completions(self, text: str) -> list[str]:

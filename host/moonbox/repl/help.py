@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from moonbox.project import BUILT_IN
 from moonbox.repl.comments import Comment, Sources
 from moonbox.repl.screen import BOLD, DIM, Screen, safe
 
@@ -37,9 +38,14 @@ def _summary(comment: Comment) -> str:
 
 
 def _function(topic: Topic, sources: Sources) -> tuple[str, Comment]:
-    comment = _setting(topic["setting"]) if topic["source"] == "=engine.property" and "setting" in topic else None
-    if comment:
+    if topic["source"] == "=engine.property" and "setting" in topic:
+        comment = _setting(topic["setting"])
         parameters = ["self", topic["setting"]["key"]] if topic["setting"]["sets"] else ["self"]
+    elif topic["source"] == "=engine.hooks":  # an empty hook, which Entity.lua describes
+        found = sources.search(rf"function Entity:{topic['name']}\(", f"@{BUILT_IN}entities/Entity.lua")
+        _, comment = next(iter(found), ("", Comment()))
+        parameters = ["self", *re.findall(r"\w+(?=[,)])", comment.code)]
+        comment.text.append("A hook, for subclasses to override.")
     else:
         comment = _comment_on(topic, sources)
         parameters = _declared_parameters(comment) or topic["parameters"]

@@ -47,7 +47,7 @@ def _show_entity(entity: Part, screen: Screen) -> str:
         "class": [" < ".join(entity["chain"])],
         "state": [state, f"in world {row['world']}", *(["sleeping"] if row["sleeping"] else [])],
         "pose": [f"{column} = {cell(row[column])}" for column in ("x", "y", "angle")],
-        "motion": [f"{column} = {cell(row[column])}" for column in ("vx", "vy", "mass") if "mass" in row],
+        "motion": [f"{column} = {cell(row[column])}" for column in ("vx", "vy", "mass") if column in row],
         **{label: entity[label] for label in ("settings", "tags", "fields", "components", "contacts")},
     }
     lines = [screen.paint(one_line(title), BOLD)]

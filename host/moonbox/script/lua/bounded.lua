@@ -1,14 +1,19 @@
 -- Runs script code that nobody asked to wait for, such as a __tostring, for a moment at most.
 local bounded = {}
 
-local ALLOWANCE = 3000000 -- Lua instructions: some tens of milliseconds
+local ENGINE_GRACE = 100000 -- instructions in which the engine may finish what it began, once time is up
 
 bounded.TOO_LONG = "it takes too long"
 
--- From now on every instruction fails, so that a pcall cannot keep the loop going. The engine finishes what it began.
-local function stop()
-  debug.sethook(stop, "", 1)
-  if not debug.getinfo(2, "S").source:find("^=engine%.") then error(bounded.TOO_LONG, 0) end
+-- From its first call on, every instruction of a script fails, so that a pcall cannot keep a loop going.
+local function stopper()
+  local grace = ENGINE_GRACE
+  local function stop()
+    debug.sethook(stop, "", 1)
+    grace = grace - 1
+    if grace < 0 or not debug.getinfo(2, "S").source:find("^=engine%.") then error(bounded.TOO_LONG, 0) end
+  end
+  return stop
 end
 
 local function finish(thread, ok, ...)
@@ -16,10 +21,10 @@ local function finish(thread, ok, ...)
   return false, "it yields"
 end
 
---- As pcall does.
-function bounded.call(callee, ...)
+--- As pcall does, within some millions of Lua instructions. A million take about 10 ms.
+function bounded.call(millions, callee, ...)
   local thread = coroutine.create(function(...) return callee(...) end)
-  debug.sethook(thread, stop, "", ALLOWANCE)
+  debug.sethook(thread, stopper(), "", millions * 1000000)
   return finish(thread, coroutine.resume(thread, ...))
 end
 

@@ -6,6 +6,7 @@ local completion = require "completion"
 local display = require "display"
 local environment = require "environment"
 local export = require "export"
+local expressions = require "expressions"
 local fault = require "fault"
 local grids = require "grids"
 local manual = require "manual"
@@ -23,6 +24,7 @@ local consoles = setmetatable({}, { -- { kept, grid } by number
 })
 
 function requests.eval(code)
+  expressions.forget_hints()
   return export.these(scope.compile("eval", code)())
 end
 
@@ -40,6 +42,7 @@ local function answer(number, screen, ...)
 end
 
 function requests.console_line(number, screen, name, code)
+  expressions.forget_hints()
   return answer(number, screen, scope.prepare(consoles[number].kept, name, code)())
 end
 
@@ -49,6 +52,7 @@ end
 
 -- A first word is the class if it names one, or starts with a capital and no operator follows it.
 function requests.console_list(number, screen, text)
+  expressions.forget_hints()
   local word, rest = text:match("^([%a_][%w_]*)%s+(.*)")
   word, rest = word or text:match("^[%a_][%w_]*$"), rest or ""
   local goes_on = rest:find("^[<>=~+*/%%^.:]") or rest:find("^and%s") or rest:find("^or%s")
@@ -74,9 +78,11 @@ function requests.console_check(_, code)
   return ""
 end
 
+--- Gives the value or the error as text, and fails only if it is not to be tried again.
 function requests.console_watch(number, code)
   local line = scope.prepare(consoles[number].kept, "watch", code)
-  local ok, text = bounded.call(function() return display.in_brief(line()) end)
+  local ok, text = bounded.call(20, function() return display.in_brief(line()) end)
+  if text == bounded.TOO_LONG and not ok then error(text, 0) end
   if not ok then text = "error: " .. (type(text) == "string" and text:gsub("^watch:%d+: ", "") or fault.show(text)) end
   return export.these(text)
 end

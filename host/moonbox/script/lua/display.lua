@@ -58,7 +58,7 @@ local function settings_of(record, show)
   for key, spec in ordered.pairs(property.all(record.class)) do
     local is_set = rawget(record, key) ~= nil or spec.field and spec.default == nil
     if is_set and not (record.id and IN_POSE[key]) then
-      local ok, value = bounded.call(columns.setting, record, key)
+      local ok, value = bounded.call(1, columns.setting, record, key)
       if ok and value ~= nil and value ~= spec.default then shown[#shown + 1] = key .. " = " .. show(value) end
     end
   end

@@ -4,6 +4,7 @@ local environment = require "environment"
 local errors = require "errors"
 local expression_text = require "expression_text"
 local fault = require "fault"
+local guard = require "guard"
 local hints = require "hints"
 local host = require "host"
 local kinds = require "kinds"
@@ -16,7 +17,7 @@ local MOST_KEPT = 1000 -- compiled expressions; a script may build a new text in
 local LACKS = {} -- stands for the error of an entity that lacks a field
 
 local globals = environment.globals
-local compiled, compiled_count = {}, 0 -- { run, names, vetted } by text
+local compiled, compiled_count = {}, 0 -- { run, names } by text
 
 local function elsewhere(record, name)
   local value = rawget(globals, name)
@@ -71,28 +72,39 @@ local function anyone_has(name)
 end
 
 local function is_typed()
+  if guard.depth > 0 then return false end
   local file = fault.caller()
   return not file or file == "repl" or file == "eval"
 end
 
+local hinted = {} -- what has been said about the line that is running
+
+local function hint_once(text)
+  if not hinted[text] then host.warn(text) end
+  hinted[text] = true
+end
+
+--- Call before each typed line.
+function expressions.forget_hints()
+  hinted = {}
+end
+
+local vetted = {} -- the names that scripts' queries have used
+
 --- Says so if no entity has a field. In a script that may be only for now, so there it takes a likely slip to warn.
 function expressions.vet_name(name)
+  if state.count == 0 or vetted[name] and not is_typed() then return end
+  vetted[name] = vetted[name] or not is_typed()
   if columns.read[name] or rawget(globals, name) ~= nil or anyone_has(name) then return end
   local names = columns.names()
   if names[name] then return end
   for key in next, globals do names[key] = true end
   local suggestion = spelling.suggest(name, names)
   if is_typed() then
-    host.warn(("No entity has %s, and it is not a global.%s"):format(name, suggestion))
+    hint_once(("No entity has %s, and it is not a global.%s"):format(name, suggestion))
   elseif suggestion ~= "" then
     fault.warn("query " .. name, "no entity has %s.%s", name, suggestion)
   end
-end
-
-local function vet(expression)
-  if expression.vetted and not is_typed() then return end
-  expression.vetted = true
-  for _, name in ipairs(expression.names) do expressions.vet_name(name) end
 end
 
 local function is_about_nil(message, is_text)
@@ -102,11 +114,14 @@ end
 
 -- Only what `run` itself does with a nil is forgiven: an error in a function that it calls is a bug.
 local function handler_for(run, is_text)
+  local forgiven = {} -- messages, since the same one tends to come from many entities
   return function(raised)
+    if forgiven[raised] then return LACKS end
     if type(raised) ~= "string" then return raised end
     local frame = debug.getinfo(2, "fl")
     if frame.currentline < 0 then frame = debug.getinfo(3, "f") end
-    if frame.func == run and is_about_nil(raised, is_text) then return LACKS end
+    forgiven[raised] = frame.func == run and is_about_nil(raised, is_text)
+    if forgiven[raised] then return LACKS end
     return is_text and raised or errors.explain(raised)
   end
 end
@@ -133,10 +148,10 @@ function expressions.values(call, x, records)
       fail(call, x, record, value)
     end
   end
-  if expression and state.count > 0 then
-    vet(expression)
+  if expression then
+    for _, name in ipairs(expression.names) do expressions.vet_name(name) end
   elseif lacking > 0 and lacking == #records and is_typed() then
-    host.warn(call .. ": for every entity, the function met a nil. For the pose, use a getter such as e:GetPos().")
+    hint_once(call .. ": for every entity, the function met a nil. For the pose, use a getter such as e:GetPos().")
   end
   return values
 end

@@ -33,8 +33,7 @@ local function of_function(holder_name, name, callee, owner)
   local info = debug.getinfo(callee, "S")
   return {
     kind = "function", holder = holder_name, name = name, parameters = preview.parameters(callee),
-    source = info.source, line = info.linedefined, is_member = owner and class.parts[owner].members[name] ~= nil,
-    setting = owner and setting_behind(owner, name),
+    source = info.source, line = info.linedefined, setting = owner and setting_behind(owner, name),
   }
 end
 

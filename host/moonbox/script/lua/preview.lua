@@ -44,7 +44,7 @@ end
 -- Once one of a script's metamethods has run away, none gets another turn.
 local function attempt(walk, callee, ...)
   if walk.stuck then return false end
-  local ok, result, more = bounded.call(callee, ...)
+  local ok, result, more = bounded.call(3, callee, ...)
   walk.stuck = not ok and result == bounded.TOO_LONG
   return ok, result, more
 end
