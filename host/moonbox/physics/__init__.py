@@ -3,7 +3,7 @@
 pymunk aborts the process on a bad number, so callers check every value first.
 """
 
-from moonbox.physics.specs import BodySpec, ShapeSpec, WorldSpec
+from moonbox.physics.specs import BodySpec, JointSpec, ShapeSpec, WorldSpec
 from moonbox.physics.universe import Universe
 
-__all__ = ["BodySpec", "ShapeSpec", "Universe", "WorldSpec"]
+__all__ = ["BodySpec", "JointSpec", "ShapeSpec", "Universe", "WorldSpec"]

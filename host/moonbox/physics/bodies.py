@@ -79,9 +79,15 @@ class Body:
         self._drop_shapes()
         self.world.remove(self.native)
 
+    def mend(self, motion: Sequence[float]) -> None:
+        """Rids a static body of the NaN that the solver leaves in all that a lost body touched."""
+        pymunk.Body.update_position(self.native, 0)  # the only way to clear the solver's own velocities
+        self.native.position, self.native.velocity, self.native.angular_velocity = (0, 0), (0, 0), 0
+        self._write(motion)
+
     def ignored(self) -> set[pymunk.Body]:
         """The bodies that joints let it pass through."""
-        return {end for joint in self.native.constraints if not joint.collide_bodies for end in (joint.a, joint.b)}
+        return {other for other, collide in self.world.joined.get(self.native, {}).values() if not collide}
 
     def owner_at(self, point: Point) -> int:
         """Which of the entity's shapes is nearest to a world point."""

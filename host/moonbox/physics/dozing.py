@@ -33,18 +33,18 @@ def _island(world: World, first: int) -> list[int]:
     """A body, and all that can move and that it touches or is joined to, however indirectly."""
     island, seen = [first], {first}
     for slot in island:
-        for other in _neighbours(world.natives[slot]):
+        for other in _neighbours(world, world.natives[slot]):
             if other.body_type != pymunk.Body.STATIC and world.slots[other] not in seen:
                 seen.add(world.slots[other])
                 island.append(world.slots[other])
     return sorted(island)
 
 
-def _neighbours(native: pymunk.Body) -> list[pymunk.Body]:
+def _neighbours(world: World, native: pymunk.Body) -> list[pymunk.Body]:
     """A kinematic body is a dead end, as it is to pymunk."""
     if native.body_type != pymunk.Body.DYNAMIC:
         return []
-    found = [end for joint in native.constraints for end in (joint.a, joint.b)]
+    found = [other for other, _ in world.joined.get(native, {}).values()]
     native.each_arbiter(lambda arbiter: found.append(arbiter.bodies[1]))
     return found
 

@@ -44,3 +44,24 @@ class WorldSpec(NamedTuple):
     sleeping: bool
     iterations: int
     substeps: int
+
+
+class JointSpec(NamedTuple):
+    """Anchors are in their own body's frame, and the axis in the other's."""
+
+    kind: str
+    slot: int
+    other: int | None  # a slot, or none for the world
+    anchor: Point
+    other_anchor: Point
+    axis: Point
+    rest_angle: float  # the body's angle, less `ratio` times the other's
+    ratio: float
+    length: float
+    stiffness: float
+    damping: float
+    rate: float | None
+    limits: tuple[float, float] | None
+    max_force: float
+    break_force: float
+    collide: bool

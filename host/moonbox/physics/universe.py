@@ -9,9 +9,10 @@ from moonbox.physics import forces, sweeps
 from moonbox.physics.bodies import Body, extents
 from moonbox.physics.contacts import Contacts
 from moonbox.physics.dozing import doze
+from moonbox.physics.joints import Joints
 from moonbox.physics.mirror import Floats, Mirror, Slots
 from moonbox.physics.specs import STATIC, BodySpec, ShapeSpec, WorldSpec
-from moonbox.physics.world import World
+from moonbox.physics.world import TICK, World
 
 # One body that reaches infinity or NaN breaks the spatial index for all the others.
 _OUT_OF_RANGE = 1e15
@@ -29,6 +30,8 @@ class Universe:
     def __init__(self) -> None:
         self.mirror = Mirror()
         self.bodies: dict[int, Body] = {}  # by slot
+        self.joints = Joints(self.bodies)
+        self.broken: list[tuple[int, float]] = []  # the key and force of each joint that broke in the last tick
         self._worlds: dict[int, World] = {}
         self._contacts = Contacts(self.mirror, self.bodies)
 
@@ -39,6 +42,7 @@ class Universe:
     def set_world(self, number: int, spec: WorldSpec) -> None:
         if number in self._worlds:
             self._worlds[number].configure(spec)
+            self.joints.rebuild()
         else:
             self._worlds[number] = World(number, self.mirror, spec)
 
@@ -48,6 +52,8 @@ class Universe:
         for slot, row in zip(slots.tolist(), motion.tolist(), strict=True):
             if body := self.bodies.get(slot):
                 body.move(row)
+                for joint in self.joints.of(slot):
+                    joint.wake()
 
     def set_body(self, slot: int, spec: BodySpec, parts: tuple[ShapeSpec, ...]) -> None:
         """Makes a slot's body match a description, keeping the motion that the mirror has for it."""
@@ -61,6 +67,8 @@ class Universe:
         self.mirror.facts.describe(slot, spec)
         self.mirror.facts.stride[slot], self.mirror.facts.reach[slot] = extents(parts)
         body.reshape(parts)
+        for joint in self.joints.of(slot):
+            self.joints.build(joint)
 
     def drop_body(self, slot: int) -> None:
         """The slot keeps its pose."""
@@ -79,29 +87,34 @@ class Universe:
             world.refresh_sleepers()
         return (self.mirror.facts.dynamic & ~self.mirror.facts.awake).tobytes()
 
-    def step(self, dt: float, loads: Floats | None) -> Outcome:
+    def step(self, loads: Floats | None) -> Outcome:
         """`loads` has three rows, by slot: force in x, force in y, and torque."""
         lost = [np.zeros(0, np.intp)]
+        self.broken = []
+        self.joints.keep_motors_awake()
         for world in self._worlds.values():
             for substep in range(world.spec.substeps):
-                self._advance(world, dt / world.spec.substeps, loads, drag_time=0 if substep else dt)
+                self._advance(world, loads, drag_time=0 if substep else TICK)
                 lost.append(self._take_out_runaways())
                 self._contacts.collect(world)
+                self.broken += self.joints.break_overloaded(world)
             forces.face(world)
-            doze(world, dt)
+            doze(world, TICK)
         return Outcome(*self._contacts.update(), np.concatenate(lost))
 
     def close(self) -> None:
         self.bodies.clear()
         self._worlds.clear()
 
-    def _advance(self, world: World, dt: float, loads: Floats | None, drag_time: float) -> None:
+    def _advance(self, world: World, loads: Floats | None, drag_time: float) -> None:
         if loads is not None or self.mirror.facts.tended.any():
-            forces.push(world, loads, dt, drag_time)
-        sweeps.step(world, self.bodies, dt)
+            forces.push(world, loads, world.dt, drag_time)
+        sweeps.step(world, self.bodies, world.dt)
 
     def _destroy(self, slot: int) -> None:
         if body := self.bodies.pop(slot, None):
+            for joint in self.joints.of(slot):
+                joint.dismantle()
             body.destroy()
 
     def _take_out_runaways(self) -> Slots:
@@ -110,4 +123,7 @@ class Universe:
             return np.zeros(0, np.intp)
         lost = np.flatnonzero(~in_range.all(axis=1))
         self.release(lost)
+        for slot, body in self.bodies.items():
+            if body.spec.type == STATIC:
+                body.mend(self.mirror.motion[slot].tolist())
         return lost

@@ -14,6 +14,7 @@ from moonbox.physics.specs import WorldSpec
 from moonbox.physics.statics import Statics
 from moonbox.physics.surfaces import Surfaces, body_of
 
+TICK = 1 / 60  # seconds
 ANY = pymunk.ShapeFilter()
 
 # With pymunk's own 0.1, a 20-row pyramid never stops creeping.
@@ -46,6 +47,7 @@ class World:
         self.mirror = mirror
         self.natives: dict[int, pymunk.Body] = {}  # by slot
         self.slots: dict[pymunk.Body, int] = {}
+        self.joined: dict[pymunk.Body, dict[int, tuple[pymunk.Body, bool]]] = {}  # see `join`
         self.space = pymunk.Space()
         self.space.solver_mode = pymunk.SolverMode.AUTO
         self.space.collision_slop = SLOP
@@ -59,6 +61,11 @@ class World:
         self._addresses = np.zeros(0, np.uintp)
         self._slots: Slots = np.zeros(0, np.intp)
         self.configure(spec)
+
+    @property
+    def dt(self) -> float:
+        """Of one step, in seconds."""
+        return TICK / self.spec.substeps
 
     def configure(self, spec: WorldSpec) -> None:
         space, self.spec = self.space, spec
@@ -79,6 +86,19 @@ class World:
     def remove(self, native: pymunk.Body) -> None:
         del self.natives[self.slots.pop(native)]
         self.space.remove(native)
+
+    def join(self, key: int, first: pymunk.Body, second: pymunk.Body, collide: bool) -> None:
+        """Notes a joint. pymunk's own list of a body's joints keeps those that are gone until they are collected."""
+        for native, other in (first, second), (second, first):
+            self.joined.setdefault(native, {})[key] = other, collide
+            self._count_joints(native)
+
+    def part(self, key: int, *ends: pymunk.Body) -> None:
+        for native in ends:
+            del self.joined[native][key]
+            self._count_joints(native)
+            if not self.joined[native]:
+                del self.joined[native]
 
     def slot_of(self, shape: pymunk.Shape) -> int:
         return self.slots[body_of(shape)]
@@ -136,6 +156,10 @@ class World:
     def wake_within(self, box: pymunk.BB) -> None:
         for shape in self.space.bb_query(box, ANY):
             body_of(shape).activate()
+
+    def _count_joints(self, native: pymunk.Body) -> None:
+        if native in self.slots:
+            self.mirror.facts.joints[self.slots[native]] = len(self.joined[native])
 
     def _note_sleepers(self, slots: Slots, awake: int) -> None:
         facts = self.mirror.facts

@@ -1,6 +1,7 @@
 """What Lua may ask of the physics: the other end of lua/mirror.lua."""
 
 import functools
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moonbox.errors import Refusal
-from moonbox.physics import BodySpec, ShapeSpec, Universe, WorldSpec, polygons, queries
+from moonbox.physics import BodySpec, JointSpec, ShapeSpec, Universe, WorldSpec, polygons, queries
 
 
 @dataclass
@@ -34,6 +35,25 @@ class Crossing:
     def drop_body(self, slot: int) -> None:
         self._physics.drop_body(slot)
 
+    def set_joint(self, key: int, kind: bytes, slot: int, other: int | None, collide: bool, packed: bytes) -> None:
+        """A rate or limits of NaN are none."""
+        x, y, other_x, other_y, axis_x, axis_y, rate, low, high, *numbers = np.frombuffer(packed).tolist()
+        rest_angle, ratio, length, stiffness, damping, max_force, break_force = numbers
+        frame = (x, y), (other_x, other_y), (axis_x, axis_y), rest_angle, ratio, length
+        drive = None if math.isnan(rate) else rate, None if math.isnan(low) else (low, high), max_force
+        spec = JointSpec(kind.decode(), slot, other, *frame, stiffness, damping, *drive, break_force, collide)
+        self._physics.joints.set(key, spec)
+
+    def drop_joint(self, key: int) -> None:
+        self._physics.joints.drop(key)
+
+    def joint_force(self, key: int) -> float:
+        return self._physics.joints.force(key)
+
+    def joint_news(self) -> tuple[bytes, bytes]:
+        """The key and force of each joint that broke in the last tick, and the keys of those now across two worlds."""
+        return _pack(self._physics.broken), _pack(self._physics.joints.newly_split())
+
     def convex_parts(self, outline: bytes) -> bytes:
         """A row for each corner: the part that it is of, counting from 1, and the point."""
         return _cut(outline)
@@ -41,12 +61,12 @@ class Crossing:
     def start_tick(self) -> None:
         self._physics.mirror.start_tick()
 
-    def step(self, dt: float, forces: bytes, torques: bytes) -> tuple[bytes, ...]:
+    def step(self, forces: bytes, torques: bytes) -> tuple[bytes, ...]:
         loads = None
         if forces or torques:
             slots = len(self._physics.mirror)
             loads = np.array([*_sum_by_slot(forces, 3, slots), *_sum_by_slot(torques, 2, slots)])
-        return tuple(rows.astype(float).tobytes() for rows in self._physics.step(dt, loads))
+        return tuple(rows.astype(float).tobytes() for rows in self._physics.step(loads))
 
     def motions(self) -> bytes:
         return self._physics.mirror.motion.tobytes()

@@ -20,13 +20,22 @@ local function part(a, b)
   table.move({ a, b }, 1, 2, #state.partings + 1, state.partings)
 end
 
---- Call when a record has been removed.
+local leavers = {}
+
+--- For a module to call as it loads. `react` gets each record that has been removed or has lost its body.
+function collisions.on_leave(react)
+  table.insert(leavers, react)
+end
+
+--- Call when a record has been removed, or has lost its body.
 function collisions.leave(record)
-  if not record._touching then return end
-  local others = {}
-  for other in next, record._touching do others[#others + 1] = other end
-  table.sort(others, function(a, b) return a.order < b.order end)
-  for _, other in ipairs(others) do part(record, other) end
+  if record._touching then
+    local others = {}
+    for other in next, record._touching do others[#others + 1] = other end
+    table.sort(others, function(a, b) return a.order < b.order end)
+    for _, other in ipairs(others) do part(record, other) end
+  end
+  for _, react in ipairs(leavers) do react(record) end
 end
 
 -- Both hooks, then the message to both entities, then to the listeners that are neither.
@@ -82,7 +91,7 @@ function collisions.deliver(begins)
     if a._touching and a._touching[b] then
       hooks.tell(a, "OnCollisionStay", b.object, begin[3])
       if not b.removed_at then hooks.tell(b, "OnCollisionStay", a.object, begin[4]) end
-    elseif not (a.removed_at or b.removed_at) then
+    elseif a.shapes and b.shapes and not (a.removed_at or b.removed_at) then
       link(a, b)
       link(b, a)
       announce("CollisionBegin", "OnCollisionBegin", a, b, begin[3], begin[4])

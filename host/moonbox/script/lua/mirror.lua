@@ -141,6 +141,13 @@ local function send_body(record)
   host.set_body(record._slot, blueprints.body(record), blueprints.shapes(record))
 end
 
+local senders = {}
+
+--- For a module to call as it loads. `send` runs once the bodies have crossed, and gives whether it sent anything.
+function mirror.on_flush(send)
+  table.insert(senders, send)
+end
+
 --- Makes the physics agree with the records.
 function mirror.flush()
   local marked = state.marked
@@ -165,6 +172,9 @@ function mirror.flush()
     for _, record in ipairs(marked.changed) do send_body(record) end
     marked.changed, sleepers = {}, nil
   end
+  for index = 1, #senders do
+    if senders[index]() then sleepers = nil end
+  end
 end
 
 --- A byte for each slot, which is 1 if its body sleeps.
@@ -180,7 +190,7 @@ function mirror.step()
   mirror.flush()
   groups.check_names()
   local marked = state.marked
-  local began, ended, runaways = host.step(state.DT, packing.pack(forces, force_count), packing.pack(marked.torques))
+  local began, ended, runaways = host.step(packing.pack(forces, force_count), packing.pack(marked.torques))
   force_count, marked.torques = 0, {}
   table.move(marked.retired, 1, #marked.retired, #state.free_slots + 1, state.free_slots)
   marked.retired = {}

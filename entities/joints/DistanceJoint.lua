@@ -1,0 +1,8 @@
+--- A rod: it keeps its anchors `length` apart, or within `limits`.
+---@class DistanceJoint: Joint
+DistanceJoint = class("DistanceJoint", Joint)
+
+require("engine.joint_settings").define(DistanceJoint, {
+  kind = "distance", spans = true,
+  settings = { "anchor", "other_anchor", "length", "limits" },
+})

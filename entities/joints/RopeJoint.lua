@@ -1,0 +1,8 @@
+--- Keeps its anchors no more than `length` apart.
+---@class RopeJoint: Joint
+RopeJoint = class("RopeJoint", Joint)
+
+require("engine.joint_settings").define(RopeJoint, {
+  kind = "rope", spans = true,
+  settings = { "anchor", "other_anchor", "length" },
+})

@@ -1,0 +1,8 @@
+--- Makes two bodies move as one. With a `stiffness`, it flexes at `anchor`.
+---@class WeldJoint: Joint
+WeldJoint = class("WeldJoint", Joint)
+
+require("engine.joint_settings").define(WeldJoint, {
+  kind = "weld",
+  settings = { "anchor", "other_anchor", "stiffness", "damping" },
+})
