@@ -1,6 +1,7 @@
 --- Anything in the world: it has an id, a pose and a look, and no physics.
 local components = require "engine.components"
 local engine_class = require "engine.class"
+local fault = require "engine.fault"
 local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
@@ -205,6 +206,13 @@ declare("color", {
 declare("alpha", { kind = kinds.channel, default = 255, changed = restyled, doc = "From 0, clear, to 255." })
 declare("layer", { kind = kinds.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front." })
 declare("visible", { kind = kinds.flag, default = true, changed = restyled, doc = "An unseen body still collides." })
+
+for _, key in ipairs { "x", "y", "pos" } do
+  engine_class.accessor(Entity, key, function() end, function(entity, value)
+    fault.warn("assigned " .. key, "assigning %s makes a plain field, and moves nothing. Use SetPos(x, y).", key)
+    rawset(entity, key, value)
+  end)
+end
 
 -- Hooks, for subclasses to override. Any of them may create, change or remove anything.
 

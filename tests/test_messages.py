@@ -25,7 +25,9 @@ MISTAKES = [
     ("e.GetPos()", ["colon"]),
     ("e.Spawn()", ["colon"]),
     ("Physics_Circle.new{}", ["colon"]),
-    ("Entities:Get(1)", ["dot"]),
+    ("Physics_Circle:Spawn()", ["Physics_Circle():Spawn"]),
+    ("e:SetPos{ 1, 2, 3 }", ["two numbers, got {1, 2, 3}"]),
+    ("Entities:Get(1)", ["dot", "Entities.Get(...)"]),
     ("Entities:Count()", ["dot"]),
     ("e:SetMas(3)", ["Did you mean SetMass?"]),
     ("e:setPosition(3, 3)", ["Did you mean SetPos?"]),
@@ -103,3 +105,30 @@ def test_a_misspelt_prop_is_a_field_and_one_warning_unless_the_field_is_used(gam
     [warning] = capsys.readouterr().err.splitlines()
     assert warning.startswith("scripts/main.lua:1: warning")
     assert warning.endswith("Did you mean restitution?")
+
+
+@pytest.mark.parametrize(
+    ("habit", "says"),
+    [
+        ("Physics_Rectangle(100, 200)", "pos = { 100, 200 }"),
+        ("Physics_Rectangle{ 100, 200 }", "pos = { 100, 200 }"),
+        ("Entity().x = 5", "SetPos"),
+        ("Entity{ color = { 1, 0.5, 0.5 } }", "0 to 255"),
+        ("A = class('A', Body); function A:think() end", "Did you mean Think?"),
+        ("A = class('A', Body); function A:update() end", "Did you mean Think?"),
+        ("A = class('A', Body); function A:OnColisionBegin() end", "Did you mean OnCollisionBegin?"),
+    ],
+)
+def test_a_habit_from_another_engine_gets_a_warning(game, capsys, habit, says):
+    game.scene(f"B = class('B', Body); function B:draw() end; function B:Draw() self:draw() end\n{habit}")
+    game.open()
+    [warning] = capsys.readouterr().err.splitlines()
+    assert warning.startswith("scripts/main.lua:2: warning")
+    assert says in warning
+
+
+def test_a_bad_default_is_blamed_on_its_own_line(game):
+    game.write("entities/Base.lua", 'Base = class("Base", Body)\nBase.defaults = {\n  hp = 1,\n  mass = "2",\n}')
+    game.scene('class("Child", Base)()')
+    with pytest.raises(ScriptError, match=r"^entities/Base\.lua:4: Child:SetMass"):
+        game.open()

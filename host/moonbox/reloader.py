@@ -92,8 +92,9 @@ class Reloader:
         return restored if self._starts(restored) else then
 
     def _starts(self, scripts: Scripts, modules: list[str] | None = None) -> bool:
+        trial = Trial(self._live, scripts, modules or [], self._edits_built_in(scripts))
         try:
-            self._runtime.ask("try_out", Trial(self._live, scripts, modules or [], self._edits_built_in(scripts)).take(self._start))
+            self._runtime.ask("try_out", trial.take(self._start))
         except ScriptError:
             return False
         return True

@@ -94,7 +94,7 @@ end
 
 --- A report about a whole file.
 function errors.in_file(file, message)
-  return setmetatable({ file = file, line = 1, message = message }, REPORT)
+  return setmetatable({ file = file, line = file and 1, message = message }, REPORT)
 end
 
 function REPORT.__tostring(report)

@@ -1,6 +1,7 @@
 -- Calls scripts' hooks. An error suspends that hook of that entity, and stops nothing else.
 local class = require "class"
 local errors = require "errors"
+local fault = require "fault"
 local guard = require "guard"
 local mirror = require "mirror"
 local roster = require "roster"
@@ -72,6 +73,10 @@ end
 
 local function suspend(record, name, hook, caught)
   local entity = record.id and record or record.owner
+  if type(hook) ~= "function" and not debug.getmetatable(hook) or type(hook) == "string" then
+    caught = errors.in_file(record.class and class.parts[record.class].engine.file,
+      ("%s needs to be a function, and is %s."):format(name, fault.show(hook)))
+  end
   errors.log(errors.report(caught, hook), entity, name)
   suspended[record] = suspended[record] or {}
   suspended[record][name] = true

@@ -22,7 +22,7 @@ function kinds.range(needs, low, high)
     end,
     limits = function(value)
       local plausible = type(value) == "number" and math.abs(value) < math.huge and (low < 0 or value > 0)
-      return plausible and (" from %g to %g"):format(low, high)
+      return plausible and (value < low or value > high) and (" from %g to %g"):format(low, high)
     end,
   }
 end
@@ -64,7 +64,7 @@ kinds.vector = {
   end,
   limits = function(x, y)
     if type(x) == "table" then x, y = x[1], x[2] end
-    return (kinds.number.limits(x) and kinds.number.limits(y)) or false
+    return kinds.number.limits(x) or kinds.number.limits(y)
   end,
 }
 
@@ -82,7 +82,9 @@ kinds.color = {
     if type(r) == "string" then return hex_color(r) end
     if type(r) == "table" then r, g, b, a = r[1], r[2], r[3], r[4] end
     local channel = kinds.channel.parse
-    if channel(r) and channel(g) and channel(b) and (a == nil or channel(a)) then return r, g, b, a end
+    if not (channel(r) and channel(g) and channel(b) and (a == nil or channel(a))) then return nil end
+    if math.max(r, g, b) == 1 then fault.warn("color", "colours go from 0 to 255, not to 1, so this one is black.") end
+    return r, g, b, a
   end,
 }
 
@@ -120,15 +122,14 @@ function kinds.call_name(self, method)
 end
 
 local function passes_library(first)
-  for name, library in next, environment.moonbox do
-    if rawequal(first, library) and type(library) == "table" and not class.is_class(library) then return name end
+  for _, library in next, environment.moonbox do
+    if rawequal(first, library) and type(library) == "table" and not class.is_class(library) then return true end
   end
 end
 
 --- Raises the error for arguments that `kind` refused. `fix` is a sentence, or nil.
 function kinds.reject(call, kind, fix, ...)
-  local library = passes_library((...))
-  if library then fault.raise("%s takes a dot, not a colon: write %s.Name(...).", call, library) end
+  if passes_library((...)) then fault.raise("%s takes a dot, not a colon: write %s(...).", call, call) end
   fault.raise("%s needs %s%s, got %s.%s%s", call, kind.needs, kind.limits and kind.limits(...) or "",
     fault.show_all(...), kind.names and spelling.suggest(..., kind.names) or "", fix and " " .. fix or "")
 end

@@ -7,6 +7,7 @@ local fault = require "fault"
 local guard = require "guard"
 local host = require "host"
 local kinds = require "kinds"
+local misnamed = require "misnamed"
 local origin = require "origin"
 local requests = require "requests"
 local sources = require "sources"
@@ -163,6 +164,7 @@ end
 
 function requests.run_scene(file)
   project.load(file)
+  misnamed.check_all(classes.by_name)
 end
 
 --- Call when the engine's own modules have loaded, and before any file does.

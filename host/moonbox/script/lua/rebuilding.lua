@@ -39,7 +39,7 @@ local function current_props(record)
     if specs[key] then
       local values = { specs[key].get(record) }
       now[key] = values[2] ~= nil and values or values[1]
-    else
+    elseif key ~= "x" and key ~= "y" then
       now[key] = rawget(record.object, key)
     end
     if now[key] == nil and key ~= "x" and key ~= "y" then now[key] = value end

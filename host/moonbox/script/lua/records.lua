@@ -40,6 +40,10 @@ function records.find(family, object)
 end
 
 function records.reject(family, self, method)
+  if class.is_class(self) then
+    fault.raise("%s needs %s before it, got the class. Make one first: %s():%s(...).", method, family.noun,
+      self.name, method)
+  end
   fault.raise("%s needs %s before it, got %s. Write %s:%s(...), with a colon.", method, family.noun, fault.show(self),
     family.example, method)
 end

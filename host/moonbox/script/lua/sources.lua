@@ -46,10 +46,12 @@ function sources.line(name, number)
   return texts[name] and sources.lines(name, number, number):gsub("\n$", "") or ""
 end
 
---- Whether any script reads or writes a field of this name.
-function sources.use_field(name)
-  for _, text in next, texts do
-    if text:find("%." .. name .. "%f[^%w_]") then return true end
+--- Whether any script reads, writes or calls a field of this name. Defining a method is none of these.
+function sources.uses(name)
+  local escaped = name:gsub("%p", "%%%0")
+  for file, text in next, texts do
+    local uses = sources.script("@" .. file) and text:gsub("function%s+[%w_.]+[.:]" .. escaped, "")
+    if uses and uses:find("[.:\"']" .. escaped .. "%f[^%w_]") then return true end
   end
   return false
 end

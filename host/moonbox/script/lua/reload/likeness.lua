@@ -89,7 +89,9 @@ local function open_up(run)
   for _, root in ipairs(run:roots()) do fixed[root] = nil end
   for _, setting in next, engine("state").settings do fixed[setting] = nil end
   for object, record in next, run.records do fixed[object], fixed[record] = nil, nil end
-  for subject, parts in next, run.parts do fixed[subject], fixed[parts.members], fixed[parts.statics] = nil, nil, nil end
+  for subject, parts in next, run.parts do
+    fixed[subject], fixed[parts.members], fixed[parts.statics] = nil, nil, nil
+  end
 end
 
 --- Fills a trial's `to_live` and `fixed`. Unless it `is_usual`, its engine is not like others, or won't be for long.
