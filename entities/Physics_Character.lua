@@ -52,6 +52,13 @@ function Physics_Character:GetGround()
   return ground and ground.other.object
 end
 
+---@return self
+function Physics_Character:Rebuild()
+  super.Rebuild(self)
+  walker_to_change(self, "Rebuild")
+  return self
+end
+
 local declare = require("engine.property").of(Physics_Character, ENTITY)
 
 local function setting(key, default, doc, kind)

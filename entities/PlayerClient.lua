@@ -2,11 +2,24 @@
 ---@class PlayerClient: Player
 PlayerClient = class("PlayerClient", Player)
 
-require("engine.lifecycle").equip(PlayerClient, function(record)
+local function equip(player)
   for _, Part in ipairs { PlayerStatComponent, InventoryComponent, PlayerItemComponent } do
-    Entity.AddComponent(record.object, Part())
+    if not player:GetComponent(Part) then player:AddComponent(Part()) end
   end
-end)
+end
+
+require("engine.lifecycle").equip(PlayerClient, function(record) equip(record.object) end)
+
+--- Gives it three new components, again before `initialize`.
+---@return self
+function PlayerClient:Rebuild()
+  function self.initialize(...)
+    self.initialize = nil
+    equip(self)
+    self.initialize(...)
+  end
+  return super.Rebuild(self)
+end
 
 ---@return PlayerStatComponent
 function PlayerClient:GetStats() return self:GetComponent(PlayerStatComponent) end

@@ -181,6 +181,34 @@ def test_it_rides_a_platform_that_turns_back(play, velocity):
     """)
 
 
+def test_a_jump_on_a_moving_platform_lands_where_it_began(play):
+    play("""
+        local lift = box(0, -10, 100, 20, { body_type = "kinematic" })
+        local hero = stand(0, 0)
+        lift:SetVelocity(200, 0) Sim.Step(5)
+        hero:Jump() walk(hero, 0, 80)
+        close(x_of(hero), x_of(lift), 0.1)
+    """)
+
+
+def test_it_still_walks_after_a_rebuild_or_when_a_reload_adds_it(game):
+    game.scene('CreateEntity(Physics_Rectangle, { y = -16, width = 9000, body_type = "static" }):Spawn()\n')
+    box = game.open()
+    game.edit("scripts/main.lua", "\n", '\nCreateEntity(PlayerClient, { name = "hero", y = 24 }):Spawn()')
+    assert box.reload().ok
+    box.eval(SCENERY)
+    for change in ("", "hero:Rebuild()"):
+        box.eval(f"""
+            local hero = Entities.Named("hero")
+            {change} hero:SetVelocity(50, 0) Sim.Step(20)
+            close(hero:GetVelocity(), 0, 1e-6)
+            walk(hero, 1, 20)
+            close(hero:GetVelocity(), 240, 1e-6)
+            assert(hero:GetInventory() and not hero:GetComponent(4))
+        """)
+    assert box.errors == []
+
+
 def test_it_rides_a_platform_that_is_moved_by_setting_its_position(play):
     play("""
         local lift = box(0, -10, 100, 20, { body_type = "kinematic" })
@@ -262,4 +290,59 @@ def test_bad_values_are_refused(play):
         walk(hero, 1, 5)
         hero:Remove()
         assert(hero:Jump() == false and not hero:IsGrounded())
+    """)
+
+
+def test_it_keeps_to_rolling_terrain(play):
+    play("""
+        local points = {}
+        for x = -100, 2000, 25 do points[#points + 1] = { x, 60 * math.sin(x / 90) } end
+        CreateEntity(Physics_Chain, { points = points }):Spawn()
+        local hero = stand(0, 20)
+        same(walk(hero, 1, 400), 0)
+        assert(x_of(hero) > 1300, x_of(hero))
+    """)
+
+
+def test_the_seams_of_a_tiled_wall_are_no_footholds(play):
+    play("""
+        floor()
+        for row = 0, 40 do box(60, 8 + 16 * row, 16, 16, { body_type = "static" }) end
+        local hero = stand(0, 0)
+        for _ = 1, 400 do
+          hero:Move(1):Jump()
+          Sim.Step()
+          assert(y_of(hero) < 24 + 520 ^ 2 / (2 * 980) + 6 and (not hero:IsGrounded() or y_of(hero) < 25))
+        end
+    """)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nothing_that_is_done_to_it_or_its_ground_breaks_a_tick(play, seed):
+    play(f"""
+        math.randomseed({seed})
+        CreateWorld()
+        local function pick(list) return list[math.random(#list)] end
+        local function amount() return pick {{ 0, 1e-9, 0.5, 3, 200, 1e6 }} end
+        local changes = {{
+          "Remove", "Rebuild", "SetMass", "SetWidth", "SetAngle", "SetGravityScale", "SetMargin", "SetWalkSpeed",
+          "SetJumpSpeed", "SetMaxSlope", "SetStepHeight", "SetWalkAcceleration", "SetAngularVelocity",
+          function(e) e:SetBodyType(pick {{ "static", "kinematic", "dynamic" }}) end,
+          function(e) e:SetWorld(2) end, function(e) e:SetSensor(true) end, function(e) e.shape:Remove() end,
+          function(e) e:SetComponent(2, nil):SetComponent(1, nil) end,
+        }}
+        for _ = 1, 25 do
+          local ground = CreateEntity(Entity, {{ y = -10 }}):Spawn()
+          ground:AddComponent(RigidBody2DComponent {{ body_type = "kinematic" }})
+          ground:AddComponent(BoxCollider2DComponent {{ half_extents = {{ 300, 10 }} }})
+          local hero = Physics_Character {{ y = 15.9 }}:Spawn()
+          for _ = 1, 8 do
+            if hero:IsValid() then hero:Move(math.random(-1, 1)) end
+            Sim.Step()
+            local change, e = pick(changes), pick {{ hero, ground }}
+            pcall(e[change] or change, e, amount())
+            assert(x_of(hero) == x_of(hero))
+          end
+          hero:Remove() ground:Remove()
+        end
     """)

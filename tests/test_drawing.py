@@ -131,6 +131,13 @@ class TestCamera:
             return places
         """) == [[640, 360], [7, 5], [7, 5], [1, 2]]
 
+    def test_an_edit_to_it_is_reloaded_and_it_goes_on_following(self, game):
+        game.scene("e = CreateEntity(Entity):Spawn() Camera.Follow(e) Camera.SetZoom(2)")
+        box = game.open()
+        game.edit("scripts/main.lua", "(e) Camera.SetZoom(2)", "(e, { offset = { 0, 9 } }) Camera.SetZoom(3)")
+        assert box.reload().ok
+        assert box.eval("e:SetPos(5, 0) return Camera.GetZoom(), Camera.GetPos()") == (3, 5, 9)
+
     def test_its_lag_is_a_time_constant(self, lua):
         x = lua("Camera.Follow(CreateEntity(Entity), { lag = 0.5 }) Sim.Step(30) return (Camera.GetPos())")
         assert x == pytest.approx(640 / math.e)

@@ -1,0 +1,71 @@
+-- Keeps a character to its ground, which is one of footing.lua's contacts.
+local footing = require "footing"
+local mirror = require "mirror"
+
+local grip = {}
+
+grip.RISING = 1 -- pixels a second away from the ground that are more than rounding
+
+local FARTHEST_CARRY = 100 -- pixels; a platform that is put further away leaves its rider behind
+
+function grip.speed_along(body, ground)
+  return (body.vx - ground.vx) * ground.ny - (body.vy - ground.vy) * ground.nx
+end
+
+function grip.speed_away(body, ground)
+  return (body.vx - ground.vx) * ground.nx + (body.vy - ground.vy) * ground.ny
+end
+
+--- Adds to a ground the velocity of its point, and the position of its body.
+function grip.note(ground)
+  ground.vx, ground.vy = footing.velocity_at(ground.other, ground.x, ground.y)
+  ground.platform_x, ground.platform_y = ground.other.x, ground.other.y
+  return ground
+end
+
+function grip.seat(body, rise)
+  mirror.moving(body).y = body.y + rise
+end
+
+function grip.set_speed(body, ground, speed)
+  mirror.moving(body)
+  body.vx, body.vy = ground.vx + speed * ground.ny, ground.vy - speed * ground.nx
+end
+
+--- Over a crest the ground falls away, and the character goes down with it.
+function grip.keep_to(body, before, ground, dt)
+  local speed = grip.speed_along(body, before)
+  if not ground then
+    local steepness = math.tan(math.min(footing.setting(body, "max_slope"), 1.25))
+    local rise
+    ground, rise = footing.probe(body, 1, 1 + 2 * math.abs(speed) * dt * steepness)
+    if not ground then return nil end
+    grip.seat(body, rise)
+  end
+  if grip.speed_away(body, grip.note(ground)) > grip.RISING then grip.set_speed(body, ground, speed) end
+  return ground
+end
+
+--- A hard landing sinks in by a step's fall, which the solver would take a while to undo.
+function grip.land(body, ground, fall)
+  local under, rise = footing.probe(body, fall + 1, 0)
+  if under and under.other == ground.other and rise > 0 then grip.seat(body, rise) end
+  return grip.note(ground)
+end
+
+--- Follows what a script has done to the platform since the last step.
+function grip.ride(body, ground)
+  local platform = mirror.current(ground.other)
+  local dx, dy = platform.x - ground.platform_x, platform.y - ground.platform_y
+  if (dx ~= 0 or dy ~= 0) and math.abs(dx) + math.abs(dy) < FARTHEST_CARRY then
+    mirror.moving(body)
+    body.x, body.y, ground.x, ground.y = body.x + dx, body.y + dy, ground.x + dx, ground.y + dy
+  end
+  local vx, vy = footing.velocity_at(platform, ground.x, ground.y)
+  if platform.body_type ~= "dynamic" and (vx ~= ground.vx or vy ~= ground.vy) then
+    mirror.moving(body)
+    body.vx, body.vy, ground.vx, ground.vy = body.vx + vx - ground.vx, body.vy + vy - ground.vy, vx, vy
+  end
+end
+
+return grip
