@@ -87,7 +87,7 @@ class Game:
     def terminal(self, *words, **variables):
         """A moonbox on a pseudo-terminal of 24 lines by 100."""
         command, *rest = [*MOONBOX, *map(str, words)]
-        env = environment() | {"TERM": "xterm", "NO_COLOR": "", "PROMPT_TOOLKIT_NO_CPR": "1"} | variables
+        env = environment() | {"TERM": "xterm", "NO_COLOR": ""} | variables
         options = {"cwd": self.root, "env": env, "dimensions": (24, 100), "encoding": "utf-8", "timeout": 30}
         self._terminals.append(pexpect.spawn(command, rest, **options))
         return self._terminals[-1]

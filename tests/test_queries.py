@@ -134,6 +134,7 @@ def test_a_bulk_edit_that_a_class_refuses_halfway_is_undone(lua):
     assert lua("""
         function Crate:SetWidth(width)
           if self.hp == 0 and self:GetID() == 3 then error("not this one") end
+          self:AddCircle{ radius = 500 }
           return super.SetWidth(self, width)
         end
         raises(function() Query():Set{ hp = 0, pos = { 0, 900 }, width = 2, fresh = true } end, "not this one")

@@ -12,7 +12,8 @@ from prompt_toolkit.filters import is_searching
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
-from prompt_toolkit.output import ColorDepth, create_output
+from prompt_toolkit.output import ColorDepth, Output, create_output
+from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import Style
 from pygments.lexers.scripting import LuaLexer  # type: ignore[import-untyped]
 
@@ -37,7 +38,7 @@ _STYLE = {
 
 def new_editor(link: Link) -> PromptSession[str]:
     completer = _LiveCompleter(link)
-    editor: PromptSession[str] = PromptSession(
+    return PromptSession(
         multiline=True,
         prompt_continuation=" ... ",
         lexer=PygmentsLexer(LuaLexer),
@@ -49,10 +50,15 @@ def new_editor(link: Link) -> PromptSession[str]:
         complete_while_typing=False,
         reserve_space_for_menu=6,
         key_bindings=_keys(completer),
-        output=create_output(always_prefer_tty=True),
+        output=_output(),
     )
-    editor.app.renderer.cpr_not_supported_callback = None  # nothing here needs to know where the cursor is
-    return editor
+
+
+def _output() -> Output:
+    output = create_output(always_prefer_tty=True)
+    if isinstance(output, Vt100_Output):
+        output.enable_cpr = False  # where a terminal does not say where its cursor is, each entry would wait a second
+    return output
 
 
 class _LiveCompleter(Completer):

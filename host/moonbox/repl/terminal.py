@@ -132,7 +132,7 @@ class Terminal:
                 if key.key == Keys.ControlC:
                     interrupted = True
                     get_typeahead(keyboard)
-                elif key.key != Keys.CPRResponse:
+                else:
                     store_typeahead(keyboard, [key])
 
         take(get_typeahead(keyboard))

@@ -61,9 +61,8 @@ local EDIT = {
         mirror.moving(record)
         restore(edit.before, record.object)
         restore(edit.before, record, is_cache)
-        for _, shape in ipairs(record.shapes or {}) do
-          if edit.before[shape] then restore(edit.before, shape, is_cache) end
-        end
+        if record.shapes then restore(edit.before, record.shapes) end
+        for _, shape in ipairs(record.shapes or {}) do restore(edit.before, shape, is_cache) end
         mirror.reshaped(record)
         hooks.enlist(record)
       end
@@ -75,6 +74,7 @@ local function note(edit, record)
   edit[#edit + 1] = record
   remember(edit.before, mirror.current(record))
   remember(edit.before, record.object)
+  if record.shapes then remember(edit.before, record.shapes) end
   for _, shape in ipairs(record.shapes or {}) do remember(edit.before, shape) end
 end
 
