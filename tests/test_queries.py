@@ -217,3 +217,11 @@ def test_a_query_in_a_local_follows_an_edit_and_finds_live_entities(game):
     game.edit("entities/Finder.lua", '"hp < 2"):OrderBy("hp")', '"hp < 9"):OrderBy("hp", "desc"):Limit(2)')
     assert box.reload().ok
     assert box.eval("Finder():Find()") == 5
+
+
+def test_an_entity_with_a_rigid_body_has_a_bodys_settings(lua):
+    assert lua("""
+        Entities.Get(7):AddComponent(RigidBody2DComponent{})
+        Query():Where("id == 7"):Set{ mass = 4, friction = 0.25 }
+        return Entities.Get(7):GetMass(), ids(Query():Where("friction < 0.5"))
+    """) == (4, [7])

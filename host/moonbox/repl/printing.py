@@ -1,5 +1,6 @@
 """Lays out the parts that script/lua/display.lua makes of a line's values."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -63,5 +64,5 @@ def _packed(items: Sequence[str], width: int) -> list[str]:
         if lines and len(lines[-1]) + len(item) + 2 <= width:
             lines[-1] += f", {item}"
         else:
-            lines.append(item)
+            lines += textwrap.wrap(item, max(width, 40), subsequent_indent="  ")
     return lines

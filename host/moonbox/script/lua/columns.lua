@@ -1,4 +1,6 @@
 -- What a name means for an entity: a column of the entity table, its own field, or one of its settings.
+local class = require "class"
+local environment = require "environment"
 local mass = require "mass"
 local mirror = require "mirror"
 local property = require "property"
@@ -33,9 +35,17 @@ local function as_one(first, ...)
   return { first, ... }
 end
 
+local NONE = {}
+
+--- The specs of the settings that an entity has by way of a RigidBody2DComponent, and not of its class.
+function columns.lent_settings(record)
+  local has_body = record.shapes and record.components and not property.all(record.class).body_type
+  return has_body and class.parts[environment.built_in.Body].settings or NONE
+end
+
 --- What the getter of a record's setting gives, several numbers as a list; nil if it has no such setting.
 function columns.setting(record, key)
-  local spec = property.all(record.class)[key]
+  local spec = property.all(record.class)[key] or columns.lent_settings(record)[key]
   if spec then return as_one(record.object[spec.getter](record.object)) end
 end
 

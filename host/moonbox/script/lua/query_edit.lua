@@ -1,4 +1,5 @@
 -- Query:Set, which changes every match or none.
+local columns = require "columns"
 local fault = require "fault"
 local hooks = require "hooks"
 local kinds = require "kinds"
@@ -12,9 +13,9 @@ local RESERVED = { x = kinds.number, y = kinds.number, slots = kinds.count }
 local FIXED = { id = true, class = true }
 local HIDDEN = { vx = "velocity = { vx, vy }", vy = "velocity = { vx, vy }" }
 
--- Raises if an entity of this class would refuse a value. Gives whether a setter has to run.
-local function check(owner, values)
-  local specs, uses_setter = property.all(owner), false
+-- Raises if an entity with these settings would refuse a value. Gives whether a setter has to run.
+local function check(owner, specs, values)
+  local uses_setter = false
   for key, value in ordered.pairs(values) do
     local spec, call = specs[key], ("Query:Set's %s"):format(key)
     local kind = spec and spec.kind or RESERVED[key]
@@ -79,10 +80,18 @@ local function note(edit, record)
 end
 
 -- Each entity gets its own copy of a plain table, as with defaults.
-local function own_copy(values)
-  local copy = {}
-  for key, value in next, values do copy[key] = props.among(value) and props.copy(value) or value end
-  return copy
+local function apply(record, values)
+  local own, lent, chosen = {}, columns.lent_settings(record), {}
+  for key, value in next, values do
+    if lent[key] then
+      chosen[#chosen + 1] = lent[key]
+    else
+      own[key] = props.among(value) and props.copy(value) or value
+    end
+  end
+  props.apply(record, own)
+  for _, spec in ipairs(property.sort(chosen)) do record.object[spec.setter](record.object, values[spec.key]) end
+  hooks.enlist(record)
 end
 
 --- Applies props to the records, and gives how many they were.
@@ -90,8 +99,10 @@ return function(records, values)
   check_keys(values)
   local checked, may_fail = {}, false
   for _, record in ipairs(records) do
-    if not checked[record.class] then may_fail = check(record.class, values) or may_fail end
-    checked[record.class] = true
+    local own, lent = property.all(record.class), columns.lent_settings(record)
+    if not checked[own] then may_fail = check(record.class, own, values) or may_fail end
+    if not checked[lent] then may_fail = check(record.class, lent, values) or may_fail end
+    checked[own], checked[lent] = true, true
   end
 
   local edit <close> = setmetatable({ before = {} }, EDIT)
@@ -99,8 +110,7 @@ return function(records, values)
   for _, record in ipairs(records) do
     if not record.removed_at then
       if may_fail then note(edit, record) end
-      props.apply(record, own_copy(values))
-      hooks.enlist(record)
+      apply(record, values)
       count = count + 1
     end
   end
