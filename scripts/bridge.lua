@@ -6,7 +6,8 @@ local MOON_AFTER = 5 -- seconds
 
 Worlds[1]:SetSubsteps(4) -- light planks under a heavy load need short steps
 
-CreateEntity(Sky, { help = "Drag with the mouse    Space drops a crate" }):Spawn()
+CreateEntity(Backdrop, { pos = { 640, 360 } }):Spawn()
+CreateEntity(Caption, { text = "Drag with the mouse    Space drops a crate" }):Spawn()
 CreateEntity(Hand):Spawn()
 
 local function rock(points)

@@ -1,9 +1,9 @@
--- A buggy on rolling hills, with a flag at the far end.
+-- A buggy on rolling hills, with stars to gather on the way to the flag.
 local LENGTH, STEP, DEPTH = 9000, 30, -1200
 
 local function height(x)
   local rough = math.min(math.max((x - 500) / 1500, 0), 1, math.max((LENGTH - 800 - x) / 900, 0))
-  return 200 + rough * (75 * math.sin(x / 290) + 26 * math.sin(x / 113) + 7 * math.sin(x / 47))
+  return 200 + rough * (80 * math.sin(x / 310) + 24 * math.sin(x / 127) + 3 * math.sin(x / 47))
 end
 
 local surface, earth = {}, { { LENGTH, DEPTH }, { 0, DEPTH } }
@@ -12,7 +12,8 @@ for x = 0, LENGTH, STEP do
   table.insert(earth, { x, height(x) - 2 })
 end
 
-CreateEntity(Sky, { help = "Left and right drive    Space brakes    R sets the car upright" }):Spawn()
+CreateEntity(Backdrop, { pos = { 640, 360 }, drift = 0.01 }):Spawn()
+CreateEntity(Caption, { text = "Left and right drive    Space brakes    R sets the car upright" }):Spawn()
 CreateEntity(Physics_Polygon, { name = "earth", points = earth, body_type = "static", color = "#39405a" }):Spawn()
 CreateEntity(Physics_Chain, { name = "road", points = surface, margin = 3, friction = 1, color = "#7be0c3" }):Spawn()
 for _, x in ipairs { -20, LENGTH + 20 } do
@@ -25,8 +26,11 @@ for row = 0, 2 do
     CreateEntity(Crate, { pos = pos, density = 0.2 }):Spawn()
   end
 end
-for x = 1200, LENGTH - 1500, 1300 do
-  CreateEntity(Physics_Circle, { sprite = "ball.png", radius = 18, density = 0.2, pos = { x, height(x) + 22 } }):Spawn()
+for x = 900, LENGTH - 1000, 450 do
+  local star = CreateEntity(Physics_Circle, {
+    name = "star", sprite = "star.png", radius = 16, pos = { x, height(x) + 60 }, body_type = "static", sensor = true,
+  })
+  star:Spawn().OnCollisionBegin = star.Remove
 end
 
 local flag = CreateEntity(Body, {

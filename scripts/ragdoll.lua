@@ -6,7 +6,8 @@ local function stone(props)
   return CreateEntity(props.points and Physics_Polygon or Physics_Rectangle, props):Spawn()
 end
 
-CreateEntity(Sky, { help = "Drag with the mouse    Space throws another" }):Spawn()
+CreateEntity(Backdrop, { pos = { 640, 360 } }):Spawn()
+CreateEntity(Caption, { text = "Drag with the mouse    Space throws another" }):Spawn()
 CreateEntity(Hand):Spawn()
 stone { name = "ground", pos = { 640, 0 }, width = 1280, height = 120 }
 for _, x in ipairs { -20, 1300 } do stone { pos = { x, 2000 }, width = 40, height = 4000 } end

@@ -252,3 +252,13 @@ def test_anchors_are_world_points_that_move_with_their_bodies(lua):
         bob:SetAngle(math.pi / 2)
         close(rod.anchor[1], 10) close(rod.anchor[2], 5)
     """)
+
+
+def test_a_slider_far_from_the_centre_of_a_loose_body_keeps_its_line(lua):
+    lua("""
+        Worlds[1]:SetGravity(0, 0)
+        local rail, bead = box(0, 0, 20, 20), ball(200, 200, 5, { velocity = { 50, 0 } })
+        bead:AddComponent(WheelJoint { other = rail, axis = { 1, 0 }, stiffness = 0, damping = 0 })
+        Sim.Step(120)
+        close(x_of(bead), 300, 0.01) close(y_of(bead), 200, 0.01) close(rail:GetAngle(), 0, 1e-4)
+    """)

@@ -137,3 +137,15 @@ def test_an_inside_corner_holds(lua):
         close(x_of(wedged), 80 - 14.1, 0.7)
         close(y_of(wedged), 14.1, 0.7)
     """)
+
+
+@pytest.mark.parametrize("kind", ["Physics_Chain", "Physics_Polygon"])
+def test_a_box_slides_off_the_edge_of_a_cliff(lua, kind):
+    lua(f"""
+        {kind} {{ body_type = "static", points = {{ -99, -9, -99, 0, 99, 0, 99, -300, 80, -300, 80, -9 }} }}:Spawn()
+        local slider = box(0, 20, 20, 20, {{ friction = 0, fixed_rotation = true }})
+        Sim.Step(40)
+        slider:SetVelocity(100, 0)
+        Sim.Step(120)
+        close(x_of(slider), 200, 1)
+    """)

@@ -2,10 +2,10 @@
 Car = class("Car", Physics_Compound)
 
 Car.defaults = {
-  color = "#ff8a5c", layer = 1, density = 1.2, angular_drag = 1,
+  color = "#ff8a5c", layer = 1, density = 1.2, angular_drag = 2,
   top_speed = 26, -- of the wheels, in radians a second
-  torque = 4.5e4,
-  tilt = 1.5e4, -- torque on the body
+  torque = 5e4,
+  tilt = 1e4, -- torque on the body
   shapes = {
     { polygon = { points = { -64, -12, 60, -12, 70, -2, 64, 8, 28, 14, -64, 14, -70, 2 } } },
     { segment = { from = { 26, 14 }, to = { 8, 40 }, radius = 2.5, density = 0.3 } },

@@ -46,7 +46,7 @@ class Body:
     def update(self, spec: BodySpec) -> None:
         old, self.spec = self.spec, spec
         if spec.type == DYNAMIC and spec != old:
-            self.native.activate()
+            self.native.force = 0, 0  # which wakes it; see dozing.py for the force that a sleeper may hold
         if spec.type == DYNAMIC and (spec.mass, spec.moment) != (old.mass, old.moment):
             self.native.mass, self.native.moment = spec.mass, spec.moment
         if (spec.centre_x, spec.centre_y) != (old.centre_x, old.centre_y):
@@ -91,7 +91,7 @@ class Body:
 
     def owner_at(self, point: Point) -> int:
         """Which of the entity's shapes is nearest to a world point."""
-        if len(self.parts) == 1:
+        if self.parts[0].owner == self.parts[-1].owner:
             return self.parts[0].owner
         distances = [shape.point_query(point).distance for shape in self.shapes]
         return self.parts[distances.index(min(distances))].owner

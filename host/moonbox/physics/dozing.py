@@ -12,10 +12,9 @@ _STILL_SPIN = 0.02  # radians a second
 
 def doze(world: World, dt: float) -> None:
     facts, motion = world.mirror.facts, world.mirror.motion
-    here = facts.dynamic & facts.awake & (facts.world == world.number)
-    if not (world.spec.sleeping and (here & facts.tended).any()):
-        facts.idle[here] = 0
+    if not (world.spec.sleeping and facts.tended.any()):
         return
+    here = facts.dynamic & facts.awake & (facts.world == world.number)
     still = (np.hypot(motion[:, VX], motion[:, VY]) < _STILL_SPEED) & (np.abs(motion[:, SPIN]) < _STILL_SPIN)
     facts.idle[here] = ((facts.idle + dt) * still)[here]
     drowsy = here & (facts.idle > SLEEP_AFTER)

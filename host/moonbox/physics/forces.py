@@ -38,6 +38,7 @@ def push(world: World, loads: Floats | None, dt: float, drag_time: float) -> Non
         return
     motion[:, VX:] = np.where(written, rows[:3], motion[:, VX:].T).T
     if world.is_crowd(written):
+        rows[:3] *= facts.awake  # a static body with a velocity would be a conveyor
         world.write_all(_WRITTEN, rows.T)
         return
     slots = np.flatnonzero(written)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import pymunk
+
 from moonbox.physics.specs import Point, ShapeSpec
 
 _MOST_ADVANCES = 20
@@ -18,6 +20,11 @@ class Hull(NamedTuple):
     def extent(self, x: float, y: float) -> float:
         """How far it reaches in a direction."""
         return max([px * x + py * y for px, py in self.points]) + self.radius
+
+    def bounds(self, margin: float = 0) -> pymunk.BB:
+        xs, ys = zip(*self.points, strict=True)
+        margin += self.radius
+        return pymunk.BB(min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin)
 
 
 class Gap(NamedTuple):

@@ -9,8 +9,9 @@ from pymunk import Vec2d
 
 from moonbox.physics.specs import JointSpec, Point
 
-# pymunk has nothing that pushes along an axis, so a motor or a spring pushes from this far down it.
-_FAR = 1e6  # pixels
+# pymunk has nothing that acts along a fixed direction, so a rod or a spring acts from this far away in it. (Its groove
+# joint mixes the two directions, and blows up unless the anchor is near both centres of mass.)
+_FAR = 1e8  # pixels
 _ERROR_LEFT = 0.75**60  # of a joint's error, after a second; pymunk's own 0.9 a tick lets chains stretch
 
 
@@ -105,11 +106,11 @@ class Linkage:
         spec = self._spec
         if spec.stiffness or spec.damping:
             yield self._coil(self._along(-_FAR), _FAR)
-        start, end = map(self._along, self._travel())
-        if start == end:
-            yield Link(pymunk.PivotJoint, self._pair, (spec.anchor, start))
-        else:
-            yield Link(pymunk.GrooveJoint, self._reversed, (start, end, spec.anchor))
+        if spec.limits:
+            low, high = self._travel()
+            yield Link(pymunk.SlideJoint, self._pair, (spec.anchor, self._along(-_FAR), _FAR + low, _FAR + high))
+        aside = Vec2d(*spec.axis).perpendicular() * _FAR + spec.other_anchor
+        yield Link(_rod, self._pair, (spec.anchor, aside, _FAR))
 
     def _torsion(self) -> Iterator[Link]:
         spec = self._spec

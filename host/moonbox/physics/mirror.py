@@ -46,7 +46,7 @@ class Facts:
 
     def describe(self, slot: int, spec: BodySpec) -> None:
         dynamic = spec.type == DYNAMIC
-        self.world[slot], self.dynamic[slot] = spec.world, dynamic
+        self.world[slot], self.dynamic[slot], self.idle[slot] = spec.world, dynamic, 0
         self.mass[slot], self.per_mass[slot], self.per_moment[slot] = spec.mass, 1 / spec.mass, 1 / spec.moment
         self.gravity_scale[slot], self.drag[slot] = spec.gravity_scale, spec.drag
         self.angular_drag[slot] = spec.angular_drag

@@ -1,5 +1,6 @@
 """What is known of a world's static shapes: where they are, and where they adjoin."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,13 +14,15 @@ from moonbox.physics.specs import ShapeSpec
 
 _SEAM_WIDTH = 0.1  # pixels; shapes nearer than this adjoin
 _PROUD = 0.005  # pixels; a neighbour that stands out less than this is flush
+_SHALLOW = 2.0  # pixels; a corner deeper than this in a neighbour is out of reach
+_STEEPEST = math.sin(math.pi / 4)  # a shape that rises more steeply from a neighbour is a wall to it
 _MOST_LINES = 256  # of the grid, each way
 
 
 class Static(NamedTuple):
     shape: pymunk.Shape
     part: ShapeSpec
-    box: pymunk.BB
+    box: pymunk.BB  # grown by the width of a seam
     hull: hulls.Hull
 
 
@@ -31,6 +34,7 @@ class Statics:
         self._known: dict[pymunk.Shape, Static] = {}
         self._arrived: dict[pymunk.Shape, None] = {}
         self._neighbours: dict[pymunk.Shape, list[Static]] = {}
+        self._coverers: dict[pymunk.Shape, tuple[pymunk.Vec2d, list[Static]]] = {}  # the last answer for each
         self._grid: _Grid | None = None
 
     def __len__(self) -> int:
@@ -43,7 +47,8 @@ class Statics:
         if shape not in self._known:
             body, part = shape.body, self._parts[shape]
             assert body is not None
-            self._known[shape] = Static(shape, part, self._boxes[shape], hulls.place(part, body.angle, *body.position))
+            hull = hulls.place(part, body.angle, *body.position)
+            self._known[shape] = Static(shape, part, _grown(self._boxes[shape]), hull)
         return self._known[shape]
 
     def place(self, shapes: Iterable[pymunk.Shape], parts: Iterable[ShapeSpec]) -> None:
@@ -51,32 +56,34 @@ class Statics:
         for shape, part in zip(shapes, parts, strict=True):
             self._parts[shape], self._boxes[shape], self._arrived[shape] = part, shape.bb, None
             self._known.pop(shape, None)
-        self._neighbours, self._grid = {}, None
+        self._neighbours, self._coverers, self._grid = {}, {}, None
 
     def remove(self, shapes: Iterable[pymunk.Shape]) -> None:
         for shape in shapes:
             for table in self._parts, self._boxes, self._known, self._arrived:
                 table.pop(shape, None)
-        self._neighbours, self._grid = {}, None
+        self._neighbours, self._coverers, self._grid = {}, {}, None
 
     def newly_seamed(self) -> Iterator[pymunk.Shape]:
-        """The shapes that may have come to adjoin another since the last call."""
+        """The shapes that have come to have a corner that a sliding body could catch on, since the last call."""
         arrived, self._arrived = self._arrived, {}
         for shape in arrived:
-            if beside := self._beside(shape):
+            beside = self._beside(shape)
+            if any(_has_seam(self[shape].hull, self[other].hull) for other in beside):
                 yield shape
-                yield from (other for other in beside if other not in arrived)
+            older = (other for other in beside if other not in arrived)
+            yield from (other for other in older if _has_seam(self[other].hull, self[shape].hull))
 
-    def coverers(self, shape: pymunk.Shape, mover: pymunk.Shape, normal: pymunk.Vec2d) -> list[Static]:
-        """The neighbours of a shape, by a mover that touches it, that stand out past it along the contact's normal."""
+    def coverers(self, shape: pymunk.Shape, normal: pymunk.Vec2d) -> list[Static]:
+        """The neighbours of a shape that stand out past it in a direction."""
         if shape not in self._neighbours:
             self._neighbours[shape] = [self[other] for other in self._beside(shape)]
-        box = _grown(mover.bb)
-        near = [other for other in self._neighbours[shape] if other.box.intersects(box)]
-        if not near:
-            return near
-        surface = self[shape].hull.extent(*normal) + _PROUD
-        return [other for other in near if other.hull.extent(*normal) > surface]
+        last_normal, found = self._coverers.get(shape, (None, []))
+        if normal != last_normal:
+            surface = self[shape].hull.extent(*normal) + _PROUD
+            found = [other for other in self._neighbours[shape] if other.hull.extent(*normal) > surface]
+            self._coverers[shape] = normal, found
+        return found
 
     def may_meet(self, low: Floats, high: Floats) -> Flags:
         """Which of some boxes may hold a part of a static shape. Each argument has a row of x and a row of y."""
@@ -90,6 +97,19 @@ class Statics:
             return []
         found = self._space.bb_query(_grown(self._boxes[shape]), pymunk.ShapeFilter())
         return [other for other in found if other is not shape and other in self and not self._parts[other].sensor]
+
+
+def _has_seam(hull: hulls.Hull, neighbour: hulls.Hull) -> bool:
+    """Whether a hull has a corner in the surface of a neighbour, and goes on from it level, down or gently up."""
+    for x, y in hull.points:
+        heights = [x * nx + y * ny - offset + hull.radius - neighbour.radius for nx, ny, offset in neighbour.faces]
+        if not heights or max(heights) > _SEAM_WIDTH + 2 * hull.radius:
+            continue
+        for (nx, ny, _), height in zip(neighbour.faces, heights, strict=True):
+            rises = ((px - x) * nx + (py - y) * ny > _STEEPEST * math.hypot(px - x, py - y) for px, py in hull.points)
+            if height > -_SHALLOW and not any(rises):
+                return True
+    return False
 
 
 def is_hidden(shape: pymunk.Shape, mover: pymunk.Body, points: list[pymunk.Vec2d], coverers: list[Static]) -> bool:

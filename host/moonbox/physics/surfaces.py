@@ -8,7 +8,7 @@ from enum import IntFlag
 import pymunk
 
 from moonbox.physics.specs import ShapeSpec
-from moonbox.physics.statics import Statics, is_hidden
+from moonbox.physics.statics import Static, Statics, is_hidden
 
 Pair = tuple[pymunk.Shape, pymunk.Shape]
 
@@ -37,7 +37,8 @@ def can_collide(first: ShapeSpec, second: ShapeSpec) -> bool:
 def traits_of(part: ShapeSpec) -> Trait:
     if part.sensor:
         return Trait.SENSOR
-    return Trait(Trait.BOUNCY * (part.restitution > 0) + Trait.ONE_WAY * part.one_way)
+    bounce = Trait.BOUNCY if part.restitution else Trait.PLAIN
+    return bounce | Trait.ONE_WAY if part.one_way else bounce
 
 
 class Surfaces:
@@ -107,16 +108,19 @@ class Surfaces:
         self, shape: pymunk.Shape, mover: pymunk.Shape, normal: pymunk.Vec2d, arbiter: pymunk.Arbiter, side: int
     ) -> bool:
         """`normal` points out of `shape`, which is the arbiter's first or second `side`."""
-        coverers = [
-            other
-            for other in self._statics.coverers(shape, mover, normal)
-            if not mover.filter.rejects_collision(other.shape.filter)
-            and (not other.part.one_way or (other.shape, mover) in self._carried_before)
-        ]
+        coverers = self._statics.coverers(shape, normal)
+        if coverers:
+            box = mover.bb
+            coverers = [other for other in coverers if other.box.intersects(box) and self._is_solid(other, mover)]
         if not coverers:
             return False
         points = [(point.point_a, point.point_b)[side] for point in arbiter.contact_point_set.points]
         return is_hidden(shape, body_of(mover), points, coverers)
+
+    def _is_solid(self, static: Static, mover: pymunk.Shape) -> bool:
+        if static.part.one_way:
+            return (static.shape, mover) in self._carried_before
+        return not mover.filter.rejects_collision(static.shape.filter)
 
     def _carries(
         self, platform: pymunk.Shape, rider: pymunk.Shape, normal: pymunk.Vec2d, arbiter: pymunk.Arbiter

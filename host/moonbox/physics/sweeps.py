@@ -18,6 +18,8 @@ from moonbox.physics.specs import DYNAMIC, STATIC, ShapeSpec
 from moonbox.physics.surfaces import can_collide
 from moonbox.physics.world import ANY, World
 
+_FEW = 4  # pairs of parts; for so few, sorting out the near ones costs more than it saves
+
 
 def step(world: World, bodies: Mapping[int, Body], dt: float) -> None:
     world.surfaces.start_step()
@@ -74,7 +76,7 @@ class _Paths:
     def stop_at_statics(self, slot: int) -> None:
         statics, move = self._world.statics, self._move(slot)
         found = (statics[shape] for shape in self._shapes_along(slot) if shape in statics)
-        encounters = list(self._encounters(slot, [(each.shape, each.part, each.hull) for each in found]))
+        encounters = list(self._encounters(slot, move.length, [(each.shape, each.part, each.hull) for each in found]))
         fraction, slid = self._limit(slot, encounters, move)
         if slid * fraction != move:
             self._cut[slot] = slid * fraction
@@ -82,6 +84,7 @@ class _Paths:
             self._pressed[slot] = self._motion[slot, POSE].tolist(), [each for each in encounters if each.is_wall]
 
     def stop_bullets(self, bullets: Slots, fast: Slots) -> None:
+        self._world.indexed()
         low, high = self.boxes(fast)
         quick = set(fast.tolist())
         for slot, start, end in zip(bullets.tolist(), *(corner.T for corner in self.boxes(bullets)), strict=True):
@@ -109,7 +112,7 @@ class _Paths:
         hits = []
         for other in others:
             move = self._move(slot) - self._move(other)
-            fraction, slid = self._limit(slot, list(self._encounters(slot, self._parts_of(other))), move)
+            fraction, slid = self._limit(slot, list(self._encounters(slot, move.length, self._parts_of(other))), move)
             if slid * fraction != move:
                 hits.append((fraction if slid == move else 0, other, slid * fraction))
         if not hits:
@@ -137,13 +140,15 @@ class _Paths:
                 self._world.surfaces.sensed.append((each.shapes, normal, point))
 
     def _encounters(
-        self, slot: int, obstacles: Iterable[tuple[pymunk.Shape, ShapeSpec, hulls.Hull]]
+        self, slot: int, distance: float, obstacles: Iterable[tuple[pymunk.Shape, ShapeSpec, hulls.Hull]]
     ) -> Iterator[Encounter]:
         body = self._bodies[slot]
         ignored = body.ignored()
         wanted = [obstacle for obstacle in obstacles if not (ignored and obstacle[0].body in ignored)]
-        for shape, part, hull in self._parts_of(slot) if wanted else ():
-            for other_shape, other, other_hull in wanted:
+        mine = self._parts_of(slot) if wanted else []
+        for shape, part, hull in mine:
+            box = hull.bounds(distance) if len(mine) * len(wanted) > _FEW else None
+            for other_shape, other, other_hull in (each for each in wanted if not box or box.intersects(each[0].bb)):
                 if can_collide(part, other) and (body.spec.bullet or not (part.sensor or other.sensor)):
                     yield Encounter(hulls.gap(hull, other_hull), hull, other_hull, (part, other), (shape, other_shape))
 
@@ -155,8 +160,7 @@ class _Paths:
         (x, y), (dx, dy) = self._motion[slot, POSITION].tolist(), self._move(slot)
         reach = float(self._world.mirror.facts.reach[slot])
         box = pymunk.BB(x + min(dx, 0) - reach, y + min(dy, 0) - reach, x + max(dx, 0) + reach, y + max(dy, 0) + reach)
-        space = self._world.indexed() if self._bodies[slot].spec.bullet else self._world.space
-        return space.bb_query(box, ANY)
+        return self._world.space.bb_query(box, ANY)
 
     def _can_move(self, slot: int) -> bool:
         return self._bodies[slot].spec.type != STATIC

@@ -1,0 +1,8 @@
+--- A line of help at the top of the window.
+Caption = class("Caption", Entity)
+
+Caption.defaults = { text = "" }
+
+function Caption:Draw()
+  Draw.Text(self.text, 640, 690, { screen = true, align = "center", size = 18, alpha = 200 })
+end
