@@ -1,7 +1,7 @@
 -- A rope bridge that bears crates, but not the moon. Its links redden with the load.
 local LEFT, RIGHT, LEVEL = 260, 1020, 360
 local PLANKS, SAG = 16, 56
-local STRENGTH = 1.5e5
+local STRENGTH = 4e5
 local MOON_AFTER = 5 -- seconds
 
 Worlds[1]:SetSubsteps(4) -- light planks under a heavy load need short steps
@@ -50,11 +50,11 @@ end
 
 for x = 480, 800, 160 do drop_crate(x, 350) end
 Events.ListenFor(function(msg)
-  if msg.key == "space" then drop_crate(math.random(LEFT, RIGHT), 760) end
+  if msg.key == "space" then drop_crate(math.random(LEFT, RIGHT), 520) end
 end, "KeyDown")
 
 Timers.After(MOON_AFTER, function()
   CreateEntity(Physics_Circle, {
-    name = "moon", sprite = "moon.png", radius = 64, mass = 60, pos = { 700, 800 },
+    name = "moon", sprite = "moon.png", radius = 64, mass = 90, pos = { 700, 800 },
   }):Spawn()
 end)

@@ -66,7 +66,9 @@ def test_the_bridge_bears_crates_and_breaks_under_the_moon(play):
         """
         local breaks = 0
         Events.ListenFor(function() breaks = breaks + 1 end, "JointBroken")
-        Sim.Step(290)
+        Sim.Step(60)
+        Input.Press("space")
+        Sim.Step(230)
         same(breaks, 0)
         for _, crate in ipairs(Entities.OfType(Crate)) do assert(y_of(crate) > 280) end
         Sim.Step(300)

@@ -149,3 +149,18 @@ def test_a_box_slides_off_the_edge_of_a_cliff(lua, kind):
         Sim.Step(120)
         close(x_of(slider), 200, 1)
     """)
+
+
+@pytest.mark.parametrize("speed", [30, 300, 450])
+@pytest.mark.parametrize("crates", [0, 1])
+def test_a_body_steered_by_its_velocity_does_not_sink_into_what_stops_it(lua, speed, crates):
+    lua(f"""
+        Worlds[1]:SetGravity(0, 0)
+        for i = -3, 30 do box(16, -32 * i, 32, 32, {{ body_type = "static" }}) end
+        for _ = 1, {crates} do box(-16, -100, 32, 400, {{ friction = 0, mass = 1, fixed_rotation = true }}) end
+        local steered = box(-60, 0, 32, 32, {{ friction = 0, fixed_rotation = true }})
+        function steered:Think() self:SetVelocity({speed}, -60) end
+        Sim.Step(180)
+        close(x_of(steered), -16 - 32 * {crates}, 1.5)
+        close(y_of(steered), -180, 1)
+    """)

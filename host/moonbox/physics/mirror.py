@@ -42,6 +42,7 @@ class Facts:
         self.hears: Flags = np.zeros(0, bool)
         self.stays: Flags = np.zeros(0, bool)
         self.awake: Flags = np.zeros(0, bool)  # a static body never is
+        self.driven: Flags = np.zeros(0, bool)  # a script has set its velocity, and not its pose, since the step
         self.stale: Flags = np.zeros(0, bool)  # it has moved since pymunk indexed its shapes
 
     def describe(self, slot: int, spec: BodySpec) -> None:
@@ -106,6 +107,7 @@ class Mirror:
     def write(self, slots: Slots, motion: Floats) -> None:
         glides = (np.abs(motion[:, POSE] - self._last_pose[slots]) < _GLIDE).all(axis=1)
         self._last_pose[slots[~glides]] = motion[~glides, POSE]
+        self.facts.driven[slots] = self.facts.dynamic[slots] & (motion[:, POSE] == self.motion[slots, POSE]).all(axis=1)
         self.motion[slots] = motion
         self.facts.awake[slots] |= self.facts.dynamic[slots]
         self.facts.stale[slots] = self.facts.world[slots] > 0

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 import pymunk
 from pymunk import Vec2d
+from pymunk.batch import ArbiterFields
 
 from moonbox.physics import hulls
 from moonbox.physics.bodies import Body
@@ -18,35 +19,35 @@ from moonbox.physics.specs import DYNAMIC, STATIC, ShapeSpec
 from moonbox.physics.surfaces import can_collide
 from moonbox.physics.world import ANY, World
 
+_CREEP = 0.02  # pixels a step that the solver pushes a body back out by itself
 _FEW = 4  # pairs of parts; for so few, sorting out the near ones costs more than it saves
 
 
 def step(world: World, bodies: Mapping[int, Body], dt: float) -> None:
     world.surfaces.start_step()
-    paths = _plan(world, bodies, dt)
-    if paths:
-        paths.set_back()
+    paths = _Paths(world, bodies, dt)
+    if world.mirror.facts.driven.any():
+        paths.stop_at_contacts()
+    _sweep(world, paths, dt)
+    paths.set_back()
     world.step(dt)
-    if paths:
-        paths.undo_crossings()
+    paths.undo_crossings()
 
 
-def _plan(world: World, bodies: Mapping[int, Body], dt: float) -> "_Paths | None":
+def _sweep(world: World, paths: "_Paths", dt: float) -> None:
     facts, motion = world.mirror.facts, world.mirror.motion
     any_bullet = facts.bullet.any()
     if not (world.statics or any_bullet):
-        return None
+        return
     here = facts.world == world.number
     fast = np.flatnonzero(here & facts.awake & ((motion[:, VX] ** 2 + motion[:, VY] ** 2) * dt**2 > facts.stride**2))
     if not len(fast):
-        return None
-    paths = _Paths(world, bodies, dt)
+        return
     falling = fast[facts.dynamic[fast]]
     for slot in falling[world.statics.may_meet(*paths.boxes(falling))].tolist():
         paths.stop_at_statics(slot)
     if any_bullet:
         paths.stop_bullets(np.flatnonzero(here & facts.bullet), fast)
-    return paths
 
 
 def _crossing(native: pymunk.Body, walls: list[Encounter]) -> Vec2d | None:
@@ -72,6 +73,19 @@ class _Paths:
         rows, reach = self._motion[slots].T, self._world.mirror.facts.reach[slots]
         move = rows[VELOCITY] * self._dt
         return rows[POSITION] + np.minimum(move, 0) - reach, rows[POSITION] + np.maximum(move, 0) + reach
+
+    def stop_at_contacts(self) -> None:
+        """A body whose velocity is set in every tick would otherwise work its way through what it presses on."""
+        facts = self._world.mirror.facts
+        pairs, _, normals = self._world.contacts(ArbiterFields.NORMAL)
+        slots, others = np.concatenate([pairs, pairs[:, ::-1]]).T
+        normals = np.concatenate([normals, -normals])
+        room = np.maximum((self._motion[others, VELOCITY] * normals).sum(axis=1), 0) * facts.awake[others] * self._dt
+        advance = (self._motion[slots, VELOCITY] * normals).sum(axis=1) * self._dt
+        pressing = facts.driven[slots] & (advance > room + _CREEP)
+        for slot, x, y, most in sorted(np.column_stack([slots, normals, room])[pressing].tolist()):
+            move, normal = self._move(int(slot)), Vec2d(x, y)
+            self._cut[int(slot)] = move - normal * max(move.dot(normal) - most, 0)
 
     def stop_at_statics(self, slot: int) -> None:
         statics, move = self._world.statics, self._move(slot)

@@ -114,7 +114,10 @@ class World:
 
     def step(self, dt: float) -> None:
         self.space.step(dt)
-        self.mirror.facts.stale &= self.mirror.facts.world != self.number
+        facts = self.mirror.facts
+        elsewhere = facts.world != self.number
+        facts.stale &= elsewhere
+        facts.driven &= elsewhere
         self.read()
 
     def read(self) -> None:

@@ -111,11 +111,13 @@ local RAY = {
 }
 
 --- The nearest entity that a ray enters, and where. It does not see a shape that it starts in.
----@param options? { ignore: Entity|Entity[]?, groups: string|string[]?, sensors: boolean? }
+--- After x1, y1, x2, y2 may come { ignore = entities, groups = names, sensors = true }.
+---@param ... number|table
 ---@return Entity?, { x: number, y: number, nx: number, ny: number, fraction: number }?
-function World:Raycast(x1, y1, x2, y2, options)
+function World:Raycast(...)
+  local x1, y1, x2, y2, options = ...
   local world, only = records.of(WORLD, self, "Raycast"), {}
-  kinds.need("World:Raycast", RAY, x1, y1, x2, y2, options)
+  kinds.need("World:Raycast", RAY, ...)
   for key, value in next, options or only do
     local kind = RAY_OPTIONS[key] or fault.raise("World:Raycast has no option %s.%s Its options are ignore, groups "
       .. "and sensors.", fault.show(key), spelling.suggest(key, RAY_OPTIONS))
