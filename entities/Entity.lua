@@ -246,4 +246,7 @@ function Entity:Draw() end
 --- Runs after a reload that changed its class.
 function Entity:OnReload() end
 
+--- Runs after a save has been loaded, in place of `initialize` and `Spawn`.
+function Entity:OnLoad() end
+
 hooks.declare(Entity)

@@ -1,7 +1,6 @@
 --- An upright box that walks and jumps. It climbs slopes and low steps, stands still on them, and rides platforms.
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
-local readonly = require "engine.readonly"
 local records = require "engine.records"
 local walkers = require "engine.walkers"
 
@@ -14,10 +13,9 @@ Physics_Character = class("Physics_Character", Physics_Rectangle)
 
 Physics_Character.defaults = { fixed_rotation = true, friction = 0 }
 
-lifecycle.equip(Physics_Character, walkers.of)
+lifecycle.equip(Physics_Character, walkers.of, "again on Rebuild")
 
 local function walker_to_change(self, method)
-  readonly.check(method)
   local body = records.writable(ENTITY, self, method)
   return body and walkers.of(body)
 end
@@ -50,13 +48,6 @@ function Physics_Character:IsGrounded() return ground_of(self, "IsGrounded") ~= 
 function Physics_Character:GetGround()
   local ground = ground_of(self, "GetGround")
   return ground and ground.other.object
-end
-
----@return self
-function Physics_Character:Rebuild()
-  super.Rebuild(self)
-  walker_to_change(self, "Rebuild")
-  return self
 end
 
 local declare = require("engine.property").of(Physics_Character, ENTITY)

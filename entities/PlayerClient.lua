@@ -2,24 +2,11 @@
 ---@class PlayerClient: Player
 PlayerClient = class("PlayerClient", Player)
 
-local function equip(player)
+require("engine.lifecycle").equip(PlayerClient, function(record)
   for _, Part in ipairs { PlayerStatComponent, InventoryComponent, PlayerItemComponent } do
-    if not player:GetComponent(Part) then player:AddComponent(Part()) end
+    if not record.object:GetComponent(Part) then record.object:AddComponent(Part()) end
   end
-end
-
-require("engine.lifecycle").equip(PlayerClient, function(record) equip(record.object) end)
-
---- Gives it three new components, again before `initialize`.
----@return self
-function PlayerClient:Rebuild()
-  function self.initialize(...)
-    self.initialize = nil
-    equip(self)
-    self.initialize(...)
-  end
-  return super.Rebuild(self)
-end
+end, "again on Rebuild")
 
 ---@return PlayerStatComponent
 function PlayerClient:GetStats() return self:GetComponent(PlayerStatComponent) end

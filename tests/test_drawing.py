@@ -177,6 +177,10 @@ def test_bad_calls_say_what_to_do(lua, call, words):
         ('Input.Press("a")', "from Draw"),
         ("Camera.SetPos(1, 2)", "from Draw"),
         ("self:AddComponent(Component())", "from Draw"),
+        ("self:SetPos(1, 2)", "from Draw"),
+        ("self:Remove()", "from Draw"),
+        ("CreateEntity(Entity)", "from Draw"),
+        ("Worlds[1]:SetGravity(0, 0)", "from Draw"),
     ],
 )
 def test_a_bad_call_in_draw_is_reported_once_at_its_line(drawing, call, words):

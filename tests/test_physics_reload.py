@@ -33,6 +33,7 @@ plain:AddComponent(BoxCollider2DComponent { half_extents = { 10, 10 } })
         ('"default", true', '"default", false', "assert(y_of(ghost) < -100)"),
         ("{ 10, 10 }", "{ 10, 30 }", "close(y_of(plain), 30, 1)"),
         ("gravity_scale = 1", "gravity_scale = -1", "assert(y_of(plain) > 1000)"),
+        ("plain:AddComponent", "-- ", "close(y_of(plain), 10, 1); same(plain.SetVelocity, nil)"),
         ("plain:AddComponent(Box", "-- ", "assert(y_of(plain) < -100)"),
         (
             "local plain",

@@ -5,6 +5,7 @@ import importlib.metadata
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from moonbox.limits import Limits
 
@@ -44,6 +45,7 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
 def _add_world_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="for math.random (default: 0)")
     parser.add_argument("--arg", type=_pair, action="append", default=[], metavar="K=V", help="sets Sim.Args.K")
+    parser.add_argument("--load", type=Path, metavar="FILE", help="start from a save, in place of running the scene")
     for flag, default, what in (("memory", Limits.memory, "MiB of Lua"), ("entities", Limits.entities, "entities")):
         about = f"the most {what} that scripts may have (default: {default})"
         parser.add_argument(f"--max-{flag}", type=_count, default=default, metavar="N", help=about)
@@ -55,7 +57,7 @@ def _add_run_flags(parser: argparse.ArgumentParser) -> None:
     flag("--ticks", type=_count, metavar="N", help="stop after N ticks, then print the entity table")
     flag("--eval", action="append", default=[], metavar="CODE", help="print this in the table's place; may be repeated")
     flag("--json", action="store_true", help="print results as JSON")
-    flag("--screenshot", metavar="FILE.png", help="save a picture at the end")
+    flag("--screenshot", type=_picture_path, metavar="FILE.png", help="save a picture at the end")
     flag("--fast", action="store_true", help="one frame a tick, with no waiting")
     _add_world_flags(parser)
 
@@ -74,13 +76,21 @@ def _count(word: str) -> int:
     return int(word)
 
 
+def _picture_path(word: str) -> Path:
+    """Checked now, so that a long run does not end with nowhere to put its picture."""
+    path = Path(word)
+    if not (path.suffix and path.parent.is_dir()):
+        raise argparse.ArgumentTypeError(f"needs a file such as shot.png in a folder that exists, got {word}")
+    return path
+
+
 def _pair(word: str) -> tuple[str, object]:
-    """A value that is written exactly as Lua would print a number or a boolean is one; 007 and 1.10 stay text."""
+    """A value that reads as a number or a boolean is one; with a leading zero, as in 007, it stays text."""
     key, equals, value = word.partition("=")
     if not (key and equals):
         raise argparse.ArgumentTypeError(f"needs KEY=VALUE, got {word}")
     if re.fullmatch(r"-?(0|[1-9]\d{0,17})", value, re.ASCII):
         return key, int(value)
-    if re.fullmatch(r"-?\d+\.\d+", value, re.ASCII) and repr(float(value)) == value:
+    if re.fullmatch(r"-?((0|[1-9]\d*)?\.\d+(e-?\d+)?|[1-9]\d*e-?\d+)", value, re.ASCII):
         return key, float(value)
     return key, {"true": True, "false": False}.get(value, value)

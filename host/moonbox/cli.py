@@ -57,7 +57,7 @@ def _attach(options: Namespace) -> int:
 def _simulate(options: Namespace) -> int:
     try:
         project = Project(options.scene if options.command else DEMO)
-        if options.command == "run" and not project.scene:
+        if options.command == "run" and not (project.scene or options.load):
             raise FileNotFoundError(f"{project.root} has no scripts/main.lua. Name a scene: moonbox run SCENE.lua")
     except OSError as error:
         to_stderr(f"moonbox: {error}")
@@ -66,6 +66,7 @@ def _simulate(options: Namespace) -> int:
     limits = Limits(memory=options.max_memory, entities=options.max_entities)
     try:
         with contextlib.closing(Simulation(project, options.seed, dict(options.arg), limits)) as simulation:
+            simulation.first_save = options.load
             (_repl if options.command == "repl" else _run)(simulation, options)
             return FAILED if simulation.errors.ever else OK
     except ScriptError as error:
@@ -75,10 +76,10 @@ def _simulate(options: Namespace) -> int:
     return FAILED
 
 
-def _repl(simulation: Simulation, _options: Namespace) -> None:
+def _repl(simulation: Simulation, options: Namespace) -> None:
     simulation.pace.paused = True
     session = Session(simulation)
-    session.start(wait_for_fix=True)
+    session.start(wait_for_fix=not options.load)
     with _live(session, Console(session), quit_at_end=True):
         session.run(None)
 
@@ -104,7 +105,8 @@ def _run(simulation: Simulation, options: Namespace) -> None:
 
 
 def _run_live(session: Session, options: Namespace) -> None:
-    session.start(wait_for_fix=options.ticks is None and (not options.headless or repl.on_terminal()))
+    is_watched = options.ticks is None and (not options.headless or repl.on_terminal())
+    session.start(wait_for_fix=is_watched and not options.load)
     with contextlib.ExitStack() as stack:
         window = None
         if not options.headless:

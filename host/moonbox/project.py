@@ -83,6 +83,17 @@ class Project:
         hint = _suggest(f"{PurePosixPath(stem).name}.lua", self._folders([str(PurePosixPath(stem).parent)]))
         raise Refusal(f'"{module}" found no {stem}.lua in the project folder.{hint}')
 
+    def find_scene(self, path: str) -> str:
+        name = path.replace("\\", "/").removesuffix(".lua") + ".lua"
+        if found := self._inside(name) or self._inside(f"scripts/{name}"):
+            return found
+        hint = _suggest(PurePosixPath(name).name, self._folders([".", "scripts"]))
+        raise Refusal(f'found no scene "{path}" in the project or its scripts/.{hint}')
+
+    def is_name(self, name: str) -> bool:
+        """Whether a project's script could have this name."""
+        return name in self.classes() or name == self.scene or (name.endswith(".lua") and bool(self.confined(name)))
+
     def find_asset(self, path: str, folder: str, callers: Iterable[str]) -> str:
         """Looks beside the calling files, in the project and its `folder`, and in moonbox's own `folder`."""
         wanted = PurePosixPath(path.replace("\\", "/"))
@@ -99,13 +110,14 @@ class Project:
         raise Refusal(f'found no "{path}" beside the script, in the project or in {folder}/.{hint}')
 
     def _inside(self, name: str) -> str | None:
-        path = self._confined(name)
+        path = self.confined(name)
         return path.relative_to(self.root).as_posix() if path and _is_file(path) else None
 
     def _folders(self, names: Iterable[str]) -> Iterator[Path]:
-        return filter(None, map(self._confined, names))
+        return filter(None, map(self.confined, names))
 
-    def _confined(self, name: str) -> Path | None:
+    def confined(self, name: str) -> Path | None:
+        """Where a name leads, if that is inside the project."""
         try:
             path = (self.root / name).resolve()
         except (OSError, RuntimeError, ValueError):  # a loop of links, or a NUL in the name

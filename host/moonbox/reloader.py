@@ -2,7 +2,8 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from moonbox.errors import ErrorLog, ScriptError
 from moonbox.pace import Pace
@@ -14,21 +15,26 @@ from moonbox.script.values import text
 from moonbox.scripts import Scripts
 
 
+@dataclass(frozen=True)
+class Plan:
+    """What a trial runs after the class files."""
+
+    scene: bool = False
+    modules: Sequence[str] = ()
+
+
 class Trial:
     """A run of some files apart from the live world. What it would have said and done is kept here."""
 
-    def __init__(self, live: Surroundings, scripts: Scripts, modules: list[str] | None, edits_built_in: bool) -> None:
-        """With `modules` None, it runs the class files alone; else the scene too, and then those modules."""
+    def __init__(self, live: Surroundings, scripts: Scripts) -> None:
         self.printed: list[str] = []
         self.warned: list[str] = []
         self.errors: list[ScriptError] = []
         self.surroundings = Surroundings(
             scripts, live.sprites, Pace(), self.printed.append, self.warned.append, self.errors.append
         )
-        self._modules = modules
-        self._edits_built_in = edits_built_in
 
-    def take(self, start: Mapping[str, object]) -> dict[str, object]:
+    def take(self, plan: Plan, settings: Mapping[str, object]) -> dict[str, object]:
         """As lua/reload/trial.lua wants it. It may run twice, and the second time it is not listened to."""
         scripts = self.surroundings.scripts
         unheard = dataclasses.replace(self.surroundings, on_print=_ignore, on_warning=_ignore, on_error=_ignore)
@@ -36,9 +42,8 @@ class Trial:
             Hosts((Host(surroundings), Crossing(Universe()), Devices(scripts.project, _muted=True)))
             for surroundings in (self.surroundings, unheard)
         ]
-        scene = scripts.project.scene if self._modules is not None else None
-        files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": self._modules or []}
-        return {"hosts": hosts, "scene": scene, "edits_built_in": self._edits_built_in, **files, **start}
+        files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": plan.modules}
+        return {"hosts": hosts, "scene": scripts.scene if plan.scene else None, **files, **settings}
 
 
 def _ignore(_: object) -> None:
@@ -59,56 +64,70 @@ class Reloader:
         scripts = self._live.scripts.differences(fresh)
         try:
             pictures = self._live.sprites.changed()
-            lines = self._apply_scripts(fresh, scripts) if scripts else []
+            lines = self.apply(fresh)
         except ScriptError as error:
             return Report(scripts or [str(error.file)], [error])
         for sprite in self._live.sprites.replace(pictures):
             self._runtime.ask("resize_sprite", *sprite)
         return Report([*scripts, *pictures], [], lines + [f"{name}: picture changed" for name in pictures])
 
-    def _apply_scripts(self, fresh: Scripts, changed: list[str]) -> list[str]:
+    def apply(self, fresh: Scripts) -> list[str]:
+        """Brings the world to these files, and gives the report's lines. Raises ScriptError, having changed nothing."""
         running = self._live.scripts
+        changed = running.differences(fresh)
         others = [name for name in changed if name not in running.class_files | fresh.class_files]
         if not others:
-            return self._compare(running, fresh, None)
+            return self.compare(running, fresh, Plan()) if changed else []
 
-        modules = [name for name in others if name != fresh.project.scene and name in fresh.files]
+        plan = Plan(scene=True, modules=[name for name in others if name != fresh.scene and name in fresh.files])
         halfway = running.with_classes_of(fresh)
         lines = []
-        if len(others) < len(changed) and self._starts(halfway) and self._starts(fresh, modules):
+        if len(others) < len(changed) and self._starts(halfway) and self._starts(fresh, plan.modules):
             # Classes go first and alone, so that an edited `initialize` is not taken for an edited scene.
-            lines, running = self._compare(running, halfway, None), halfway
+            lines, running = self.compare(running, halfway, Plan()), halfway
         elif self._scene_ran_with is not running and not self._starts(running):
             running = self._last_that_started(running)
-        lines += self._compare(running, fresh, modules)
-        self._scene_ran_with = fresh
+        lines += self.compare(running, fresh, plan)
+        self.note_scene_ran()
         return lines
 
-    def _last_that_started(self, running: Scripts) -> Scripts:
-        """For a scene that needs a class which has since been deleted, or else changed past its use."""
-        then = self._scene_ran_with
-        classes = sorted({*then.classes, *running.classes})
-        restored = Scripts(then.project, running.built_in, classes, then.files | running.files)
-        return restored if self._starts(restored) else then
+    def note_scene_ran(self) -> None:
+        self._scene_ran_with = self._live.scripts
 
-    def _starts(self, scripts: Scripts, modules: list[str] | None = None) -> bool:
-        trial = Trial(self._live, scripts, modules or [], self._edits_built_in(scripts))
-        try:
-            self._runtime.ask("try_out", trial.take(self._start))
-        except ScriptError:
-            return False
-        return True
-
-    def _compare(self, old: Scripts, new: Scripts, modules: list[str] | None) -> list[str]:
-        before, after = (Trial(self._live, each, modules, self._edits_built_in(old, new)) for each in (old, new))
-        self._runtime.ask("compare", before.take(self._start), after.take(self._start))
+    def compare(self, old: Scripts, new: Scripts, plan: Plan) -> list[str]:
+        before, after = Trial(self._live, old), Trial(self._live, new)
+        settings = self._settings(old, new)
+        self._runtime.ask("compare", before.take(plan, settings), after.take(plan, settings))
         self._live.scripts = new
         self._errors.clear()
         self._pass_on(before, after)
         return text(self._runtime.ask("merge")[0]).splitlines()
 
-    def _edits_built_in(self, *versions: Scripts) -> bool:
-        return any(name.startswith(BUILT_IN) for each in versions for name in self._live.scripts.differences(each))
+    def take(self, scripts: Scripts, plan: Plan) -> dict[str, object]:
+        """For a trial that nobody listens to."""
+        return Trial(self._live, scripts).take(plan, self._settings(scripts))
+
+    def try_out(self, scripts: Scripts, modules: Sequence[str] = ()) -> None:
+        """Raises ScriptError unless these files start."""
+        self._runtime.ask("try_out", self.take(scripts, Plan(scene=True, modules=modules)))
+
+    def _starts(self, scripts: Scripts, modules: Sequence[str] = ()) -> bool:
+        try:
+            self.try_out(scripts, modules)
+        except ScriptError:
+            return False
+        return True
+
+    def _last_that_started(self, running: Scripts) -> Scripts:
+        """For a scene that needs a class which has since been deleted, or else changed past its use."""
+        then = self._scene_ran_with
+        classes = sorted({*then.classes, *running.classes})
+        restored = Scripts(then.project, running.built_in, classes, then.files | running.files, running.scene)
+        return restored if self._starts(restored) else then
+
+    def _settings(self, *versions: Scripts) -> dict[str, object]:
+        edited = (name for version in versions for name in self._live.scripts.differences(version))
+        return {"edits_built_in": any(name.startswith(BUILT_IN) for name in edited), **self._start}
 
     def _pass_on(self, before: Trial, after: Trial) -> None:
         """What the new files said and did, and the old ones did not."""

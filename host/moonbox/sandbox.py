@@ -3,6 +3,7 @@
 import operator
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Self
 
 from moonbox.errors import ScriptError
@@ -77,6 +78,18 @@ class Sandbox:
     def reload(self) -> Report:
         """Looks for changed files now, and applies them all or none. The report has `ok`, `errors` and `changed`."""
         return self._simulation.reload()
+
+    def state_hash(self) -> str:
+        """A digest of all that a save holds of the world."""
+        return self._simulation.state_hash()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the whole world, or nothing. Raises ScriptError, naming what it cannot hold."""
+        self._simulation.save(Path(path))
+
+    def load(self, path: str | os.PathLike[str]) -> None:
+        """Replaces the world with a saved one. Raises ScriptError, leaving the world as it was."""
+        self._simulation.load(Path(path))
 
     def screenshot(self, path: str | os.PathLike[str]) -> None:
         """Saves a 1280×720 picture of the world. It needs GL, but no display."""

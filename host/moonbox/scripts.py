@@ -1,6 +1,7 @@
 """One version of a project's Lua files. A file is read when first asked for, and then stays as it was."""
 
 import difflib
+import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,10 @@ class Script:
     def new(cls, text: bytes) -> Self:
         return cls(text, [next(_next_id) for _ in range(text.count(b"\n") + 1)])
 
+    @functools.cached_property
+    def lines_by_id(self) -> dict[int, int]:
+        return {line_id: line for line, line_id in enumerate(self.line_ids, 1)}
+
     def edited(self, text: bytes) -> "Script":
         kept = _follow_lines(_lines(self.text), _lines(text))
         return Script(
@@ -32,15 +37,18 @@ class Script:
 
 
 class Scripts:
-    def __init__(self, project: Project, built_in: list[str], classes: list[str], files: Mapping[str, Script]) -> None:
+    def __init__(
+        self, project: Project, built_in: list[str], classes: list[str], files: Mapping[str, Script], scene: str | None
+    ) -> None:
         self.project = project
         self.built_in = built_in
         self.classes = classes
         self.files = dict(files)
+        self.scene = scene
 
     @classmethod
-    def on_disk(cls, project: Project) -> Self:
-        return cls(project, project.built_in_classes(), project.classes(), {})
+    def on_disk(cls, project: Project, scene: str | None) -> Self:
+        return cls(project, project.built_in_classes(), project.classes(), {}, scene)
 
     @property
     def class_files(self) -> set[str]:
@@ -61,13 +69,29 @@ class Scripts:
         ids = self.files[name].line_ids if name in self.files else ()
         return ids[line - 1] if 0 < line <= len(ids) else 0
 
+    def line_place(self, line_id: int) -> str | None:
+        """As "file:line"."""
+        for name, script in self.files.items():
+            if line := script.lines_by_id.get(line_id):
+                return f"{name}:{line}"
+        return None
+
+    def built_in_only(self) -> "Scripts":
+        files = {name: script for name, script in self.files.items() if name in self.built_in}
+        return Scripts(self.project, self.built_in, [], files, None)
+
+    def with_scene(self, scene: str | None) -> "Scripts":
+        return Scripts(self.project, self.built_in, self.classes, self.files, scene)
+
     def refreshed(self) -> "Scripts":
         """These files as they are on disk now. One that cannot be read is left out, and fails if a run needs it."""
-        fresh = Scripts.on_disk(self.project)
+        fresh = Scripts.on_disk(self.project, self.scene)
         for name, script in self.files.items():
             try:
                 text = self.project.read_script(name)
             except Refusal:
+                if name == self.scene and not self.project.path(name).exists():
+                    fresh.files[name] = script
                 continue
             fresh.files[name] = script if text == script.text else script.edited(text)
         return fresh
@@ -79,7 +103,7 @@ class Scripts:
     def with_classes_of(self, other: "Scripts") -> "Scripts":
         files = {name: script for name, script in self.files.items() if name not in self.class_files}
         files |= {name: script for name, script in other.files.items() if name in other.class_files}
-        return Scripts(self.project, other.built_in, other.classes, files)
+        return Scripts(self.project, other.built_in, other.classes, files, self.scene)
 
 
 def _lines(text: bytes) -> list[bytes]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from moonbox.errors import ErrorLog, ScriptError, describe
 from moonbox.frame import Frame, Notice
+from moonbox.keeper import Controls, Keeper
 from moonbox.limits import Limits
 from moonbox.pace import Pace
 from moonbox.physics import Universe
@@ -37,31 +38,47 @@ class Simulation:
         self.on_message: Callable[[str], None] = to_stderr
         self.devices = Devices(project)
         self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
+        self.first_save: Path | None = None
         self._limits = limits
         self._tried: set[str] = set()  # the files of a start that failed
         self._boot()
 
     def _boot(self) -> None:
-        scripts, sprites = Scripts.on_disk(self.project), Sprites(self.project)
+        self.devices.stop_sounds()  # those of a start that failed
+        scripts, sprites = Scripts.on_disk(self.project, self.project.scene), Sprites(self.project)
         self._around = Surroundings(scripts, sprites, self.pace, self._print, self._say, self.log_error)
         self._physics = Universe()
-        self._runtime = Runtime(Hosts((Host(self._around), Crossing(self._physics), self.devices)), self._limits)
+        controls = Controls(self._around)
+        hosts = Hosts((Host(self._around), Crossing(self._physics), self.devices, controls))
+        self._runtime = Runtime(hosts, self._limits)
         self._runtime.ask("configure", *self._start.values())
         self._runtime.ask("load_classes", *scripts.built_in)
         self._picture = Picture(self._runtime, self._physics.mirror, sprites)
-        self._reloader: Reloader | None = None
+        self._reloader = Reloader(self._runtime, self._around, self.errors, self._start)
+        self._keeper = controls.keeper = Keeper(self._runtime, self._around, self._reloader)
+        self._has_started = False
 
     def start(self) -> None:
-        """Runs the class files and the scene. If they raise ScriptError, the world is empty until they start."""
+        """Runs the class files and the scene, or loads `first_save`. On a ScriptError the world is left empty."""
         try:
-            self._runtime.ask("load_classes", *self._around.scripts.classes)
-            if self.project.scene:
-                self._runtime.ask("run_scene", self.project.scene)
+            if self.first_save:
+                self._keeper.load(self.first_save)
+            else:
+                self._keeper.run_files()
         except ScriptError:
             self._tried = set(self._around.scripts.files)
             self._boot()
             raise
-        self._reloader = Reloader(self._runtime, self._around, self.errors, self._start)
+        self._has_started = True
+
+    def save(self, path: Path) -> None:
+        self._keeper.save(path)
+
+    def load(self, path: Path) -> None:
+        self._keeper.load(path)
+
+    def state_hash(self) -> str:
+        return self._keeper.state_hash()
 
     def tick(self) -> None:
         self._runtime.ask("tick")
@@ -75,10 +92,6 @@ class Simulation:
 
     def eval(self, code: str) -> list[Any]:
         return self._runtime.ask_values("eval", code)
-
-    def run_line(self, code: str) -> list[Any]:
-        """Like `eval`, but locals last from one call to the next."""
-        return self._runtime.ask_values("line", code)
 
     def ask(self, request: str, *arguments: object) -> list[Any]:
         """Makes a request of the runtime that answers with Lua values. Raises ScriptError."""
@@ -94,7 +107,7 @@ class Simulation:
 
     def reload(self) -> Report:
         """Applies the files that have changed; or, if the project has not started, tries it afresh."""
-        if self._reloader:
+        if self._has_started:
             return self._reloader.reload()
         try:
             self.errors.clear()

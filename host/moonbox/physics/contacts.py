@@ -29,6 +29,9 @@ class Contacts:
         self._touching: Keys = np.zeros(0, np.intp)  # sorted; a key is two slots, the lower one first
         self._collected: list[Touches] = []  # in this tick
 
+    def assume(self, pairs: Slots) -> None:
+        self._touching = np.unique(pairs.min(axis=1) << _SLOT_BITS | pairs.max(axis=1))
+
     def forget(self, slots: Slots) -> None:
         if len(self._touching):
             self._touching = self._touching[~np.isin(_pairs(self._touching), slots).any(axis=1)]

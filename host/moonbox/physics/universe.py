@@ -11,6 +11,7 @@ from moonbox.physics.contacts import Contacts
 from moonbox.physics.dozing import doze
 from moonbox.physics.joints import Joints
 from moonbox.physics.mirror import Floats, Mirror, Slots
+from moonbox.physics.resuming import warm_up
 from moonbox.physics.specs import STATIC, BodySpec, ShapeSpec, WorldSpec
 from moonbox.physics.world import TICK, World
 
@@ -29,6 +30,11 @@ class Outcome(NamedTuple):
 class Universe:
     def __init__(self) -> None:
         self.mirror = Mirror()
+        self.reset()
+
+    def reset(self) -> None:
+        """Lets go of every world and body. The mirror stays, empty."""
+        self.mirror.clear(np.arange(len(self.mirror)))
         self.bodies: dict[int, Body] = {}  # by slot
         self.joints = Joints(self.bodies)
         self.broken: list[tuple[int, float]] = []  # the key and force of each joint that broke in the last tick
@@ -101,6 +107,12 @@ class Universe:
             forces.face(world)
             doze(world, TICK)
         return Outcome(*self._contacts.update(), np.concatenate(lost))
+
+    def resume(self, touching: Slots, was_running: bool) -> None:
+        """For worlds that were just rebuilt: `touching` is the pairs of slots that have had their begin."""
+        for world in self._worlds.values() if was_running else ():
+            warm_up(world)
+        self._contacts.assume(touching)
 
     def close(self) -> None:
         self.bodies.clear()

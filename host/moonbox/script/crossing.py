@@ -58,6 +58,12 @@ class Crossing:
         """A row for each corner: the part that it is of, counting from 1, and the point."""
         return _cut(outline)
 
+    def reset_physics(self) -> None:
+        self._physics.reset()
+
+    def resume_contacts(self, touching: bytes, was_running: bool) -> None:
+        self._physics.resume(np.frombuffer(touching).astype(np.intp).reshape(-1, 2), was_running)
+
     def start_tick(self) -> None:
         self._physics.mirror.start_tick()
 

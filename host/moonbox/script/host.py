@@ -3,6 +3,7 @@
 Only numbers, booleans and strings cross. Many numbers cross as one string of doubles.
 """
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,6 +41,17 @@ class Host:
 
     def line_id(self, name: bytes, line: int) -> int:
         return self._around.scripts.line_id(os.fsdecode(name), line)
+
+    def line_place(self, line_id: int) -> bytes | None:
+        place = self._around.scripts.line_place(line_id)
+        return os.fsencode(place) if place else None
+
+    def scene(self) -> bytes | None:
+        scene = self._around.scripts.scene
+        return os.fsencode(scene) if scene else None
+
+    def digest(self, data: bytes) -> bytes:
+        return hashlib.sha256(data).hexdigest().encode()
 
     def load_sprite(self, path: bytes, *callers: bytes) -> tuple[int, bytes, int, int]:
         key, name, width, height = self._around.sprites.load(text(path), map(os.fsdecode, callers))

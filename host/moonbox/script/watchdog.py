@@ -25,17 +25,20 @@ class Watchdog:
     """A context manager around each call into Lua. Its public methods are host functions."""
 
     def __init__(self) -> None:
-        self._calls = 0  # odd during one
+        self._depth = 0  # a host function may call into Lua again
+        self._calls = 0
         self._seen = 0
         self._interrupted = False
         self._target: tuple[int, int] | None = None  # the lua_State, and the C function that runs its Lua hook
 
     def __enter__(self) -> None:
-        self._interrupted = False
-        self._calls += 1
+        if not self._depth:
+            self._interrupted = False
+            self._calls += 1
+        self._depth += 1
 
     def __exit__(self, *_: object) -> None:
-        self._calls += 1
+        self._depth -= 1
 
     def watch_thread(self, address: bytes) -> bool:
         """Takes a thread that has a hook. False where lupa hides Lua's functions: the hook must then stay on."""
@@ -54,11 +57,11 @@ class Watchdog:
         return time.monotonic(), self._interrupted
 
     def interrupt(self) -> bool:
-        self._interrupted = self._calls % 2 == 1
+        self._interrupted = self._depth > 0
         return self._interrupted
 
     def _poll(self) -> None:
-        if self._target and self._calls % 2 == 1 and self._calls == self._seen:
+        if self._target and self._depth and self._calls == self._seen:
             _lua_library().lua_sethook(*self._target, _COUNT_HOOK, _SOON)
         self._seen = self._calls
 

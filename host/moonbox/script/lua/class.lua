@@ -13,6 +13,7 @@ local class = {}
 --   lookup     its members and all that it inherits, flat; the metatable of its instances
 local parts = setmetatable({}, { __mode = "k" })
 class.parts = parts
+class.SECTIONS = { "members", "statics", "accessors", "settings", "engine" }
 
 class.version = 0 -- rises when any class's methods or parent change, which outdates what was worked out from them
 
@@ -102,6 +103,12 @@ function class.relink(subject)
   relink_fields(subject)
 end
 
+function class.relink_all()
+  for subject in next, parts do
+    if not rawget(subject, "super") then class.relink(subject) end
+  end
+end
+
 local function spread(subject, name)
   parts[subject].lookup[name] = inherited(subject, "members", name)
   for child in next, subject.subclasses do spread(child, name) end
@@ -157,6 +164,7 @@ end
 class.need = need_class
 
 local root_members, root_statics = {}, {}
+class.ROOT = { members = root_members, statics = root_statics }
 
 function root_members.initialize() end
 
@@ -217,7 +225,8 @@ function class.set_parent(subject, parent)
   if parent then parent.subclasses[subject] = true end
 end
 
-local function new_class(name, parent)
+--- A class that nothing is told of.
+function class.new(name, parent)
   local own = { members = {}, statics = {}, accessors = {}, settings = {}, engine = {}, lookup = {} }
   local subject = {
     name = name,
@@ -243,7 +252,7 @@ function class.define(name, parent)
   if type(name) ~= "string" then
     fault.raise('class needs a name, got %s. Write Crate = class("Crate", Parent).', fault.show(name))
   end
-  local subject = new_class(name, parent)
+  local subject = class.new(name, parent)
   class.on_define(subject)
   if parent then parent:subclassed(subject) end
   return subject

@@ -1,8 +1,12 @@
 -- The two tables of globals. Built-in classes have their own, so a project may reuse any name without harm.
+local fault = require "fault"
+local guard = require "guard"
+
 local environment = {}
 
 environment.built_in = {}
 environment.globals = {}
+environment.typed = {} -- globals first made at the REPL or by eval, which are no part of the world
 environment.expected = {} -- names that a class file is about to define
 
 local moonbox = {} -- the public names, whatever a project has done to its globals
@@ -43,7 +47,30 @@ setmetatable(environment.globals, {
     if type(name) == "string" then undefined[name] = true end
     return environment.resolve(name)
   end,
+  __newindex = function(globals, name, value)
+    local file = guard.depth == 0 and fault.caller()
+    rawset(globals, name, value)
+    environment.typed[name] = file and not file:find("%.lua$") or nil
+  end,
 })
+
+--- A copy of the globals, without those that were typed.
+function environment.of_the_world()
+  local copy = {}
+  for name, value in next, environment.globals do
+    if not environment.typed[name] then copy[name] = value end
+  end
+  return copy
+end
+
+--- Makes the globals these, and leaves those that were typed alone.
+function environment.replace_world(globals)
+  for name in next, environment.of_the_world() do environment.globals[name] = nil end
+  for name, value in next, globals do
+    rawset(environment.globals, name, value)
+    environment.typed[name] = nil
+  end
+end
 
 --- A global that a line of a script reads and that nothing has set, or nil.
 function environment.undefined_in(line)

@@ -102,7 +102,10 @@ local function for_member(name, line, called)
       return ("Pose and velocity have getters only: for %s, use self:%s()."):format(name, GETTERS[name])
     end
   end
-  local owners = called and not names[name] and classes_with(name) or ""
+  local owners = called and names[name] == nil and classes_with(name) or ""
+  if called and names.GetPos and not names.SetMass and environment.built_in.Body[name] then
+    return ("%s needs a body: make the class a Body, or add a RigidBody2DComponent."):format(name)
+  end
   if owners ~= "" then return ("%s is a method of %s, and not of this class."):format(name, owners) end
   local nearest = spelling.nearest(name, names)
   return nearest and ("Did you mean %s?"):format(nearest)

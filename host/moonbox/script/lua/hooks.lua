@@ -157,7 +157,7 @@ end
 
 hooks.NAMES = {
   "OnSpawn", "Think", "OnRemove", "OnCollisionBegin", "OnCollisionStay", "OnCollisionEnd", "HandleMessage", "Draw",
-  "OnReload",
+  "OnReload", "OnLoad",
 }
 
 --- Gives a base class every hook. Its own methods of those names only document them.

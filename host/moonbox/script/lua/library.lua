@@ -7,6 +7,7 @@ local host = require "host"
 local ordered = require "ordered"
 local origin = require "origin"
 local random = require "random"
+local sources = require "sources"
 
 local UNCHANGED = {
   "assert", "error", "getmetatable", "ipairs", "next", "rawequal", "rawget", "rawlen", "rawset", "select", "tonumber",
@@ -107,6 +108,8 @@ local function install(globals)
   globals.setmetatable, globals.collectgarbage = set_metatable, collect
   globals.print, globals.warn = print_values, function(...) host.warn(table.concat { ... }) end
   function globals.load(chunk, name, _, ...)
+    if type(name) ~= "string" or sources.is_engine { source = name } then name = "=(load)" end
+    if type(chunk) == "string" then sources.remember(name, chunk) end
     return load(chunk, name, "t", select("#", ...) > 0 and ... or globals)
   end
 end

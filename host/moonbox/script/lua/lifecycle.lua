@@ -8,6 +8,7 @@ local kinds = require "kinds"
 local mirror = require "mirror"
 local origin = require "origin"
 local props = require "props"
+local readonly = require "readonly"
 local records = require "records"
 local state = require "state"
 
@@ -16,13 +17,15 @@ local lifecycle = {}
 records.ENTITY.__index.slots = math.huge
 
 --- Has `equip(record)` prepare each new entity of a class, whatever its `initialize` does.
-function lifecycle.equip(owner, equip)
-  class.parts[owner].engine.equip = equip
+function lifecycle.equip(owner, equip, again_on_rebuild)
+  local engine = class.parts[owner].engine
+  engine.equip, engine.renew = equip, again_on_rebuild and equip
 end
 
-function lifecycle.fit(record, owner)
-  local parent, own = rawget(owner, "super"), class.parts[owner].engine.equip
-  if parent then lifecycle.fit(record, parent) end
+--- Runs each "equip", or each "renew", of a class and its ancestors.
+function lifecycle.fit(record, owner, step)
+  local parent, own = rawget(owner, "super"), class.parts[owner].engine[step]
+  if parent then lifecycle.fit(record, parent, step) end
   if own then own(record) end
 end
 
@@ -67,6 +70,7 @@ function lifecycle.discard(record)
 end
 
 function lifecycle.remove(record)
+  readonly.check("Remove")
   if record.removed_at then return end
   lifecycle.discard(record)
   hooks.tell(record, "OnRemove")
@@ -94,6 +98,7 @@ local function enter_table(record)
 end
 
 function lifecycle.create(owner, ...)
+  readonly.check("CreateEntity")
   if state.count >= guard.limits.entities then
     fault.raise("There may be %d entities, and no more. Remove those that are done with, or raise --max-entities.",
       guard.limits.entities)
@@ -108,7 +113,7 @@ function lifecycle.create(owner, ...)
   })
   enter_table(record)
 
-  lifecycle.fit(record, owner)
+  lifecycle.fit(record, owner, "equip")
   props.construct(record, ...)
   attempt.done = true
   return entity
@@ -129,6 +134,12 @@ function lifecycle.spawn(record)
   hooks.tell(record, "OnSpawn")
 end
 
+--- Puts a record that was made elsewhere, or earlier, in the table and its world.
+function lifecycle.reinstate(record)
+  enter_table(record)
+  if record.spawned then mirror.enter(record) end
+end
+
 local ENTITY = records.ENTITY
 ENTITY.remove, ENTITY.before_edit = lifecycle.remove, mirror.moving
 
@@ -141,8 +152,7 @@ function ENTITY.admit(record)
   else
     record.id = next_id()
   end
-  enter_table(record)
-  if record.spawned then mirror.enter(record) end
+  lifecycle.reinstate(record)
 end
 
 function ENTITY.after_edit(record)

@@ -15,10 +15,15 @@ local unpack = string.unpack
 local ROW_BYTES = 6 * 8
 
 -- A slot is an entity's row in the host's arrays. It is free again only after the next step, so that nothing that
--- was queued for the old entity reaches a new one.
-state.by_slot, state.slot_count, state.free_slots = {}, 0, {}
--- What has not crossed yet. `restyled` is a set of slots, which looks.lua empties.
-state.marked = { worlds = {}, moved = {}, changed = {}, released = {}, retired = {}, torques = {}, restyled = {} }
+-- was queued for the old entity reaches a new one. `marked` is what has not crossed yet; its `restyled` is a set of
+-- slots, which looks.lua empties.
+local function start_empty(restyled)
+  state.by_slot, state.slot_count, state.free_slots = {}, 0, {}
+  state.marked = { worlds = {}, moved = {}, changed = {}, released = {}, retired = {}, torques = {} }
+  state.marked.restyled = restyled
+end
+
+start_empty {}
 
 local forces, force_count = {}, 0 -- slot, fx, fy, slot, ...
 local epoch = 0 -- counts steps; a record's motion is true up to its `_fresh`
@@ -89,6 +94,36 @@ end
 function mirror.add_torque(record, torque)
   local torques = state.marked.torques
   table.move({ record._slot, torque }, 1, 2, #torques + 1, torques)
+end
+
+--- The forces that wait for the next step, as { record, fx, fy, torque } in creation order.
+function mirror.pending_pushes()
+  local pushes, by_record = {}, {}
+  local function add(slot, column, amount)
+    local record = state.by_slot[slot]
+    if not record then return end
+    if not by_record[record] then
+      by_record[record] = { record, 0.0, 0.0, 0.0 }
+      pushes[#pushes + 1] = by_record[record]
+    end
+    by_record[record][column] = by_record[record][column] + amount
+  end
+  for at = 1, force_count, 3 do
+    add(forces[at], 2, forces[at + 1])
+    add(forces[at], 3, forces[at + 2])
+  end
+  for at = 1, #state.marked.torques, 2 do add(state.marked.torques[at], 4, state.marked.torques[at + 1]) end
+  table.sort(pushes, function(a, b) return a[1].order < b[1].order end)
+  return pushes
+end
+
+--- Tears the physics down, and forgets every slot.
+function mirror.reset()
+  local restyled = state.marked.restyled
+  for slot = 0, state.slot_count - 1 do restyled[slot] = true end
+  start_empty(restyled)
+  force_count, motions, sleepers = 0, nil, nil
+  host.reset_physics()
 end
 
 function mirror.admit(record)

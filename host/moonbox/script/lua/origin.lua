@@ -9,6 +9,7 @@ origin.births = {} -- by file: { record, site, line } in order; after a reload, 
 origin.draws = {} -- by file, and then by site: the random bits and clock readings taken there, in order
 origin.classes = {} -- those that the engine and files defined, by a key that is the same in every run
 origin.class_files = {} -- a set
+origin.persist = {} -- the plain part of Sim.Persist, as the scene found it
 origin.read_an_id = false
 
 -- In a reload's trial runs:

@@ -46,7 +46,7 @@ local function setter_for(family, spec)
   local name, parse, set = spec.setter, spec.kind.parse, spec.set
   return function(self, ...)
     local record = by_object[self]
-    if not record or record.removed_at or record.family ~= family then
+    if not record or record.removed_at or state.drawing or record.family ~= family then
       if not writable(family, self, name) then return self end
     end
     local a, b, c, d = parse(...)

@@ -36,8 +36,8 @@ end
 function pushes.force(self, fx, fy, x, y)
   local body = by_object[self]
   -- Crowds call this for every entity in every tick, so the usual case comes first.
-  if x == nil and body and body.shapes and not body.removed_at and type(fx) == "number" and type(fy) == "number"
-    and fx * 1.0 * fx + fy * 1.0 * fy <= LARGEST * LARGEST then
+  if x == nil and body and body.shapes and not (body.removed_at or state.drawing) and type(fx) == "number"
+    and type(fy) == "number" and fx * 1.0 * fx + fy * 1.0 * fy <= LARGEST * LARGEST then
     add_force(body, fx, fy)
     return self
   end

@@ -19,10 +19,8 @@ local function whole(value)
     or fault.raise("math.random needs whole numbers, got %s. For a fraction, scale math.random().", fault.show(value))
 end
 
-local seeded_with = "0"
-
 local function draw()
-  return origin.recall(seeded_with, bits)
+  return origin.recall(state.seeded_with, bits)
 end
 
 local function fraction()
@@ -56,7 +54,7 @@ function random.seed(seed)
   if seed == nil then return end
   if type(seed) ~= "number" then fault.raise("math.randomseed needs a number, got %s.", fault.show(seed)) end
   state.random = math.tointeger(seed) or string.unpack("i8", string.pack("d", seed))
-  seeded_with = tostring(state.random)
+  state.seeded_with = tostring(state.random)
 end
 
 return random

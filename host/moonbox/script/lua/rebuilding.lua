@@ -36,13 +36,13 @@ end
 local function current_props(record)
   local now, specs = {}, property.all(record.class)
   for key, value in next, record.given or NONE do
-    if specs[key] then
+    if specs[key] and key ~= "shapes" then
       local values = { specs[key].get(record) }
       now[key] = values[2] ~= nil and values or values[1]
     elseif key ~= "x" and key ~= "y" then
       now[key] = rawget(record.object, key)
     end
-    if now[key] == nil and key ~= "x" and key ~= "y" then now[key] = value end
+    if now[key] == nil and key ~= "x" and key ~= "y" and key ~= "shapes" then now[key] = value end
   end
   return now
 end
@@ -52,6 +52,7 @@ function rebuilding.rebuild(record)
   local entity, now, was_spawned = record.object, current_props(record), record.spawned
   keeping_motion(record, function()
     clear(record)
+    lifecycle.fit(record, record.class, "renew")
     entity:initialize(props.arguments(record))
     props.apply(record, now)
     if not was_spawned then return end
@@ -67,7 +68,7 @@ function rebuilding.refit(record, old_specs)
   for _, shape in ipairs(record.shapes or NONE) do others[#others + 1] = shape ~= record.own_shape and shape or nil end
   if record.own_shape then record.own_shape.removed_at = records.this_tick() end
   record.shapes, record.own_shape = nil, nil
-  lifecycle.fit(record, record.class)
+  lifecycle.fit(record, record.class, "equip")
   if record.shapes then table.move(others, 1, #others, #record.shapes + 1, record.shapes) end
   mirror.reshaped(record)
 

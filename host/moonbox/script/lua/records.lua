@@ -3,11 +3,21 @@ local class = require "class"
 local fault = require "fault"
 local kinds = require "kinds"
 local origin = require "origin"
+local readonly = require "readonly"
 local state = require "state"
 
 local records = {}
 
 local by_object = state.records
+
+records.families = {} -- by `kind`, which saves use
+
+--- The keys of a record whose values are a script's own, with an identity. Its other tables are just values.
+records.SCRIPT_KEYS = { given = true, arguments = true, listener = true, system = true, callback = true }
+
+function records.label(record)
+  return record.class and record.class.name or record.family.kind
+end
 
 --- A family is what several records have in common, such as being shapes. It is their metatable, and a record that
 --- lacks a setting has the family's default. It may have:
@@ -20,8 +30,8 @@ local by_object = state.records
 ---   tick_keys            a set of its keys that hold a tick's number
 ---   is_numbered          it is known by a number, not by the line that made it
 function records.family(noun, example)
-  local family = { noun = noun, example = example, __index = {} }
-  family.__index.family = family
+  local family = { noun = noun, kind = noun:match("%S+$"), example = example, __index = {} }
+  family.__index.family, records.families[family.kind] = family, family
   return family
 end
 
@@ -65,6 +75,7 @@ end
 function records.writable(family, self, method)
   local record = by_object[self]
   if not (record and record.family == family) then records.reject(family, self, method) end
+  readonly.check(method)
   local removed_at = record.removed_at
   if not removed_at then return record end
   if removed_at == records.this_tick() then return nil end

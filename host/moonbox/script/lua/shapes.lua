@@ -108,6 +108,7 @@ function shapes.build_in(owner, kind, keys)
       field = function(body) return (body.own_shape[key] or body.spawned) and spec.get(body.own_shape) or nil end,
     })
   end
+  class.parts[owner].engine.shape = { kind = kind, keys = keys and table.move(keys, 1, #keys, 1, {}) }
   lifecycle.equip(owner, function(body) body.own_shape = shapes.add(body, kind) end)
 end
 

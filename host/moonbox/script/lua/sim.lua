@@ -1,4 +1,5 @@
 -- Sim: time, and control of the run.
+local control = require "control"
 local environment = require "environment"
 local fault = require "fault"
 local guard = require "guard"
@@ -6,11 +7,20 @@ local host = require "host"
 local kinds = require "kinds"
 local project = require "project"
 local random = require "random"
+local readonly = require "readonly"
 local requests = require "requests"
 local state = require "state"
 local tick = require "tick"
 
+local function advance()
+  control.before_tick()
+  tick()
+  control.catch_up()
+end
+
+--- Time, and control of the run.
 local Sim = {}
+control.extend(Sim)
 
 --- From `--arg key=value`, or Python's `Sandbox(args={...})`.
 ---@type table<string, any>
@@ -31,13 +41,14 @@ end
 --- Runs ticks now, paused or not. For the REPL, `eval` and tests.
 ---@param ticks? integer 1 if left out
 function Sim.Step(ticks)
+  readonly.check("Sim.Step")
   ticks = kinds.need("Sim.Step", kinds.count, ticks == nil and 1 or ticks)
   if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
     fault.raise("Sim.Step works from the REPL, eval and tests, not from a hook, a coroutine or a file that is loading. "
       .. "To act later, use Think.")
   end
   for _ = 1, ticks do
-    tick()
+    advance()
     guard.check()
   end
 end
@@ -76,7 +87,7 @@ end
 
 environment.offer("Sim", Sim)
 
-requests.tick = tick
+requests.tick = advance
 
 function requests.configure(seed, args)
   random.seed(seed)

@@ -6,10 +6,38 @@ sources.BUILT_IN = "<moonbox>/" -- begins the name of each built-in class file
 local texts = {} -- by name: a path in the project, or "eval" or "repl"
 sources.texts = texts
 
+-- A closure outlives edits to its file, and a save needs the text that it came from.
+sources.versions = {} -- lists of texts by debug.getinfo's `source`, the latest last
+local MOST_VERSIONS, MOST_TYPED = 32, 1000 -- of a file, besides its first; of what is typed or given to `load`
+
+function sources.remember(source, text)
+  if not text:find("function", 1, true) and source:find("^@") then return end
+  local versions = sources.versions[source] or {}
+  sources.versions[source] = versions
+  for index, known in ipairs(versions) do
+    if known == text then table.remove(versions, index) end
+  end
+  versions[#versions + 1] = text
+  if #versions > (source:find("%.lua$") and MOST_VERSIONS or MOST_TYPED) then table.remove(versions, 2) end
+end
+
+function sources.note(name, text)
+  texts[name] = text
+  sources.remember("@" .. name, text)
+end
+
 --- Compiles a script. Gives nil and a message for a syntax error.
 function sources.compile(name, text, environment)
+  local chunk, problem = load(text, "@" .. name, "t", environment)
   texts[name] = text
-  return load(text, "@" .. name, "t", environment)
+  if chunk then sources.note(name, text) end
+  return chunk, problem
+end
+
+--- Whether what debug.getinfo describes is C, the engine, or a built-in class.
+function sources.is_engine(defined)
+  local source = defined.source
+  return source == "=[C]" or source:find("^=engine%.") ~= nil or source:find("^@" .. sources.BUILT_IN) ~= nil
 end
 
 --- The script that debug.getinfo's `source` names; nil for the engine, built-in classes and C.

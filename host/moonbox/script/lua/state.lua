@@ -11,7 +11,7 @@ state.records = setmetatable({}, { __mode = "k" })
 
 state.tick = 0
 state.ticking = false
-state.random = 0 -- see random.lua
+state.random, state.seeded_with = 0, "0" -- see random.lua
 state.settings = {} -- what scripts set that is no record's, such as the camera, by module
 state.worlds = {} -- by number
 state.entities = {} -- records, in creation order; removed ones linger until there are many

@@ -58,6 +58,11 @@ local function clone(method)
   return copy
 end
 
+--- The _ENV of a method of `owner`.
+function super.environment(owner, globals)
+  return setmetatable({ super = stand_in(owner) }, { __index = globals, __newindex = globals, owner = owner })
+end
+
 --- Gives `value` back, ready to be a member of `owner`.
 function super.bind(value, owner)
   if type(value) ~= "function" then return value end
@@ -71,8 +76,7 @@ function super.bind(value, owner)
   if bound and bound.owner == owner then return value end
   if bound then value = clone(value) end -- a mixin's method, which has another parent in each class
 
-  local globals = bound and bound.__index or environment
-  local own = setmetatable({ super = stand_in(owner) }, { __index = globals, __newindex = globals, owner = owner })
+  local own = super.environment(owner, bound and bound.__index or environment)
   debug.upvaluejoin(value, index, function() return own end, 1)
   return value
 end

@@ -1,5 +1,6 @@
 -- Tells which record of one run is which of another: entities, shapes, components, timers, listeners and systems.
 local ordered = require "ordered"
+local records = require "records"
 
 local births = {}
 
@@ -21,9 +22,7 @@ function births.of(run)
   return list
 end
 
-local function label(record)
-  return record.class and record.class.name or record.family.noun
-end
+local label = records.label
 
 --- The same files make the same records at the same sites, so the old run's are the live ones, one for one.
 function births.find_live(old, live_births)

@@ -1,5 +1,6 @@
 -- Two trial runs and the live world, with what is what between the three.
 local births = require "reload.births"
+local class = require "class"
 local origin = require "origin"
 local pairing = require "reload.pairing"
 local side = require "reload.side"
@@ -27,7 +28,7 @@ local function tie_classes(map, run, other)
       map[subject] = counterpart
       local parts, other_parts = run.parts[subject], other.parts[counterpart]
       for _, name in ipairs { "static", "subclasses", "__instanceDict" } do map[subject[name]] = counterpart[name] end
-      for _, section in ipairs(side.SECTIONS) do map[parts[section]] = other_parts[section] end
+      for _, section in ipairs(class.SECTIONS) do map[parts[section]] = other_parts[section] end
     end
   end
 end

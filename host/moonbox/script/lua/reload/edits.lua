@@ -1,5 +1,6 @@
 -- Finds what the edit changed: each key and cell that differs between the two trial runs. It changes nothing itself.
 local ordered = require "ordered"
+local records = require "records"
 local side = require "reload.side"
 
 local edits = {}
@@ -62,7 +63,7 @@ local function record_changes(compared, record, twin)
   local changes
   each_key(compared, record, twin, function(key, before, after)
     if IDENTITY[key] or key:byte() == 95 then return end
-    if side.SCRIPT_KEYS[key] then
+    if records.SCRIPT_KEYS[key] then
       if not is_changed(compared, before, after) then return end
     elseif not compared:differs(before, after) then
       return

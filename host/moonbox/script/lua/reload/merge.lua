@@ -2,6 +2,7 @@
 local adoption = require "reload.adoption"
 local births = require "reload.births"
 local class = require "class"
+local environment = require "environment"
 local hooks = require "hooks"
 local mirror = require "mirror"
 local origin = require "origin"
@@ -66,9 +67,12 @@ end
 
 local function record_value(compared, adopting, record, key, change)
   local before, after, live = change.before, change.after, rawget(record, key)
-  if change.is_roll then return merge_roll(compared, adopting, change, live) end
+  if change.is_roll then
+    local merged = merge_roll(compared, adopting, change, live)
+    return (after or merged[1]) and merged
+  end
   if after and (record.family.tick_keys or NONE)[key] then return after + state.tick end
-  if side.SCRIPT_KEYS[key] or not (is_map(live) and is_map(before or NONE) and is_map(after or NONE)) then
+  if records.SCRIPT_KEYS[key] or not (is_map(live) and is_map(before or NONE) and is_map(after or NONE)) then
     return adopting:take(after)
   end
   for inner in next, before or NONE do
@@ -96,6 +100,7 @@ local function write(compared, adopting, edit)
     elseif key == side.METATABLE then
       debug.setmetatable(live, adopting:take(change.after))
     elseif not (change.after == nil and compared.kept_classes[rawget(live, key)]) then
+      if live == environment.globals then environment.typed[key] = nil end
       rawset(live, compared.old.to_live[key] or adopting:take(key), adopting:take(change.after))
     end
   end
@@ -123,9 +128,7 @@ local function settle_classes(compared, parents)
       if live.super then live.super.subclasses[live] = nil end
     end
   end
-  for subject in next, class.parts do
-    if not rawget(subject, "super") then class.relink(subject) end
-  end
+  class.relink_all()
 end
 
 local function by_order(a, b)
@@ -156,7 +159,7 @@ local function keep_notes(compared, kept_texts)
     origin.births[file], origin.draws[file] = births.for_live(made, compared.new.to_live), its_origin.draws[file]
   end
   origin.class_files = its_origin.class_files
-  for file, text in next, kept_texts do sources.texts[file] = text end
+  for file, text in next, kept_texts do sources.note(file, text) end
 end
 
 --- Gives the entities' records that are new.

@@ -2,6 +2,7 @@
 local class = require "class"
 local records = require "records"
 local side = require "reload.side"
+local sources = require "sources"
 local state = require "state"
 
 local next, type = next, type
@@ -42,8 +43,7 @@ return function(replacements)
 
   -- The engine's functions, and the built-in classes', hold its modules, where there is nothing of a script's.
   local function sweep_function(closure)
-    local source = debug.getinfo(closure, "S").source
-    if source:find("^=engine%.") or source:find("^@<moonbox>/") then return end
+    if sources.is_engine(debug.getinfo(closure, "S")) then return end
     for index = 1, debug.getinfo(closure, "u").nups do
       local _, value = debug.getupvalue(closure, index)
       if replacements[value] then debug.setupvalue(closure, index, replacements[value]) end
@@ -62,7 +62,7 @@ return function(replacements)
   local function sweep_record(record)
     if record.given then visit_unless_flat(record.given) end
     if record.id or record.kind then return end
-    for key in next, side.SCRIPT_KEYS do
+    for key in next, records.SCRIPT_KEYS do
       local successor = replacements[record[key]]
       if successor then records.amend(record, function() record[key] = successor end) end
       visit(record[key])

@@ -1,5 +1,7 @@
 -- One engine's heap as a graph. A reload looks at three: the old files' trial run, the new files', and the live one.
 -- Its nodes are tables, functions and cells: the variables that closures share.
+local class = require "class"
+local records = require "records"
 
 local side = {}
 side.__index = side
@@ -7,10 +9,6 @@ side.__index = side
 local CELL = {}
 local METATABLE = {} -- the key of the edge from a table to its metatable
 side.METATABLE = METATABLE
-
---- The keys of a record whose values are a script's own, with an identity. Its other tables are just values.
-side.SCRIPT_KEYS = { given = true, arguments = true, listener = true, system = true, callback = true }
-side.SECTIONS = { "members", "statics", "accessors", "settings", "engine" }
 
 local NONE = {}
 
@@ -69,9 +67,9 @@ function side:edges(node)
   if kind == "cell" then return { node.read() } end
   if kind == "function" then return upvalues(self, node) end
   if kind == "class" then
-    for _, section in ipairs(side.SECTIONS) do edges[section] = self.parts[node][section] end
+    for _, section in ipairs(class.SECTIONS) do edges[section] = self.parts[node][section] end
   elseif kind == "record" then
-    for key in next, side.SCRIPT_KEYS do edges[key] = rawget(node, key) end
+    for key in next, records.SCRIPT_KEYS do edges[key] = rawget(node, key) end
   elseif kind == "table" and debug.getmetatable(node) and node ~= self.globals and node ~= self.built_in then
     for key, value in next, node do edges[key] = value end
     edges[METATABLE] = debug.getmetatable(node)

@@ -79,7 +79,6 @@ local pending -- the comparison that `merge` is to make
 
 --- Raises if some files do not start.
 function stage.try_out(take)
-  side.live = side.new(require)
   trial.run(take)
 end
 

@@ -70,7 +70,7 @@ local function count_setting(self, compared, edit, key)
   if change.is_quiet or key == "given" or key == "arguments" or key == "at" then return end
   local label = change.is_roll and key .. " changed" or type(change.after) == "function" and key .. " changed"
     or ("%s %s"):format(tostring(key), arrow(compared, change.before, change.after))
-  local name = (record.owner and record.owner.id or record.id) and "" or record.family.noun:gsub("^an? ", "") .. " "
+  local name = (record.owner and record.owner.id or record.id) and "" or record.family.kind .. " "
   local tally = self.counts[name .. tostring(key)] or { label = name .. label, count = 0 }
   if tally.label ~= name .. label then tally.label = name .. tostring(key) .. " changed" end
   self.counts[name .. tostring(key)], tally.count = tally, tally.count + 1

@@ -5,6 +5,7 @@ local guard = require "guard"
 local library = require "library"
 local likeness = require "reload.likeness"
 local origin = require "origin"
+local props = require "props"
 local side = require "reload.side"
 
 local trial = {}
@@ -26,6 +27,7 @@ end
 --- `take` is { hosts, built_in, edits_built_in, classes, scene, modules, seed, args }.
 --- `ids` are those that its entities are to get. Gives a side, or raises what the files raised.
 function trial.run(take, is_second_run, ids)
+  side.live = side.live or side.new(require)
   local engine = boot { functions = take.hosts[is_second_run and 2 or 1], guard = guard }
   library.claim_strings()
   local run = side.new(engine)
@@ -38,6 +40,7 @@ function trial.run(take, is_second_run, ids)
     requests.load_classes(table.unpack(take.built_in))
     if not take.edits_built_in then likeness.establish(run, true) end
     requests.configure(take.seed, take.args)
+    engine("environment").moonbox.Sim.Persist = props.copy(origin.persist)
     requests.load_classes(table.unpack(take.classes))
     if take.scene then requests.run_scene(take.scene) end
   end)
