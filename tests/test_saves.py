@@ -289,7 +289,7 @@ def test_scripts_save_inside_their_project_and_over_nothing_else(game, lua):
 def test_from_a_hook_saving_and_loading_wait_for_the_ticks_end(game):
     game.scene("""
         Timers.After(0.5, function() Sim.Save("a.json"); late = "in the same tick" end)
-        Timers.After(1, function() if not Input.IsDown("q") then Input.Press("q"); Sim.Load("a.json") end; late = nil end)
+        Timers.After(1, function() late = Input.IsDown("q") or Sim.Load("a.json") or Input.Press("q") end)
         Timers.After(1.5, function() Sim.Load("none.json") end)
     """)
     box = game.open()
