@@ -64,8 +64,8 @@ def _saves(folders: set[Path], stop: threading.Event) -> Iterator[list[Path]]:
 
 
 def _may_matter(path: Path) -> bool:
-    """Not editors' swap and backup files."""
-    return path.name[0] not in ".#" and not path.name.endswith(("~", ".swp", ".swx", ".tmp", ".log"))
+    """Not editors' swap and backup files, nor what a running game writes."""
+    return path.name[0] not in ".#" and not path.name.endswith(("~", ".swp", ".swx", ".tmp", ".log", ".json", ".jsonl"))
 
 
 def _is_empty_script(path: Path) -> bool:

@@ -10,6 +10,7 @@ local summary = {}
 summary.__index = summary
 
 local MOST_VALUES = 8 -- on one line; methods and defaults are always named
+local SETTING_NAMES = { spin = "angular_velocity" } -- where a record's key is not what scripts call it
 local CONSTRUCTORS = { initialize = true, Spawn = true }
 
 function summary.new(scene)
@@ -28,7 +29,8 @@ local function show(run, value)
   local kind = run:kind(value)
   if kind == "object" then
     local record = run.records[value]
-    return record.name and fault.show(record.name) or record.class.name
+    local name = record.family.is_numbered and record.name:match("[^/]*$") or record.name
+    return name and fault.show(name) or record.class.name
   end
   return kind == "class" and value.name or value == nil and "unset" or fault.show(value)
 end
@@ -68,11 +70,12 @@ end
 local function count_setting(self, compared, edit, key)
   local change, record = edit.changes[key], side.live.records[edit.live] or edit.live
   if change.is_quiet or key == "given" or key == "arguments" or key == "at" then return end
-  local label = change.is_roll and key .. " changed" or type(change.after) == "function" and key .. " changed"
-    or ("%s %s"):format(tostring(key), arrow(compared, change.before, change.after))
+  local shown = edit.kind == "record" and SETTING_NAMES[key] or tostring(key)
+  local label = (change.is_roll or type(change.after) == "function") and shown .. " changed"
+    or ("%s %s"):format(shown, arrow(compared, change.before, change.after))
   local name = (record.owner and record.owner.id or record.id) and "" or record.family.kind .. " "
   local tally = self.counts[name .. tostring(key)] or { label = name .. label, count = 0 }
-  if tally.label ~= name .. label then tally.label = name .. tostring(key) .. " changed" end
+  if tally.label ~= name .. label then tally.label = name .. shown .. " changed" end
   self.counts[name .. tostring(key)], tally.count = tally, tally.count + 1
 end
 
