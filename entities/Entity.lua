@@ -1,12 +1,12 @@
 --- Anything in the world: it has an id, a pose and a look, and no physics.
 local components = require "engine.components"
 local engine_class = require "engine.class"
-local fault = require "engine.fault"
 local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
 local mirror = require "engine.mirror"
 local origin = require "engine.origin"
+local property = require "engine.property"
 local rebuilding = require "engine.rebuilding"
 local records = require "engine.records"
 local sprites = require "engine.sprites"
@@ -158,7 +158,7 @@ local function find_sprite(record, sprite)
   return type(sprite) == "string" and sprites.load(record.class.name .. ":SetSprite", sprite, record.class) or sprite
 end
 
-local declare = require("engine.property").of(Entity, ENTITY)
+local declare = property.of(Entity, ENTITY)
 
 declare("name", { kind = kinds.optional(kinds.text), field = true, doc = "What Entities.Named finds it by." })
 declare("world", {
@@ -207,12 +207,8 @@ declare("alpha", { kind = kinds.channel, default = 255, changed = restyled, doc 
 declare("layer", { kind = kinds.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front." })
 declare("visible", { kind = kinds.flag, default = true, changed = restyled, doc = "An unseen body still collides." })
 
-for _, key in ipairs { "x", "y", "pos" } do
-  engine_class.accessor(Entity, key, function() end, function(entity, value)
-    fault.warn("assigned " .. key, "assigning %s makes a plain field, and moves nothing. Use SetPos(x, y).", key)
-    rawset(entity, key, value)
-  end)
-end
+property.warn_of_assigning(Entity, "x", "SetPos")
+property.warn_of_assigning(Entity, "y", "SetPos")
 
 -- Hooks, for subclasses to override. Any of them may create, change or remove anything.
 

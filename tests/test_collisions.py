@@ -80,3 +80,15 @@ def test_the_second_of_a_pair_is_told_though_the_first_removed_it_and_later_pair
         Sim.Step(30)
         return log
     """) == ["c+a", "c-a", "a-c"]
+
+
+@pytest.mark.parametrize(("shield_x", "hits"), [(70, []), (300, ["gate+", "gate-"])])
+def test_a_bullet_trips_only_the_sensors_that_it_reaches(lua, shield_x, hits):
+    assert hits == lua(f"""
+        Worlds[1]:SetGravity(0, 0)
+        box({shield_x}, 0, 10, 100, {{ mass = 1e6 }})
+        Logger{{ name = "gate", x = 90, width = 4, body_type = "static", sensor = true }}:Spawn()
+        ball(0, 0, 2, {{ bullet = true, velocity = {{ 30000, 0 }} }})
+        Sim.Step(5)
+        return log
+    """)

@@ -97,3 +97,11 @@ def test_a_scene_that_is_missing_or_broken_leaves_the_world(game, box):
     box.eval("raises(function() Sim.LoadScene('bad.lua') end, 'scripts/bad.lua:2: no')")
     box.eval("raises(function() Sim.LoadScene('mian.lua') end, 'Did you mean main.lua?')")
     assert box.state_hash() == before
+
+
+def test_an_edit_to_a_scene_that_was_left_reaches_no_other(game, box):
+    game.write("scripts/two.lua", "Entity()")
+    box.eval("Sim.LoadScene('two')")
+    game.edit("scripts/main.lua", "level =", "Entity()\nlevel =")
+    assert box.reload().ok
+    assert box.eval("Sim.Save('a.json'); Sim.Load('a.json'); return Entities.Count()") == 1

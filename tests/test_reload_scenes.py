@@ -267,3 +267,33 @@ def test_any_edits_give_the_world_of_a_fresh_start_and_a_failed_one_changes_noth
                 with Sandbox(game.root) as fresh:
                     expected = fresh.eval(DESCRIBE)
             assert box.eval(DESCRIBE) == expected
+
+
+def test_a_modules_value_is_reported_and_spares_a_field_that_play_has_changed(game, play):
+    game.write("config.lua", "return { hp = 10, waves = { 1, 2 } }")
+    game.write(
+        "entities/Orc.lua", 'Orc = class("Orc", Entity)\nfunction Orc:initialize() self.hp = require "config".hp end'
+    )
+    box, _ = play("well, hurt = Orc(), Orc()")
+    box.eval("hurt.hp = 3")
+    game.write("config.lua", "return { hp = 20, waves = { 1, 5 } }")
+    assert "config: hp 10 → 20, waves[2] 2 → 5" in str(box.reload())
+    assert box.eval("well.hp, hurt.hp") == (20, 3)
+
+
+def test_an_edit_that_breaks_on_spawn_is_refused_until_its_other_half_is_saved(game, play):
+    game.write("care.lua", "return { Heal = function() end }")
+    game.write(
+        "entities/Elf.lua",
+        """Elf = class("Elf", Entity):include(require "care")
+        function Elf:OnSpawn() self:Every(1, "Heal"); self.bag = {} end""",
+    )
+    box, save = play("elf = Elf():Spawn()")
+    box.eval("elf.bag[1] = 'sword'")
+    game.edit("care.lua", "Heal", "Mend")
+    assert not box.reload().ok
+    game.edit("entities/Elf.lua", "Heal", "Mend")
+    assert box.reload().ok
+    box.step(70)
+    assert (box.eval("elf.bag"), box.errors) == (["sword"], [])
+    assert save("elf =", "Systems.Add{}\nelf =") == "scripts/main.lua: a system added"

@@ -46,7 +46,7 @@ class Keeper:
         """With None, the scene that is running. If it fails, the world stays as it is."""
         scripts = self._live.scripts.with_scene(scene or self._live.scripts.scene)
         self._ask("note_persist")
-        self._reloader.try_out(scripts)
+        self._ask("check_scene", self._reloader.take(scripts, Plan(scene=True)))
         self._runtime.ask("shut_down")
         self._back_to_bare(scripts)
         self.run_files()
@@ -55,13 +55,12 @@ class Keeper:
         return text(self._ask("hash")[0])
 
     def save(self, path: Path) -> None:
-        [data] = self._ask("save_text")
-        with _naming(f"cannot write {path.name}"):
-            savefile.write(path, data)
+        with _naming(f"Cannot write {path.name}"):
+            savefile.write(path, self._ask("save_text")[0])
 
     def load(self, path: Path) -> None:
         """The save brings the code that it ran with, and is then reloaded to today's classes and modules."""
-        with _naming(f"cannot load {path.name}"):
+        with _naming(f"Cannot load {path.name}"):
             save = savefile.read(path)
             then, today = self._versions(save)
             bare = Scripts(then.project, then.built_in, [], then.files, then.scene)
@@ -157,9 +156,9 @@ def _naming(failure: str) -> Iterator[None]:
     try:
         yield
     except (Refusal, ScriptError, UnicodeError) as error:
-        cause = str(error).rstrip(".")
-        is_explained = isinstance(error, Refusal) or cause.startswith(("it ", "its ")) or getattr(error, "file", None)
-        raise ScriptError(f"moonbox {failure}: {cause if is_explained else f'it is damaged ({cause})'}.") from None
+        cause = (error.message if isinstance(error, ScriptError) else str(error)).rstrip(".")
+        is_explained = isinstance(error, Refusal) or cause.startswith("it ")
+        raise ScriptError(f"{failure}: {cause if is_explained else f'it is damaged ({cause})'}.") from None
 
 
 @contextlib.contextmanager

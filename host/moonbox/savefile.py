@@ -57,8 +57,10 @@ def read(path: Path) -> dict[str, Any]:
 
     if not isinstance(save, dict) or save.get("format") != FORMAT:
         raise Refusal("it is not a moonbox save")
-    if save.get("version") != VERSION:
-        raise Refusal(f"it is of version {save.get('version')}, and this moonbox reads {VERSION}. Use a newer moonbox")
+    if not isinstance(save.get("version"), int):
+        raise Refusal("it is damaged: its version is not a number")
+    if save["version"] != VERSION:
+        raise Refusal(f"it is of version {save['version']}, and this moonbox reads {VERSION}. Use a newer moonbox")
     _check_values(save)
     return save
 

@@ -19,6 +19,8 @@ from moonbox.physics.specs import DYNAMIC, STATIC, ShapeSpec
 from moonbox.physics.surfaces import can_collide
 from moonbox.physics.world import ANY, World
 
+Sensing = tuple[tuple[pymunk.Shape, pymunk.Shape], Vec2d, Vec2d]  # the two shapes, the normal and the point
+
 _CREEP = 0.02  # pixels a step that the solver pushes a body back out by itself
 _FEW = 4  # pairs of parts; for so few, sorting out the near ones costs more than it saves
 
@@ -29,6 +31,7 @@ def step(world: World, bodies: Mapping[int, Body], dt: float) -> None:
     if world.mirror.facts.driven.any():
         paths.stop_at_contacts()
     _sweep(world, paths, dt)
+    paths.trip_sensors()
     paths.set_back()
     world.step(dt)
     paths.undo_crossings()
@@ -67,6 +70,7 @@ class _Paths:
         self._motion = world.mirror.motion
         self._cut: dict[int, Vec2d] = {}  # the moves that are not the body's velocity × dt
         self._pressed: dict[int, tuple[list[float], list[Encounter]]] = {}  # a pose, and the walls by it
+        self._sensed: list[tuple[int, float, Sensing]] = []  # a bullet, and how far it has to get to trip the sensor
 
     def boxes(self, slots: Slots) -> tuple[Floats, Floats]:
         """The low and high corners of what each body may cover."""
@@ -108,6 +112,11 @@ class _Paths:
                 others.update(self._world.slot_of(shape) for shape in self._shapes_along(slot))
             self._stop_bullet(slot, [other for other in sorted(others - {slot}) if self._can_move(other)], quick)
 
+    def trip_sensors(self) -> None:
+        """Call once it is known how far each bullet gets."""
+        reached = (sensing for slot, distance, sensing in self._sensed if self._move(slot).length >= distance)
+        self._world.surfaces.sensed.extend(reached)
+
     def set_back(self) -> None:
         for slot, move in self._cut.items():
             self._bodies[slot].native.position += move - self._full_move(slot)
@@ -143,15 +152,15 @@ class _Paths:
     def _limit(self, slot: int, encounters: list[Encounter], move: Vec2d) -> tuple[float, Vec2d]:
         fraction, move = limit(encounters, move, float(self._world.mirror.facts.stride[slot]))
         if self._bodies[slot].spec.bullet:
-            self._trip_sensors(encounters, move * fraction)
+            self._note_sensors(slot, encounters, move * fraction, self._move(slot).length * fraction)
         return fraction, move
 
-    def _trip_sensors(self, encounters: list[Encounter], move: Vec2d) -> None:
+    def _note_sensors(self, slot: int, encounters: list[Encounter], move: Vec2d, distance: float) -> None:
         for each in encounters:
             if each.is_sensed and each.start.distance >= 0 and (hit := each.cast(move, 0)):
                 normal = -Vec2d(hit[1].x, hit[1].y)
                 point = Vec2d(*max(each.mover.points, key=normal.dot)) + normal * each.mover.radius + move * hit[0]
-                self._world.surfaces.sensed.append((each.shapes, normal, point))
+                self._sensed.append((slot, distance * hit[0], (each.shapes, normal, point)))
 
     def _encounters(
         self, slot: int, distance: float, obstacles: Iterable[tuple[pymunk.Shape, ShapeSpec, hulls.Hull]]

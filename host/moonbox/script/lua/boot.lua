@@ -1,7 +1,7 @@
 -- Starts an engine: one copy of every module, with a host of its own. A reload starts more, to try files out in.
 local sources = ...
 
-local compiled, names = {}, {}
+local compiled, built_in_code, names = {}, {}, {}
 for name in next, sources do
   if name ~= "boot" and not name:find(".", 1, true) then names[#names + 1] = name end
 end
@@ -25,7 +25,7 @@ local function boot(loaded)
     if loaded[name] == nil then loaded[name] = chunk(name, globals)() or true end
     return loaded[name]
   end
-  loaded.boot, loaded.modules = boot, loaded
+  loaded.boot, loaded.modules, loaded.built_in_code = boot, loaded, built_in_code
   for _, name in ipairs(names) do globals.require(name) end
   globals.require("project").open()
   return globals.require

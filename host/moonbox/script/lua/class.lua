@@ -10,6 +10,7 @@ local class = {}
 --   accessors  fields of its instances that are worked out: { get, set } by name
 --   settings   its properties' specs; see property.lua
 --   engine     what else the engine notes about it
+--   fields     its accessors and all that it inherits, flat
 --   lookup     its members and all that it inherits, flat; the metatable of its instances
 local parts = setmetatable({}, { __mode = "k" })
 class.parts = parts
@@ -83,9 +84,10 @@ end
 
 local function relink_fields(subject)
   class.version = class.version + 1
-  local lookup, accessors = parts[subject].lookup, flat(subject, "accessors")
-  lookup.__index = reader(lookup, accessors, inherited(subject, "members", "__index"))
-  lookup.__newindex = writer(accessors, inherited(subject, "members", "__newindex"))
+  local own = parts[subject]
+  own.fields = flat(subject, "accessors")
+  own.lookup.__index = reader(own.lookup, own.fields, inherited(subject, "members", "__index"))
+  own.lookup.__newindex = writer(own.fields, inherited(subject, "members", "__newindex"))
   for child in next, subject.subclasses do relink_fields(child) end
 end
 
@@ -126,10 +128,15 @@ local function declare(subject, name, value)
   end
 end
 
+local function spread_field(subject, name)
+  parts[subject].fields[name] = inherited(subject, "accessors", name)
+  for child in next, subject.subclasses do spread_field(child, name) end
+end
+
 --- Gives a class's instances a field that is read by `get(self)` and assigned by `set(self, value)`.
 function class.accessor(subject, name, get, set)
   parts[subject].accessors[name] = { get = get, set = set }
-  relink_fields(subject)
+  if next(parts[subject].fields) then spread_field(subject, name) else relink_fields(subject) end
 end
 
 local function find_static(subject, name)

@@ -58,7 +58,10 @@ function classes.of_entities(call, wanted)
     end
   end
   if not class.is_class(found) then kinds.reject(call, { needs = "a class or its name" }, nil, wanted) end
-  if not class.descends(found, environment.built_in.Entity) then
+  if class.descends(found, environment.built_in.Component) then
+    fault.raise("%s needs a class of entities, and %s is a component. Write entity:AddComponent(%s{ ... }).", call,
+      found.name, found.name)
+  elseif not class.descends(found, environment.built_in.Entity) then
     fault.raise('%s needs a class of entities, and %s is not one. Give it a parent: class("%s", Entity).', call,
       found.name, found.name)
   end

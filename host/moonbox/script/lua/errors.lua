@@ -7,6 +7,8 @@ local sources = require "sources"
 
 local errors = {}
 
+errors.of_trial = nil -- in a trial run, a list of all that were logged
+
 local TRACEBACK_LINES = 8
 local NO_MEMORY = "not enough memory"
 local REPORT = {} -- the metatable of reports
@@ -103,6 +105,10 @@ end
 
 --- Hands the host an error that has no caller to go to, with the entity's record and the hook, if any.
 function errors.log(report, record, hook)
+  if errors.of_trial then
+    table.insert(errors.of_trial, report)
+    record, hook = nil, nil -- they are not the live ones
+  end
   local context = record and ("in %s #%d"):format(record.class.name, record.id)
   if hook then
     context = ("%s %s is suspended until the next reload"):format(context and context .. ", whose" or "this", hook)

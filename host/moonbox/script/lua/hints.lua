@@ -107,7 +107,8 @@ local function for_member(name, line, called)
     return ("%s needs a body: make the class a Body, or add a RigidBody2DComponent."):format(name)
   end
   if owners ~= "" then return ("%s is a method of %s, and not of this class."):format(name, owners) end
-  local nearest = spelling.nearest(name, names)
+  local plainer = name:gsub("Linear", ""):gsub("^%l", string.upper) -- as LÖVE names them
+  local nearest = called and plainer ~= name and names[plainer] and plainer or spelling.nearest(name, names)
   return nearest and ("Did you mean %s?"):format(nearest)
 end
 

@@ -54,18 +54,25 @@ end)
 
 local Input = {}
 
---- Whether a key or a mouse button is held.
+local function has_any(call, set, key, ...)
+  local has = set[keys.need(call, key)] == true
+  return select("#", ...) > 0 and has_any(call, set, ...) or has
+end
+
+--- Whether a key or a mouse button is held, or any of several.
 ---@param key string
+---@param ... string
 ---@return boolean
-function Input.IsDown(key)
-  return state.input.held[keys.need("Input.IsDown", key)] == true
+function Input.IsDown(key, ...)
+  return has_any("Input.IsDown", state.input.held, key, ...)
 end
 
 --- Whether it went down between the tick before and this one, even if it is up again.
 ---@param key string
+---@param ... string
 ---@return boolean
-function Input.WasPressed(key)
-  return state.input.pressed[keys.need("Input.WasPressed", key)] == true
+function Input.WasPressed(key, ...)
+  return has_any("Input.WasPressed", state.input.pressed, key, ...)
 end
 
 ---@return number x, number y the world point under the mouse

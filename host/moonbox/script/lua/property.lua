@@ -3,6 +3,7 @@ local class = require "class"
 local fault = require "fault"
 local kinds = require "kinds"
 local records = require "records"
+local sources = require "sources"
 local spelling = require "spelling"
 local state = require "state"
 
@@ -56,6 +57,20 @@ local function setter_for(family, spec)
   end
 end
 
+local function none() end
+
+--- Assigning `key` makes a plain field, which is a mistake unless some script reads that field.
+function property.warn_of_assigning(owner, key, setter)
+  local was_assigned = false
+  class.accessor(owner, key, none, function(object, value)
+    if not was_assigned and not sources.reads(key) then
+      fault.warn("assigned " .. key, "assigning %s makes a plain field, and changes nothing else. Use %s.", key, setter)
+    end
+    was_assigned = true
+    rawset(object, key, value)
+  end)
+end
+
 --- Gives a function that declares the settings of a class whose records are of `family`.
 --- A getter that the class has already is kept.
 ---@return fun(key: string, spec: PropertySpec)
@@ -78,6 +93,8 @@ function property.of(owner, family)
     if spec.field then
       local read = spec.field == true and get or spec.field
       class.accessor(owner, key, function(self) return by_object[self] and read(by_object[self]) end, setter)
+    elseif family == records.ENTITY then
+      property.warn_of_assigning(owner, key, spec.setter)
     end
   end
 end

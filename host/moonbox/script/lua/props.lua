@@ -155,7 +155,7 @@ function props.construct(record, ...)
   if object.initialize ~= class.no_initialize then
     object:initialize(...)
     if given then props.apply(record, given) end
-  elseif given and given[1] ~= nil or record.arguments and type(...) == "number" then
+  elseif given and given[1] ~= nil or record.arguments then
     fault.warn(record.class.name .. " arguments", "%s has no initialize to take unnamed arguments. Name them: %s.",
       record.class.name, record.id and "{ pos = { 100, 200 } }" or "{ key = value }")
   end

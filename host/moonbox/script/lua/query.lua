@@ -40,6 +40,14 @@ local function with(self, step, at)
   return new(self.owner, steps, self.selected)
 end
 
+function Query.__len(self)
+  return self:Count()
+end
+
+function Query.__index(_, key)
+  if key == 1 then fault.raise("A query is not a list. End it with :All() to get one.") end
+end
+
 --- Keeps the entities for which `x` is true. One that lacks a compared field does not match.
 ---@param x string|table|fun(entity: Entity): any an expression, a function, or `{ field = value }`
 ---@return Query
@@ -76,7 +84,8 @@ end
 ---@return Query
 function Query:Near(x, y, radius)
   local call = query.call(self, "Near")
-  x, y = kinds.need(call, kinds.vector, x, y)
+  if not kinds.vector.parse(x, y) then kinds.reject(call, { needs = "x, y and a radius" }, nil, x, y, radius) end
+  x, y = kinds.vector.parse(x, y)
   return with(self, { kind = "Near", x = x, y = y, radius = kinds.need(call, DISTANCE, radius) })
 end
 

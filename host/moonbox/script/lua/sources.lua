@@ -1,4 +1,6 @@
 -- The text of each script that has been compiled, for error messages, and whose each one is.
+local built_in_code = require "built_in_code" -- compiled once, for all the engines of a Lua state
+
 local sources = {}
 
 sources.BUILT_IN = "<moonbox>/" -- begins the name of each built-in class file
@@ -28,10 +30,18 @@ end
 
 --- Compiles a script. Gives nil and a message for a syntax error.
 function sources.compile(name, text, environment)
-  local chunk, problem = load(text, "@" .. name, "t", environment)
   texts[name] = text
+  local is_built_in, known = not sources.script("@" .. name), built_in_code[name]
+  if known and known.text == text then return load(known.bytes, nil, "b", environment) end
+  local chunk, problem = load(text, "@" .. name, "t", environment)
+  if chunk and is_built_in then built_in_code[name] = { text = text, bytes = string.dump(chunk) } end
   if chunk then sources.note(name, text) end
   return chunk, problem
+end
+
+--- Whether a file is built in, and a word is nowhere in it.
+function sources.is_without(word, name)
+  return built_in_code[name] ~= nil and not texts[name]:find(word, 1, true)
 end
 
 --- Whether what debug.getinfo describes is C, the engine, or a built-in class.
@@ -74,12 +84,22 @@ function sources.line(name, number)
   return texts[name] and sources.lines(name, number, number):gsub("\n$", "") or ""
 end
 
+--- Whether any script has a field of this name other than before an equals sign.
+function sources.reads(name)
+  for file, text in next, texts do
+    for after in (sources.script("@" .. file) and text or ""):gmatch("%." .. name .. "%f[^%w_]%s*(=?=?)") do
+      if after ~= "=" then return true end
+    end
+  end
+  return false
+end
+
 --- Whether any script reads, writes or calls a field of this name. Defining a method is none of these.
 function sources.uses(name)
   local escaped = name:gsub("%p", "%%%0")
-  for file, text in next, texts do
-    local uses = sources.script("@" .. file) and text:gsub("function%s+[%w_.]+[.:]" .. escaped, "")
-    if uses and uses:find("[.:\"']" .. escaped .. "%f[^%w_]") then return true end
+  for _, text in next, texts do
+    local uses = text:gsub("function%s+[%w_.]+[.:]" .. escaped, "")
+    if uses:find("[.:\"']" .. escaped .. "%f[^%w_]") then return true end
   end
   return false
 end

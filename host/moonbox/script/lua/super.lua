@@ -1,6 +1,7 @@
 -- Bare `super`. A method that mentions it gets an _ENV of its own, in which `super` stands for the parent of the
 -- class that defines the method, and every other name is the global as before.
 local fault = require "fault"
+local sources = require "sources"
 
 local super = {}
 
@@ -66,6 +67,8 @@ end
 --- Gives `value` back, ready to be a member of `owner`.
 function super.bind(value, owner)
   if type(value) ~= "function" then return value end
+  local file = debug.getinfo(value, "S").source:match("^@(.*%.lua)$")
+  if file and sources.is_without("super", file) then return value end
   local index, environment = environment_of(value)
   -- Without debug information, a function's bytes hold a name only where it is a constant.
   if not index or rawequal(environment, _ENV) or not string.find(string.dump(value, true), "super", 1, true) then

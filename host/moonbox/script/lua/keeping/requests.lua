@@ -65,6 +65,11 @@ function keeping.hash()
   return host.digest(require("keeping.writing").world())
 end
 
+--- Raises unless a scene starts.
+function keeping.check_scene(take)
+  require("reload.trial").run(take)
+end
+
 local function rehearse_load(engine, save)
   engine("keeping.names").note()
   engine("keeping.world").build(engine("keeping.reading").read(save))
@@ -77,7 +82,9 @@ end
 --- Raises unless a save can be loaded: `bare_take` is an engine to try it in, and `take` is today's class files.
 function keeping.check_save(save, bare_take, take)
   local trial = require "reload.trial"
-  local today, run = trial.run(take).require("classes").by_name, trial.run(bare_take)
+  local starts, current = pcall(trial.run, take)
+  if not starts then fault.raise("it cannot be brought to today's classes, which fail: %s", tostring(current)) end
+  local today, run = current.require("classes").by_name, trial.run(bare_take)
   trial.check(run, rehearse_load, run.require, save)
 
   local missing, class_files = {}, run.require("origin").class_files

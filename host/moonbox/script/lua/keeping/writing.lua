@@ -230,7 +230,7 @@ function writing.save()
   local text, problems = write_world(encode, facts), encode.problems
   if problems[1] then
     local more = #problems > MOST_PROBLEMS and ("; and %d more"):format(#problems - MOST_PROBLEMS) or ""
-    fault.raise("Nothing was saved, because a save cannot hold these: %s%s. Set them to nil first, and make them again "
+    fault.raise("it cannot hold these: %s%s. Set them to nil first, and make them again "
       .. "in OnLoad.", table.concat(problems, "; ", 1, math.min(#problems, MOST_PROBLEMS)), more)
   end
   local origin = json.write(write_origin(encode, facts.notes), nil, 2, "  ")

@@ -77,15 +77,35 @@ local function record_changes(compared, record, twin)
   return changes
 end
 
+-- With the scene as it was, a field that no prop gives has changed through something like a value that `initialize`
+-- reads. Like a default, that reaches only the entities that still have the old one.
+local function spare_played_fields(compared, changes, live, twin)
+  local given = compared.new.records[twin].given or {}
+  for key, change in next, changes do
+    local is_scalar = not compared.old:kind(change.before)
+    if is_scalar and given[key] == nil and rawget(live, key) ~= change.before then changes[key] = nil end
+  end
+  return next(changes) ~= nil and changes or nil
+end
+
+local function is_gone(record, twin)
+  return record.removed_at or twin.owner and not record.owner -- a component that play took off
+end
+
 --- A list of { node: the new run's, live, kind, changes: { before, after, is_roll } by key, keys: in order }.
 --- A list that is a roll has `roll = { before, after }` instead.
 function edits.find(compared)
-  local found, old = {}, compared.old
+  local found, old, scene = {}, compared.old, compared.scene
+  local is_same_scene = scene and old.require("sources").texts[scene] == compared.new.require("sources").texts[scene]
   for _, node in ipairs(old.nodes) do
     local twin, live, kind = compared.twins[node], old.to_live[node], old:kind(node)
     local record = kind == "record" and live or kind == "object" and side.live.records[live]
-    if twin and live and not (record and record.removed_at) and kind ~= "function" and kind ~= "class" then
+    local is_live = twin and live and not (record and is_gone(record, compared.new.records[twin] or twin))
+    if is_live and kind ~= "function" and kind ~= "class" then
       local changes = (kind == "record" and record_changes or table_changes)(compared, node, twin)
+      if changes and kind == "object" and is_same_scene then
+        changes = spare_played_fields(compared, changes, live, twin)
+      end
       if changes then
         local edit = { node = twin, live = live, kind = kind, changes = changes, keys = ordered.keys(changes) }
         if kind == "table" and are_rolls(compared, node, twin) and is_sequence(live) then

@@ -32,6 +32,7 @@ local function run_both(old_take, new_take, old_ids, new_ids)
   local is_second = old_ids or new_ids
   local new = trial.run(new_take, is_second, new_ids) -- first, so that the error to be seen is the new files'
   local old = trial.run(old_take, is_second, old_ids)
+  trial.refuse_errors(new, old) -- an OnSpawn that stopped half way would look like an edit that took the rest out
   even_out(old, new)
   if not new_take.scene then even_out(new, old) end
   local compared = comparison.new(old, new)
@@ -77,14 +78,23 @@ end
 
 local pending -- the comparison that `merge` is to make
 
---- Raises if some files do not start.
+--- Raises unless some files start, with no error in any hook.
 function stage.try_out(take)
-  trial.run(take)
+  trial.refuse_errors(trial.run(take))
+end
+
+local COLLECTING = setmetatable({}, { __close = function() collectgarbage("restart") end })
+
+-- Class files make little garbage, and collecting it can wait until their effect has been seen.
+local function holding_garbage()
+  collectgarbage("stop")
+  return COLLECTING
 end
 
 --- Raises if the new files fail. Nothing has changed yet, either way.
 function stage.compare(old_take, new_take)
   side.live, pending = side.new(require), nil
+  local _ <close> = not new_take.scene and holding_garbage()
   local compared = run_both(old_take, new_take)
   compared:complete()
   compared.holders, compared.scene = defaults.holders(), new_take.scene
@@ -123,6 +133,7 @@ function stage.merge()
   local removed = merge.remove_deleted(compared)
   compared.kept_classes = count_by_class(holders) -- a deleted class stays for as long as something is one
   report:note_edits(compared, found)
+  report:note_loose(compared)
   report:note_classes(compared)
   report:note_entities(merge.apply(compared, found), removed)
   each_holder(holders, function(owner) return equipment_of(owner) ~= makeup[owner].equipment end, function(record)

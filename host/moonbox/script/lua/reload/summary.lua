@@ -14,7 +14,7 @@ local SETTING_NAMES = { spin = "angular_velocity" } -- where a record's key is n
 local CONSTRUCTORS = { initialize = true, Spawn = true }
 
 function summary.new(scene)
-  return setmetatable({ scene = scene or "world", groups = {}, names = {}, notes = {}, counts = {} }, summary)
+  return setmetatable({ scene = scene or "top level", groups = {}, names = {}, notes = {}, counts = {} }, summary)
 end
 
 function summary:add(name, item, is_value)
@@ -56,7 +56,7 @@ end
 -- What the classes' own lines say already, or what no script wrote.
 local function is_told_elsewhere(compared, edit, place, key)
   local change, roots = edit.changes[key], compared.new:roots()
-  if place.is_quiet or place.is_result or edit.node == roots[4] then return true end
+  if place.is_quiet or edit.node == roots[4] then return true end
   if place.path:find("^defaults") or key == "defaults" or edit.kind == "cell" and not edit.node.source:find("^@") then
     return true
   end
@@ -97,6 +97,18 @@ function summary:note_edits(compared, found)
         count_setting(self, compared, edit, key)
       elseif not is_told_elsewhere(compared, edit, place, key) then
         describe(self, compared, place, edit.kind ~= "cell" and key or nil, edit.changes[key])
+      end
+    end
+  end
+end
+
+--- Likewise: the timers, listeners and systems that come or go, where no entity has them.
+function summary:note_loose(compared)
+  for verb, run in ordered.pairs { added = compared.new, removed = compared.old } do
+    for _, birth in ipairs(run.births) do
+      local record = birth.record
+      if record._started and not (record.owner or compared.twins[record] or compared.olds[record]) then
+        self:add(self.scene, ("%s %s"):format(record.family.noun, verb), true)
       end
     end
   end
@@ -151,8 +163,9 @@ function summary:spread_defaults(holders, before, after)
     for _, key in ipairs(ordered.keys(tallies[owner])) do
       local tally = source_of(owner, key) == owner and tallies[owner][key]
       if tally then
-        self:add(owner.name, ("%s %s → %s on %d of %d live"):format(tostring(key), show(side.live, before[owner][key]),
-          show(side.live, after[owner][key]), tally.updated, tally.live))
+        local was, is = show(side.live, before[owner][key]), show(side.live, after[owner][key])
+        local change = was == is and "changed" or was .. " → " .. is
+        self:add(owner.name, ("%s %s on %d of %d live"):format(tostring(key), change, tally.updated, tally.live))
       end
     end
   end

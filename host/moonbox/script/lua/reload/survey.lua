@@ -15,8 +15,8 @@ end
 local function place_of(run, holder, key, node)
   local outer, kind = run.places[holder], run:kind(holder)
   if run:kind(node) == "cell" then return { group = stem(node.source), path = node.name } end
-  if holder == run.require("project").results then return { group = stem(key), path = "", is_result = true } end
-  if kind == "cell" or kind == "class" or outer.is_result then return { group = outer.group, path = outer.path } end
+  if holder == run.require("project").results then return { group = stem(key), path = "" } end
+  if kind == "cell" or kind == "class" then return { group = outer.group, path = outer.path } end
   return { group = outer.group, path = extend(outer.path, key), is_quiet = outer.is_quiet or kind == "record" }
 end
 

@@ -5,6 +5,7 @@ local guard = require "guard"
 local library = require "library"
 local likeness = require "reload.likeness"
 local origin = require "origin"
+local project = require "project"
 local props = require "props"
 local side = require "reload.side"
 
@@ -32,6 +33,7 @@ function trial.run(take, is_second_run, ids)
   library.claim_strings()
   local run = side.new(engine)
   local requests, its_origin = engine "requests", engine "origin"
+  engine("errors").of_trial = {}
   its_origin.earlier_draws, its_origin.planned_ids = origin.draws, ids
 
   trial.check(run, function()
@@ -44,8 +46,19 @@ function trial.run(take, is_second_run, ids)
     requests.load_classes(table.unpack(take.classes))
     if take.scene then requests.run_scene(take.scene) end
   end)
-  for _, module in ipairs(take.modules) do trial.load(run, module) end
+  for _, module in ipairs(take.modules) do
+    if project.results[module] then trial.load(run, module) end
+  end
   return run
+end
+
+--- Raises the first error that a hook made in `run`, unless `other` had the same.
+function trial.refuse_errors(run, other)
+  local known = {}
+  for _, report in ipairs(other and other.require("errors").of_trial or {}) do known[report.message] = true end
+  for _, report in ipairs(run.require("errors").of_trial) do
+    if not known[report.message] then error(errors.adopt(report), 0) end
+  end
 end
 
 --- Runs one more module in a trial.
