@@ -225,3 +225,11 @@ def test_an_entity_with_a_rigid_body_has_a_bodys_settings(lua):
         Query():Where("id == 7"):Set{ mass = 4, friction = 0.25 }
         return Entities.Get(7):GetMass(), ids(Query():Where("friction < 0.5"))
     """) == (4, [7])
+
+
+def test_the_class_column_may_be_compared_with_a_class(lua):
+    assert lua("""
+        Body(); Body(); Entity()
+        return #Query():Where("class == Body"), #Query() - #Query():Where("class ~= moonbox.Body"),
+          #Query():Where("class == 'Body'")
+    """) == (2, 2, 2)

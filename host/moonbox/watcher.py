@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TypeVar
 
+from moonbox.errors import ScriptError
 from moonbox.session import Session
 
 T = TypeVar("T")
@@ -14,6 +15,7 @@ T = TypeVar("T")
 _QUIET = 12  # milliseconds without an event that end a burst of saves
 _LONGEST_BURST = 400  # milliseconds
 _SLOW_POLL = 1000  # milliseconds; network and container mounts give no events, and say nothing of it
+_BREATH = 0.02  # seconds
 _WRITING = 0.25  # seconds that an empty file is given to be filled
 
 
@@ -39,6 +41,15 @@ def _watch(session: Session, stop: threading.Event) -> None:
             _wait(session.submit(session.reload if saved else session.reload_if_touched), stop)
             if _wait(session.submit(session.simulation.folders), stop) != folders:
                 break
+            _prepare(session, stop)
+
+
+def _prepare(session: Session, stop: threading.Event) -> None:
+    """Does the part of the next reload that needs no file, in two jobs with a frame between."""
+    for _ in range(2):
+        stop.wait(_BREATH)
+        with contextlib.suppress(ScriptError):
+            _wait(session.submit(lambda: session.simulation.ask("prepare_reload")), stop)
 
 
 def _saves(folders: set[Path], stop: threading.Event) -> Iterator[list[Path]]:

@@ -6,7 +6,7 @@ local expression_text = {}
 
 local CONSTANTS = { ["nil"] = true, ["true"] = true, ["false"] = true }
 
-local FUNCTION = "local __column, __elsewhere, __present = ... "
+local FUNCTION = "local __column, __elsewhere, __present, __name_of = ... "
   .. "return function(__record) local self = __record.object %s return (%s\n) end"
 local COLUMN = "local NAME = __column.NAME(__record)"
 local FIELD = "local NAME = self.NAME if NAME == nil then NAME = __elsewhere(__record, 'NAME') end"
@@ -45,6 +45,11 @@ local function needs_check(before, after)
   return before:find("~=%s*$") and not CONSTANTS[before:match("([%w_]*)%s*~=%s*$")] and not after:find("^%s*[[({:$]")
 end
 
+-- The column is a name, but `class == Crate` is what people write.
+local function is_class_of_row(before, after)
+  return before:find("%f[%w_.]class%s*[=~]=%s*$") and not after:find("^%s*[[({:$+]")
+end
+
 --- For a well-formed expression, gives the source, and the names that it expects an entity or the globals to have.
 function expression_text.translate(text)
   local code, locals, names, declared = masked(text), {}, {}, { self = true }
@@ -59,8 +64,11 @@ function expression_text.translate(text)
         names[#names + 1] = name
       end
       declared[name] = true
-      if not columns.read[path] and needs_check(before, after) then
-        pieces[#pieces + 1], copied = ("%s__present(%s)"):format(text:sub(copied, from - 1), text:sub(from, to - 1)), to
+      local wrapper = is_class_of_row(before, after) and "__name_of"
+        or not columns.read[path] and needs_check(before, after) and "__present"
+      if wrapper then
+        pieces[#pieces + 1] = ("%s%s(%s)"):format(text:sub(copied, from - 1), wrapper, text:sub(from, to - 1))
+        copied = to
       end
     end
   end

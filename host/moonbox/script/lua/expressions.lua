@@ -25,6 +25,10 @@ local function elsewhere(record, name)
   return value
 end
 
+local function name_of(value)
+  return type(value) == "table" and rawget(value, "name") or value
+end
+
 local function present(value)
   if value == nil then error(LACKS) end
   return value
@@ -50,7 +54,8 @@ local function compile(call, text)
   local chunk, problem = load(source, "=query", "t", globals)
   if not chunk then fault.raise('%s cannot read "%s": %s.', call, text, without_place(problem)) end
   if compiled_count == MOST_KEPT then compiled, compiled_count = {}, 0 end
-  compiled[text], compiled_count = { run = chunk(columns.read, elsewhere, present), names = names }, compiled_count + 1
+  compiled[text] = { run = chunk(columns.read, elsewhere, present, name_of), names = names }
+  compiled_count = compiled_count + 1
   return compiled[text]
 end
 

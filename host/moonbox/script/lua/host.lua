@@ -14,8 +14,8 @@ local function answer(returned, status, ...)
   return ...
 end
 
-for name, call in next, functions do
-  host[name] = function(...) return answer(pcall(call, ...)) end
+for name in next, functions do
+  host[name] = function(...) return answer(pcall(functions[name], ...)) end
 end
 
 return host

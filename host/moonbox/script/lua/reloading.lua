@@ -4,3 +4,8 @@ local requests = require "requests"
 for _, name in ipairs { "try_out", "compare", "merge" } do
   requests[name] = function(...) return require("reload.stage")[name](...) end
 end
+
+function requests.prepare_reload()
+  require("reload.trial").prepare()
+  return ""
+end

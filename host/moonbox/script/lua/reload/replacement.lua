@@ -5,7 +5,7 @@ local side = require "reload.side"
 local sources = require "sources"
 local state = require "state"
 
-local next, type = next, type
+local next, rawget, type = next, rawget, type
 
 --- `replacements` maps each outdated function to its successor.
 return function(replacements)
@@ -60,8 +60,6 @@ return function(replacements)
   end
 
   local function sweep_record(record)
-    if record.given then visit_unless_flat(record.given) end
-    if record.id or record.kind then return end
     for key in next, records.SCRIPT_KEYS do
       local successor = replacements[record[key]]
       if successor then records.amend(record, function() record[key] = successor end) end
@@ -70,10 +68,14 @@ return function(replacements)
   end
 
   for _, root in ipairs(side.live:roots()) do visit(root) end
-  for _, parts in next, class.parts do visit(parts) end
+  for _, parts in next, class.parts do
+    seen[parts.lookup] = true -- it is worked out again afterwards
+    visit(parts.members)
+    visit(parts.statics)
+  end
   for object, record in next, state.records do
-    visit_unless_flat(object)
-    sweep_record(record)
+    if next(object) ~= nil then visit_unless_flat(object) end
+    if rawget(record, "_started") then sweep_record(record) end
   end
   while count > 0 do
     local node = pending[count]
