@@ -4,7 +4,7 @@ import argparse
 import importlib.metadata
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from moonbox.limits import Limits
@@ -27,10 +27,16 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
 
     repl = commands.add_parser("repl", help="a REPL on a headless, paused world", allow_abbrev=False)
     repl.add_argument("scene", nargs="?", help="a Lua file or a project folder (default: this folder's classes)")
-    _add_world_flags(repl)
+    _add_start_flags(repl)
 
     attach = commands.add_parser("attach", help="the REPL of a sandbox that is already running", allow_abbrev=False)
     _add_attach_flags(attach)
+
+    test = commands.add_parser("test", help="run the project's tests/**/*_test.lua", allow_abbrev=False)
+    _add_test_flags(test)
+
+    replay = commands.add_parser("replay", help="repeat a run that was made with --record", allow_abbrev=False)
+    _add_replay_flags(replay)
 
     if not words or words[0] not in commands.choices:
         _add_run_flags(parser)
@@ -42,23 +48,55 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     return options
 
 
-def _add_world_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for math.random (default: 0)")
+def _add_world_flags(parser: argparse.ArgumentParser, as_recorded: bool = False) -> None:
+    def number(flag: str, kind: Callable[[str], int], default: int, about: str) -> None:
+        about += f" (default: {'as recorded' if as_recorded else default})"
+        parser.add_argument(flag, type=kind, default=None if as_recorded else default, metavar="N", help=about)
+
+    number("--seed", int, 0, "for math.random")
     parser.add_argument("--arg", type=_pair, action="append", default=[], metavar="K=V", help="sets Sim.Args.K")
+    number("--max-memory", _count, Limits.memory, "the most MiB of Lua that scripts may have")
+    number("--max-entities", _count, Limits.entities, "the most entities that scripts may have")
+
+
+def _add_start_flags(parser: argparse.ArgumentParser) -> None:
+    _add_world_flags(parser)
     parser.add_argument("--load", type=Path, metavar="FILE", help="start from a save, in place of running the scene")
-    for flag, default, what in (("memory", Limits.memory, "MiB of Lua"), ("entities", Limits.entities, "entities")):
-        about = f"the most {what} that scripts may have (default: {default})"
-        parser.add_argument(f"--max-{flag}", type=_count, default=default, metavar="N", help=about)
+    parser.add_argument("--record", type=Path, metavar="FILE", help="write all input and files, for moonbox replay")
 
 
 def _add_run_flags(parser: argparse.ArgumentParser) -> None:
+    _add_view_flags(parser, "no window; in real time until Sim.Quit() or a signal, unless --ticks")
+    _add_start_flags(parser)
+
+
+def _add_view_flags(parser: argparse.ArgumentParser, headless: str) -> None:
     flag = parser.add_argument
-    flag("--headless", action="store_true", help="no window; in real time until Sim.Quit() or a signal, unless --ticks")
+    flag("--headless", action="store_true", help=headless)
     flag("--ticks", type=_count, metavar="N", help="stop after N ticks, then print the entity table")
     flag("--eval", action="append", default=[], metavar="CODE", help="print this in the table's place; may be repeated")
     flag("--json", action="store_true", help="print results as JSON")
     flag("--screenshot", type=_picture_path, metavar="FILE.png", help="save a picture at the end")
     flag("--fast", action="store_true", help="one frame a tick, with no waiting")
+
+
+def _add_replay_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("file", type=Path, help="a recording")
+    flag("--current", action="store_true", help="play the same input against today's files")
+    flag("--project", type=Path, metavar="FOLDER", help="where today's files are (default: where they were)")
+    _add_view_flags(parser, "no window, and at full speed")
+    _add_world_flags(parser, as_recorded=True)
+
+
+def _add_test_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("path", nargs="?", default=".", help="a project, a folder of its tests or one file (default: this folder)")
+    flag("-k", default="", metavar="TEXT", help="only the tests with this in their name or their file's")
+    flag("-v", "--verbose", action="store_true", help="show what passing tests print, too")
+    flag("--watch", action="store_true", help="run again whenever a file is saved")
+    flag("--junit", type=Path, metavar="FILE.xml", help="write the results as JUnit XML")
+    flag("--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each test (default: 60)")
     _add_world_flags(parser)
 
 
@@ -74,6 +112,12 @@ def _count(word: str) -> int:
     if not (word.isascii() and word.isdigit()):
         raise argparse.ArgumentTypeError(f"needs a whole number that is not negative, got {word}")
     return int(word)
+
+
+def _seconds(word: str) -> float:
+    if not (re.fullmatch(r"\d{0,6}\.?\d{1,6}", word, re.ASCII) and 0 < float(word) < 1e6):
+        raise argparse.ArgumentTypeError(f"needs a number of seconds above 0, got {word}")
+    return float(word)
 
 
 def _picture_path(word: str) -> Path:

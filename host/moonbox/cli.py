@@ -10,17 +10,16 @@ from pathlib import Path
 
 from moonbox import arguments, repl, view
 from moonbox.errors import Refusal, ScriptError, describe
+from moonbox.journal import Journal
 from moonbox.limits import Limits
 from moonbox.project import DEMO, HOME, Project
 from moonbox.repl.console import Console
-from moonbox.repl.formats import as_json
-from moonbox.repl.output import print_reply
-from moonbox.repl.screen import JSON, WHOLE, safe
+from moonbox.repl.results import print_results
+from moonbox.repl.screen import safe
 from moonbox.repl.signals import handling_signals
-from moonbox.repl.tables import show_table
-from moonbox.script.values import COLUMNS
+from moonbox.replay.recorder import Recorder
 from moonbox.session import Session
-from moonbox.simulation import Simulation, to_stderr, to_stdout
+from moonbox.simulation import Simulation, to_stderr
 from moonbox.watcher import watching
 
 OK, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
@@ -34,7 +33,17 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     options = arguments.parse(words)
     try:
-        return _attach(options) if options.command == "attach" else _simulate(options)
+        commands = {"attach": _attach, "test": _test, "replay": _replay}
+        return commands.get(options.command, _simulate)(options)
+    except Refusal as refusal:
+        to_stderr(safe(f"moonbox: {refusal}"))
+        return WRONG_CALL
+    except ScriptError as error:
+        to_stderr(safe(describe(error)))
+        return FAILED
+    except view.ViewError as error:
+        to_stderr(f"moonbox: {error}")
+        return FAILED
     except BrokenPipeError:  # the reader has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return OK
@@ -54,6 +63,18 @@ def _attach(options: Namespace) -> int:
         return WRONG_CALL
 
 
+def _test(options: Namespace) -> int:
+    from moonbox.testing.command import test
+
+    return OK if test(options) else FAILED
+
+
+def _replay(options: Namespace) -> int:
+    from moonbox.replay.command import replay
+
+    return OK if replay(options) else FAILED
+
+
 def _simulate(options: Namespace) -> int:
     try:
         project = Project(options.scene if options.command else DEMO)
@@ -63,17 +84,22 @@ def _simulate(options: Namespace) -> int:
         to_stderr(f"moonbox: {error}")
         return WRONG_CALL
 
+    with _simulation(project, options) as simulation:
+        (_repl if options.command == "repl" else _run)(simulation, options)
+        return FAILED if simulation.errors.ever else OK
+
+
+@contextlib.contextmanager
+def _simulation(project: Project, options: Namespace) -> Iterator[Simulation]:
+    recorder = Recorder(project, options) if options.record else None
     limits = Limits(memory=options.max_memory, entities=options.max_entities)
-    try:
-        with contextlib.closing(Simulation(project, options.seed, dict(options.arg), limits)) as simulation:
-            simulation.first_save = options.load
-            (_repl if options.command == "repl" else _run)(simulation, options)
-            return FAILED if simulation.errors.ever else OK
-    except ScriptError as error:
-        to_stderr(safe(describe(error)))
-    except view.ViewError as error:
-        to_stderr(f"moonbox: {error}")
-    return FAILED
+    with (
+        contextlib.closing(recorder or Journal(project)) as journal,
+        contextlib.closing(Simulation(project, options.seed, dict(options.arg), limits, journal)) as simulation,
+        recorder.recording(simulation) if recorder else contextlib.nullcontext(),
+    ):
+        simulation.first_save = options.load
+        yield simulation
 
 
 def _repl(simulation: Simulation, options: Namespace) -> None:
@@ -101,7 +127,7 @@ def _run(simulation: Simulation, options: Namespace) -> None:
             view.save_picture(view.render(simulation.frame()), options.screenshot)
     else:
         _run_live(Session(simulation, None if options.command else _demo_hint()), options)
-    _print_results(simulation, options)
+    print_results(simulation, options)
 
 
 def _run_live(session: Session, options: Namespace) -> None:
@@ -131,21 +157,6 @@ def _live(session: Session, console: Console | None, quit_at_end: bool) -> Itera
         serving(session),
     ):
         yield
-
-
-def _print_results(simulation: Simulation, options: Namespace) -> None:
-    if not options.json:
-        simulation.on_print = to_stdout
-    console = Console(Session(simulation), name="eval")
-    for code in options.eval:
-        reply = console.answer(code, JSON if options.json else WHOLE)
-        print_reply(reply)
-        if not reply.ok:
-            simulation.errors.ever = True
-            return
-    if not options.eval and (options.ticks is not None or options.json):
-        rows = simulation.entities()
-        to_stdout(as_json(rows) if options.json else show_table(COLUMNS, [[*row.values()] for row in rows], WHOLE))
 
 
 def _demo_hint() -> str:

@@ -8,7 +8,8 @@ from typing import Any
 
 from moonbox.errors import ErrorLog, ScriptError, describe
 from moonbox.frame import Frame, Notice
-from moonbox.keeper import Controls, Keeper
+from moonbox.journal import Audit, Auditor, Journal, JournaledKeeper
+from moonbox.keeper import Controls
 from moonbox.limits import Limits
 from moonbox.pace import Pace
 from moonbox.physics import Universe
@@ -30,13 +31,16 @@ def to_stderr(text: str) -> None:
 
 
 class Simulation:
-    def __init__(self, project: Project, seed: int, args: Mapping[str, object], limits: Limits) -> None:
+    def __init__(
+        self, project: Project, seed: int, args: Mapping[str, object], limits: Limits, journal: Journal | None = None
+    ) -> None:
         self.project = project
+        self.journal = journal or Journal(project)
         self.pace = Pace()
         self.errors = ErrorLog()
         self.on_print: Callable[[str], None] = to_stdout
         self.on_message: Callable[[str], None] = to_stderr
-        self.devices = Devices(project)
+        self.devices = Devices(self.journal.files)
         self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
         self.first_save: Path | None = None
         self._limits = limits
@@ -45,17 +49,20 @@ class Simulation:
 
     def _boot(self) -> None:
         self.devices.stop_sounds()  # those of a start that failed
-        scripts, sprites = Scripts.on_disk(self.project, self.project.scene), Sprites(self.project)
+        scripts, sprites = Scripts.on_disk(self.journal.files, self.project.scene), Sprites(self.journal.files)
         self._around = Surroundings(scripts, sprites, self.pace, self._print, self._say, self.log_error)
         self._physics = Universe()
         controls = Controls(self._around)
-        hosts = Hosts((Host(self._around), Crossing(self._physics), self.devices, controls))
+        hosts = Hosts((Host(self._around), Crossing(self._physics), self.devices, controls, Auditor(self.journal)))
         self._runtime = Runtime(hosts, self._limits)
         self._runtime.ask("configure", *self._start.values())
         self._runtime.ask("load_classes", *scripts.built_in)
         self._picture = Picture(self._runtime, self._physics.mirror, sprites)
         self._reloader = Reloader(self._runtime, self._around, self.errors, self._start)
-        self._keeper = controls.keeper = Keeper(self._runtime, self._around, self._reloader)
+        self._keeper = controls.keeper = JournaledKeeper(self._runtime, self._around, self._reloader)
+        self._keeper.journal = self.journal
+        if self.journal.audits:
+            self._runtime.ask("audit_each_tick")
         self._has_started = False
 
     def start(self) -> None:
@@ -80,7 +87,12 @@ class Simulation:
     def state_hash(self) -> str:
         return self._keeper.state_hash()
 
+    def audit(self) -> Audit:
+        tick, motion, fields = self._runtime.ask("audit")
+        return Audit(tick, motion.decode(), fields.decode())
+
     def tick(self) -> None:
+        self.journal.before_tick()
         self._runtime.ask("tick")
 
     def step(self, ticks: int) -> None:
@@ -107,6 +119,9 @@ class Simulation:
 
     def reload(self) -> Report:
         """Applies the files that have changed; or, if the project has not started, tries it afresh."""
+        return self.journal.reload(self._reload)
+
+    def _reload(self) -> Report:
         if self._has_started:
             return self._reloader.reload()
         try:

@@ -42,8 +42,21 @@ def is_command(entry: str) -> bool:
     return re.match(r"\s*:(?!:)", entry) is not None
 
 
-def run(console: Console, entry: str, screen: Screen) -> str | None:
+def has_values(entry: str) -> bool:
+    """Whether it is Lua, or a command that runs Lua and sets `_`."""
+    if not is_command(entry):
+        return True
+    command = COMMANDS.get(_split(entry)[0])
+    return command is not None and command.has_values
+
+
+def _split(entry: str) -> tuple[str, str]:
     name, text = (*entry.strip()[1:].split(maxsplit=1), "", "")[:2]
+    return name, text
+
+
+def run(console: Console, entry: str, screen: Screen) -> str | None:
+    name, text = _split(entry)
     if name not in COMMANDS:
         nearest = [known for known in COMMANDS if name and known.startswith(name)]
         nearest += difflib.get_close_matches(name, COMMANDS)

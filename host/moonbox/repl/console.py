@@ -73,10 +73,11 @@ class Console:
     def answer(self, entry: str, screen: Screen) -> Reply:
         result = message = None
         try:
-            if commands.is_command(entry):
-                result = commands.run(self, entry, screen)
-            else:
-                result = self.show("line", screen, self._name, entry)
+            with self._journaled(entry):
+                if commands.is_command(entry):
+                    result = commands.run(self, entry, screen)
+                else:
+                    result = self.show("line", screen, self._name, entry)
         except ScriptError as error:
             message = safe(describe(error))
         except Refusal as refusal:
@@ -103,6 +104,10 @@ class Console:
             with self._lock:
                 self._in_script = False
 
+    def forget_interrupts(self) -> None:
+        """For a caller of `answer`, before the next entry."""
+        self._interrupts_when_sent = self._interrupts
+
     def check_interrupt(self) -> None:
         if self._interrupts != self._interrupts_when_sent:
             raise Refusal("Interrupted.")
@@ -113,6 +118,13 @@ class Console:
         except ScriptError as error:
             value = self.watched[code] = f"stopped: {error.message}"
         return one_line(f"{code} = {value}")
+
+    def _journaled(self, entry: str) -> AbstractContextManager[None]:
+        """The other commands only look, or else pause, tick and reload, which a journal sees for itself."""
+        if not commands.has_values(entry):
+            return nullcontext()
+        self.check_interrupt()
+        return self.session.simulation.journal.line(self._number, self._name, entry)
 
     def _completions(self, text: str) -> list[str]:
         if commands.is_command(text) and " " not in text:

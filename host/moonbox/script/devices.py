@@ -56,6 +56,10 @@ class Devices:
                 self._events.pop()
             self._events.append(event)
 
+    def waiting(self) -> list[InputEvent]:
+        """What the next tick will take."""
+        return list(self._events)
+
     def take_cues(self) -> list[Cue]:
         """What Window.play should do now."""
         cues = list(self._cues)
