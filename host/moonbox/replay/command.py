@@ -22,7 +22,7 @@ from moonbox.simulation import Simulation, to_stderr
 _TICKS_BUDGET = 2 * TICK  # seconds of ticks between two frames
 _SHORTEST_FRAME = 1 / 240  # seconds; where there is no vsync
 _SPEEDS = {"up": 2, "down": 0.5}
-_KEYS = "Replay    Space pauses    Right steps    Up and down change the speed"
+_KEYS = "space pauses, right steps, up and down change the speed"
 
 
 def replay(options: Namespace) -> bool:
@@ -36,7 +36,7 @@ def replay(options: Namespace) -> bool:
         project = _project(tape.header, options)
         player = stack.enter_context(contextlib.closing(Player(tape, project, options.current, options.ticks)))
         simulation = stack.enter_context(contextlib.closing(_simulation(tape.header, project, player, options)))
-        player.session = Session(simulation, None if options.fast else _KEYS)
+        player.session = Session(simulation)
         if tape.header["build"] != this_build() and not options.current:
             to_stderr("moonbox: another build of moonbox recorded this, so only the entities are compared.")
         _play(player, options)
@@ -77,7 +77,7 @@ def _play(player: Player, options: Namespace) -> None:
         while not player.is_over:
             player.advance()
     else:
-        title = f"moonbox - replay of {options.file.name}"
+        title = f"moonbox - replay of {options.file.name} - {_KEYS}"
         with contextlib.closing(view.open_window(title, vsync=not options.fast)) as window:
             _show(player, window, options.fast)
     player.finish()
