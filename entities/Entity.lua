@@ -25,10 +25,7 @@ function Entity.static:new(...)
   return entity
 end
 
-function Entity:__tostring()
-  local record = records.of(ENTITY, self, "__tostring")
-  return ("%s #%d%s"):format(record.class.name, record.id, record.name and (' "%s"'):format(record.name) or "")
-end
+function Entity:__tostring() return records.title(records.of(ENTITY, self, "__tostring")) end
 
 ---@return integer id counts up from 1, and is never reused
 function Entity:GetID()

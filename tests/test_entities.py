@@ -108,6 +108,15 @@ def test_a_failed_creation_leaves_nothing_behind(lua):
     """)
 
 
+def test_an_initialize_that_creates_its_own_class_is_an_error(lua):
+    lua("""
+        local Twin = class("Twin", Entity)
+        function Twin:initialize() self.twin = Twin() end
+        raises(function() Twin() end, "its own class")
+        assert(Entities.Count() == 0 and Entity():GetID() == 1)
+    """)
+
+
 def test_the_entity_table(lua):
     lua("""
         local a, b, c = Physics_Circle{ name = "twin" }, Entity{ id = 50 }:Spawn(), Body{ name = "twin" }

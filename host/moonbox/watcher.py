@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from pathlib import Path
@@ -35,7 +36,7 @@ def watching(session: Session) -> Iterator[None]:
 def _watch(session: Session, stop: threading.Event) -> None:
     while not stop.is_set():
         folders = _wait(session.submit(session.simulation.folders), stop) or set()
-        for saved in _saves(folders, stop):
+        for saved in _saves(folders, session.simulation.journal.written, stop):
             if any(map(_is_empty_script, saved)):
                 stop.wait(_WRITING)
             _wait(session.submit(session.reload if saved else session.reload_if_touched), stop)
@@ -52,10 +53,11 @@ def _prepare(session: Session, stop: threading.Event) -> None:
             _wait(session.submit(lambda: session.simulation.ask("prepare_reload")), stop)
 
 
-def _saves(folders: set[Path], stop: threading.Event) -> Iterator[list[Path]]:
+def _saves(folders: set[Path], ignored: Path | None, stop: threading.Event) -> Iterator[list[Path]]:
     """Gives the files of each burst of events, and an empty list each time that the slow poll is due."""
     import watchfiles
 
+    poll_at = 0.0  # the events of an ignored file keep the timeout from coming
     try:
         for changes in watchfiles.watch(
             *folders,
@@ -68,7 +70,10 @@ def _saves(folders: set[Path], stop: threading.Event) -> Iterator[list[Path]]:
             yield_on_timeout=True,
             ignore_permission_denied=True,
         ):
-            yield [Path(path) for _, path in changes]
+            saved = [Path(path) for _, path in changes if Path(path) != ignored]
+            if saved or not changes or time.monotonic() >= poll_at:
+                poll_at = time.monotonic() + _SLOW_POLL / 1000
+                yield saved
     except (OSError, RuntimeError):  # a folder went, or the system has no watches left
         if not stop.wait(_SLOW_POLL / 1000):
             yield []

@@ -44,7 +44,7 @@ local function claim_id(wanted)
   if id < state.next_id or state.claimed_ids[id] then
     local holder = state.by_id[id]
     fault.raise("The id %d %s. Ask for another, or leave it out to get the next.", id,
-      holder and "is in use by " .. tostring(holder.object) or "has been used, and ids are never reused")
+      holder and "is in use by " .. records.title(holder) or "has been used, and ids are never reused")
   end
   state.claimed_ids[id] = true
   return id
@@ -76,9 +76,13 @@ function lifecycle.remove(record)
   hooks.tell(record, "OnRemove")
 end
 
+local DEEPEST_NESTING = 500
+local nesting = 0 -- entities whose making has begun and not ended
+
 -- If making an entity fails, it goes, with all that its `initialize` made, and their ids are free again.
 local ATTEMPT = {
   __close = function(attempt)
+    nesting = attempt.nesting
     if attempt.done then return end
     local entities = state.entities
     for index = #entities, 1, -1 do
@@ -104,7 +108,12 @@ function lifecycle.create(owner, ...)
       guard.limits.entities)
   end
   local given = props.among(...)
+  if nesting >= DEEPEST_NESTING then
+    fault.raise("Making a %s makes another, %d deep. Look for an initialize that creates its own class.",
+      owner.name, nesting)
+  end
   local attempt <close> = setmetatable({ order = state.created + 1, next_id = state.next_id }, ATTEMPT)
+  attempt.nesting, nesting = nesting, nesting + 1
 
   local entity = owner:allocate()
   local id = given and given.id ~= nil and claim_id(given.id) or next_id()
@@ -126,7 +135,7 @@ function lifecycle.spawn(record)
   end
   if record.spawned then
     fault.raise("%s: %s is in its world already. Call Spawn once; to move it, use SetPos.",
-      kinds.call_name(record.object, "Spawn"), tostring(record.object))
+      kinds.call_name(record.object, "Spawn"), records.title(record))
   end
   record.spawned = true
   mirror.enter(record)

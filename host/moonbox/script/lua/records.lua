@@ -15,6 +15,11 @@ records.families = {} -- by `kind`, which saves use
 --- The keys of a record whose values are a script's own, with an identity. Its other tables are just values.
 records.SCRIPT_KEYS = { given = true, arguments = true, listener = true, system = true, callback = true }
 
+--- An entity as messages name it, whatever its class's __tostring does.
+function records.title(record)
+  return ("%s #%d%s"):format(record.class.name, record.id, record.name and ' "' .. record.name .. '"' or "")
+end
+
 function records.label(record)
   return record.class and record.class.name or record.family.kind
 end

@@ -181,7 +181,7 @@ local IMPLIED = { object = true, class = true, order = true }
 --- A record's `data` and its object's `fields`.
 function encoder:record_parts(record)
   local owner = record.id and record or record.owner
-  local title = record.id and tostring(record.object) or (record.class and record.class.name or record.family.noun)
+  local title = record.id and records.title(record) or (record.class and record.class.name or record.family.noun)
     .. (owner and owner.id and (" of %s #%d"):format(owner.class.name, owner.id) or "")
   local data = object()
   for _, key in ipairs(ordered.keys(record)) do

@@ -4,6 +4,7 @@ local defaults = require "defaults"
 local fault = require "fault"
 local ordered = require "ordered"
 local property = require "property"
+local records = require "records"
 local side = require "reload.side"
 
 local summary = {}
@@ -172,7 +173,7 @@ function summary:spread_defaults(holders, before, after)
 end
 
 local function list_entities(list, verb)
-  return #list == 1 and ("%s %s"):format(tostring(list[1].object), verb) or ("%d entities %s"):format(#list, verb)
+  return #list == 1 and ("%s %s"):format(records.title(list[1]), verb) or ("%d entities %s"):format(#list, verb)
 end
 
 function summary:note_entities(added, removed)
