@@ -300,3 +300,11 @@ def test_reloads_leave_nothing_behind(box, save):
         return box.eval("collectgarbage(); collectgarbage(); return collectgarbage('count')")
 
     assert kilobytes_after(2) > kilobytes_after(8) - 100  # one trial run that stayed would hold several times this
+
+
+def test_a_deleted_class_that_comes_back_is_the_same_class_with_the_new_code(game, box):
+    (game.root / "entities/Lion.lua").unlink()
+    assert box.reload().ok
+    game.write("entities/Lion.lua", 'Lion = class("Lion", Cat)\nfunction Lion:Roar() return super.Eat(self) end')
+    assert box.reload().ok
+    assert box.eval("leo:Roar(), leo:Eat(), leo.class == Lion") == (1, 2, True)

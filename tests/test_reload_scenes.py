@@ -297,3 +297,19 @@ def test_an_edit_that_breaks_on_spawn_is_refused_until_its_other_half_is_saved(g
     box.step(70)
     assert (box.eval("elf.bag"), box.errors) == (["sword"], [])
     assert save("elf =", "Systems.Add{}\nelf =") == "scripts/main.lua: a system added"
+
+
+def test_a_body_made_static_stops(play):
+    box, save = play("e = Body{ x = 1 }:Spawn()")
+    save("x = 1", "x = 1, body_type = 'static'")
+    assert box.eval("e:GetVelocity()") == (0, 0)
+
+
+def test_a_deleted_world_goes_once_it_is_empty_and_follows_its_line_again(play):
+    box, save = play("CreateWorld{}\nCreateWorld{} -- last")
+    box.eval("guest = Body{ world = 2 }:Spawn()")
+    save("CreateWorld{}\nCreateWorld{} -- last", "-- none")
+    assert box.eval("#Worlds") == 2
+    save("-- none", "CreateWorld{ gravity = { 60, 0 } }")
+    box.step(60)
+    assert box.eval("#Worlds, guest:GetVelocity()") == pytest.approx((2, 60, 0))

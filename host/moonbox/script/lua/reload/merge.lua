@@ -2,15 +2,15 @@
 local adoption = require "reload.adoption"
 local births = require "reload.births"
 local class = require "class"
-local environment = require "environment"
 local hooks = require "hooks"
 local mirror = require "mirror"
 local origin = require "origin"
+local property = require "property"
 local records = require "records"
 local replace = require "reload.replacement"
-local side = require "reload.side"
 local sources = require "sources"
 local state = require "state"
+local write = require "reload.write"
 
 local merge = {}
 
@@ -41,69 +41,6 @@ local function is_orphan(compared, record)
     end
   end
   return false
-end
-
-local function is_gone(member)
-  return (state.records[member] or member).removed_at ~= nil
-end
-
--- The new run's members in its order, but for those that play took out; then those that play put in.
-local function merge_roll(compared, adopting, change, live)
-  local in_live, was_listed, merged = {}, {}, {}
-  for _, member in ipairs(live or NONE) do in_live[member] = true end
-  for _, member in ipairs(change.before or NONE) do was_listed[compared.old.to_live[member] or member] = true end
-  for _, member in ipairs(change.after or NONE) do
-    local taken = adopting:take(member)
-    if in_live[taken] or not was_listed[taken] and not is_gone(taken) then merged[#merged + 1] = taken end
-    was_listed[taken] = true
-  end
-  for _, member in ipairs(live or NONE) do merged[#merged + 1] = not was_listed[member] and member or nil end
-  return merged
-end
-
-local function is_map(value)
-  return type(value) == "table" and not debug.getmetatable(value) and rawlen(value) == 0
-end
-
-local function record_value(compared, adopting, record, key, change)
-  local before, after, live = change.before, change.after, rawget(record, key)
-  if change.is_roll then
-    local merged = merge_roll(compared, adopting, change, live)
-    return (after or merged[1]) and merged
-  end
-  if after and (record.family.tick_keys or NONE)[key] then return after + state.tick end
-  if records.SCRIPT_KEYS[key] or not (is_map(live) and is_map(before or NONE) and is_map(after or NONE)) then
-    return adopting:take(after)
-  end
-  for inner in next, before or NONE do
-    if (after or NONE)[inner] == nil then live[inner] = nil end
-  end
-  for inner, value in next, after or NONE do
-    if compared:differs((before or NONE)[inner], value) then live[inner] = adopting:take(value) end
-  end
-  return live
-end
-
-local function write(compared, adopting, edit)
-  local live = edit.live
-  if edit.roll then
-    local merged = merge_roll(compared, adopting, edit.roll, live)
-    for index = 1, math.max(#merged, rawlen(live)) do rawset(live, index, merged[index]) end
-    return
-  end
-  for _, key in ipairs(edit.keys) do
-    local change = edit.changes[key]
-    if edit.kind == "record" then
-      rawset(live, key, record_value(compared, adopting, live, key, change))
-    elseif edit.kind == "cell" then
-      debug.setupvalue(live.read, 1, adopting:take(change.after))
-    elseif key == side.METATABLE then
-      debug.setmetatable(live, adopting:take(change.after))
-    elseif not (change.after == nil and compared.kept_classes[rawget(live, key)]) then
-      if live == environment.globals then environment.typed[key] = nil end
-      rawset(live, compared.old.to_live[key] or adopting:take(key), adopting:take(change.after))
-    end
-  end
 end
 
 -- A function of a changed file gives way to the new run's, which then shares the live one's cells.
@@ -152,6 +89,52 @@ local function refresh(record)
   if record.owner and record.owner.id and not record.owner.removed_at then mirror.reshaped(record.owner) end
 end
 
+-- What an assignment or a setter would do besides: a new hook is called, and a body that becomes static stops.
+local function react(edit)
+  local holder = edit.kind == "object" and state.records[edit.live]
+  if holder then hooks.enlist(holder.owner or holder) end
+  if edit.kind ~= "record" or not edit.live.id or edit.live.removed_at then return end
+  local specs = property.all(edit.live.class)
+  for _, key in ipairs(edit.keys) do
+    if specs[key] and specs[key].changed then specs[key].changed(edit.live) end
+  end
+end
+
+local function overwrite(adopting, live, node, keeps)
+  for key in next, live do
+    if not (keeps and keeps(key)) then live[key] = nil end
+  end
+  for key, value in next, node do
+    if not (keeps and keeps(key)) then live[key] = adopting:take(value) end
+  end
+end
+
+-- A class or a world that the old files lack, and the live world still has, has nothing to be compared with.
+local function renew_leftovers(compared, adopting)
+  local new = compared.new
+  for _, subject in next, new.require("origin").classes do
+    local live = not compared.olds[subject] and new.to_live[subject]
+    for _, section in ipairs(live and live ~= subject and class.SECTIONS or NONE) do
+      overwrite(adopting, class.parts[live][section], new.parts[subject][section])
+    end
+  end
+  for number, world in ipairs(new.require("state").worlds) do
+    local live = not compared.olds[world] and state.worlds[number]
+    if live then
+      overwrite(adopting, live, world, function(key) return key == "order" or key:byte() == 95 end)
+      mirror.world_changed(live)
+    end
+  end
+end
+
+-- Worlds are known by their numbers, so only the last can go, and only if nothing is in it.
+local function drop_spare_worlds(compared)
+  local before, after = #compared.old.require("state").worlds, #compared.new.require("state").worlds
+  if after >= before or #state.worlds > before then return end
+  for _, record in ipairs(state.entities) do after = math.max(after, not record.removed_at and record.world or 1) end
+  for number = #state.worlds, after + 1, -1 do records.drop(table.remove(state.worlds, number)) end
+end
+
 local function keep_notes(compared, kept_texts)
   local its_origin = compared.new.require "origin"
   for file in next, compared.old.require("origin").births do origin.births[file], origin.draws[file] = nil, nil end
@@ -162,53 +145,73 @@ local function keep_notes(compared, kept_texts)
   for file, text in next, kept_texts do sources.note(file, text) end
 end
 
---- Gives the entities' records that are new.
-function merge.apply(compared, found)
-  local new, adopting = compared.new, adoption.new(compared.new)
-  local replacements = outdated_functions(compared, adopting)
+local function adopt_new_records(compared, adopting)
   for _, record in ipairs(compared.records.new) do
-    if not compared.olds[record] and not new.to_live[record] then
+    if not compared.olds[record] and not compared.new.to_live[record] then
       record.removed_at = is_orphan(compared, record) and 0 or nil
       adopting:take(record.object)
     end
   end
+end
+
+-- Gives each class's parent, or false.
+local function adopt_classes(compared, adopting)
   local parents = {}
-  for key, subject in next, new.require("origin").classes do
+  for key, subject in next, compared.new.require("origin").classes do
     local parent = rawget(subject, "super")
     origin.classes[key] = adopting:take(subject)
     parents[origin.classes[key]] = adopting:take(parent) or false
   end
+  return parents
+end
 
+-- Gives the records among what was edited, which are unlinked until `resume`.
+local function write_all(compared, adopting, found)
   local edited = {}
   for _, edit in ipairs(found) do
-    if edit.kind == "record" and not edit.live.removed_at then
-      edited[#edited + 1], edit.live._was_started = edit.live, edit.live._started
-      records.stop(edit.live)
-      if edit.live.family.before_edit then edit.live.family.before_edit(edit.live) end
+    local record = edit.kind == "record" and edit.live
+    if record and not record.removed_at then
+      edited[#edited + 1], record._was_started = record, record._started
+      records.stop(record)
+      if record.family.before_edit then record.family.before_edit(record) end
     end
-    if not (edit.kind == "record" and edit.live.removed_at) then write(compared, adopting, edit) end
+    if not (record and record.removed_at) then write(compared, adopting, edit) end
   end
+  return edited
+end
+
+local function resume(list)
+  for _, record in ipairs(list) do
+    if not record.removed_at then
+      if record._was_started then records.start(record) end
+      refresh(record)
+    end
+    record._was_started = nil
+  end
+end
+
+--- Gives the entities' records that are new.
+function merge.apply(compared, found)
+  local adopting = adoption.new(compared.new)
+  local replacements = outdated_functions(compared, adopting)
+  adopt_new_records(compared, adopting)
+  renew_leftovers(compared, adopting)
+  local parents = adopt_classes(compared, adopting)
+  local edited = write_all(compared, adopting, found)
   adopting:finish()
+
   admit(adopting.records)
   if next(replacements) then replace(replacements) end
   settle_classes(compared, parents)
-  keep_notes(compared, new.require("sources").texts)
-
-  for _, edit in ipairs(found) do
-    local record = edit.kind == "object" and state.records[edit.live]
-    if record then hooks.enlist(record.owner or record) end
-  end
+  drop_spare_worlds(compared)
+  keep_notes(compared, compared.new.require("sources").texts)
+  for _, edit in ipairs(found) do react(edit) end
+  resume(adopting.records)
+  resume(edited)
 
   local added = {}
-  for _, list in ipairs { adopting.records, edited } do
-    for _, record in ipairs(list) do
-      if not record.removed_at then
-        if record._was_started then records.start(record) end
-        refresh(record)
-        added[#added + 1] = record.id and list ~= edited and record or nil
-      end
-      record._was_started = nil
-    end
+  for _, record in ipairs(adopting.records) do
+    added[#added + 1] = record.id and not record.removed_at and record or nil
   end
   return added
 end
