@@ -22,10 +22,12 @@ lifecycle.equip(Body, function(record) record.shapes = {} end)
 ---@param settings? string[]
 function Body.static:HasShape(kind, settings) shapes.build_in(self, kind, settings) end
 
+--- Adds a box, and gives the shape.
 ---@param options { width: number?, height: number?, offset: number[]?, angle: number? }
 ---@return Shape
 function Body:AddBox(options) return shapes.add_to(self, "AddBox", "box", options) end
 
+--- Adds a circle, and gives the shape.
 ---@param options { radius: number?, offset: number[]? }
 ---@return Shape
 function Body:AddCircle(options) return shapes.add_to(self, "AddCircle", "circle", options) end
@@ -45,6 +47,7 @@ function Body:AddSegment(options) return shapes.add_to(self, "AddSegment", "segm
 ---@return Shape
 function Body:AddChain(options) return shapes.add_to(self, "AddChain", "chain", options) end
 
+--- A new list of its shapes.
 ---@return Shape[]
 function Body:GetShapes() return shapes.list(records.of(ENTITY, self, "GetShapes")) end
 
@@ -62,15 +65,18 @@ Body.ApplyImpulse = pushes.impulse
 ---@type fun(self: Body, torque: number): Body
 Body.ApplyTorque = pushes.torque
 
+--- How fast it moves.
 ---@return number vx, number vy pixels a second, of the centre of mass
 function Body:GetVelocity()
   local record = motion_of(self, "GetVelocity")
   return record.vx, record.vy
 end
 
+--- How fast it turns, counter-clockwise.
 ---@return number radians a second
 function Body:GetAngularVelocity() return motion_of(self, "GetAngularVelocity").spin end
 
+--- Whether it has come to rest, and is left out of the step until something wakes it.
 ---@return boolean
 function Body:IsSleeping() return space.is_sleeping(records.of(ENTITY, self, "IsSleeping")) end
 
@@ -82,6 +88,7 @@ function Body:Wake()
   return self
 end
 
+--- What it touches or senses now, asleep or awake.
 ---@return Entity[] those that it touches, in creation order
 function Body:GetContacts()
   local others = space.touching(records.of(ENTITY, self, "GetContacts"))

@@ -19,6 +19,7 @@ local motion_of, restyled, reshaped = mirror.motion_of, mirror.restyled, mirror.
 ---@class Entity
 Entity = class("Entity")
 
+--- The same as `CreateEntity(Class, ...)`.
 function Entity.static:new(...)
   engine_class.need(self, "new")
   local entity = lifecycle.create(self, ...)
@@ -27,18 +28,22 @@ end
 
 function Entity:__tostring() return records.title(records.of(ENTITY, self, "__tostring")) end
 
+--- What `Entities.Get` finds it by.
 ---@return integer id counts up from 1, and is never reused
 function Entity:GetID()
   origin.read_an_id = true
   return records.of(ENTITY, self, "GetID").id
 end
 
+--- The name of its class.
 ---@return string
 function Entity:GetClassName() return records.of(ENTITY, self, "GetClassName").class.name end
 
+--- True until it is removed.
 ---@return boolean
 function Entity:IsValid() return not records.of(ENTITY, self, "IsValid").removed_at end
 
+--- Whether it is in its world.
 ---@return boolean
 function Entity:IsSpawned() return self:IsValid() and records.of(ENTITY, self, "IsSpawned").spawned == true end
 
@@ -73,14 +78,17 @@ local function set_tag(self, method, tag, present)
   return self
 end
 
+--- Gives it a tag, which `Query():Tagged` finds.
 ---@param tag string
 ---@return self
 function Entity:AddTag(tag) return set_tag(self, "AddTag", tag, true) end
 
+--- Takes a tag away, if it has it.
 ---@param tag string
 ---@return self
 function Entity:RemoveTag(tag) return set_tag(self, "RemoveTag", tag, nil) end
 
+--- Whether it has a tag.
 ---@param tag string
 ---@return boolean
 function Entity:HasTag(tag)
@@ -102,6 +110,7 @@ function Entity:AddComponent(component)
   return component
 end
 
+--- Puts a component in a slot, in place of the one that is there.
 ---@param index integer from 1
 ---@param component Component? nil clears the slot
 ---@return self
@@ -110,6 +119,7 @@ function Entity:SetComponent(index, component)
   return self
 end
 
+--- Takes a component off, if it is this entity's.
 ---@param component Component
 ---@return self
 function Entity:RemoveComponent(component)
@@ -117,12 +127,14 @@ function Entity:RemoveComponent(component)
   return self
 end
 
+--- The component in a slot, or the first of a class.
 ---@param which integer|table a slot, or a class to find the first of
 ---@return Component?
 function Entity:GetComponent(which)
   return components.get(records.of(ENTITY, self, "GetComponent"), which)
 end
 
+--- From the prop `slots`, else `math.huge`.
 ---@return number slots the most components that it can hold
 function Entity:GetSize() return records.of(ENTITY, self, "GetSize").slots end
 
@@ -137,17 +149,20 @@ end
 ---@return Timer
 function Entity:After(seconds, callback) return start_timer(self, "After", seconds, callback, false) end
 
+--- A repeating timer that ends with the entity.
 ---@param seconds number
 ---@param callback string|fun(self: self)
 ---@return Timer
 function Entity:Every(seconds, callback) return start_timer(self, "Every", seconds, callback, true) end
 
+--- Where it is.
 ---@return number x, number y the entity's centre
 function Entity:GetPos()
   local record = motion_of(self, "GetPos")
   return record.x, record.y
 end
 
+--- How far it is turned.
 ---@return number radians counter-clockwise
 function Entity:GetAngle() return motion_of(self, "GetAngle").angle end
 
@@ -209,14 +224,17 @@ property.warn_of_assigning(Entity, "y", "SetPos")
 
 -- Hooks, for subclasses to override. Any of them may create, change or remove anything.
 
+--- Runs when it has entered its world.
 function Entity:OnSpawn() end
 
 --- Runs each tick, before the physics step.
 ---@param dt number seconds
 function Entity:Think(dt) end
 
+--- Runs once, when it has been removed.
 function Entity:OnRemove() end
 
+--- Runs after the step in which it first touches another entity.
 ---@param other Entity
 ---@param contact { x: number, y: number, nx: number, ny: number, impulse: number, shape: Shape, other_shape: Shape }
 function Entity:OnCollisionBegin(other, contact) end
@@ -226,6 +244,7 @@ function Entity:OnCollisionBegin(other, contact) end
 ---@param contact table as in OnCollisionBegin
 function Entity:OnCollisionStay(other, contact) end
 
+--- Runs when the two have parted, or one has been removed.
 ---@param other Entity
 function Entity:OnCollisionEnd(other) end
 

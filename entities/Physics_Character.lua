@@ -35,15 +35,18 @@ function Physics_Character:Move(direction)
   return self
 end
 
+--- Leaves the ground at `jump_speed`.
 ---@return boolean jumped false in the air
 function Physics_Character:Jump()
   local walker = walker_to_change(self, "Jump")
   return walker ~= nil and walkers.jump(walker)
 end
 
+--- Whether it stands on something.
 ---@return boolean
 function Physics_Character:IsGrounded() return ground_of(self, "IsGrounded") ~= nil end
 
+--- What it stands on.
 ---@return Entity? ground what it stands on
 function Physics_Character:GetGround()
   local ground = ground_of(self, "GetGround")

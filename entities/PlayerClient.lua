@@ -8,11 +8,14 @@ require("engine.lifecycle").equip(PlayerClient, function(record)
   end
 end, "again on Rebuild")
 
+--- Its named stats, such as health.
 ---@return PlayerStatComponent
 function PlayerClient:GetStats() return self:GetComponent(PlayerStatComponent) end
 
+--- What it carries.
 ---@return InventoryComponent
 function PlayerClient:GetInventory() return self:GetComponent(InventoryComponent) end
 
+--- The component that holds and uses an item.
 ---@return PlayerItemComponent
 function PlayerClient:GetHand() return self:GetComponent(PlayerItemComponent) end

@@ -9,6 +9,7 @@ local records = require "engine.records"
 ---@field entity Entity? the entity that it is on
 Component = class("Component")
 
+--- Makes a component, from its defaults and props, for `entity:AddComponent`.
 function Component.static:new(...)
   engine_class.need(self, "new")
   local component = components.create(self, ...)

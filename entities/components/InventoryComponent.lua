@@ -53,10 +53,12 @@ local function need(self, method, item, count)
   return kinds.need(call, kinds.text, item), kinds.need(call, kinds.count, count == nil and 1 or count)
 end
 
+--- How many of an item it holds.
 ---@param item string
 ---@return integer
 function InventoryComponent:Count(item) return (find(self, need(self, "Count", item))) end
 
+--- Whether it holds enough of an item.
 ---@param item string
 ---@param count? integer 1 unless given
 ---@return boolean
@@ -96,6 +98,7 @@ function InventoryComponent:Remove(item, count)
   return left >= 0
 end
 
+--- What it holds, stack by stack.
 ---@return { item: string, count: integer }[]
 function InventoryComponent:GetStacks()
   local stacks = {}

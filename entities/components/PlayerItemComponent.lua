@@ -41,6 +41,7 @@ function PlayerItemComponent:Define(item, how)
   return self
 end
 
+--- Takes an item in hand.
 ---@param item string? nil empties the hand
 ---@return boolean held false, with no change, if the inventory lacks the item
 function PlayerItemComponent:Hold(item)
@@ -50,16 +51,19 @@ function PlayerItemComponent:Hold(item)
   return true
 end
 
+--- The item in hand.
 ---@return string? item nil while the hand is empty, or the inventory has run out
 function PlayerItemComponent:GetItem()
   return self.item and is_at_hand(self, self.item) and self.item or nil
 end
 
+--- Whether `Use` would do anything now.
 ---@return boolean
 function PlayerItemComponent:CanUse()
   return self:GetItem() ~= nil and Sim.Tick() >= self.ready_at
 end
 
+--- Uses the item in hand.
 ---@param ... any for the item's `use`, after the entity
 ---@return boolean used
 function PlayerItemComponent:Use(...)

@@ -61,14 +61,17 @@ function PlayerStatComponent:Define(name, stat)
   return self
 end
 
+--- Whether it has a stat of this name.
 ---@param name string
 ---@return boolean
 function PlayerStatComponent:Has(name) return self.stats[name] ~= nil end
 
+--- A stat's value.
 ---@param name string
 ---@return number
 function PlayerStatComponent:Get(name) return value_of(find(self, "Get", name)) end
 
+--- The least and the most that a stat can be.
 ---@param name string
 ---@return number min, number max
 function PlayerStatComponent:GetLimits(name) return limits(find(self, "GetLimits", name)) end
@@ -92,6 +95,7 @@ function PlayerStatComponent:Set(name, value)
   return change(self, name, stat, kinds.need(components.call_name(self, "Set"), kinds.number, value))
 end
 
+--- Changes a stat by an amount, within its limits.
 ---@param name string
 ---@param amount number negative to take away
 ---@return self

@@ -97,6 +97,7 @@ local function accept(call, kind, ...)
   return kinds.need(call, kind, ...)
 end
 
+--- What the window shows.
 local Camera = {}
 
 --- Puts this world point in the middle of the window, and stops following.
@@ -107,17 +108,20 @@ function Camera.SetPos(...)
   now.follow = nil
 end
 
+--- Where it looks.
 ---@return number x, number y the world point in the middle of the window
 function Camera.GetPos()
   local x, y = camera.view()
   return x, y
 end
 
+--- Above 1 is closer.
 ---@param zoom number window pixels to a world unit
 function Camera.SetZoom(zoom)
   state.settings.camera.zoom = accept("Camera.SetZoom", ZOOM, zoom)
 end
 
+--- Window pixels to a world unit.
 ---@return number
 function Camera.GetZoom()
   return (select(3, camera.view()))
@@ -129,6 +133,7 @@ function Camera.SetBounds(...)
   state.settings.camera.bounds = accept("Camera.SetBounds", BOUNDS, ...) or nil
 end
 
+--- What `SetBounds` was given.
 ---@return number? left, number? bottom, number? right, number? top
 function Camera.GetBounds()
   return table.unpack(state.settings.camera.bounds or {})

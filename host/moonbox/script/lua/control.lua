@@ -68,6 +68,7 @@ function control.extend(Sim)
     if not control.is_stopped then ask("Sim.Stop", "stop") end
   end
 
+  --- Whether `Stop` has been called, and no tick has run since.
   ---@return boolean
   function Sim.IsStopped()
     return control.is_stopped

@@ -53,6 +53,7 @@ local function check(call, given, kind, ...)
   options.check(call, OPTIONS, given)
 end
 
+--- Lines, shapes and text over the sprites, from a `Draw` hook.
 local Draw = {}
 
 --- A line with round ends.

@@ -31,6 +31,7 @@ end
 --- The entity table. Its lists are in creation order, and are safe to loop over while removing.
 local Entities = {}
 
+--- Every entity, spawned or not.
 ---@return Entity[]
 function Entities.All()
   return living()
@@ -43,6 +44,7 @@ function Entities.OfType(owner)
   return living(classes.of_entities("Entities.OfType", owner))
 end
 
+--- The entity with an id, unless it has been removed.
 ---@param id integer
 ---@return Entity?
 function Entities.Get(id)
@@ -61,6 +63,7 @@ function Entities.Named(name)
   return nil
 end
 
+--- How many entities there are.
 ---@param ... table|string a class or its name, to count only those
 ---@return integer
 function Entities.Count(...)

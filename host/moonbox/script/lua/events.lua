@@ -155,6 +155,7 @@ function events.forget(listener)
   end
 end
 
+--- Messages, delivered first in, first out.
 local Events = {}
 
 --- Listening twice is the same as once. An entity or a component stops listening when it is removed.
@@ -168,6 +169,7 @@ function Events.ListenFor(listener, type)
   records.start(records.new(LISTENING, {}, { type = type, listener = listener, owner = owner }))
 end
 
+--- Undoes `ListenFor`.
 ---@param listener function|table
 ---@param type string
 function Events.UnlistenFrom(listener, type)

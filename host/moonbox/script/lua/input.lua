@@ -52,6 +52,7 @@ phases.on("input", function()
   for _, msg in ipairs(news) do events.broadcast(msg) end
 end)
 
+--- The keys and the mouse.
 local Input = {}
 
 local function has_any(call, set, key, ...)
@@ -75,6 +76,7 @@ function Input.WasPressed(key, ...)
   return has_any("Input.WasPressed", state.input.pressed, key, ...)
 end
 
+--- Where the mouse points.
 ---@return number x, number y the world point under the mouse
 function Input.MousePos()
   return camera.to_world(state.input.mouse_x, state.input.mouse_y)
@@ -87,6 +89,7 @@ function Input.Press(key)
   hold(keys.need("Input.Press", key), true)
 end
 
+--- Lets a key go, as a hand would.
 ---@param key string
 function Input.Release(key)
   readonly.check("Input.Release")

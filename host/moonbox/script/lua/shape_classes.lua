@@ -5,6 +5,7 @@ local kinds = require "kinds"
 local mirror = require "mirror"
 local points = require "points"
 local property = require "property"
+local readonly = require "readonly"
 local records = require "records"
 
 local SHAPE = records.family("a shape", "shape")
@@ -50,11 +51,13 @@ for _, key in ipairs { "density", "friction", "restitution" } do
   declare(key, { kind = kinds.amount, doc = "The body's, unless set.", get = own_or_bodys(key), changed = reshaped })
 end
 
+--- The body that it is on.
 ---@return Body
 function Shape:GetEntity()
   return records.of(SHAPE, self, "GetEntity").owner.object
 end
 
+--- True until it or its body is removed.
 ---@return boolean
 function Shape:IsValid()
   return not records.of(SHAPE, self, "IsValid").removed_at
@@ -62,6 +65,7 @@ end
 
 --- Takes the shape off its body. Removing again does nothing.
 function Shape:Remove()
+  readonly.check("Shape:Remove")
   remove(records.of(SHAPE, self, "Remove"))
 end
 

@@ -53,14 +53,17 @@ function Sim.Step(ticks)
   end
 end
 
+--- Stops time. The window and the REPL go on.
 function Sim.Pause()
   host.set_paused(true)
 end
 
+--- Undoes `Pause`.
 function Sim.Resume()
   host.set_paused(false)
 end
 
+--- Whether time stands still.
 ---@return boolean
 function Sim.IsPaused()
   return (host.pace())
@@ -75,6 +78,7 @@ function Sim.SetSpeed(speed)
   host.set_speed(speed)
 end
 
+--- Simulated seconds in a real one.
 ---@return number
 function Sim.GetSpeed()
   return (select(2, host.pace()))

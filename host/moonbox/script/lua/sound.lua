@@ -25,6 +25,7 @@ function Voice:Stop()
   host.stop_sound(numbers[self])
 end
 
+--- Sound effects and music.
 local Sound = {}
 
 --- Plays a WAV file from beside the calling file, the project, its `sounds/`, or the bundled sounds.
@@ -43,6 +44,7 @@ function Sound.Play(path, how)
   return voice
 end
 
+--- Stops every voice.
 function Sound.StopAll()
   host.stop_sounds()
 end

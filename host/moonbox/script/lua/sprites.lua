@@ -18,11 +18,13 @@ SPRITE.is_numbered = true
 ---@class Sprite
 local Sprite = class.define("Sprite")
 
+--- Of the picture, unscaled.
 ---@return integer pixels
 function Sprite:getWidth()
   return records.of(SPRITE, self, "getWidth").width
 end
 
+--- Of the picture, unscaled.
 ---@return integer pixels
 function Sprite:getHeight()
   return records.of(SPRITE, self, "getHeight").height

@@ -33,6 +33,7 @@ local function member_for(system)
   end
 end
 
+--- Objects that belong to the whole sandbox.
 local Systems = {}
 
 local SYSTEM = {

@@ -93,8 +93,10 @@ function timers.start(call, seconds, callback, repeats, owner)
   return timer.object
 end
 
+--- Calls that wait for simulated time.
 local Timers = {}
 
+--- Rings once, after some simulated time.
 ---@param seconds number
 ---@param callback fun()
 ---@return Timer

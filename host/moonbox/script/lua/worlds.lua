@@ -6,6 +6,7 @@ local groups = require "groups"
 local kinds = require "kinds"
 local mirror = require "mirror"
 local property = require "property"
+local readonly = require "readonly"
 local records = require "records"
 local space = require "space"
 local spelling = require "spelling"
@@ -63,12 +64,14 @@ local RULE = {
 ---@param collides boolean
 ---@return World
 function World:SetCollides(a, b, collides)
-  local world = records.of(WORLD, self, "SetCollides")
+  local world = records.writable(WORLD, self, "SetCollides")
+  if not world then return self end
   groups.set_collides(world, a, b, kinds.need("World:SetCollides", RULE, a, b, collides))
   changed(world)
   return self
 end
 
+--- Whether the bodies of two groups collide.
 ---@param a string
 ---@param b string
 ---@return boolean
@@ -145,6 +148,7 @@ end
 ---@param options? { gravity: number[]?, sleeping: boolean?, iterations: integer?, substeps: integer? }
 ---@return World
 local function CreateWorld(options)
+  readonly.check("CreateWorld")
   local object = setmetatable({}, World.__instanceDict)
   local world = records.new(WORLD, object, { number = #state.worlds + 1 })
   if options ~= nil then property.configure(World, world, options, "CreateWorld") end
@@ -166,6 +170,7 @@ local function world_at(_, number)
   return state.worlds[number] and state.worlds[number].object
 end
 
+--- The physics worlds, by number.
 ---@type World[]
 local Worlds = setmetatable({}, {
   __index = world_at,
