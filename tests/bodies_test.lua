@@ -59,3 +59,7 @@ test("a character walks at its speed, and jumps only from the ground", function(
   Sim.Step(10)
   assert(not hero:Jump())
 end)
+
+test("an expected error is told by its message, not by its file", function()
+  Check.Raises(function() Check.Raises(function() error("x") end, "_test") end, "expected an error with")
+end)

@@ -32,7 +32,16 @@ def test_json_output_is_json_alone(game):
 
 @pytest.mark.parametrize(
     "words",
-    [("run", "nope.lua"), ("run", "--ticks", "-1"), ("fly",), ("scripts/main.lua",), ("--arg", "x"), ("run", "..")],
+    [
+        ("run", "nope.lua"),
+        ("run", "--ticks", "-1"),
+        ("fly",),
+        ("scripts/main.lua",),
+        ("--arg", "x"),
+        ("run", ".."),
+        ("test", "--junit", "scripts/main.lua"),
+        ("run", "--screenshot", "no/a.png"),
+    ],
 )
 def test_a_wrong_call_exits_with_2(game, words):
     done = game.run(*words)

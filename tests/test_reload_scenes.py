@@ -313,3 +313,16 @@ def test_a_deleted_world_goes_once_it_is_empty_and_follows_its_line_again(play):
     save("-- none", "CreateWorld{ gravity = { 60, 0 } }")
     box.step(60)
     assert box.eval("#Worlds, guest:GetVelocity()") == pytest.approx((2, 60, 0))
+
+
+def test_engines_that_were_started_ahead_of_need_serve_as_others_do(game, play):
+    game.write("entities/Ant.lua", 'Ant = class("Ant", Entity)\nfunction Ant:Think() self.step = 1 end')
+    box, save = play("for _ = 1, 3 do Ant():Spawn() end")
+    for name, old, new in ("entities/Ant.lua", "= 1", "= 2"), ("scripts/main.lua", "1, 3", "1, 4"):
+        for _ in range(2):
+            box._simulation.ask("prepare_reload")  # as the watcher does
+        game.edit(name, old, new)
+        assert box.reload().ok
+    save("1, 4", "1, 5")
+    box.step(1)
+    assert box.query("Ant", select="step") == [{"step": 2}] * 5

@@ -95,7 +95,7 @@ def _add_test_flags(parser: argparse.ArgumentParser) -> None:
     flag("-k", default="", metavar="TEXT", help="only the tests with this in their name or their file's")
     flag("-v", "--verbose", action="store_true", help="show what passing tests print, too")
     flag("--watch", action="store_true", help="run again whenever a file is saved")
-    flag("--junit", type=Path, metavar="FILE.xml", help="write the results as JUnit XML")
+    flag("--junit", type=_xml_path, metavar="FILE.xml", help="write the results as JUnit XML")
     flag("--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each test (default: 60)")
     _add_world_flags(parser)
 
@@ -118,6 +118,12 @@ def _seconds(word: str) -> float:
     if not (re.fullmatch(r"\d{0,6}\.?\d{1,6}", word, re.ASCII) and 0 < float(word) < 1e6):
         raise argparse.ArgumentTypeError(f"needs a number of seconds above 0, got {word}")
     return float(word)
+
+
+def _xml_path(word: str) -> Path:
+    if not word.lower().endswith(".xml"):
+        raise argparse.ArgumentTypeError(f"needs a file that ends in .xml, got {word}")
+    return Path(word)
 
 
 def _picture_path(word: str) -> Path:

@@ -51,8 +51,9 @@ local function traceback()
     if not frame or #lines == TRACEBACK_LINES then break end
     local file = sources.script(frame.source)
     if file then
-      local within = frame.name and (" in " .. frame.name) or ""
-      lines[#lines + 1] = ("%s:%d%s"):format(file, frame.currentline, frame.what == "main" and "" or within)
+      local within = frame.name and frame.name ~= "?" and " in " .. frame.name or ""
+      local line = ("%s:%d%s"):format(file, frame.currentline, frame.what == "main" and "" or within)
+      if line ~= lines[#lines] then lines[#lines + 1] = line end
     end
   end
   return table.concat(lines, "\n")

@@ -65,19 +65,22 @@ local function follow(run, start)
   local nodes, to_live, fixed = { [0] = { start } }, run.to_live, run.fixed
   local from, how, key, live = route.from, route.how, route.key, route.live
   for at = 1, #live do
-    local holder, node = nodes[from[at]]
-    if how[at] == FIELD then
+    local holder = nodes[from[at]]
+    local node
+    if holder == nil then
+      node = nil -- the way led through a host function that only some engines have
+    elseif how[at] == FIELD then
       node = rawget(holder, key[at])
     elseif how[at] == UPVALUE then
       node = select(2, debug.getupvalue(holder, key[at]))
     else
       node = debug.getmetatable(holder)
     end
-    nodes[at], to_live[node], fixed[node] = node, live[at], true
+    if node ~= nil then nodes[at], to_live[node], fixed[node] = node, live[at], true end
   end
   for _, entry in ipairs(route.cells) do
-    local live_cell = entry[3]
-    run.cells[debug.upvalueid(nodes[entry[1]], entry[2])] = live_cell
+    local closure, live_cell = nodes[entry[1]], entry[3]
+    if closure then run.cells[debug.upvalueid(closure, entry[2])] = live_cell end
     to_live[live_cell], fixed[live_cell] = live_cell, true
   end
 end

@@ -76,7 +76,7 @@ function Check.Raises(action, text)
   local ok, raised = pcall(action)
   guard.check()
   if ok then fault.raise("Check.Raises expected an error, and there was none.") end
-  if text and not tostring(raised):find(text, 1, true) then
+  if text and not tostring(raised):gsub("^[^\n]-:%d+: ", ""):find(text, 1, true) then
     fault.raise("Check.Raises expected an error with %s in it, and got: %s", show(text), tostring(raised))
   end
 end
