@@ -68,6 +68,15 @@ class Notice(NamedTuple):
     tone: Literal["hint", "report", "error"]
 
 
+class Margins(NamedTuple):
+    """How much of each side of the window is covered, in pixels at 96 dpi. Notices keep clear of it."""
+
+    left: float = 0
+    bottom: float = 0
+    right: float = 0
+    top: float = 0
+
+
 @dataclass(frozen=True)
 class Frame:
     pieces: NDArray[np.void]  # PIECE rows, back to front; the same array object for as long as no look changes
@@ -77,3 +86,4 @@ class Frame:
     notices: Sequence[Notice] = ()
     marks: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, MARK))  # back to front
     texts: Sequence[str] = ()
+    margins: Margins = field(default_factory=Margins)

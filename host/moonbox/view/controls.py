@@ -36,9 +36,14 @@ _NAMES: dict[int, str] = {
 }
 
 
-def _name_of(symbol: int) -> str | None:
+def name_of(symbol: int) -> str | None:
     is_latin = 0x20 < symbol < 0x7F or 0xA0 < symbol <= 0xFF
     return chr(symbol).lower() if is_latin else _NAMES.get(symbol)
+
+
+def pointer_at(window: BaseWindow, x: float, y: float) -> Pointer:
+    width, height = window.get_size()
+    return Pointer(*Viewport.fit(Camera(), (max(width, 1), max(height, 1))).to_world(x, y))
 
 
 class Controls:
@@ -54,15 +59,14 @@ class Controls:
         return events
 
     def on_key_press(self, symbol: int, _modifiers: int) -> bool:
-        self._hold(_name_of(symbol), down=True)
+        self._hold(name_of(symbol), down=True)
         return True  # ends the dispatch, before pyglet's own handler closes the window on Escape
 
     def on_key_release(self, symbol: int, _modifiers: int) -> None:
-        self._hold(_name_of(symbol), down=False)
+        self._hold(name_of(symbol), down=False)
 
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
-        width, height = self._window.get_size()
-        self._events.append(Pointer(*Viewport.fit(Camera(), (max(width, 1), max(height, 1))).to_world(x, y)))
+        self._events.append(pointer_at(self._window, x, y))
 
     on_mouse_drag = on_mouse_enter = on_mouse_motion
 

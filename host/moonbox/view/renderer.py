@@ -32,7 +32,10 @@ class Renderer:
         self._world.draw(frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size))
         if len(frame.marks):
             self._overlay.draw(*self._marks.lay_out(frame, size), Viewport.of_pixels(size))
-        self._notices.draw(*lay_out(tuple(frame.notices), size, density), Viewport.of_pixels(size))
+        left, bottom, right, top = (round(margin * density) for margin in frame.margins)
+        free = (size[0] - left - right, size[1] - bottom - top)
+        corner = Viewport(size, size[0] / 2 - left, size[1] / 2 - bottom, 1)
+        self._notices.draw(*lay_out(tuple(frame.notices), free, density), corner)
 
     def capture(self, frame: Frame, size: tuple[int, int], density: float) -> Image.Image:
         """Draw into a buffer of its own: a window's pixels are undefined where it is hidden or covered."""

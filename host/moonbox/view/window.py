@@ -19,6 +19,8 @@ class Window:
     """
 
     def __init__(self, title: str, *, vsync: bool) -> None:
+        if not has_display():
+            raise ViewError("There is no display to open a window on. Set DISPLAY, or use --headless.")
         self.closed = False
         with starting_gl():
             self._native = native_window(WINDOW_SIZE, title, visible=True, vsync=vsync)
@@ -48,6 +50,7 @@ class Window:
             with drawing():
                 self._native.switch_to()
                 self._renderer.draw(frame, self._size(), self._native.scale)
+                self._draw_over()
                 self._native.flip()
 
     def capture(self, frame: Frame) -> Image:
@@ -64,6 +67,9 @@ class Window:
         with drawing():
             self._native.close()
 
+    def _draw_over(self) -> None:
+        """For a subclass, to add to each frame."""
+
     def _size(self) -> tuple[int, int]:
         width, height = self._native.get_framebuffer_size()
         return max(width, 1), max(height, 1)  # a minimised window may have no pixels
@@ -75,6 +81,4 @@ class Window:
 
 def open_window(title: str, *, vsync: bool) -> Window:
     """Open a 1280×720 window, with more pixels than that on a HiDPI screen."""
-    if not has_display():
-        raise ViewError("There is no display to open a window on. Set DISPLAY, or use --headless.")
     return Window(title, vsync=vsync)

@@ -1,0 +1,40 @@
+-- Tools: the window's hands and panels. The modules in tools/ load when a window, or a replay of one, first asks.
+local environment = require "environment"
+local fault = require "fault"
+local kinds = require "kinds"
+local readonly = require "readonly"
+local requests = require "requests"
+local state = require "state"
+
+state.settings.tools = { enabled = true }
+
+local Tools = {}
+
+--- With false, the window is the game's alone: it has no hands, panels or overlays.
+---@param enabled boolean
+function Tools.SetEnabled(enabled)
+  readonly.check("Tools.SetEnabled")
+  enabled = kinds.need("Tools.SetEnabled", kinds.flag, enabled)
+  state.settings.tools = state.settings.tools or {}
+  state.settings.tools.enabled = enabled
+end
+
+---@return boolean
+function Tools.IsEnabled()
+  return not state.settings.tools or state.settings.tools.enabled ~= false
+end
+
+--- How the window spells what a hand did, so that a recording can repeat it. It is not for scripts.
+---@param action string
+function Tools.Do(action, ...)
+  readonly.check("Tools.Do")
+  local act = require("tools.actions")[action]
+  if not act then fault.raise("Tools.Do knows no action %s. It is for the window's own use.", fault.show(action)) end
+  act(...)
+end
+
+environment.offer("Tools", Tools)
+
+function requests.tools(name, ...)
+  return require("tools.questions")(name, ...)
+end

@@ -1,0 +1,122 @@
+-- All that a hand can do to the world, by the name that Tools.Do takes. Entities are given by id, and an action on
+-- one that has gone meanwhile does nothing.
+local classes = require "classes"
+local copies = require "tools.copies"
+local environment = require "environment"
+local fault = require "fault"
+local grab = require "tools.grab"
+local history = require "tools.history"
+local kinds = require "kinds"
+local parts = require "tools.parts"
+local property = require "property"
+local removal = require "tools.removal"
+local selection = require "selection"
+local settings = require "tools.settings"
+local state = require "state"
+
+local actions = { undo = history.undo, release = grab.release }
+
+local JOINTS = { pivot = "PivotJoint", weld = "WeldJoint", rope = "RopeJoint", spring = "SpringJoint" }
+local JOINT = kinds.choice("pivot", "weld", "rope", "spring")
+
+local function point(x, y)
+  return kinds.need("Tools.Do", kinds.vector, x, y)
+end
+
+local function on_entity(act)
+  return function(id, ...)
+    if state.by_id[id] then act(state.by_id[id], ...) end
+  end
+end
+
+local function on_selection(act)
+  return function(...)
+    if selection.record() then act(selection.record(), ...) end
+  end
+end
+
+local function keep_motion(title, record)
+  local entity = record.object
+  local x, y = entity:GetPos()
+  local angle, vx, vy, spin = record.angle, record.vx, record.vy, record.spin
+  history.add(title, record, function()
+    if grab.held() == record then grab.release() end
+    entity:SetPos(x, y):SetAngle(angle)
+    if record.shapes and record.body_type ~= "static" then entity:SetVelocity(vx, vy):SetAngularVelocity(spin) end
+  end)
+end
+
+local function made(title, record)
+  selection.set(record)
+  history.add(title, record, function() record.object:Remove() end)
+end
+
+function actions.select(id)
+  selection.set(state.by_id[id])
+end
+
+actions.grab = on_entity(function(record, x, y)
+  if not (record.shapes and record.spawned) then return end
+  grab.take(record, point(x, y))
+  keep_motion("drag", record)
+end)
+
+function actions.pull(x, y)
+  grab.pull(point(x, y))
+end
+
+--- Begins a run of `place`, which is undone as one.
+actions.lift = on_entity(function(record) keep_motion("move", record) end)
+
+actions.place = on_entity(function(record, x, y, angle) record.object:SetPos(x, y):SetAngle(angle) end)
+
+function actions.spawn(name, x, y)
+  local record = state.records[classes.of_entities("Tools.Do", name):new { pos = { point(x, y) } }]
+  made("spawn", record)
+  if not record.spawned then record.object:Spawn() end
+end
+
+actions.duplicate = on_selection(function(record, x, y) made("duplicate", copies.make(record, point(x, y))) end)
+
+actions.delete = on_selection(function(record)
+  local restore = removal.remove(record)
+  history.add("delete", nil, function()
+    restore()
+    selection.set(record)
+  end)
+end)
+
+actions.freeze = on_selection(function(record)
+  if not record.shapes then fault.raise("%s has no body to freeze.", tostring(record.object)) end
+  local entity, former = record.object, record.body_type
+  local vx, vy = entity:GetVelocity()
+  local spin = record.spin
+  entity:SetBodyType(former == "static" and "dynamic" or "static")
+  history.add(former == "static" and "thaw" or "freeze", record, function()
+    if record.shapes then entity:SetBodyType(former):SetVelocity(vx, vy):SetAngularVelocity(spin) end
+  end)
+end)
+
+--- With no `other_id`, to the world. A pivot or a weld is at the second point.
+actions.join = on_entity(function(record, kind, other_id, x1, y1, x2, y2)
+  local owner, other = environment.built_in[JOINTS[kinds.need("Tools.Do", JOINT, kind)]], state.by_id[other_id]
+  local spans = kind == "rope" or kind == "spring"
+  local joint = record.object:AddComponent(owner {
+    other = other and other.object, anchor = spans and { x1, y1 } or { x2, y2 }, collide = spans,
+    other_anchor = spans and { x2, y2 } or nil,
+  })
+  history.add(kind, record, function() record.object:RemoveComponent(joint) end)
+end)
+
+--- Calls a part's setter, or assigns its field.
+function actions.set(id, part, key, ...)
+  local record = parts.find(id, part)
+  if not record then return end
+  local object, spec = record.object, property.all(record.class)[key]
+  local former = rawget(object, key)
+  local undo = spec and settings.keep(record, spec) or function() object[key] = former end
+  if spec then object[spec.setter](object, ...) else object[key] = ... end
+  history.add("edit of " .. key, record, undo)
+end
+
+return actions

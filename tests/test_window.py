@@ -1,0 +1,189 @@
+"""A real window, worked with a real pointer and keys, and the world as the REPL then sees it."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+
+from conftest import environment, wait_until
+
+SCENE = """
+Worlds[1]:SetGravity(0, 0)
+box = CreateEntity(Physics_Rectangle, { name = "%s##%n", pos = { 500, 400 }, width = 64, height = 64 }):Spawn()
+ball = CreateEntity(Physics_Circle, { pos = { 800, 400 }, radius = 32 }):Spawn()
+heard, frames = {}, 0
+for _, type in ipairs { "KeyDown", "MouseDown" } do
+  Events.ListenFor(function(msg) heard[#heard + 1] = msg.key end, type)
+end
+CreateEntity(Entity, { Draw = function() frames = frames + 1 end }):Spawn()
+"""
+
+# Pixels of the window, from the bottom left. In the middle, they are world points too.
+FILTER, FIRST_MATCH = (100, 640), (100, 561)
+FIND_CLASS, FIRST_CLASS = (100, 258), (100, 236)
+FIND_PROPERTY, FIRST_PROPERTY = (1150, 596), (1220, 546)
+CONSOLE, PAUSE, NOWHERE = (600, 18), (85, 702), (640, 600)
+
+RED, CYAN = (255, 85, 85), (77, 225, 255)
+
+
+class User:
+    def __init__(self, game, display, *flags):
+        self.display = display
+        self.repl = game.start("run", ".", *flags, display=display)
+        self.until("frames > 1")
+        self.xdotool("search", "--name", "moonbox - ", "windowfocus", "--sync")
+
+    def xdotool(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=environment(self.display), check=True, timeout=30)
+        self.wait_frames(5)
+
+    def wait_frames(self, count):
+        self.until(f"frames >= {self.repl.ask('frames')} + {count}")
+
+    def until(self, condition):
+        wait_until(lambda: self.repl.ask(f"not not ({condition})") == "true")
+
+    def until_at(self, entity, x, y):
+        self.until(f"math.abs({entity}:GetPos() - {x}) + math.abs(select(2, {entity}:GetPos()) - {y}) < 4")
+
+    def until_shown(self, color):
+        wait_until(
+            lambda: (np.asarray(ImageGrab.grab((220, 50, 1010, 670), xdisplay=self.display)) == color).all(2).any()
+        )
+
+    def run(self, statements):
+        assert self.repl.ask(f"{statements} return 1") == "1"
+
+    def move(self, x, y, *then):
+        self.xdotool("mousemove", x, 719 - y, *then)
+
+    def click(self, point):
+        self.move(*point, "click", 1)
+
+    def drag(self, start, end, button=1):
+        self.move(*start, "mousedown", button)
+        self.move(*end, "mouseup", button)
+
+    def press(self, *keys):
+        for key in keys:
+            self.xdotool("key", key)
+
+    def type(self, point, text):
+        self.click(point)
+        self.xdotool("type", "--", text)
+
+    def quit(self):
+        errors = self.repl.communicate("Sim.Quit()\n", timeout=60)[1]
+        assert "Traceback" not in errors
+        return errors
+
+
+@pytest.fixture
+def user(game, xvfb):
+    game.scene(SCENE)
+    made = User(game, xvfb)
+    yield made
+    made.quit()
+    assert not list(game.root.rglob("*.ini"))
+
+
+def test_a_body_is_dragged_and_the_drag_undone(user):
+    user.move(500, 400, "mousedown", 1)
+    user.move(600, 250)
+    user.until_at("box", 600, 250)
+    user.xdotool("mouseup", 1)
+    user.until("selected == box")
+    user.press("ctrl+z")
+    user.until_at("box", 500, 400)
+
+
+def test_while_paused_anything_is_moved_and_turned_and_a_key_steps(user):
+    user.run('box:SetBodyType("static")')
+    user.click(PAUSE)
+    user.until("Sim.IsPaused()")
+    user.drag((510, 400), (610, 300))
+    user.until_at("box", 600, 300)
+    user.xdotool("keydown", "shift")
+    user.drag((620, 300), (600, 400))
+    user.xdotool("keyup", "shift")
+    user.until("math.abs(box:GetAngle() - math.pi / 2) < 0.01")
+    tick = user.repl.ask("Sim.Tick()")
+    user.press("F7")
+    user.until(f"Sim.Tick() == {tick} + 1")
+
+
+def test_a_class_that_was_just_written_is_spawned_from_the_menu(game, user):
+    game.write("entities/Barrel.lua", 'Barrel = class("Barrel", Physics_Circle)')
+    user.until("Barrel")
+    user.type(FIND_CLASS, "barr")
+    user.click(FIRST_CLASS)
+    user.click(NOWHERE)
+    user.until("Entities.Count(Barrel) == 1")
+    user.until_at("selected", *NOWHERE)
+    user.press("ctrl+z")
+    user.until("Entities.Count(Barrel) == 0")
+
+
+def test_a_mass_is_edited_and_undone_and_the_game_hears_none_of_it(user):
+    user.run("selected = box")
+    user.type(FIND_PROPERTY, "mass")
+    user.type(FIRST_PROPERTY, "5 * 5\n")
+    user.until("box:GetMass() == 25")
+    user.type(FIRST_PROPERTY, "-1\n")
+    user.until("#heard == 0")
+    user.press("ctrl+z")
+    user.until("box:GetMass() == 4")
+
+
+def test_the_selection_is_frozen_duplicated_and_deleted_by_keys(user):
+    user.click((500, 400))
+    user.press("ctrl+f")
+    user.until('box:GetBodyType() == "static"')
+    user.move(*NOWHERE, "key", "ctrl+v")
+    user.until_at("selected", *NOWHERE)
+    user.press("Delete")
+    user.until("Entities.Count() == 3 and box:IsValid()")
+
+
+def test_two_bodies_are_roped_together(user):
+    user.press("ctrl+3")
+    user.drag((500, 400), (800, 400))
+    user.until("box:GetComponent(RopeJoint) and box:GetComponent(RopeJoint).other == ball")
+    user.until("box:GetComponent(RopeJoint).length == 300")
+
+
+def test_the_hierarchy_lights_up_matches_and_the_console_knows_the_selection(user):
+    user.type(FILTER, "x > 700")
+    user.until_shown(CYAN)
+    user.click(FIRST_MATCH)
+    user.type(CONSOLE, "selected:SetMass(7)\n")
+    user.until("ball:GetMass() == 7")
+
+
+def test_the_game_finds_the_pointer_after_a_pan_and_a_zoom_and_keeps_its_camera(user):
+    user.run("Camera.Follow(ball)")
+    user.drag((640, 500), (740, 500), button=3)
+    user.move(740, 360, "click", 4, "click", 4)
+    user.move(872, 360)
+    user.until("math.abs(Input.MousePos() - (800 + 132 / 1.15 ^ 2)) < 0.01")
+    user.until("Camera.GetPos() == 800 and Camera.GetZoom() == 1")
+
+
+def test_an_entity_whose_hook_failed_is_outlined_also_while_timed(user):
+    user.press("F1", "F3", "F4", "F1")
+    user.run('function box:Think() error("oops") end')
+    user.until_shown(RED)
+    user.click((500, 400))
+
+
+def test_hidden_panels_take_no_click_and_a_game_can_turn_the_tools_off(user):
+    user.press("F2")
+    user.click(FILTER)
+    user.until('heard[#heard] == "mouse1"')
+    user.run("Tools.SetEnabled(false)")
+    user.wait_frames(2)
+    user.drag((500, 400), (600, 250))
+    user.press("F6", "w")
+    user.until('heard[#heard] == "w" and box:GetPos() == 500 and not selected')
