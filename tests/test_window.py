@@ -22,7 +22,7 @@ CreateEntity(Entity, { Draw = function() frames = frames + 1 end }):Spawn()
 # Pixels of the window, from the bottom left. In the middle, they are world points too.
 FILTER, FIRST_MATCH = (100, 640), (100, 561)
 FIND_CLASS, FIRST_CLASS = (100, 258), (100, 236)
-FIND_PROPERTY, FIRST_PROPERTY = (1150, 596), (1220, 546)
+FIND_PROPERTY, FIRST_PROPERTY = (1150, 595), (1220, 545)
 CONSOLE, PAUSE, NOWHERE = (600, 18), (85, 702), (640, 600)
 
 RED, CYAN = (255, 85, 85), (77, 225, 255)
@@ -72,7 +72,7 @@ class User:
 
     def type(self, point, text):
         self.click(point)
-        self.xdotool("type", "--", text)
+        self.xdotool("type", "--", text.replace("\n", "\r"))
 
     def quit(self):
         errors = self.repl.communicate("Sim.Quit()\n", timeout=60)[1]
@@ -128,6 +128,7 @@ def test_a_class_that_was_just_written_is_spawned_from_the_menu(game, user):
 
 def test_a_mass_is_edited_and_undone_and_the_game_hears_none_of_it(user):
     user.run("selected = box")
+    user.wait_frames(5)
     user.type(FIND_PROPERTY, "mass")
     user.type(FIRST_PROPERTY, "5 * 5\n")
     user.until("box:GetMass() == 25")
@@ -187,3 +188,15 @@ def test_hidden_panels_take_no_click_and_a_game_can_turn_the_tools_off(user):
     user.drag((500, 400), (600, 250))
     user.press("F6", "w")
     user.until('heard[#heard] == "w" and box:GetPos() == 500 and not selected')
+
+
+def test_what_hands_did_is_replayed_without_a_window(game, xvfb):
+    game.scene(SCENE)
+    user = User(game, xvfb, "--record", "session.rec")
+    user.drag((500, 400), (760, 400))
+    user.press("F3", "ctrl+v", "Delete", "ctrl+z", "F6")
+    user.until("Sim.IsPaused() and Entities.Count() == 4")
+    place = user.repl.ask('("%a %a"):format(ball:GetPos())')
+    user.quit()
+    replay = game.run("replay", "session.rec", "--headless", "--eval", '("%a %a"):format(ball:GetPos())')
+    assert (replay.returncode, replay.stdout.strip()) == (0, place)

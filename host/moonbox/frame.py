@@ -43,7 +43,7 @@ MARK = np.dtype(
     [
         ("kind", "f8"),  # SPRITE, PAINT or TEXT
         ("source", "f8"),  # a key of Frame.sprites, or an index of Frame.texts
-        ("screen", "f8"),  # 1 if it is placed in the window, as the default camera would see it
+        ("screen", "f8"),  # 1 if it is placed in the window, and seen by Frame.screen
         ("color", "f8", 4),
         ("pose", "f8", 3),  # x, y and angle
         ("half_size", "f8", 2),  # for text, its alignment (0 left to 1 right) and its size
@@ -86,4 +86,5 @@ class Frame:
     notices: Sequence[Notice] = ()
     marks: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, MARK))  # back to front
     texts: Sequence[str] = ()
+    screen: Camera = field(default_factory=Camera)  # for the marks that are placed in the window
     margins: Margins = field(default_factory=Margins)

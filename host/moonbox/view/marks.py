@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from moonbox.frame import PIECE, Camera, Frame, Kind
+from moonbox.frame import PIECE, Frame, Kind
 from moonbox.view.text import text_picture
 from moonbox.view.viewport import Viewport
 
@@ -28,7 +28,7 @@ class Marks:
         self, frame: Frame, size: tuple[int, int]
     ) -> tuple[NDArray[np.void], NDArray[np.float64], dict[int, Image]]:
         marks = frame.marks
-        views = np.array([Viewport.fit(camera, size)[1:] for camera in (frame.camera, Camera())])
+        views = np.array([Viewport.fit(camera, size)[1:] for camera in (frame.camera, frame.screen)])
         view = views[marks["screen"].astype(np.intp)]
         scale = view[:, 2]
         poses = marks["pose"].copy()

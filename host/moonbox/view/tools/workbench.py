@@ -56,6 +56,7 @@ class Workbench(Window):
             frame = dataclasses.replace(
                 frame,
                 camera=desk.lens.over(frame.camera),
+                screen=Camera(*desk.lens),
                 notices=[*frame.notices, *desk.notices()],
                 margins=margins,
             )

@@ -35,15 +35,16 @@ local function on_selection(act)
   end
 end
 
-local function keep_motion(title, record)
+-- Gives a function that puts an entity back, moving as it is now.
+local function motion_of(record)
   local entity = record.object
   local x, y = entity:GetPos()
   local angle, vx, vy, spin = record.angle, record.vx, record.vy, record.spin
-  history.add(title, record, function()
+  return function()
     if grab.held() == record then grab.release() end
     entity:SetPos(x, y):SetAngle(angle)
     if record.shapes and record.body_type ~= "static" then entity:SetVelocity(vx, vy):SetAngularVelocity(spin) end
-  end)
+  end
 end
 
 local function made(title, record)
@@ -55,18 +56,22 @@ function actions.select(id)
   selection.set(state.by_id[id])
 end
 
+local put_back -- from a grab until its first pull: a mere click leaves nothing to undo
+
 actions.grab = on_entity(function(record, x, y)
   if not (record.shapes and record.spawned) then return end
   grab.take(record, point(x, y))
-  keep_motion("drag", record)
+  put_back = motion_of(record)
 end)
 
 function actions.pull(x, y)
   grab.pull(point(x, y))
+  if put_back and grab.held() then history.add("drag", grab.held(), put_back) end
+  put_back = nil
 end
 
 --- Begins a run of `place`, which is undone as one.
-actions.lift = on_entity(function(record) keep_motion("move", record) end)
+actions.lift = on_entity(function(record) history.add("move", record, motion_of(record)) end)
 
 actions.place = on_entity(function(record, x, y, angle) record.object:SetPos(x, y):SetAngle(angle) end)
 

@@ -1,4 +1,5 @@
 -- Worlds, classes, entities and components, as a list of rows of which the panel reads a screenful.
+local expressions = require "expressions"
 local ordered = require "ordered"
 local query = require "query"
 local state = require "state"
@@ -13,6 +14,7 @@ local flipped = {}
 hierarchy.matches = NONE -- records; none without a condition
 
 local function matching(condition)
+  expressions.forget_hints()
   local found = query.start():Where(condition):All()
   for index, entity in ipairs(found) do found[index] = state.records[entity] end
   return found

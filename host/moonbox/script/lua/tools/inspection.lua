@@ -10,6 +10,7 @@ local state = require "state"
 local inspection = {}
 
 local MOST_PARTS, MOST_FIELDS = 40, 100
+local NOISE = 1e-6 -- such as the speed of a body at rest
 
 local function is_numbers(values)
   for index = 1, values.n do
@@ -20,7 +21,7 @@ end
 
 -- As it would be typed.
 local function spelled(value)
-  if math.type(value) == "float" then return ("%.6g"):format(math.abs(value) < 1e-9 and 0 or value) end
+  if math.type(value) == "float" then return ("%.6g"):format(math.abs(value) < NOISE and 0 or value) end
   local record = state.records[value]
   return record and record.id and ("Entities.Get(%d)"):format(record.id) or preview.within(64, 200)(value)
 end
@@ -44,7 +45,9 @@ local function editor_for(spec)
 end
 
 local function setting_row(record, spec)
-  local row = row_of(spec.key, settings.read(record, spec), editor_for(spec), spec.doc)
+  local values = settings.read(record, spec)
+  local is_fixed = type(values[1]) == "table" and not settings.takes(spec, values)
+  local row = row_of(spec.key, values, is_fixed and "fixed" or editor_for(spec), spec.doc)
   row.choices = spec.kind.names and preview.keys(spec.kind.names, MOST_FIELDS)
   return row
 end

@@ -11,6 +11,7 @@ local overlay = require "overlay"
 local picking = require "tools.picking"
 local selection = require "selection"
 local space = require "space"
+local state = require "state"
 
 local painting = {}
 
@@ -102,12 +103,28 @@ local function tie(color, x1, y1, x2, y2)
   overlay.circle(x2, y2, 6 * view.pixel, pen(color, 1.5))
 end
 
+-- Of a crowd, those whose centres show.
+local function in_sight(entities)
+  local found, is_crowd = {}, #entities > MOST_BODIES
+  for _, record in ipairs(entities) do
+    if #found == MOST_BODIES then break end
+    if not record.removed_at then
+      local x, y = overlay.pose(record)
+      local shows = not is_crowd or x > view.left and x < view.right and y > view.bottom and y < view.top
+      found[#found + 1] = shows and record or nil
+    end
+  end
+  return found
+end
+
 local function paint_bodies()
-  local bodies
+  local entities
   for _, entry in ipairs(FOR_BODIES) do
     if view[entry[1]] then
-      bodies = bodies or space.in_box(view.left, view.bottom, view.right, view.top)
-      for index = 1, math.min(#bodies, MOST_BODIES) do entry[2](bodies[index]) end
+      entities = entities or in_sight(state.entities)
+      for _, record in ipairs(entities) do
+        if record.shapes and record.spawned then entry[2](record) end
+      end
     end
   end
 end
@@ -120,21 +137,8 @@ local function paint_joints()
   end
 end
 
-local function is_in_sight(record)
-  if record.removed_at then return false end
-  local x, y = overlay.pose(record)
-  return record.body_type == "static" or x > view.left and x < view.right and y > view.bottom and y < view.top
-end
-
 local function trace_all(entities, style)
-  local left = MOST_BODIES
-  for _, record in ipairs(entities) do
-    if left == 0 then return end
-    if is_in_sight(record) then
-      trace(record, style)
-      left = left - 1
-    end
-  end
+  for _, record in ipairs(in_sight(entities)) do trace(record, style) end
 end
 
 local function in_trouble()

@@ -24,9 +24,14 @@ local function same(a, b)
   return true
 end
 
+--- Whether the setter takes what the getter gave. A layout's getter, for one, gives the shapes that it made.
+function settings.takes(spec, values)
+  return spec.kind.parse(table.unpack(values, 1, values.n)) ~= nil
+end
+
 --- Calls the setter, unless the getter gives these values already.
 function settings.write(record, spec, values)
-  if same(settings.read(record, spec), values) then return end
+  if same(settings.read(record, spec), values) or not settings.takes(spec, values) then return end
   record.object[spec.setter](record.object, table.unpack(values, 1, values.n))
 end
 

@@ -39,7 +39,8 @@ class Panels:
             return Margins()
         width, height = self._gui.size
         bottom = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
-        return Margins(min(_LEFT, width / 4), bottom, min(_RIGHT, width / 3), _TOP)
+        right = min(_RIGHT, width / 3) if self._desk.status.selected else 0
+        return Margins(min(_LEFT, width / 4), bottom, right, _TOP)
 
     def draw(self) -> None:
         desk = self._desk
@@ -62,15 +63,16 @@ class Panels:
         _panel("toolbar", 0, 0, width, top, lambda: toolbar.draw(self._desk))
         _panel("hierarchy", 0, top, left, split, self._hierarchy.draw)
         _panel("spawn", 0, top + split, left, height - top - split, self._spawner.draw)
-        _panel("inspector", width - right, top, right, height - top, self._inspector.draw)
+        if right:
+            _panel("inspector", width - right, top, right, height - top, self._inspector.draw)
         imgui.push_font(self._gui.code_font, 0)
         _panel("console", left, height - bottom, width - left - right, bottom, self._prompt.draw)
         imgui.pop_font()
 
     def _draw_cards(self) -> None:
-        (width, height), (_, _, right, top) = self._gui.size, self.margins()
-        if self._timing:
-            _card("timing", ImVec2(width - right - _GAP, top + _GAP), ImVec2(1, 0), self._timing.draw)
+        (width, height), (_, bottom, right, _) = self._gui.size, self.margins()
+        if self._timing and not self._desk.shows_help:
+            _card("timing", ImVec2(width - right - _GAP, height - bottom - _GAP), ImVec2(1, 1), self._timing.draw)
         if self._desk.shows_help:
             _card("help", ImVec2(width / 2, height / 2), ImVec2(0.5, 0.5), cards.draw_help)
 

@@ -19,6 +19,10 @@ def draw_help() -> None:
         style.text(does)
 
 
+def _costliest(times: dict[str, float]) -> list[tuple[str, float]]:
+    return sorted(times.items(), key=lambda entry: -entry[1])
+
+
 class Timing:
     """Make a new one each time that it is shown."""
 
@@ -45,8 +49,7 @@ class Timing:
         by_phase, by_class = self._restart()
         self._rates = f"{max(ticks, 0) / seconds:.0f} ticks/s    {frames / seconds:.0f} frames/s"
         if ticks > 0:
-            costliest = sorted(by_class.items(), key=lambda entry: -entry[1])[:_MOST_CLASSES]
-            tables = {"ms a tick, by phase": sorted(by_phase.items()), "by class": costliest}
+            tables = {"ms a tick, by phase": _costliest(by_phase), "by class": _costliest(by_class)[:_MOST_CLASSES]}
             self._tables = {
                 title: [(name, 1000 * spent / ticks) for name, spent in rows] for title, rows in tables.items()
             }

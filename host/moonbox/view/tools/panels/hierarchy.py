@@ -35,12 +35,18 @@ class Hierarchy:
         imgui.end_child()
 
     def _rebuild(self) -> tuple[int, int, str]:
+        """Gives the counts of rows and of matches, and what is wrong with the condition."""
         self._rebuilds += 1
+        hints: list[str] = []  # about a half-typed name, which the terminal has no use for
+        simulation = self._desk.session.simulation
+        former, simulation.on_message = simulation.on_message, hints.append
         try:
             length, matches = self._desk.ask("hierarchy", self._condition.strip(), sorted(self._flipped))
         except ScriptError as error:
             return 0, 0, error.message
-        return length, matches, ""
+        finally:
+            simulation.on_message = former
+        return length, matches, "\n".join(hints)
 
     def _draw_rows(self, length: int) -> None:
         pitch = imgui.get_text_line_height_with_spacing()

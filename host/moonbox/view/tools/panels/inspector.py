@@ -29,9 +29,6 @@ class Inspector:
     def draw(self) -> None:
         desk, status = self._desk, self._desk.status
         imgui.separator_text("Inspector")
-        if status.selected is None:
-            style.text("Click something in the world, or in the hierarchy. F1 lists the keys.", style.DIM, wrap=True)
-            return
         style.name(status.title, style.GOLD)
         command_button(desk, "freeze", "Thaw" if status.frozen else "Freeze", lit=status.frozen, width=60)
         if style.button("Duplicate", "Make a copy beside it, or with Ctrl+V at the pointer"):

@@ -15,7 +15,7 @@ class Spawner:
     def draw(self) -> None:
         imgui.separator_text("Spawn")
         self._search = style.search_box("Find a class", self._search)
-        own, built_in = self._classes.get(None, lambda: self._desk.ask("classes"))
+        own, built_in = self._classes.get(self._search, lambda: self._desk.ask("classes"))
         imgui.begin_child("classes")
         for index, name in enumerate(own + built_in):
             if self._search.lower() in name.lower():

@@ -59,4 +59,4 @@ def _advice(desk: Desk) -> str:
         return f"Click to place a {desk.tool.name}. Escape ends."
     if desk.tool.kind == "join":
         return "Drag from a body to another, or to empty space."
-    return f"tick {desk.status.tick:,}    {desk.status.entities:,} entities"
+    return f"tick {desk.status.tick:,}    {desk.status.entities:,} entities    Drag something, or press F1"
