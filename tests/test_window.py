@@ -12,11 +12,11 @@ SCENE = """
 Worlds[1]:SetGravity(0, 0)
 box = CreateEntity(Physics_Rectangle, { name = "%s##%n", pos = { 500, 400 }, width = 64, height = 64 }):Spawn()
 ball = CreateEntity(Physics_Circle, { pos = { 800, 400 }, radius = 32 }):Spawn()
-heard, frames = {}, 0
+heard = {}
 for _, type in ipairs { "KeyDown", "MouseDown" } do
   Events.ListenFor(function(msg) heard[#heard + 1] = msg.key end, type)
 end
-CreateEntity(Entity, { Draw = function() frames = frames + 1 end }):Spawn()
+CreateEntity(Entity, { Draw = function() if frames then frames = frames + 1 end end }):Spawn()
 """
 
 # Pixels of the window, from the bottom left. In the middle, they are world points too.
@@ -32,6 +32,7 @@ class User:
     def __init__(self, game, display, *flags):
         self.display = display
         self.repl = game.start("run", ".", *flags, display=display)
+        self.run("frames = 0")  # typed, so no part of the world
         self.until("frames > 1")
         self.xdotool("search", "--name", "moonbox - ", "windowfocus", "--sync")
 
@@ -159,7 +160,8 @@ def test_the_hierarchy_lights_up_matches_and_the_console_knows_the_selection(use
     user.type(FILTER, "x > 700")
     user.until_shown(CYAN)
     user.click(FIRST_MATCH)
-    user.type(CONSOLE, "selected:SetMass(7)\n")
+    user.type(CONSOLE, "local heavy = 7\n")
+    user.xdotool("type", "selected:SetMass(heavy)\r")
     user.until("ball:GetMass() == 7")
 
 

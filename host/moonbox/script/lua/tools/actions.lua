@@ -47,9 +47,14 @@ local function motion_of(record)
   end
 end
 
+-- Undoing it also removes what was made along with it, such as a car's wheels.
 local function made(title, record)
+  local brood = {}
+  for _, each in ipairs(state.entities) do brood[#brood + 1] = each.order >= record.order and each.object or nil end
   selection.set(record)
-  history.add(title, record, function() record.object:Remove() end)
+  history.add(title, record, function()
+    for _, entity in ipairs(brood) do entity:Remove() end
+  end)
 end
 
 function actions.select(id)
@@ -77,8 +82,8 @@ actions.place = on_entity(function(record, x, y, angle) record.object:SetPos(x, 
 
 function actions.spawn(name, x, y)
   local record = state.records[classes.of_entities("Tools.Do", name):new { pos = { point(x, y) } }]
-  made("spawn", record)
   if not record.spawned then record.object:Spawn() end
+  made("spawn", record)
 end
 
 actions.duplicate = on_selection(function(record, x, y) made("duplicate", copies.make(record, point(x, y))) end)

@@ -15,7 +15,7 @@ from moonbox.view.tools.panels.prompt import Prompt
 from moonbox.view.tools.panels.spawner import Spawner
 
 _TOP, _LEFT, _RIGHT = 37, 210, 260
-_CONSOLE_SHUT, _CONSOLE_OPEN = 37, 210
+_CONSOLE_SHUT, _CONSOLE_OPEN = 37, 226
 _HIERARCHY_SHARE = 0.56  # of the left side
 _GAP = 12
 

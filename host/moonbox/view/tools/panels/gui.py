@@ -19,11 +19,12 @@ _KEYS = {
     key.RETURN: imgui.Key.enter,
     key.NUM_ENTER: imgui.Key.keypad_enter,
 }
-_MODIFIERS = (
-    (imgui.Key.mod_ctrl, key.MOD_CTRL, (key.LCTRL, key.RCTRL)),
-    (imgui.Key.mod_shift, key.MOD_SHIFT, (key.LSHIFT, key.RSHIFT)),
-    (imgui.Key.mod_super, key.MOD_COMMAND, (key.LCOMMAND, key.RCOMMAND)),
-)
+_MODIFIERS = {
+    imgui.Key.mod_ctrl: key.MOD_CTRL,
+    imgui.Key.mod_shift: key.MOD_SHIFT,
+    imgui.Key.mod_super: key.MOD_COMMAND,
+}
+_SHORTCUT = key.MOD_CTRL | key.MOD_COMMAND
 _FOCUS_FRAMES = 4  # that ImGui may need after a click, before it says that a field wants the keys
 _FONT_SIZE = 15
 
@@ -103,12 +104,17 @@ class Gui:
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         if not self._is_typing() or key.F1 <= symbol <= key.F12:
             return False
-        self._key(symbol, modifiers, down=True)
-        return self._io.want_text_input or not modifiers & (key.MOD_CTRL | key.MOD_COMMAND)
+        # ImGui takes a frame over each key among text, so it hears only of those that edit.
+        if symbol in _KEYS and (modifiers & _SHORTCUT or not key.A <= symbol <= key.Z):
+            for modifier, bit in _MODIFIERS.items():
+                self._io.add_key_event(modifier, bool(modifiers & bit))
+            self._io.add_key_event(_KEYS[symbol], True)
+        return self._io.want_text_input or not modifiers & _SHORTCUT
 
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        if self._is_awake:
-            self._key(symbol, modifiers, down=False)
+    def on_key_release(self, symbol: int, _modifiers: int) -> None:
+        if self._is_awake and symbol in _KEYS:
+            for released in (_KEYS[symbol], *_MODIFIERS):
+                self._io.add_key_event(released, False)
 
     def on_text(self, text: str) -> None:
         if self._is_typing() and text.isprintable():
@@ -119,12 +125,6 @@ class Gui:
 
     def _is_typing(self) -> bool:
         return self._is_awake and (self._io.want_text_input or self._focusing > 0)
-
-    def _key(self, symbol: int, modifiers: int, *, down: bool) -> None:
-        for modifier, bit, symbols in _MODIFIERS:
-            self._io.add_key_event(modifier, down if symbol in symbols else bool(modifiers & bit))
-        if symbol in _KEYS:
-            self._io.add_key_event(_KEYS[symbol], down)
 
     def _click(self, x: float, y: float, button: int, *, down: bool) -> None:
         if self._is_awake and button in _BUTTONS:

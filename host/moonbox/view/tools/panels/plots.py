@@ -10,7 +10,7 @@ from moonbox.view.tools.desk import Desk
 from moonbox.view.tools.panels import style
 
 _SAMPLES = 240
-_HEIGHT = 38
+_HEIGHT = 48
 
 
 class Place(NamedTuple):
@@ -55,7 +55,7 @@ class Plots:
                 "##plot",
                 np.ascontiguousarray(series, np.float32),
                 scale_min=low - room,
-                scale_max=high + room,
+                scale_max=high + 12 * room,  # under the label
                 graph_size=ImVec2(imgui.get_content_region_avail().x, _HEIGHT),
             )
             corner = imgui.get_item_rect_min()

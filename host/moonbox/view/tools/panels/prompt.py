@@ -35,6 +35,7 @@ class Prompt:
         self._lines: deque[tuple[str, ImVec4]] = deque(maxlen=_MOST_LINES)
         self._has_news = False
         self._typed = ""
+        self._spent = ""  # entered, and still in ImGui's own copy of the field
         self._unfinished = ""  # the earlier lines of an entry
         self._history: list[str] = []
         self._back = 0  # how far into the history the arrows have gone
@@ -66,13 +67,16 @@ class Prompt:
         imgui.same_line()
         imgui.set_next_item_width(-1)
         hint = "..." if self._unfinished else "Lua, such as  selected:SetMass(5)  or  :help"
+        io = imgui.get_io()
+        io.config_input_text_enter_keep_active = True  # or the next line's first keys would go to the game
         is_entered, self._typed = imgui.input_text_with_hint("##line", hint, self._typed, _FLAGS, self._on_edit)
+        io.config_input_text_enter_keep_active = False
         if is_entered:
-            imgui.set_keyboard_focus_here(-1)
             self._enter()
 
     def _enter(self) -> None:
         line, self._typed, self._back = self._typed, "", 0
+        self._spent = line
         self._log(f"{'.' if self._unfinished else '>'} {line}", style.GOLD)
         self._history += [line] * bool(line.strip())
         entry, self._unfinished = self._unfinished + line, ""
@@ -117,6 +121,10 @@ class Prompt:
             _replace(field, self._history[-self._back] if self._back else "")
         elif field.event_flag == imgui.InputTextFlags_.callback_completion:
             self._completing = self._typed, self._console.complete(self._typed)
+        elif self._spent:
+            if field.buf == self._spent:  # unless a quick key has replaced it
+                _replace(field, "")
+            self._spent = ""
         elif self._completing and self._completing[1].done():
             (typed, answer), self._completing = self._completing, None
             if typed == self._typed and (words := answer.result()):
