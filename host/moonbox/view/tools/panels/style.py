@@ -64,9 +64,10 @@ def tip(words: str) -> None:
 
 def button(label: str, hint: str = "", *, lit: bool = False, enabled: bool = True, width: float = 0) -> bool:
     imgui.begin_disabled(not enabled)
-    imgui.push_style_color(imgui.Col_.button, _ACCENT if lit else _COLORS["button"])
+    for state in ("button", "button_hovered"):
+        imgui.push_style_color(getattr(imgui.Col_, state), _ACCENT if lit else _COLORS[state])
     is_pressed = imgui.button(label, ImVec2(width, 0))
-    imgui.pop_style_color()
+    imgui.pop_style_color(2)
     imgui.end_disabled()
     tip(hint)
     return is_pressed
