@@ -160,8 +160,7 @@ def test_the_hierarchy_lights_up_matches_and_the_console_knows_the_selection(use
     user.type(FILTER, "x > 700")
     user.until_shown(CYAN)
     user.click(FIRST_MATCH)
-    user.type(CONSOLE, "local heavy = 7\n")
-    user.xdotool("type", "selected:SetMass(heavy)\r")
+    user.type(CONSOLE, "local heavy = 7\nif selected then\nselected:SetMass(heavy) end\n")
     user.until("ball:GetMass() == 7")
 
 

@@ -90,7 +90,7 @@ class Desk:
         self.shows_panels = True
         self.shows_help = False
         self.shows_matches = False
-        self.free = (0.0, 0.0, *WINDOW_SIZE)  # left, bottom, right and top of the window between the panels
+        self.free: tuple[float, ...] = (0, 0, *WINDOW_SIZE)  # left, bottom, right and top, between the panels
         self.changes = 0  # counts the lines that have run, so that panels know to look again
         self._console = patient_console(session, "window")
         self._notice: Notice | None = None

@@ -17,7 +17,7 @@ _KEYS = {
     **{getattr(key, name.upper()): getattr(imgui.Key, f"{name}_arrow") for name in ("left", "right", "up", "down")},
     key.BACKSPACE: imgui.Key.backspace,
     key.RETURN: imgui.Key.enter,
-    key.NUM_ENTER: imgui.Key.keypad_enter,
+    key.NUM_ENTER: imgui.Key.enter,
 }
 _MODIFIERS = {
     imgui.Key.mod_ctrl: key.MOD_CTRL,
@@ -65,6 +65,8 @@ class Gui:
         self._is_awake, self._focusing = True, max(self._focusing - 1, 0)
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
+        if imgui.is_key_pressed(imgui.Key.enter):  # a field that stays active lets go of the keys for a frame
+            self._focusing = _FOCUS_FRAMES
         yield
         imgui.render()
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())

@@ -35,7 +35,7 @@ class Prompt:
         self._lines: deque[tuple[str, ImVec4]] = deque(maxlen=_MOST_LINES)
         self._has_news = False
         self._typed = ""
-        self._spent = ""  # entered, and still in ImGui's own copy of the field
+        self._is_spent = False  # an entered line is still in ImGui's own copy of the field
         self._unfinished = ""  # the earlier lines of an entry
         self._history: list[str] = []
         self._back = 0  # how far into the history the arrows have gone
@@ -76,7 +76,7 @@ class Prompt:
 
     def _enter(self) -> None:
         line, self._typed, self._back = self._typed, "", 0
-        self._spent = line
+        self._is_spent = True
         self._log(f"{'.' if self._unfinished else '>'} {line}", style.GOLD)
         self._history += [line] * bool(line.strip())
         entry, self._unfinished = self._unfinished + line, ""
@@ -121,10 +121,10 @@ class Prompt:
             _replace(field, self._history[-self._back] if self._back else "")
         elif field.event_flag == imgui.InputTextFlags_.callback_completion:
             self._completing = self._typed, self._console.complete(self._typed)
-        elif self._spent:
-            if field.buf == self._spent:  # unless a quick key has replaced it
+        elif self._is_spent:
+            if field.has_selection():  # Enter selects it all, so a quick key has replaced it already
                 _replace(field, "")
-            self._spent = ""
+            self._is_spent = False
         elif self._completing and self._completing[1].done():
             (typed, answer), self._completing = self._completing, None
             if typed == self._typed and (words := answer.result()):
