@@ -1,4 +1,6 @@
 -- A small platformer: collect the coins and reach the flag. Arrows or A and D walk, and space jumps.
+Tools.SetEnabled(false) -- the window is all the game's
+
 local TILE = 48
 
 -- # rock   / \ slopes   = one-way ledge   L lift   o coin   P player   F flag

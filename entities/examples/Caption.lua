@@ -4,5 +4,5 @@ Caption = class("Caption", Entity)
 Caption.defaults = { text = "" }
 
 function Caption:Draw()
-  Draw.Text(self.text, 640, 690, { screen = true, align = "center", size = 18, alpha = 200 })
+  Draw.Text(self.text, 640, 660, { screen = true, align = "center", size = 18, alpha = 200 })
 end

@@ -20,6 +20,7 @@ from moonbox.repl.signals import handling_signals
 from moonbox.replay.recorder import Recorder
 from moonbox.session import Session
 from moonbox.simulation import Simulation, to_stderr
+from moonbox.view.tools import Workbench
 from moonbox.watcher import watching
 
 OK, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
@@ -137,7 +138,8 @@ def _run_live(session: Session, options: Namespace) -> None:
         window = None
         if not options.headless:
             title = f"moonbox - {session.simulation.project.title}"
-            window = stack.enter_context(contextlib.closing(view.open_window(title, vsync=not options.fast)))
+            window = Workbench(title, session, vsync=not options.fast, panels=not options.fast)
+            stack.callback(window.close)
         with _live(session, Console(session) if options.ticks is None else None, quit_at_end=False):
             session.run(window, options.ticks, options.fast)
         if options.screenshot:

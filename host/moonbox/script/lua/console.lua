@@ -14,11 +14,12 @@ local ordered = require "ordered"
 local query = require "query"
 local requests = require "requests"
 local scope = require "scope"
+local selection = require "selection"
 local state = require "state"
 
 local consoles = setmetatable({}, { -- { kept, grid } by number
   __index = function(all, number)
-    all[number] = { kept = {} }
+    all[number] = { kept = { selected = selection.cell } }
     return all[number]
   end,
 })
@@ -43,6 +44,7 @@ end
 
 function requests.console_line(number, screen, name, code)
   expressions.forget_hints()
+  selection.tidy()
   return answer(number, screen, scope.prepare(consoles[number].kept, name, code)())
 end
 

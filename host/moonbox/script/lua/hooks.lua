@@ -17,7 +17,10 @@ local rosters = { Think = roster.new(), Draw = roster.new() } -- of the spawned 
 local enlisted_version -- the class.version that the rosters are right for
 local enlisted_hooks = setmetatable({}, { __mode = "k" }) -- which hooks each class had then
 local all_hear = false
-local suspended = setmetatable({}, { __mode = "k" }) -- sets of hook names, by record
+local suspended = setmetatable({}, { __mode = "k" }) -- error reports by hook name, by record
+
+hooks.suspended = suspended
+hooks.one_by_one = false -- whether `each` goes through `tell`, which can then be timed
 
 local function find(record, name)
   local hook = record.object[name]
@@ -77,9 +80,10 @@ local function suspend(record, name, hook, caught)
     caught = errors.in_file(record.class and class.parts[record.class].engine.file,
       ("%s needs to be a function, and is %s."):format(name, fault.show(hook)))
   end
-  errors.log(errors.report(caught, hook), entity, name)
+  local report = errors.report(caught, hook)
+  errors.log(report, entity, name)
   suspended[record] = suspended[record] or {}
-  suspended[record][name] = true
+  suspended[record][name] = report
   if entity then hooks.enlist(entity) end
 end
 
@@ -141,7 +145,7 @@ function hooks.each(name, argument)
   local index, last = 1, #listed
   while index <= last do
     local record = listed[index]
-    if record.components or guard.has_suspects then
+    if record.components or guard.has_suspects or hooks.one_by_one then
       if members[record] then hooks.tell(record, name, argument) end
       index = index + 1
     else
