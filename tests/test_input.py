@@ -61,7 +61,7 @@ def test_a_real_window_gives_keys_and_clicks_and_lets_go_when_it_loses_focus(gam
         code = "for i, m in ipairs(log) do log[i] = ('%q'):format(m.type .. ' ' .. m.key) end"
         return json.loads(running.ask(f"{code} print('[' .. table.concat(log, ',') .. ']') log = {{}}"))
 
-    game.scene(LOG)
+    game.scene(LOG + "Tools.SetEnabled(false)")  # a panel would take the click
     running = game.start("run", ".", display=xvfb)
     window = xdotool("search --sync --onlyvisible --name moonbox").split()[0]
     xdotool(f"windowfocus --sync {window} windowsize --sync {window} 640 400")
@@ -74,6 +74,9 @@ def test_a_real_window_gives_keys_and_clicks_and_lets_go_when_it_loses_focus(gam
     assert heard(2) == ["MouseDown mouse2", "MouseUp mouse2"]
     place = running.ask("print(Input.MousePos())").split()
     assert list(map(float, place)) == pytest.approx([200, 660], abs=2)
+
+    xdotool("keydown 12 keydown Shift_L keyup 12 keyup Shift_L")  # 12 is the key code of 3
+    assert heard(4) == ["KeyDown 3", "KeyDown lshift", "KeyUp 3", "KeyUp lshift"]
 
     xdotool("keydown d")
     assert heard(1) == ["KeyDown d"]

@@ -1,6 +1,6 @@
 """Starts pyglet, and makes the windows that carry OpenGL contexts."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from moonbox.view.display import has_display
 
@@ -32,4 +32,20 @@ def native_window(size: tuple[int, int], title: str, *, visible: bool, vsync: bo
     window: BaseWindow = pyglet.window.Window(
         *size, caption=title, resizable=True, visible=visible, vsync=vsync, config=config, context=context
     )
+    if hasattr(window, "_event_text_symbol"):
+        _name_keys_unshifted(window)
     return window
+
+
+def _name_keys_unshifted(window: Any) -> None:
+    """Under X11 pyglet names a key by what it types, so a 1 that is let go while Shift is held would stay down."""
+    from pyglet.libs.x11 import xlib
+
+    typed = window._event_text_symbol
+
+    def text_and_symbol(event: Any) -> tuple[str | None, int | None]:
+        text, symbol = typed(event)
+        plain = xlib.XKeycodeToKeysym(window._x_display, event.xkey.keycode, 0)
+        return text, plain if symbol and 0x20 < plain < 0x7F else symbol
+
+    window._event_text_symbol = text_and_symbol
