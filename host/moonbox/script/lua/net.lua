@@ -1,0 +1,109 @@
+-- Net: one world on several machines. With no connection, this machine is a server that nobody has joined.
+local class = require "class"
+local classes = require "classes"
+local environment = require "environment"
+local events = require "events"
+local fault = require "fault"
+local kinds = require "kinds"
+local messages = require "net.messages"
+local mirror = require "mirror"
+local players = require "net.players"
+local readonly = require "readonly"
+local records = require "records"
+local replicas = require "net.replicas"
+local requests = require "requests"
+local role = require "role"
+local state = require "state"
+
+local ENTITY = { needs = "an entity", parse = function(value) return records.find(records.ENTITY, value) end }
+
+--- One world on several machines.
+local Net = {}
+
+--- True unless this sandbox has joined another.
+---@return boolean
+function Net.IsServer()
+  return not role.is_joiner
+end
+
+local function check_sharable(record)
+  local name = tostring(record.object)
+  if role.is_joiner then
+    fault.raise("Net.Spawn is for the server. Put it under `if Net.IsServer() then`, or ask the server with Net.Emit.")
+  elseif record.shared and record.spawned then
+    fault.raise("Net.Spawn: %s is shared already. Call it once.", name)
+  elseif record.given and record.given.id and record.id > role.LAST_SHARED_ID then
+    fault.raise("Net.Spawn: %s needs an id of at most %d. Those above are the joiners' own.", name, role.LAST_SHARED_ID)
+  end
+end
+
+--- Spawns an entity, unless that has been done, and makes it on every party. Only the server may.
+---@generic T: Entity
+---@param entity T
+---@return T
+function Net.Spawn(entity)
+  kinds.need("Net.Spawn", ENTITY, entity)
+  local record = records.writable(records.ENTITY, entity, "Net.Spawn")
+  if not record or replicas.is_making then return entity end
+  check_sharable(record)
+  record.shared = true
+  events.post { type = "EntityCreated", entity = entity }
+  if not record.spawned then entity:Spawn() end
+  mirror.note(record)
+  return entity
+end
+
+--- Queues a message for the listeners of every party, this one too. `msg.from` is the sender's player.
+---@param type string
+---@param data? table numbers, strings, booleans, shared entities and tables of those
+function Net.Emit(type, data)
+  if not replicas.is_making then messages.emit(type, data) end
+end
+
+--- A player for each party that has joined, oldest first.
+---@return Player[]
+function Net.Players()
+  return players.list()
+end
+
+--- This machine's player: nil on the server, and until the server has made it.
+---@return PlayerClient?
+function Net.LocalPlayer()
+  return players.own and not players.own.removed_at and players.own.object or nil
+end
+
+local function player_class_name(wanted)
+  local found = classes.of_entities("Net.SetPlayerClasses", wanted)
+  if class.descends(found, environment.built_in.Player) then return found.name end
+  fault.raise('Net.SetPlayerClasses needs classes of players, and %s is not one. Write class("%s", Player).',
+    found.name, found.name)
+end
+
+--- Chooses the classes of the players that are made from now on.
+---@param Other table|string on the server, and on the other joiners
+---@param Own? table|string on the player's own machine; PlayerClient if left out
+function Net.SetPlayerClasses(Other, Own)
+  readonly.check("Net.SetPlayerClasses")
+  local has_own = Own ~= nil or kinds.stray_global()
+  state.settings.players = { other = player_class_name(Other), own = has_own and player_class_name(Own) or nil }
+end
+
+local function number_apart()
+  state.next_id = role.LAST_SHARED_ID + 1
+end
+
+if role.is_joiner then number_apart() end -- a trial run
+
+--- Call before any script runs.
+function requests.become_joiner()
+  role.is_joiner = true
+  number_apart()
+  messages.open()
+end
+
+-- Only an engine with a connection loads these.
+function requests.net(side, name, ...)
+  return require("net." .. side)[name](...)
+end
+
+environment.offer("Net", Net)

@@ -1,0 +1,50 @@
+-- Shared fields: an entity's own fields, whose values the server sends. The record keeps them in `shared_fields`.
+local class = require "class"
+local fault = require "fault"
+local kinds = require "kinds"
+local mirror = require "mirror"
+local property = require "property"
+local props = require "props"
+local records = require "records"
+local values = require "net.values"
+
+local fields = {}
+
+local TAKEN = { class = true, x = true, y = true, id = true, slots = true, shape = true }
+
+--- Whether a key can be a plain field of an entity, and hide nothing.
+function fields.is_free(record, key)
+  return type(key) == "string" and utf8.len(key) ~= nil and not TAKEN[key] and not property.all(record.class)[key]
+    and type(class.parts[record.class].lookup[key]) ~= "function"
+end
+
+function fields.put(call, record, key, value)
+  if not fields.is_free(record, kinds.need(call, kinds.text, key)) then
+    fault.raise("%s needs the name of a plain field, and %s is a setting's or a method's. Settings are shared already.",
+      call, fault.show(key))
+  end
+  record.shared_fields = record.shared_fields or {}
+  record.shared_fields[key] = props.copy(value)
+  rawset(record.object, key, value)
+end
+
+--- Entity's SetShared.
+function fields.set(entity, key, value)
+  local record, call = records.writable(records.ENTITY, entity, "SetShared"), kinds.call_name(entity, "SetShared")
+  if not record then return end
+  if record.remote and record.spawned then
+    fault.raise("%s: only the server changes %s. Ask it to, with Net.Emit.", call, tostring(entity))
+  end
+  if value ~= nil then values.need(call, value) end
+  fields.put(call, record, key, value)
+  mirror.note(record)
+end
+
+--- Entity's GetShared.
+function fields.get(entity, key)
+  local shared = records.of(records.ENTITY, entity, "GetShared").shared_fields
+  kinds.need(kinds.call_name(entity, "GetShared"), kinds.text, key)
+  return props.copy(shared and shared[key])
+end
+
+return fields
