@@ -1,5 +1,6 @@
 """moonbox for Python programs."""
 
+import contextlib
 import operator
 import os
 from collections.abc import Iterable, Mapping
@@ -11,6 +12,11 @@ from moonbox.limits import Limits
 from moonbox.project import Project
 from moonbox.report import Report
 from moonbox.simulation import Simulation
+
+
+def _simulate(project: Project, seed: int, args: Mapping[str, object] | None, memory: int, entities: int) -> Simulation:
+    limits = Limits(memory=operator.index(memory), entities=operator.index(entities))
+    return Simulation(project, operator.index(seed), args or {}, limits)
 
 
 class Sandbox:
@@ -29,9 +35,48 @@ class Sandbox:
         max_memory: int = Limits.memory,
         max_entities: int = Limits.entities,
     ) -> None:
-        limits = Limits(memory=operator.index(max_memory), entities=operator.index(max_entities))
-        simulation = Simulation(Project(scene), operator.index(seed), args or {}, limits)
+        simulation = _simulate(Project(scene), seed, args, max_memory, max_entities)
         simulation.start()
+        self._adopt(simulation)
+
+    @classmethod
+    def join(
+        cls,
+        url: str,
+        folder: str | os.PathLike[str] = ".",
+        *,
+        seed: int = 0,
+        args: Mapping[str, object] | None = None,
+        max_memory: int = Limits.memory,
+        max_entities: int = Limits.entities,
+    ) -> Self:
+        """A party to a served world, which runs its own copy of the project. The world arrives as both ends `step`.
+
+        Raises ConnectionError if nothing answers there, or the server refuses.
+        """
+        from moonbox.net.caller import Caller
+        from moonbox.net.joining import Joining, project_for
+
+        with contextlib.ExitStack() as on_failure:
+            caller = on_failure.enter_context(contextlib.closing(Caller(url)))
+            simulation = _simulate(project_for(folder, caller.scene), seed, args, max_memory, max_entities)
+            simulation.link = Joining(simulation, caller)
+            simulation.start()
+            on_failure.pop_all()
+        box = cls.__new__(cls)
+        box._adopt(simulation)
+        return box
+
+    def serve(self, port: int = 0, host: str = "127.0.0.1") -> str:
+        """Lets others join, and gives the address. Port 0 is any free one. Raises OSError."""
+        from moonbox.net.serving import Serving
+
+        if self._simulation.link:
+            raise ValueError("The sandbox is serving already, or has joined another.")
+        serving = self._simulation.link = Serving(self._simulation, host, operator.index(port))
+        return serving.url
+
+    def _adopt(self, simulation: Simulation) -> None:
         self._errors = simulation.errors
         self._running: Simulation | None = simulation
 
@@ -46,6 +91,7 @@ class Sandbox:
             raise ValueError(f"step needs a number of ticks that is not negative, got {ticks}.")
         self._simulation.pace.quit = False
         self._simulation.step(ticks)
+        self._simulation.talk()
 
     def eval(self, code: str) -> Any:
         """Runs a Lua expression or statements, and gives the result. Raises ScriptError.

@@ -22,7 +22,7 @@ class Caller:
     def __init__(self, url: str) -> None:
         """Waits for the server's hello, which takes no tick. Raises ConnectionError, in a line that is fit to show."""
         self.scene: str | None = None  # the one that the server started with
-        self.has_ended = False
+        self.has_ended = self._is_closed = False
         self._inbox: deque[tuple[wire.Message | np.ndarray, int]] = deque()
         self._received = self._taken = 0  # bytes
         self._background = Background()
@@ -53,8 +53,10 @@ class Caller:
         return None if code == wire.CLOSED else f"the server dropped this party: {reason or 'it gave no reason'}."
 
     def close(self) -> None:
-        self._background.wait_for(self._close())
-        self._background.close()
+        if not self._is_closed:
+            self._is_closed = True
+            self._background.wait_for(self._close())
+            self._background.close()
 
     # On the background thread
 

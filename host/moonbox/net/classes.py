@@ -23,6 +23,8 @@ def differences(here: Mapping[str, str], there: Mapping[str, str]) -> list[str]:
     """A line for the server's classes that are missing here, and one for those that differ."""
     kinds = {
         "this project lacks these classes of the server's": [name for name in there if name not in here],
-        "these classes differ from the server's": [name for name in there if name in here and here[name] != there[name]],
+        "these classes differ from the server's": [
+            name for name in there if name in here and here[name] != there[name]
+        ],
     }
     return [f"{words}: {printable(', '.join(sorted(names)))}." for words, names in kinds.items() if names]

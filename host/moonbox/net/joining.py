@@ -29,6 +29,8 @@ def project_for(folder: str | os.PathLike[str], scene: str | None) -> Project:
 
 class Joining:
     def __init__(self, simulation: Simulation, caller: Caller, quit_at_end: bool = False) -> None:
+        """Call before the simulation starts."""
+        simulation.become_joiner()
         self.failure: str | None = None
         self._simulation = simulation
         self._caller = caller

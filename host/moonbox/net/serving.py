@@ -6,8 +6,6 @@ from moonbox.net import classes, poses, wire
 from moonbox.net.listener import Listener, Party
 from moonbox.simulation import Simulation
 
-LOOPBACK = "127.0.0.1"
-
 
 class Serving:
     def __init__(self, simulation: Simulation, host: str, port: int) -> None:

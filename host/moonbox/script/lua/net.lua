@@ -4,13 +4,13 @@ local classes = require "classes"
 local environment = require "environment"
 local events = require "events"
 local fault = require "fault"
+local guard = require "guard"
 local kinds = require "kinds"
 local messages = require "net.messages"
 local mirror = require "mirror"
 local players = require "net.players"
 local readonly = require "readonly"
 local records = require "records"
-local replicas = require "net.replicas"
 local requests = require "requests"
 local role = require "role"
 local state = require "state"
@@ -44,7 +44,7 @@ end
 function Net.Spawn(entity)
   kinds.need("Net.Spawn", ENTITY, entity)
   local record = records.writable(records.ENTITY, entity, "Net.Spawn")
-  if not record or replicas.is_making then return entity end
+  if not record or role.is_copying then return entity end
   check_sharable(record)
   record.shared = true
   events.post { type = "EntityCreated", entity = entity }
@@ -57,7 +57,7 @@ end
 ---@param type string
 ---@param data? table numbers, strings, booleans, shared entities and tables of those
 function Net.Emit(type, data)
-  if not replicas.is_making then messages.emit(type, data) end
+  if not role.is_copying then messages.emit(type, data) end
 end
 
 --- A player for each party that has joined, oldest first.
@@ -103,6 +103,7 @@ end
 
 -- Only an engine with a connection loads these.
 function requests.net(side, name, ...)
+  if side == "server" then guard.set_ticking(true) end -- neither Ctrl-C nor the memory cap may stop it half way
   return require("net." .. side)[name](...)
 end
 

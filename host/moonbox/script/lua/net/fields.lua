@@ -6,6 +6,7 @@ local mirror = require "mirror"
 local property = require "property"
 local props = require "props"
 local records = require "records"
+local role = require "role"
 local values = require "net.values"
 
 local fields = {}
@@ -32,7 +33,7 @@ end
 function fields.set(entity, key, value)
   local record, call = records.writable(records.ENTITY, entity, "SetShared"), kinds.call_name(entity, "SetShared")
   if not record then return end
-  if record.remote and record.spawned then
+  if record.remote and not role.is_copying then
     fault.raise("%s: only the server changes %s. Ask it to, with Net.Emit.", call, tostring(entity))
   end
   if value ~= nil then values.need(call, value) end

@@ -126,7 +126,8 @@ function joiner.outgoing(has_ticked, mouse_is_due)
   local mouse = values.write { environment.moonbox.Input.MousePos() }
   if held ~= sent_held or pressed[1] or mouse_is_due and mouse ~= sent_mouse then
     sent_held, sent_mouse = held, mouse
-    table.insert(texts, 1, values.object { type = '"input"', held = held, pressed = values.write(pressed), mouse = mouse })
+    local members = { type = '"input"', held = held, pressed = values.write(pressed), mouse = mouse }
+    table.insert(texts, 1, values.object(members))
   end
   return table.concat(texts, "\n")
 end

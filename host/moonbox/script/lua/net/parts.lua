@@ -23,7 +23,9 @@ local NOT_SENT = { pos = true, angle = true, velocity = true, angular_velocity =
 local function settings_of(record)
   local specs, shape_specs = {}, record.own_shape and class.parts[record.own_shape.class].settings or NONE
   for _, owner in ipairs { environment.built_in.Body, record.class } do
-    for key, spec in next, property.all(owner) do specs[key] = not (NOT_SENT[key] or shape_specs[key]) and spec or nil end
+    for key, spec in next, property.all(owner) do
+      if not (NOT_SENT[key] or shape_specs[key]) then specs[key] = spec end
+    end
   end
   return specs
 end
@@ -53,7 +55,7 @@ local function sendable_props(record)
   for key, value in next, record.given or NONE do
     if key ~= "id" and type(key) ~= "table" and values.write { [key] = value } then kept[key] = value end
   end
-  return next(kept) ~= nil and kept or nil
+  return record.given and kept
 end
 
 --- JSON texts, by the part's name.

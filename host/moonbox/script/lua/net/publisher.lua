@@ -25,12 +25,11 @@ end
 
 local function birth(entry)
   local record = mirror.current(entry.record)
-  local others = record.arguments and record.arguments.n > 0 and { table.unpack(record.arguments, 1, record.arguments.n) }
   return values.object {
     id = record.id, class = values.quote(record.class.name), base = values.quote(built_in_ancestor(record.class).name),
     player = record.party and values.quote(select(2, players.class_names()) or "PlayerClient"),
     motion = values.write { record.angle, record.x, record.y, record.vx, record.vy, record.spin },
-    arguments = others and values.write(others) or nil, parts = values.object(entry.parts),
+    arguments = record.arguments and values.write(record.arguments), parts = values.object(entry.parts),
   }
 end
 

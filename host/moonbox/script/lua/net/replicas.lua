@@ -10,6 +10,8 @@ local lifecycle = require "lifecycle"
 local mirror = require "mirror"
 local ordered = require "ordered"
 local parts = require "net.parts"
+local props = require "props"
+local role = require "role"
 local state = require "state"
 local values = require "net.values"
 
@@ -23,18 +25,17 @@ local function entity_class(name, among)
 end
 
 local function construct(birth, owner, is_bare)
-  local arguments = not is_bare and values.read(birth.arguments) or {}
-  local given = not is_bare and values.read(birth.parts.props)
-  if given then table.insert(arguments, 1, given) end
-  lifecycle.create_as(birth.id, owner, table.unpack(arguments))
+  if is_bare then return lifecycle.create_as(birth.id, owner) end
+  local made_with = { given = values.read(birth.parts.props), arguments = values.read(birth.arguments) }
+  return lifecycle.create_as(birth.id, owner, props.arguments(made_with))
 end
 
 -- What its `initialize` makes besides is the server's to share, or not.
 local function construct_alone(birth, owner, is_bare)
   local first = state.created + 1
-  replicas.is_making = true
+  role.is_copying = true
   hooks.run({ class = owner, id = birth.id }, "initialize", construct, birth, owner, is_bare)
-  replicas.is_making = false
+  role.is_copying = false
   local entities = state.entities
   for index = #entities, 1, -1 do
     local record = entities[index]
