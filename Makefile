@@ -19,6 +19,7 @@ lint: .venv/.lint
 bench: .venv/.run
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/reloading.py
+	$(BIN)/python benchmarks/network.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "moonbox needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,6 +1,7 @@
 --- Anything in the world: it has an id, a pose and a look, and no physics.
 local components = require "engine.components"
 local engine_class = require "engine.class"
+local fields = require "engine.net.fields"
 local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
@@ -74,6 +75,7 @@ local function set_tag(self, method, tag, present)
   if record then
     record.tags = record.tags or {}
     record.tags[kinds.need(kinds.call_name(self, method), kinds.text, tag)] = present
+    mirror.note(record)
   end
   return self
 end
@@ -95,6 +97,19 @@ function Entity:HasTag(tag)
   local tags = records.of(ENTITY, self, "HasTag").tags
   return tags ~= nil and tags[tag] == true
 end
+
+--- Sets `self[key]`, here and on every party that has the entity. Call it again to send a change inside a table.
+---@param key string
+---@param value any a number, a string, a boolean, a shared entity, a table of those, or nil
+---@return self
+function Entity:SetShared(key, value)
+  fields.set(self, key, value)
+  return self
+end
+
+---@param key string
+---@return any value what `SetShared` was last given
+function Entity:GetShared(key) return fields.get(self, key) end
 
 local function change_slots(self, method, change, ...)
   local record = records.writable(ENTITY, self, method)

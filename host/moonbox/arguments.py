@@ -38,6 +38,17 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     replay = commands.add_parser("replay", help="repeat a run that was made with --record", allow_abbrev=False)
     _add_replay_flags(replay)
 
+    serve = commands.add_parser("serve", help="run a scene that others can join", allow_abbrev=False)
+    serve.add_argument("scene", nargs="?", default=".", help="a Lua file or a project folder (default: this folder)")
+    serve.add_argument("--port", type=_count, default=7777, metavar="N", help="0 is any free one (default: 7777)")
+    serve.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on (default: 127.0.0.1)")
+    _add_run_flags(serve)
+
+    join = commands.add_parser("join", help="play in a scene that is being served", allow_abbrev=False)
+    join.add_argument("url", help="the address that moonbox serve printed")
+    join.add_argument("folder", nargs="?", default=".", help="your copy of the project (default: this folder)")
+    _add_run_flags(join)
+
     if not words or words[0] not in commands.choices:
         _add_run_flags(parser)
         if words and words[0].endswith(".lua"):

@@ -34,7 +34,7 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     options = arguments.parse(words)
     try:
-        commands = {"attach": _attach, "test": _test, "replay": _replay}
+        commands = {"attach": _attach, "test": _test, "replay": _replay, "serve": _share, "join": _share}
         return commands.get(options.command, _simulate)(options)
     except Refusal as refusal:
         to_stderr(safe(f"moonbox: {refusal}"))
@@ -74,6 +74,12 @@ def _replay(options: Namespace) -> int:
     from moonbox.replay.command import replay
 
     return OK if replay(options) else FAILED
+
+
+def _share(options: Namespace) -> int:
+    from moonbox.net.command import share
+
+    return OK if share(options, _simulation, _run) else FAILED
 
 
 def _simulate(options: Namespace) -> int:
@@ -121,7 +127,7 @@ def _run(simulation: Simulation, options: Namespace) -> None:
     if options.json or options.eval:
         simulation.on_print = to_stderr  # stdout is for the results alone
 
-    if options.headless and options.ticks is not None:
+    if options.headless and options.ticks is not None and not simulation.link:
         simulation.start()
         simulation.step(options.ticks)
         if options.screenshot:

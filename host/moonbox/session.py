@@ -93,6 +93,8 @@ class Session:
                 left -= 1
                 if pace.quit or pace.paused or time.perf_counter() - start > _TICKS_BUDGET:
                     break
+            if pace.paused:
+                self.simulation.talk()
             if window:
                 self.simulation.devices.feed(window.poll())
                 window.play(self.simulation.devices.take_cues())

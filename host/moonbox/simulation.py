@@ -11,6 +11,7 @@ from moonbox.frame import Frame, Notice
 from moonbox.journal import Audit, Auditor, Journal, JournaledKeeper
 from moonbox.keeper import Controls
 from moonbox.limits import Limits
+from moonbox.link import Link
 from moonbox.pace import Pace
 from moonbox.physics import Universe
 from moonbox.picture import Picture
@@ -43,6 +44,8 @@ class Simulation:
         self.devices = Devices(self.journal.files)
         self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
         self.first_save: Path | None = None
+        self.link: Link | None = None
+        self._is_joiner = False
         self._limits = limits
         self._tried: set[str] = set()  # the files of a start that failed
         self._boot()
@@ -51,19 +54,26 @@ class Simulation:
         self.devices.stop_sounds()  # those of a start that failed
         scripts, sprites = Scripts.on_disk(self.journal.files, self.project.scene), Sprites(self.journal.files)
         self._around = Surroundings(scripts, sprites, self.pace, self._print, self._say, self.log_error)
-        self._physics = Universe()
+        self.physics = Universe()
         controls = Controls(self._around)
-        hosts = Hosts((Host(self._around), Crossing(self._physics), self.devices, controls, Auditor(self.journal)))
+        hosts = Hosts((Host(self._around), Crossing(self.physics), self.devices, controls, Auditor(self.journal)))
         self._runtime = Runtime(hosts, self._limits)
+        if self._is_joiner:
+            self._runtime.ask("become_joiner")
         self._runtime.ask("configure", *self._start.values())
         self._runtime.ask("load_classes", *scripts.built_in)
-        self._picture = Picture(self._runtime, self._physics.mirror, sprites)
+        self._picture = Picture(self._runtime, self.physics.mirror, sprites)
         self._reloader = Reloader(self._runtime, self._around, self.errors, self._start)
         self._keeper = controls.keeper = JournaledKeeper(self._runtime, self._around, self._reloader)
         self._keeper.journal = self.journal
         if self.journal.audits:
             self._runtime.ask("audit_each_tick")
         self._has_started = False
+
+    def become_joiner(self) -> None:
+        """Call before `start`."""
+        self._is_joiner = True
+        self._boot()
 
     def start(self) -> None:
         """Runs the class files and the scene, or loads `first_save`. On a ScriptError the world is left empty."""
@@ -93,7 +103,18 @@ class Simulation:
 
     def tick(self) -> None:
         self.journal.before_tick()
+        link = self.link if self._has_started else None
+        if link:
+            link.receive(will_tick=True)
         self._runtime.ask("tick")
+        if link:
+            link.send(has_ticked=True)
+
+    def talk(self) -> None:
+        """Keeps the other parties in step, if there are any, while no tick runs."""
+        if self.link and self._has_started:
+            self.link.receive(will_tick=False)
+            self.link.send(has_ticked=False)
 
     def step(self, ticks: int) -> None:
         """Stops early if a script quits."""
@@ -108,6 +129,10 @@ class Simulation:
     def ask(self, request: str, *arguments: object) -> list[Any]:
         """Makes a request of the runtime that answers with Lua values. Raises ScriptError."""
         return self._runtime.ask_values(request, *arguments)
+
+    def request(self, request: str, *arguments: object) -> list[Any]:
+        """The same, for one that answers with numbers, booleans and bytes."""
+        return self._runtime.ask(request, *arguments)
 
     def interrupt(self) -> bool:
         """Stops the script that is running, and gives whether there was one. Any thread may call this."""
@@ -157,9 +182,11 @@ class Simulation:
             self._say(describe(error))
 
     def close(self) -> None:
+        if self.link:
+            self.link.close()
         self._runtime.ask("shut_down")
         self.devices.close()
-        self._physics.close()
+        self.physics.close()
 
     def _print(self, text: str) -> None:
         self.on_print(text)

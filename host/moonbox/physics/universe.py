@@ -1,6 +1,6 @@
 """All the worlds of one sandbox, and the bodies in them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,7 @@ class Universe:
         self.bodies: dict[int, Body] = {}  # by slot
         self.joints = Joints(self.bodies)
         self.broken: list[tuple[int, float]] = []  # the key and force of each joint that broke in the last tick
+        self.after_next_step: Callable[[Universe], None] | None = None  # it may move bodies
         self._worlds: dict[int, World] = {}
         self._contacts = Contacts(self.mirror, self.bodies)
 
@@ -106,7 +107,11 @@ class Universe:
                 self.broken += self.joints.break_overloaded(world)
             forces.face(world)
             doze(world, TICK)
-        return Outcome(*self._contacts.update(), np.concatenate(lost))
+        outcome = Outcome(*self._contacts.update(), np.concatenate(lost))
+        then, self.after_next_step = self.after_next_step, None
+        if then:
+            then(self)
+        return outcome
 
     def resume(self, touching: Slots, was_running: bool) -> None:
         """For worlds that were just rebuilt: `touching` is the pairs of slots that have had their begin."""

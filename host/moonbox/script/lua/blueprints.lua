@@ -14,7 +14,8 @@ end
 
 function blueprints.body(body)
   local weight, moment, centre_x, centre_y = mass.of(body)
-  return string.pack("ddddddddddddd", body.world, TYPES[body.body_type], weight,
+  local body_type = body.remote and body.body_type == "dynamic" and "kinematic" or body.body_type
+  return string.pack("ddddddddddddd", body.world, TYPES[body_type], weight,
     mass.can_turn(body) and moment or math.huge, centre_x, centre_y, body.gravity_scale, body.drag, body.angular_drag,
     bit(body.follow_vector), bit(body.bullet), bit(body._hears), bit(body._stays))
 end

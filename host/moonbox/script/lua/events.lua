@@ -135,6 +135,8 @@ local function message(call, type_name, data)
   return msg
 end
 
+events.message = message
+
 local LISTENER = {
   needs = "a function or an object with HandleMessage, and then a type",
   parse = function(listener, type_name)

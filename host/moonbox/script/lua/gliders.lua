@@ -31,7 +31,7 @@ end
 phases.on("before_step", function(dt)
   if not next(gliders.active.members) then return end
   for glider in gliders.active:each() do
-    if glider.owner.spawned and not glider.owner.shapes then glide(glider, dt) end
+    if glider.owner.spawned and not (glider.owner.shapes or glider.owner.remote) then glide(glider, dt) end
   end
 end)
 

@@ -4,6 +4,7 @@ local errors = require "errors"
 local fault = require "fault"
 local guard = require "guard"
 local mirror = require "mirror"
+local role = require "role"
 local roster = require "roster"
 local state = require "state"
 
@@ -22,7 +23,14 @@ local suspended = setmetatable({}, { __mode = "k" }) -- error reports by hook na
 hooks.suspended = suspended
 hooks.one_by_one = false -- whether `each` goes through `tell`, which can then be timed
 
+-- A shared entity's hooks, timers and listeners run on the server, and so do its components'.
+local function is_servers(record, name)
+  while record.owner do record = record.owner end
+  return record.remote and name ~= "Draw"
+end
+
 local function find(record, name)
+  if role.is_joiner and is_servers(record, name) then return nil end
   local hook = record.object[name]
   if hook and hook ~= nothing and not (suspended[record] and suspended[record][name]) then return hook end
 end
@@ -95,7 +103,7 @@ end
 
 --- Calls a script's function on behalf of a record (a timer's, a listener's), unless `name` is suspended for it.
 function hooks.run(record, name, callee, ...)
-  if suspended[record] and suspended[record][name] then return end
+  if suspended[record] and suspended[record][name] or role.is_joiner and is_servers(record, name) then return end
   local is_outermost = guard.depth == 0
   if is_outermost then guard.enter(callee) end
   local ok, caught = xpcall(callee, errors.capture, ...)

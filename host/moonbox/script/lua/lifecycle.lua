@@ -10,6 +10,7 @@ local origin = require "origin"
 local props = require "props"
 local readonly = require "readonly"
 local records = require "records"
+local role = require "role"
 local state = require "state"
 
 local lifecycle = {}
@@ -41,7 +42,7 @@ local function claim_id(wanted)
   if not id or id < 1 or id > 2 ^ 53 then
     fault.raise("An id needs to be a whole number from 1, got %s. Leave it out to get the next.", fault.show(wanted))
   end
-  if id < state.next_id or state.claimed_ids[id] then
+  if id < state.next_id and not role.is_servers_id(id) or state.claimed_ids[id] or state.by_id[id] then
     local holder = state.by_id[id]
     fault.raise("The id %d %s. Ask for another, or leave it out to get the next.", id,
       holder and "is in use by " .. records.title(holder) or "has been used, and ids are never reused")
@@ -101,7 +102,8 @@ local function enter_table(record)
   state.by_id[record.id], state.entities[#state.entities + 1], state.count = record, record, state.count + 1
 end
 
-function lifecycle.create(owner, ...)
+--- With a `remote_id`, it is a joiner's copy of the server's entity of that id.
+function lifecycle.create_as(remote_id, owner, ...)
   readonly.check("CreateEntity")
   if state.count >= guard.limits.entities then
     fault.raise("There may be %d entities, and no more. Remove those that are done with, or raise --max-entities.",
@@ -116,9 +118,9 @@ function lifecycle.create(owner, ...)
   attempt.nesting, nesting = nesting, nesting + 1
 
   local entity = owner:allocate()
-  local id = given and given.id ~= nil and claim_id(given.id) or next_id()
+  local id = remote_id or given and given.id ~= nil and claim_id(given.id) or next_id()
   local record = records.new(records.ENTITY, entity, {
-    id = id, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0,
+    id = id, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0, remote = remote_id and true,
   })
   enter_table(record)
 
@@ -126,6 +128,10 @@ function lifecycle.create(owner, ...)
   props.construct(record, ...)
   attempt.done = true
   return entity
+end
+
+function lifecycle.create(owner, ...)
+  return lifecycle.create_as(nil, owner, ...)
 end
 
 function lifecycle.spawn(record)

@@ -65,12 +65,19 @@ function mirror.moving(record)
   return record
 end
 
+--- Call when anything of a record but its motion has changed. `noted` is a set while there is a connection.
+function mirror.note(record)
+  if mirror.noted then mirror.noted[record] = true end
+end
+
 function mirror.restyled(record)
+  mirror.note(record)
   if record.spawned then state.marked.restyled[record._slot] = true end
 end
 
 --- Call when a setting of the body has changed.
 function mirror.changed(record)
+  mirror.note(record)
   if record.shapes or record._has_body then mark(state.marked.changed, "_is_changed", record) end
 end
 

@@ -2,6 +2,7 @@
 local class = require "class"
 local fault = require "fault"
 local kinds = require "kinds"
+local mirror = require "mirror"
 local records = require "records"
 local sources = require "sources"
 local spelling = require "spelling"
@@ -33,7 +34,7 @@ local function store(key, changed)
   return function(record, value)
     if rawget(record, key) == value then return end
     record[key] = value
-    if changed then changed(record) end
+    if changed then changed(record) else mirror.note(record) end
   end
 end
 

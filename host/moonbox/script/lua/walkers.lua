@@ -128,7 +128,7 @@ end
 
 -- A reload may have given its class another parent.
 local function is_walking(body)
-  return body.spawned and body.body_type == "dynamic"
+  return body.spawned and body.body_type == "dynamic" and not body.remote
     and class.descends(body.class, environment.built_in.Physics_Character)
 end
 

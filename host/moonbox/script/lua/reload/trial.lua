@@ -30,7 +30,7 @@ end
 -- An engine with its built-in classes. Those that nobody has edited count as part of it, which spares comparing them.
 local function start_engine(functions, built_in, is_edited)
   side.live = side.live or side.new(require)
-  local run = side.new(boot { functions = functions, guard = guard })
+  local run = side.new(boot { functions = functions, guard = guard, role = require "role" })
   library.claim_strings()
   trial.check(run, function()
     if is_edited then likeness.establish(run, false) end
