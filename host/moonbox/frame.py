@@ -25,7 +25,7 @@ class Kind(IntEnum):
     TEXT = 5  # only a mark, which the view makes a sprite
 
 
-# Each entity is drawn as one or more pieces, placed in its own frame. script/lua/looks.lua packs these rows.
+# Each entity is drawn as one or more pieces, placed in its own frame. looks.lua packs these rows.
 PIECE = np.dtype(
     [
         ("slot", "f8"),  # the entity's row in the mirror
@@ -38,7 +38,7 @@ PIECE = np.dtype(
     ]
 )
 
-# What is drawn over the pieces, for one frame. script/lua/overlay.lua packs these rows.
+# What is drawn over the pieces, for one frame. overlay.lua packs these rows.
 MARK = np.dtype(
     [
         ("kind", "f8"),  # SPRITE, PAINT or TEXT

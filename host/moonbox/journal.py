@@ -12,7 +12,7 @@ from moonbox.report import Report
 
 
 class Audit(NamedTuple):
-    """Digests of the entities after a tick, from script/lua/audit.lua."""
+    """Digests of the entities after a tick, from audit.lua."""
 
     tick: int
     motion: str

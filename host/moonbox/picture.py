@@ -34,7 +34,7 @@ class Picture:
         )
 
     def _replace(self, slots: bytes, pieces: bytes) -> None:
-        """Replaces the pieces of some slots; both come packed from script/lua/looks.lua."""
+        """Replaces the pieces of some slots; both come packed from looks.lua."""
         if not slots:
             return
         kept = self._pieces[~np.isin(self._slots, np.frombuffer(slots))]

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from moonbox.errors import Refusal
 
-BUILT_IN = "<moonbox>/"  # begins the name of a file that comes with moonbox; script/lua/sources.lua has it too
+BUILT_IN = "<moonbox>/"  # begins the name of a file that comes with moonbox; sources.lua has it too
 
 _PACKAGE = Path(__file__).resolve().parent
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]  # in a wheel, or a checkout

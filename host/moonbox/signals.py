@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Key(NamedTuple):
-    """A key or a mouse button went down or up. script/lua/keys.lua has the names."""
+    """A key or a mouse button went down or up. keys.lua has the names."""
 
     name: str
     down: bool

@@ -1,4 +1,4 @@
-"""One running project: it owns the parts, and is all that the front ends talk to. script/lua/tick.lua is its tick."""
+"""One running project: it owns the parts, and is all that the front ends talk to. tick.lua is its tick."""
 
 import contextlib
 import sys

@@ -23,7 +23,7 @@ DROPPED, CLOSED = 1008, 1001  # WebSocket's close codes
 
 # A binary message is rows of this. `motion` is angle, x, y, vx, vy and spin.
 POSE = np.dtype([("id", "<u4"), ("motion", "<f4", 6)])
-LARGEST_NUMBER = 1e12  # in a motion or a mouse position; lua/kinds.lua allows a script the same
+LARGEST_NUMBER = 1e12  # in a motion or a mouse position; kinds.lua allows a script the same
 
 Message = dict[str, Any]
 Check = Callable[[Any], bool]

@@ -4,11 +4,8 @@ import functools
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from moonbox import script
-
-_ENGINE = Path(script.__file__).parent / "lua"
+from moonbox.script.modules import modules
 
 
 @dataclass
@@ -57,4 +54,4 @@ class Sources:
 
 @functools.cache
 def _engine_texts() -> dict[str, str]:
-    return {f"=engine.{path.stem}": path.read_text(encoding="utf-8") for path in sorted(_ENGINE.glob("*.lua"))}
+    return {f"=engine.{name}": source.decode() for name, source in modules().items()}

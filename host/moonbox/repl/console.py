@@ -94,7 +94,7 @@ class Console:
         return show_parts(parts, screen) if parts else None
 
     def ask(self, request: str, *arguments: object) -> list[Any]:
-        """Makes one of script/lua/console.lua's requests, which an interrupt may stop."""
+        """Makes one of console.lua's requests, which an interrupt may stop."""
         with self._lock:
             self.check_interrupt()
             self._in_script = True

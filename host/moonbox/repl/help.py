@@ -1,4 +1,4 @@
-"""Writes :help's pages, from the topics that script/lua/manual.lua finds."""
+"""Writes :help's pages, from the topics that manual.lua finds."""
 
 import re
 from collections.abc import Mapping, Sequence

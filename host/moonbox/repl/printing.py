@@ -1,4 +1,4 @@
-"""Lays out the parts that script/lua/display.lua makes of a line's values."""
+"""Lays out the parts that display.lua makes of a line's values."""
 
 import textwrap
 from collections.abc import Sequence

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import moonbox
 from moonbox.errors import Refusal
+from moonbox.script.modules import modules
 
 FORMAT, VERSION = "moonbox recording", 1
 LONGEST_LINE = 512 << 20  # bytes; it holds the largest save
@@ -36,8 +36,7 @@ _KINDS: dict[str, dict[str, Any]] = {
 @functools.cache
 def this_build() -> str:
     """Sim.Hash covers the engine's own data, so only the same engine can be expected to repeat it."""
-    scripts = sorted(Path(moonbox.__file__).parent.glob("script/lua/**/*.lua"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in scripts)).hexdigest()[:12]
+    return hashlib.sha256(b"".join(modules().values())).hexdigest()[:12]
 
 
 class Writer:

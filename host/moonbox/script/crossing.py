@@ -1,4 +1,4 @@
-"""What Lua may ask of the physics: the other end of lua/mirror.lua."""
+"""What Lua may ask of the physics: the other end of mirror.lua."""
 
 import functools
 import math

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any, NoReturn
 
 from lupa import lua54  # by name: lupa's default is 5.5, which rejects ordinary older Lua
@@ -12,10 +11,9 @@ from moonbox.errors import Refusal
 from moonbox.limits import Limits
 from moonbox.script.host import script_error
 from moonbox.script.memory import MemoryCap
+from moonbox.script.modules import modules
 from moonbox.script.values import read_values
 from moonbox.script.watchdog import Watchdog
-
-_ENGINE = Path(__file__).parent / "lua"
 
 
 def _refuse_attribute(_object: object, _name: object, _is_setting: bool) -> NoReturn:
@@ -33,12 +31,6 @@ def _new_state() -> Any:
     )
 
 
-@functools.cache
-def _engine_sources() -> dict[bytes, bytes]:
-    paths = _ENGINE.rglob("*.lua")
-    return {".".join(path.relative_to(_ENGINE).with_suffix("").parts).encode(): path.read_bytes() for path in paths}
-
-
 class Hosts(tuple[object, ...]):
     """Objects whose public methods an engine may call. As an argument of a request, it crosses as those functions."""
 
@@ -51,7 +43,7 @@ class Runtime:
         self._watchdog = Watchdog()
         self._memory = MemoryCap(self._lua, limits.memory)
         self._escaped: BaseException | None = None
-        sources = _engine_sources()
+        sources = {name.encode(): source for name, source in modules().items()}
         boot = self._lua.execute(sources[b"boot"], self._lua.table_from(sources), name="=engine.boot")
         self._serve = boot(self._to_lua(hosts))
         self.ask("set_limits", dataclasses.asdict(limits))
@@ -61,7 +53,7 @@ class Runtime:
         return self._watchdog.interrupt()
 
     def ask(self, request: str, *arguments: object) -> list[Any]:
-        """Makes one of lua/requests.lua's requests. Raises ScriptError if it fails."""
+        """Makes one of requests.lua's requests. Raises ScriptError if it fails."""
         with self._watchdog:
             answer = self._serve(request.encode(), *map(self._to_lua, arguments))
         ok, *results = answer if isinstance(answer, tuple) else (answer,)
@@ -100,7 +92,7 @@ class Runtime:
         self.interrupt()
 
     def _guarded(self, function: Callable[..., Any]) -> Callable[..., tuple[Any, ...]]:
-        """Answers as lua/host.lua expects. A refusal is nil and its reason."""
+        """Answers as host.lua expects. A refusal is nil and its reason."""
 
         def answer(arguments: tuple[object, ...]) -> tuple[Any, ...]:
             try:

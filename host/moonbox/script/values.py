@@ -1,4 +1,4 @@
-"""Reads the values that lua/export.lua writes."""
+"""Reads the values that export.lua writes."""
 
 import struct
 from typing import Any

@@ -1,4 +1,4 @@
-"""Makes a Lua state that has been busy for a while look at the clock; lua/guard.lua decides what follows.
+"""Makes a Lua state that has been busy for a while look at the clock; guard.lua decides what follows.
 
 One thread serves every runtime. It sets the state's count hook, which Lua allows from outside while it runs.
 """
