@@ -15,13 +15,13 @@ fixed(Physics_Rectangle, { name = "ramp", sprite = "plank.png", pos = { 900, 500
 fixed(Physics_Rectangle, {
   name = "mill", sprite = "plank.png", pos = { 620, 320 }, body_type = "kinematic", angular_velocity = -1.4,
 })
-for _, pos in ipairs { { 550, 560 }, { 690, 560 }, { 330, 270 }, { 900, 290 } } do
+for _, pos in ipairs { { 550, 560 }, { 690, 560 }, { 330, 270 }, { 900, 330 } } do
   fixed(Physics_Circle, { name = "peg", sprite = "peg.png", pos = pos })
 end
 
 for row = 0, 3 do
   for column = 0, 3 - row do
-    CreateEntity(Crate, { pos = { 1040 + 46 * column + 23 * row, 82 + 44 * row } }):Spawn()
+    CreateEntity(Crate, { pos = { 830 + 46 * column + 23 * row, 82 + 44 * row } }):Spawn()
   end
 end
 CreateEntity(Physics_Circle, {

@@ -292,6 +292,21 @@ def test_a_built_in_class_reloads_in_a_checkout(game):
     box.eval("Sim.Step(2); e:Remove(); same(Entities.Count(), 1)")
 
 
+def test_a_class_added_beside_the_built_in_ones_of_a_checkout_is_the_users(game):
+    shutil.copytree(ROOT / "entities", game.root / "entities")
+    (game.root / "host/moonbox/script").mkdir(parents=True)
+    box = game.open()
+    game.write("entities/Own.lua", 'Own = class("Own", Body)\nfunction Own:Think() error("boom") end')
+    assert str(box.reload()) == "Own: new class"
+    box.eval("Own():Spawn(); Sim.Step(1); Sim.Save('a.json')")
+    assert (box.eval("moonbox.Own"), str(box.errors[0])) == (None, "entities/Own.lua:2: boom")
+
+
+def test_every_class_that_ships_outside_the_examples_is_built_in(lua):
+    names = {path.stem for path in (ROOT / "entities").rglob("*.lua") if "examples" not in path.parts}
+    assert names - set(lua("local t = {} for name in pairs(moonbox) do t[name] = true end return t")) == set()
+
+
 def test_reloads_leave_nothing_behind(box, save):
     def kilobytes_after(reloads):
         for _ in range(reloads):

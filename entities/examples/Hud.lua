@@ -10,6 +10,7 @@ function Hud:OnSpawn() Events.ListenFor(self, "GameOver") end
 function Hud:HandleMessage(msg) self.ending = msg.words end
 
 function Hud:Draw()
+  if not self.hero then return end
   Draw.Rect(156, 676, 272, 52, PLATE)
   Draw.Sprite("coin.png", 52, 676, { screen = true })
   Draw.Text(("%d/%d"):format(self.hero:GetInventory():Count("coin"), self.coins), 78, 676, { screen = true, size = 24 })

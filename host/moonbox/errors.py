@@ -54,6 +54,7 @@ class ErrorLog:
 
     def __init__(self) -> None:
         self._entries: dict[tuple[str | None, int | None, str], ScriptError] = {}
+        self._current: dict[ScriptError, None] = {}
         self.ever = False
 
     def add(self, error: ScriptError) -> bool:
@@ -62,10 +63,21 @@ class ErrorLog:
         gist = re.sub(r'-?\d[\d.e+-]*|"[^"]*"', "", error.message) if len(self._entries) < self.LONGEST else ""
         entry = self._entries.setdefault((error.file, error.line, gist), error)
         entry.count += entry is not error
-        return entry is error
+        is_news = entry not in self._current
+        self._current[entry] = None
+        return is_news
 
     def entries(self) -> list[ScriptError]:
         return list(self._entries.values())
 
+    def current(self) -> list[ScriptError]:
+        """Those of the world that is running now."""
+        return list(self._current)
+
+    def leave_behind(self) -> None:
+        """Call when the world is replaced. The entries stay."""
+        self._current.clear()
+
     def clear(self) -> None:
         self._entries.clear()
+        self._current.clear()

@@ -39,6 +39,7 @@ class Keeper:
         self._live.pace.paused = True
         running, self._live.scripts = self._live.scripts, self._start
         self._ask("back_to_start")
+        self._reloader.errors.leave_behind()
         self._reloader.note_scene_ran()
         self._reloader.apply(running)
 
@@ -104,6 +105,7 @@ class Keeper:
     def _back_to_bare(self, scripts: Scripts) -> None:
         self._live.scripts = self._bare
         self._ask("back_to_bare")
+        self._reloader.errors.leave_behind()
         self._reloader.apply(scripts.built_in_only())  # they may have been edited, in a checkout
         self._live.scripts = scripts
 

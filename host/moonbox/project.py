@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
@@ -14,6 +15,10 @@ _PACKAGE = Path(__file__).resolve().parent
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]  # in a wheel, or a checkout
 DEMO = HOME / "scripts" / "main.lua"
 
+_IS_BUILT_IN = re.compile(
+    r"entities/(Entity|Body|Player|PlayerClient|Physics_(Rectangle|Circle|Polygon|Chain|Compound|Character)"
+    r"|components/\w*Component|joints/\w*Joint)\.lua"
+)
 _MOST_FOLDERS = 300  # to watch on the chance; those of files in use are watched however many there are
 
 _BOMS = [
@@ -47,11 +52,12 @@ class Project:
         return f"{self.root.name}/{self.scene}" if self.root != self._home else str(self.scene)
 
     def built_in_classes(self) -> list[str]:
-        names = _lua_files(self._home, "entities")
-        return [BUILT_IN + name for name in names if not name.startswith("entities/examples/")]
+        return [BUILT_IN + name for name in _lua_files(self._home, "entities") if _IS_BUILT_IN.fullmatch(name)]
 
     def classes(self) -> list[str]:
-        return _lua_files(self.root, "entities/examples" if self.root == self._home else "entities")
+        """In a checkout: the examples, and whatever else someone has put beside the built-in classes."""
+        names = _lua_files(self.root, "entities")
+        return [name for name in names if not (self.root == self._home and _IS_BUILT_IN.fullmatch(name))]
 
     def path(self, name: str) -> Path:
         return self._home / name.removeprefix(BUILT_IN) if name.startswith(BUILT_IN) else self.root / name

@@ -55,7 +55,7 @@ class Reloader:
         """`start` has the seed and the args."""
         self._runtime = runtime
         self._live = live
-        self._errors = errors
+        self.errors = errors
         self._start = start
         self._scene_ran_with = live.scripts
 
@@ -99,7 +99,7 @@ class Reloader:
         settings = self._settings(old, new)
         self._runtime.ask("compare", before.take(plan, settings), after.take(plan, settings))
         self._live.scripts = new
-        self._errors.clear()
+        self.errors.clear()
         self._pass_on(before, after)
         return text(self._runtime.ask("merge")[0]).splitlines()
 

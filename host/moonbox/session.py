@@ -104,7 +104,7 @@ class Session:
 
     def frame(self, blend: float = 1.0) -> Frame:
         notices = [Notice(self._hint, "hint")] if self._hint else []
-        notices += [Notice(describe(error), "error") for error in self.simulation.errors.entries()[:_ERRORS_SHOWN]]
+        notices += [Notice(describe(error), "error") for error in self.simulation.errors.current()[:_ERRORS_SHOWN]]
         if self._report and time.monotonic() < self._report_until:
             notices.append(self._report)
         return self.simulation.frame(blend, notices)

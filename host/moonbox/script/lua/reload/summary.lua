@@ -61,10 +61,7 @@ local function is_told_elsewhere(compared, edit, place, key)
   if place.path:find("^defaults") or key == "defaults" or edit.kind == "cell" and not edit.node.source:find("^@") then
     return true
   end
-  local owner = compared.new.require("classes").by_name[place.group]
-  local parts = owner and compared.new.parts[owner]
-  return parts and (edit.node == parts.engine or edit.node == parts.settings or edit.node == parts.accessors)
-    or compared.old:kind(change.before) == "class" and change.after == nil
+  return compared.old:kind(change.before) == "class" and change.after == nil
     or compared.new:kind(change.after) == "class" and change.before == nil
 end
 

@@ -16,7 +16,10 @@ local function place_of(run, holder, key, node)
   local outer, kind = run.places[holder], run:kind(holder)
   if run:kind(node) == "cell" then return { group = stem(node.source), path = node.name } end
   if holder == run.require("project").results then return { group = stem(key), path = "" } end
-  if kind == "cell" or kind == "class" then return { group = outer.group, path = outer.path } end
+  if kind == "cell" then return outer end
+  if kind == "class" then
+    return { group = outer.group, path = "", is_quiet = key ~= "members" and key ~= "statics" }
+  end
   return { group = outer.group, path = extend(outer.path, key), is_quiet = outer.is_quiet or kind == "record" }
 end
 
