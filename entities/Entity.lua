@@ -1,6 +1,7 @@
 --- Anything in the world: it has an id, a pose and a look, and no physics.
 local components = require "engine.components"
 local engine_class = require "engine.class"
+local fault = require "engine.fault"
 local fields = require "engine.net.fields"
 local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
@@ -58,7 +59,11 @@ end
 
 --- Takes the entity out of its world and the entity table, at once. Removing again does nothing.
 function Entity:Remove()
-  lifecycle.remove(records.of(ENTITY, self, "Remove"))
+  local record = records.of(ENTITY, self, "Remove")
+  if record.remote and not record.removed_at then
+    fault.raise("Remove: only the server removes %s. Ask it to, with Net.Emit.", records.title(record))
+  end
+  lifecycle.remove(record)
 end
 
 --- Clears its shapes, components, timers and listeners, and runs `initialize` and `Spawn` anew.

@@ -266,3 +266,47 @@ def test_a_reload_can_share_an_entity_that_was_local_and_take_that_back(table):
         table.game.edit("scripts/main.lua", *ending)
         assert server.reload().ok
         table.until(joiner, f"Entities.Count(Crate) == {count}")
+
+
+def test_a_shared_field_that_is_nil_is_nil_for_a_late_joiner_too(table):
+    server = table.serve("c = Net.IsServer() and Net.Spawn(Crate{ hp = 5 }):SetShared('hp', nil)")
+    joiner = table.join()
+    assert joiner.eval("Entities.Get(1).hp") is None
+    server.eval("c:SetShared('hp', 6)")
+    table.until(joiner, "Entities.Get(1).hp == 6")
+
+
+def test_only_the_server_removes_a_shared_entity_and_no_party_sends_a_components_messages(table):
+    table.serve()
+    table.join().eval("""
+        raises(function() Net.LocalPlayer():Remove() end, "only the server")
+        raises(function() Net.Emit("ItemUsed") end, "built-in")
+    """)
+
+
+def test_a_load_changes_no_player_and_a_new_scene_is_the_only_one_that_a_late_joiner_runs(table, capsys):
+    table.game.write("scripts/two.lua", "if Net.IsServer() then Net.Spawn(Crate{ name = 'two' }) end")
+    server = table.serve("if not Net.IsServer() then print('first scene') end")
+    early = table.join()
+    early.eval(LISTEN % "PlayerLeft" + "; before = Net.LocalPlayer()")
+    server.eval("Sim.Save('s.json'); Sim.Load('s.json')")
+    table.until(early, "Net.LocalPlayer() and Net.LocalPlayer() ~= before")
+    assert early.eval("#heard, #Net.Players()") == (0, 1)
+
+    server.eval("Sim.LoadScene('two')")
+    table.until(early, "Entities.Named('two') and Net.LocalPlayer()")
+    capsys.readouterr()
+    table.join()
+    table.until(early, "#Net.Players() == 2")
+    assert capsys.readouterr().out == ""
+
+
+def test_a_stand_in_gives_way_when_its_class_arrives_and_a_default_spares_a_shared_field(table, tmp_path):
+    table.serve("if Net.IsServer() then Net.Spawn(Crate{ x = 700 }):SetShared('hp', 3) end")
+    folder = shutil.copytree(table.game.root, tmp_path / "other", ignore=shutil.ignore_patterns("Crate.lua"))
+    joiner = table.join(folder)
+    for hp in (3, 8):
+        (folder / "entities/Crate.lua").write_text(CRATE + f"Crate.defaults.hp = {hp}")
+        assert joiner.reload().ok
+        table.until(joiner, "Entities.Count(Crate) == 1")
+    assert joiner.eval("Entities.Get(1).hp, x_of(Entities.Get(1))") == (3, 700)

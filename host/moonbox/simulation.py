@@ -70,6 +70,11 @@ class Simulation:
             self._runtime.ask("audit_each_tick")
         self._has_started = False
 
+    @property
+    def scene(self) -> str | None:
+        """The one that is running, which after LoadScene or Load is not the project's first."""
+        return self._around.scripts.scene
+
     def become_joiner(self) -> None:
         """Call before `start`."""
         self._is_joiner = True

@@ -18,6 +18,9 @@ class _Direct(connect):
         return exc
 
 
+_BROKE_OFF = "the connection broke off. A moonbox server speaks ws://, not wss://"
+
+
 class Caller:
     def __init__(self, url: str) -> None:
         """Waits for the server's hello, which takes no tick. Raises ConnectionError, in a line that is fit to show."""
@@ -30,7 +33,7 @@ class Caller:
             self._background.wait_for(self._connect(url))
         except (OSError, ValueError, WebSocketException, wire.Violation) as error:
             self._background.close()
-            raise ConnectionError(f"cannot join {url.partition('?')[0]}: {_explain(error)}.") from None
+            raise ConnectionError(f"cannot join {url.partition('?')[0]}: {_explain(error) or _BROKE_OFF}.") from None
 
     def take(self) -> list[wire.Message | np.ndarray]:
         """Messages and rows of poses."""

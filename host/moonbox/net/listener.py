@@ -36,7 +36,7 @@ class Listener:
     def __init__(self, host: str, port: int, scene: str | None) -> None:
         """Raises OSError, in a line that is fit to show."""
         self.inbox: deque[tuple[Party, wire.Message]] = deque()
-        self._hello = wire.write("hello", version=wire.VERSION, scene=scene)
+        self.scene = scene  # for a party that comes now
         self._parties: set[Party] = set()
         self._numbers = itertools.count(1)
         bound = _bind(host, port)
@@ -80,7 +80,7 @@ class Listener:
             return
         party = Party(next(self._numbers), Channel(connection), Allowance(time.monotonic()))
         self._parties.add(party)
-        party.channel.send(self._hello)
+        party.channel.send(wire.write("hello", version=wire.VERSION, scene=self.scene))
         deadline = asyncio.get_running_loop().call_later(wire.PATIENCE, _expect_hello, party)
         try:
             await party.channel.run(lambda data: self._receive(party, data))

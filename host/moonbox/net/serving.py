@@ -11,7 +11,7 @@ class Serving:
     def __init__(self, simulation: Simulation, host: str, port: int) -> None:
         """Raises OSError."""
         self._simulation = simulation
-        self._listener = Listener(host, port, simulation.project.scene)
+        self._listener = Listener(host, port, simulation.scene)
         self.url = self._listener.gate.url
         self._player_ids: dict[Party, int | None] = {}  # as each party was last told
         self._newcomers: list[Party] = []  # those that have yet to be sent the world
@@ -33,6 +33,7 @@ class Serving:
 
     def send(self, has_ticked: bool) -> None:
         self._ticks += has_ticked
+        self._listener.scene = self._simulation.scene
         news, roll, world = self._ask("publish", bool(self._newcomers))
         if roll is not None:
             self._poses.track(roll)

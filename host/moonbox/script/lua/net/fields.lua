@@ -27,6 +27,10 @@ function fields.put(call, record, key, value)
   record.shared_fields = record.shared_fields or {}
   record.shared_fields[key] = props.copy(value)
   rawset(record.object, key, value)
+  if value == nil or record.voided_fields then -- a nil has to be told too, since a copy may begin with a default
+    record.voided_fields = record.voided_fields or {}
+    record.voided_fields[key] = value == nil or nil
+  end
 end
 
 --- Entity's SetShared.

@@ -1,4 +1,6 @@
 -- What net/joining.py asks for, between ticks. The host has checked the form of each update.
+local class = require "class"
+local classes = require "classes"
 local environment = require "environment"
 local errors = require "errors"
 local events = require "events"
@@ -32,13 +34,21 @@ end
 local function make(birth)
   local is_own = birth.player and birth.id == own_id
   local own_name = is_own and (select(2, players.class_names()) or birth.player)
-  birth.record, is_new_roll = replicas.make(birth, own_name or birth.class), true
+  birth.wanted = own_name or birth.class
+  birth.record, is_new_roll = replicas.make(birth, birth.wanted, is_own and "PlayerClient" or birth.base), true
   if is_own then players.own = birth.record end
 end
 
 -- All are made before any gets its parts, which may refer to the others.
+-- A player that comes again with the same id, as after a load, has neither left nor joined.
 local function create(births)
+  local stays = {}
   for _, birth in ipairs(births) do
+    local former = known[birth.id]
+    if former and former.player and birth.player then
+      players.swap(former.record, nil)
+      stays[birth], known[birth.id] = true, nil
+    end
     remove(birth.id)
     known[birth.id] = birth
     make(birth)
@@ -48,7 +58,7 @@ local function create(births)
     if record then
       replicas.dress(record, birth.parts)
       events.post { type = "EntityCreated", entity = record.object }
-      if birth.player then players.enter(record) end
+      if stays[birth] then players.swap(nil, record) elseif birth.player then players.enter(record) end
     end
   end
 end
@@ -67,9 +77,26 @@ local function deliver(event)
   if sender or not event.from then messages.deliver(event, sender) end
 end
 
+local classes_version
+
+-- A reload may have brought or mended a class that a built-in one was standing in for.
+local function replace_stand_ins()
+  if classes_version == class.version then return end
+  classes_version = class.version
+  local births = {}
+  for _, birth in ordered.pairs(known) do
+    local record = birth.record
+    if record and not record.removed_at and record.class.name ~= birth.wanted and classes.by_name[birth.wanted] then
+      mirror.current(record)
+      birth.motion, births[#births + 1] = { record.angle, record.x, record.y, record.vx, record.vy, record.spin }, birth
+    end
+  end
+  create(births)
+end
+
 -- Stop, Load and Restart here replace the local world alone.
 local function keep_up()
-  if seen_slots == state.by_slot then return end
+  if seen_slots == state.by_slot then return replace_stand_ins() end
   seen_slots, mirror.noted, is_new_roll = state.by_slot, {}, true
   for _, record in ipairs(state.entities) do
     if record.remote and not record.removed_at then lifecycle.discard(record) end
@@ -85,7 +112,9 @@ end
 
 function joiner.load_scene(name)
   local ok, caught = xpcall(environment.moonbox.Sim.LoadScene, errors.capture, name)
-  if not ok then fault.warn("scene " .. name, "cannot follow the server: %s", errors.report(caught).message) end
+  if not ok then return fault.warn("scene " .. name, "cannot follow the server: %s", errors.report(caught).message) end
+  for _, birth in next, known do players.swap(birth.record, nil) end
+  known = {} -- they were of the old scene, and the update brings the new one's
 end
 
 --- Call before the update that creates it.
@@ -95,6 +124,11 @@ end
 
 function joiner.update(update)
   keep_up()
+  for _, id in ipairs(update.removed or NONE) do -- a player leaves before its successor joins, as on the server
+    local birth = known[id]
+    if birth and birth.player and birth.record then players.leave(birth.record) end
+    if birth then birth.player = nil end
+  end
   create(update.created or NONE)
   for _, news in ipairs(update.changed or NONE) do change(news) end
   for _, event in ipairs(update.events or NONE) do deliver(event) end

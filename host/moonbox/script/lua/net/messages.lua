@@ -11,7 +11,9 @@ local LARGEST = 64 * 1024 -- bytes; net/wire.py has the same limit
 
 local BUILT_IN = {}
 for name in ([[Tick AfterTick CollisionBegin CollisionEnd CollisionEvent JointBroken KeyDown KeyUp MouseDown MouseUp
-  EntityCreated PlayerJoined PlayerLeft]]):gmatch("%a+") do BUILT_IN[name] = true end
+  EntityCreated PlayerJoined PlayerLeft ItemUsed StatChanged InventoryChanged]]):gmatch("%a+") do
+  BUILT_IN[name] = true
+end
 
 local outbox -- JSON texts; nil unless there is a connection
 

@@ -1,5 +1,5 @@
 -- An entity as it crosses: named parts, each sent when it changes. They are "set:KEY" for a setting, "field:KEY" for
--- a shared field, "shapes", "tags" and "props". The motion is not among them.
+-- a shared field, "shapes", "tags", "props" and "voided": the shared fields that are nil. The motion is not one.
 local class = require "class"
 local environment = require "environment"
 local fault = require "fault"
@@ -63,6 +63,7 @@ function parts.describe(record)
   local described = {
     shapes = record.shapes and describe_shapes(record), props = sendable_props(record),
     tags = record.tags and next(record.tags) and ordered.keys(record.tags),
+    voided = record.voided_fields and ordered.keys(record.voided_fields),
   }
   for key in next, settings_of(record) do described["set:" .. key] = setting(record, key) end
   for key, value in next, record.shared_fields or NONE do described["field:" .. key] = value end
@@ -88,9 +89,13 @@ end
 
 function APPLY.props(record, given)
   for key, value in next, given or NONE do
-    local is_shared = (record.shared_fields or NONE)[key] ~= nil
+    local is_shared = (record.shared_fields or NONE)[key] ~= nil or (record.voided_fields or NONE)[key]
     if fields.is_free(record, key) and not is_shared then rawset(record.object, key, value) end
   end
+end
+
+function APPLY.voided(record, keys)
+  for _, key in ipairs(keys or NONE) do fields.put("SetShared", record, key, nil) end
 end
 
 function APPLY.tags(record, tags)

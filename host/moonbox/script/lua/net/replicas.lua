@@ -47,9 +47,9 @@ end
 
 --- Makes the record of a birth, of the named class if it can, else of the built-in class that the server's came from.
 --- It has yet to be given its parts.
-function replicas.make(birth, class_name)
-  local owner, base = entity_class(class_name, classes.by_name), entity_class(birth.base, environment.built_in)
-  base = base or environment.built_in.Entity
+function replicas.make(birth, class_name, base_name)
+  local owner = entity_class(class_name, classes.by_name)
+  local base = entity_class(base_name, environment.built_in) or environment.built_in.Entity
   if not owner then
     fault.warn("missing " .. class_name, "the server has the class %s, which this project lacks. A plain %s stands in.",
       class_name, base.name)

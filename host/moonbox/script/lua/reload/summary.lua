@@ -12,6 +12,7 @@ summary.__index = summary
 
 local MOST_VALUES = 8 -- on one line; methods and defaults are always named
 local SETTING_NAMES = { spin = "angular_velocity" } -- where a record's key is not what scripts call it
+local UNTOLD = { given = true, arguments = true, at = true, shared_fields = true, voided_fields = true }
 local CONSTRUCTORS = { initialize = true, Spawn = true }
 
 function summary.new(scene)
@@ -67,7 +68,7 @@ end
 
 local function count_setting(self, compared, edit, key)
   local change, record = edit.changes[key], side.live.records[edit.live] or edit.live
-  if change.is_quiet or key == "given" or key == "arguments" or key == "at" then return end
+  if change.is_quiet or edit.kind == "record" and UNTOLD[key] then return end
   local shown = edit.kind == "record" and SETTING_NAMES[key] or tostring(key)
   local label = (change.is_roll or type(change.after) == "function") and shown .. " changed"
     or ("%s %s"):format(shown, arrow(compared, change.before, change.after))

@@ -115,6 +115,10 @@ function defaults.changed_keys(before, after)
   return ordered.keys(keys)
 end
 
+local function is_the_servers(record, key)
+  return record.shared_fields and record.shared_fields[key] ~= nil or record.remote and property.all(record.class)[key]
+end
+
 --- Updates those of `holders` that did not get a changed key in their props and still have its old default.
 --- `before` and `after` are snapshots. Calls `count(class, key, was_updated)` for each key of each holder.
 function defaults.spread(holders, before, after, count)
@@ -124,7 +128,8 @@ function defaults.spread(holders, before, after, count)
     keys[owner] = keys[owner] or defaults.changed_keys(before[owner], after[owner] or before[owner])
     for _, key in ipairs(keys[owner]) do
       local is_free = not record.removed_at and not (record.given and record.given[key] ~= nil)
-      local updated = is_free and update(record, key, before[owner][key], after[owner][key])
+      local updated = is_free and not is_the_servers(record, key)
+        and update(record, key, before[owner][key], after[owner][key])
       if count then count(owner, key, updated) end
     end
   end
