@@ -13,7 +13,7 @@ from moonbox.session import Session
 
 T = TypeVar("T")
 
-_QUIET = 12  # milliseconds without an event that end a burst of saves
+_QUIET = 8  # milliseconds without an event that end a burst of saves
 _LONGEST_BURST = 400  # milliseconds
 _SLOW_POLL = 1000  # milliseconds; network and container mounts give no events, and say nothing of it
 _BREATH = 0.02  # seconds

@@ -91,9 +91,10 @@ function comparison:complete()
 
   pairing.extend(old, new, twins, pairing.same_line)
   pairing.extend(old, side.live, old.to_live, pairing.same_code)
+  local olds, to_live = self.olds, new.to_live
   for node, twin in next, twins do
-    self.olds[twin] = node
-    tie(new.to_live, twin, new.to_live[twin] or old.to_live[node])
+    olds[twin] = node
+    if to_live[twin] == nil then to_live[twin] = old.to_live[node] end
   end
 end
 

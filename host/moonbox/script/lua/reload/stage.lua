@@ -126,6 +126,7 @@ end
 function stage.merge()
   guard.set_ticking(true) -- neither Ctrl-C nor the memory cap may stop the engine half way
   local compared, holders = pending, pending.holders
+  local _ <close> = not compared.scene and holding_garbage()
   local report, found = summary.new(compared.scene), edits.find(compared)
   local before, makeup = defaults.snapshot(), note_makeup()
   hooks.resume_all()
