@@ -159,8 +159,11 @@ def test_two_bodies_are_roped_together(user):
 def test_the_hierarchy_lights_up_matches_and_the_console_knows_the_selection(user):
     user.type(FILTER, "x > 700")
     user.until_shown(CYAN)
+    user.wait_frames(30)  # the half-typed filter matches the box too
     user.click(FIRST_MATCH)
-    user.type(CONSOLE, "local heavy = 7\nif selected then\nselected:SetMass(heavy) end\n")
+    user.until("selected == ball")
+    for line in ("local heavy = 7", "if selected then", "selected:SetMass(heavy) end"):
+        user.type(CONSOLE, line + "\n")
     user.until("ball:GetMass() == 7")
 
 
