@@ -5,6 +5,7 @@ local hooks = require "hooks"
 local host = require "host"
 local lifecycle = require "lifecycle"
 local mirror = require "mirror"
+local ordered = require "ordered"
 local origin = require "origin"
 local packing = require "packing"
 local project = require "project"
@@ -17,10 +18,6 @@ local world = {}
 local KEYS = { "tick", "random", "seeded_with", "next_id", "claimed_ids", "worlds", "messages", "partings" }
 local NOTES = { "births", "draws", "classes", "class_files", "persist" }
 local NONE = {}
-
-local function by_order(a, b)
-  return a.order < b.order
-end
 
 local function copy(subject)
   local result = {}
@@ -39,7 +36,7 @@ local function active_records()
   for _, record in next, state.records do
     if record._started or record.id and state.by_id[record.id] == record then active[#active + 1] = record end
   end
-  table.sort(active, by_order)
+  table.sort(active, ordered.by_creation)
   return active
 end
 
@@ -48,7 +45,7 @@ local function touching_pairs(active)
   for _, record in ipairs(active) do
     local others = {}
     for other in next, record._touching or NONE do others[#others + 1] = other.order > record.order and other or nil end
-    table.sort(others, by_order)
+    table.sort(others, ordered.by_creation)
     for _, other in ipairs(others) do table.move({ record, other }, 1, 2, #pairs_found + 1, pairs_found) end
   end
   return pairs_found

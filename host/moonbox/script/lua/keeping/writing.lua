@@ -19,10 +19,6 @@ local MOST_PROBLEMS = 10
 
 local object = json.object
 
-local function is_built_in(file)
-  return file:sub(1, #sources.BUILT_IN) == sources.BUILT_IN
-end
-
 local function filtered(subject, keep)
   local kept = {}
   for key, value in next, subject do
@@ -74,7 +70,7 @@ end
 local function name_records(encode)
   local taken, counts = {}, {}
   local list = table.move(encode.records, 1, #encode.records, 1, {})
-  table.sort(list, function(a, b) return a.order < b.order end)
+  table.sort(list, ordered.by_creation)
   local function name_of(record)
     local node = encode.records[record]
     if not node.name then
@@ -133,12 +129,13 @@ local function write_world(encode, facts)
   names.note_methods()
   for _, record in ipairs(facts.active) do encode:record(record) end
   local changed, removed = library_changes(encode)
+  local modules = filtered(facts.results, function(file) return not sources.is_built_in(file) end)
   local document = object(
     "tick", json.number(facts.tick), "random", json.number(facts.random), "seeded_with", json.string(facts.seeded_with),
     "next_id", json.number(facts.next_id), "claimed_ids", encode:datum(ordered.keys(facts.claimed_ids)),
     "worlds", encode:datum(facts.worlds), "settings", encode:datum(facts.settings, "the settings"),
     "globals", changed, "removed_globals", removed,
-    "modules", encode:contents(filtered(facts.results, function(file) return not is_built_in(file) end), "the module "),
+    "modules", encode:contents(modules, "the module "),
     "touching", encode:datum(facts.touching), "partings", encode:datum(facts.partings),
     "pushes", encode:datum(facts.pushes), "messages", encode:value(messages_of(facts), "a queued message"))
   local classes, lines = gather(encode, facts)
@@ -211,7 +208,7 @@ local function write_sources(encode, facts)
   local scene = host.scene()
   for file in ordered.pairs(facts.results) do
     local role = facts.notes.class_files[file] and "class" or file == scene and "scene" or "module"
-    local text = not is_built_in(file) and host.read_script(file)
+    local text = not sources.is_built_in(file) and host.read_script(file)
     if text then number_of("@" .. file, text, role) end
   end
   for index, entry in ipairs(encode.code) do

@@ -35,7 +35,7 @@ local function setting(record, key)
   local value = rawget(record, key)
   if key == "sprite" and value then
     local name = state.records[value].name
-    return name:sub(1, #sources.BUILT_IN) == sources.BUILT_IN and name:match("[^/]*$") or name
+    return sources.is_built_in(name) and name:match("[^/]*$") or name
   end
   if rawget(record, key .. "_x") then return { record[key .. "_x"], record[key .. "_y"] } end
   return value

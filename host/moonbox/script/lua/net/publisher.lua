@@ -42,10 +42,6 @@ local function change(entry)
   return values.object { id = entry.record.id, parts = values.object(differing), unset = values.array(unset) }
 end
 
-local function by_order(a, b)
-  return a.order < b.order
-end
-
 -- The records that may differ from what was told.
 local function take_noted()
   local noted, list = mirror.noted or {}, {}
@@ -55,7 +51,7 @@ local function take_noted()
   end
   mirror.noted, seen_slots = {}, state.by_slot
   for record in next, noted do list[#list + 1] = record.id and (record.shared or told[record.id]) and record or nil end
-  table.sort(list, by_order)
+  table.sort(list, ordered.by_creation)
   return list
 end
 

@@ -4,6 +4,7 @@ local births = require "reload.births"
 local class = require "class"
 local hooks = require "hooks"
 local mirror = require "mirror"
+local ordered = require "ordered"
 local origin = require "origin"
 local property = require "property"
 local records = require "records"
@@ -68,12 +69,8 @@ local function settle_classes(compared, parents)
   class.relink_all()
 end
 
-local function by_order(a, b)
-  return a.order < b.order
-end
-
 local function admit(new_records)
-  table.sort(new_records, by_order)
+  table.sort(new_records, ordered.by_creation)
   for _, record in ipairs(new_records) do
     state.created = state.created + 1
     record.order = state.created

@@ -4,6 +4,7 @@ local collisions = require "collisions"
 local host = require "host"
 local mass = require "mass"
 local mirror = require "mirror"
+local ordered = require "ordered"
 local packing = require "packing"
 local phases = require "phases"
 local state = require "state"
@@ -28,7 +29,7 @@ local function joined_to(body)
     for _, component in ipairs(each.components or NONE) do meet(component.joint and anchors.other(component)) end
     for joint in next, each._joined or NONE do meet(joint.owner) end
   end
-  table.sort(bodies, function(a, b) return a.order < b.order end) -- a sum's last digit depends on its order
+  table.sort(bodies, ordered.by_creation) -- a sum's last digit depends on its order
   return bodies
 end
 

@@ -1,5 +1,6 @@
 -- An entity's parts, by the names that the inspector knows them by: "entity", "shape 1", "component 2".
 local components = require "components"
+local ordered = require "ordered"
 local state = require "state"
 
 local parts = {}
@@ -17,7 +18,7 @@ function parts.of(entity)
   local list, holding = {}, {}
   for index in ipairs(entity.shapes or {}) do list[#list + 1] = { entity.id, "shape " .. index } end
   for joint in next, entity._joined or {} do holding[#holding + 1] = joint end
-  table.sort(holding, function(a, b) return a.order < b.order end)
+  table.sort(holding, ordered.by_creation)
   for _, group in ipairs { entity.components or {}, holding } do
     for _, component in ipairs(group) do list[#list + 1] = { component.owner.id, "component " .. component.index } end
   end

@@ -4,6 +4,7 @@ local hooks = require "hooks"
 local joints = require "joints"
 local lifecycle = require "lifecycle"
 local mirror = require "mirror"
+local ordered = require "ordered"
 local records = require "records"
 local state = require "state"
 
@@ -11,10 +12,6 @@ local removal = {}
 
 local FIXINGS = { "anchor", "other_anchor", "axis", "span", "rest_angle" } -- what anchors.fix works out
 local NONE = {}
-
-local function by_order(a, b)
-  return a.order < b.order
-end
 
 local function at_work()
   local found, holders = {}, {}
@@ -52,7 +49,7 @@ local function restore(ended, holders)
   for _, record in ipairs(ended) do
     if record.id then revive(record) end
   end
-  table.sort(state.entities, by_order)
+  table.sort(state.entities, ordered.by_creation)
   for _, record in ipairs(ended) do
     local holder = holders[record]
     local can_work = not record.id and is_alive(holder) and is_alive(holder and state.records[record.other])
@@ -73,7 +70,7 @@ function removal.remove(entity)
   for _, record in ipairs(before) do
     if record.removed_at or not (record.id or record._started) then ended[#ended + 1] = record end
   end
-  table.sort(ended, by_order)
+  table.sort(ended, ordered.by_creation)
   return function() restore(ended, holders) end
 end
 

@@ -1,6 +1,7 @@
 -- Tells both entities of a pair when they begin to touch, go on touching, and cease to.
 local events = require "events"
 local hooks = require "hooks"
+local ordered = require "ordered"
 local packing = require "packing"
 local state = require "state"
 
@@ -32,7 +33,7 @@ function collisions.leave(record)
   if record._touching then
     local others = {}
     for other in next, record._touching do others[#others + 1] = other end
-    table.sort(others, function(a, b) return a.order < b.order end)
+    table.sort(others, ordered.by_creation)
     for _, other in ipairs(others) do part(record, other) end
   end
   for _, react in ipairs(leavers) do react(record) end

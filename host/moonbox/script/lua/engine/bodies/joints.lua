@@ -10,6 +10,7 @@ local fault = require "fault"
 local host = require "host"
 local mass = require "mass"
 local mirror = require "mirror"
+local ordered = require "ordered"
 local packing = require "packing"
 local phases = require "phases"
 local roster = require "roster"
@@ -138,7 +139,7 @@ collisions.on_leave(function(record)
   if not record._joined then return end
   local held = {}
   for joint in next, record._joined do held[#held + 1] = joint end
-  table.sort(held, function(a, b) return a.order < b.order end)
+  table.sort(held, ordered.by_creation)
   for _, joint in ipairs(held) do
     if joint._other == record then COMPONENT.remove(joint) end
   end

@@ -2,20 +2,17 @@
 -- records in creation order, once each. `world` is a number, or nil for all.
 local host = require "host"
 local mirror = require "mirror"
+local ordered = require "ordered"
 local packing = require "packing"
 local state = require "state"
 
 local space = {}
 
-local function by_creation(a, b)
-  return a.order < b.order
-end
-
 local function found_by(question, ...)
   mirror.flush()
   local found = {}
   for _, slot in packing.rows(question(...), 1) do found[#found + 1] = state.by_slot[slot] end
-  table.sort(found, by_creation)
+  table.sort(found, ordered.by_creation)
   return found
 end
 

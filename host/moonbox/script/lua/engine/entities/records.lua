@@ -2,6 +2,7 @@
 local class = require "class"
 local fault = require "fault"
 local kinds = require "kinds"
+local ordered = require "ordered"
 local origin = require "origin"
 local readonly = require "readonly"
 local state = require "state"
@@ -127,7 +128,7 @@ end
 function records.dependants(record)
   local list = {}
   for dependant in next, record._dependants or list do list[#list + 1] = dependant end
-  table.sort(list, function(a, b) return a.order < b.order end)
+  table.sort(list, ordered.by_creation)
   return list
 end
 

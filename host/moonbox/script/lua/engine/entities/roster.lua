@@ -1,10 +1,8 @@
 -- A set of records that can be walked in creation order, and changed during the walk.
+local ordered = require "ordered"
+
 local roster = {}
 roster.__index = roster
-
-local function by_creation(a, b)
-  return a.order < b.order
-end
 
 function roster.new()
   return setmetatable({ members = {}, listed = {}, tidy = true }, roster)
@@ -27,7 +25,7 @@ function roster:list()
   local kept = {}
   if self.unsorted then
     for record in next, self.members do kept[#kept + 1] = record end
-    table.sort(kept, by_creation)
+    table.sort(kept, ordered.by_creation)
   else
     for _, record in ipairs(self.listed) do kept[#kept + 1] = self.members[record] and record or nil end
   end

@@ -2,6 +2,7 @@
 -- Each box goes in the finest grid whose cells are as large as it is, so huge and tiny ones mix at no cost.
 local events = require "events"
 local mirror = require "mirror"
+local ordered = require "ordered"
 local phases = require "phases"
 local roster = require "roster"
 local state = require "state"
@@ -75,10 +76,6 @@ local function search(box, grid, cell)
   end
 end
 
-local function by_creation(a, b)
-  return a.order < b.order
-end
-
 phases.on("after_step", function()
   if not events.is_heard("CollisionEvent") then return end
   local boxes, worlds = gather()
@@ -88,7 +85,7 @@ phases.on("after_step", function()
     end
   end
   for _, box in ipairs(boxes) do
-    if box.met then table.sort(box.met, by_creation) end
+    if box.met then table.sort(box.met, ordered.by_creation) end
     for _, other in ipairs(box.met or NONE) do
       events.post { type = "CollisionEvent", actor = box.entity.object, other = other.entity.object }
     end

@@ -6,7 +6,12 @@ local ordered = {}
 local records = state.records
 local next, type, rawget, sort = next, type, rawget, table.sort
 
-local function by_creation(a, b)
+--- Compares two records, oldest first.
+function ordered.by_creation(a, b)
+  return a.order < b.order
+end
+
+local function by_record(a, b)
   return records[a].order < records[b].order
 end
 
@@ -37,7 +42,7 @@ function ordered.keys(subject)
   end
   if not rising then sort(keys) end
   if strings then sort(strings) end
-  if entities then sort(entities, by_creation) end
+  if entities then sort(entities, by_record) end
   append(keys, strings)
   append(keys, entities)
   if rawget(subject, false) ~= nil then keys[#keys + 1] = false end

@@ -23,14 +23,14 @@ function project.is_loading()
   return loading > 0
 end
 
-local function is_built_in(file)
-  return file:sub(1, #sources.BUILT_IN) == sources.BUILT_IN
+local function globals_for(file)
+  return sources.is_built_in(file) and environment.built_in or environment.globals
 end
 
 local function compile(file)
   local text, problem = host.read_script(file)
   if not text then error(errors.in_file(file, problem), 0) end
-  local chunk, syntax = sources.compile(file, text, is_built_in(file) and environment.built_in or environment.globals)
+  local chunk, syntax = sources.compile(file, text, globals_for(file))
   return chunk or error(errors.syntax(file, syntax), 0)
 end
 
@@ -94,7 +94,7 @@ local function finish(job)
   local named = classes.by_name[job.name]
   local defined = rawget(job.globals, job.name) or classes.file_of(named) == job.file and named
   if not class.is_class(defined) then return end
-  if not is_built_in(job.file) then
+  if not sources.is_built_in(job.file) then
     job.globals[job.name] = defined
   elseif environment.moonbox[job.name] == nil then
     environment.offer(job.name, defined)
@@ -133,7 +133,7 @@ local function plan(file)
   if jobs[name] then
     fault.raise("%s and %s are both named after the class %s. Rename one.", jobs[name].file, file, name)
   end
-  local globals = is_built_in(file) and environment.built_in or environment.globals
+  local globals = globals_for(file)
   local thread = guard.watch(coroutine.create(function()
     return xpcall(project.load, errors.capture, file)
   end))

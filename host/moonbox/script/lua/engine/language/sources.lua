@@ -5,6 +5,10 @@ local sources = {}
 
 sources.BUILT_IN = "<moonbox>/" -- begins the name of each built-in class file
 
+function sources.is_built_in(name)
+  return name:sub(1, #sources.BUILT_IN) == sources.BUILT_IN
+end
+
 local texts = {} -- by name: a path in the project, or "eval" or "repl"
 sources.texts = texts
 
@@ -31,7 +35,7 @@ end
 --- Compiles a script. Gives nil and a message for a syntax error.
 function sources.compile(name, text, environment)
   texts[name] = text
-  local is_built_in, known = not sources.script("@" .. name), built_in_code[name]
+  local is_built_in, known = sources.is_built_in(name), built_in_code[name]
   if known and known.text == text then return load(known.bytes, nil, "b", environment) end
   local chunk, problem = load(text, "@" .. name, "t", environment)
   if chunk and is_built_in then built_in_code[name] = { text = text, bytes = string.dump(chunk) } end
@@ -53,7 +57,7 @@ end
 --- The script that debug.getinfo's `source` names; nil for the engine, built-in classes and C.
 function sources.script(source)
   local name = source:match("^@(.*)")
-  return texts[name] and name:sub(1, #sources.BUILT_IN) ~= sources.BUILT_IN and name or nil
+  return texts[name] and not sources.is_built_in(name) and name or nil
 end
 
 --- The script that an error message names. Lua cuts a long name down to "...its/end.lua".

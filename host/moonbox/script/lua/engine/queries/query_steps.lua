@@ -3,6 +3,7 @@ local class = require "class"
 local columns = require "columns"
 local expressions = require "expressions"
 local fault = require "fault"
+local ordered = require "ordered"
 local places = require "query_places"
 local space = require "space"
 local state = require "state"
@@ -119,7 +120,7 @@ local function start(query)
   for record in next, places[place.kind](place, query.owner, in_world and in_world.world) do
     records[#records + 1] = record
   end
-  table.sort(records, function(a, b) return a.order < b.order end)
+  table.sort(records, ordered.by_creation)
   return records, place
 end
 
