@@ -39,6 +39,7 @@ class Universe:
         self.joints = Joints(self.bodies)
         self.broken: list[tuple[int, float]] = []  # the key and force of each joint that broke in the last tick
         self.after_next_step: Callable[[Universe], None] | None = None  # it may move bodies
+        self._added: list[tuple[Slots | slice, Floats, Floats]] = []
         self._worlds: dict[int, World] = {}
         self._contacts = Contacts(self.mirror, self.bodies)
 
@@ -94,8 +95,17 @@ class Universe:
             world.refresh_sleepers()
         return (self.mirror.facts.dynamic & ~self.mirror.facts.awake).tobytes()
 
+    def add_forces(self, slots: Slots | slice, fx: Floats, fy: Floats) -> None:
+        """For the coming step, on top of its loads. No slot may come twice in one call."""
+        self._added.append((slots, fx, fy))
+
     def step(self, loads: Floats | None) -> Outcome:
         """`loads` has three rows, by slot: force in x, force in y, and torque."""
+        for slots, fx, fy in self._added:
+            loads = np.zeros((3, len(self.mirror))) if loads is None else loads
+            loads[0][slots] += fx
+            loads[1][slots] += fy
+        self._added.clear()
         lost = [np.zeros(0, np.intp)]
         self.broken = []
         self.joints.keep_motors_awake()
