@@ -12,6 +12,7 @@ local property = require "engine.property"
 local rebuilding = require "engine.rebuilding"
 local records = require "engine.records"
 local sprites = require "engine.sprites"
+local state = require "engine.state"
 local timers = require "engine.timers"
 local worlds = require "engine.worlds"
 
@@ -80,6 +81,7 @@ local function set_tag(self, method, tag, present)
   if record then
     record.tags = record.tags or {}
     record.tags[kinds.need(kinds.call_name(self, method), kinds.text, tag)] = present
+    state.retagged = state.retagged + 1
     mirror.note(record)
   end
   return self

@@ -18,6 +18,7 @@ state.entities = {} -- records, in creation order; removed ones linger until the
 state.by_id = {} -- records
 state.count = 0
 state.created = 0
+state.retagged = 0 -- rises when a script adds or removes a tag
 state.next_id = 1
 state.claimed_ids = {} -- asked for by a script, and ahead of next_id
 
