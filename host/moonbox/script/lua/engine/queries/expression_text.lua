@@ -50,7 +50,8 @@ local function is_class_of_row(before, after)
   return before:find("%f[%w_.]class%s*[=~]=%s*$") and not after:find("^%s*[[({:$+]")
 end
 
---- For a well-formed expression, gives the source, and the names that it expects an entity or the globals to have.
+--- For a well-formed expression, gives the source, the names that it expects an entity or the globals to have, and the
+--- expression as it stands in that source.
 function expression_text.translate(text)
   local code, locals, names, declared = masked(text), {}, {}, { self = true }
   local pieces, copied = {}, 1
@@ -72,7 +73,8 @@ function expression_text.translate(text)
       end
     end
   end
-  return FUNCTION:format(table.concat(locals, " "), table.concat(pieces) .. text:sub(copied)), names
+  local checked = table.concat(pieces) .. text:sub(copied)
+  return FUNCTION:format(table.concat(locals, " "), checked), names, checked
 end
 
 return expression_text

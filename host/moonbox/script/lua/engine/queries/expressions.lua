@@ -112,6 +112,18 @@ function expressions.vet_name(name)
   end
 end
 
+--- Does that for each name in `x`, if it is an expression.
+function expressions.vet(call, x)
+  if type(x) ~= "string" then return end
+  for _, name in ipairs(compile(call, x).names) do expressions.vet_name(name) end
+end
+
+--- `check`, for an `x` that runs later. One that was typed gets its hints now.
+function expressions.check_typed(call, x)
+  expressions.check(call, x)
+  if is_typed() then expressions.vet(call, x) end
+end
+
 local function is_about_nil(message, is_text)
   if message:find("attempt to compare .*nil") or message:find("a nil value %(field") then return true end
   return is_text and (message:find("got nil%)$") or message:find("a nil value") and not message:find("call.*%(local"))
@@ -139,7 +151,8 @@ local function fail(call, x, record, raised)
 end
 
 --- The value of `x` for each record, at the record's index. It is nil for an entity that lacks a field that `x` uses.
-function expressions.values(call, x, records)
+--- With `on_error`, an error is not raised: that gets the record and a function that raises it, and the value is nil.
+function expressions.values(call, x, records, on_error)
   local expression = type(x) == "string" and compile(call, x)
   local run = expression and expression.run or x
   local values, handler, lacking = {}, handler_for(run, expression), 0
@@ -149,12 +162,14 @@ function expressions.values(call, x, records)
       values[index] = value
     elseif rawequal(value, LACKS) then
       lacking = lacking + 1
+    elseif on_error and not guard.stop then
+      on_error(record, function() fail(call, x, record, value) end)
     else
       fail(call, x, record, value)
     end
   end
   if expression then
-    for _, name in ipairs(expression.names) do expressions.vet_name(name) end
+    expressions.vet(call, x)
   elseif lacking > 0 and lacking == #records and is_typed() then
     hint_once(call .. ": for every entity, the function met a nil. For the pose, use a getter such as e:GetPos().")
   end

@@ -28,7 +28,15 @@ local function of_class(records, owner)
       return known[kind]
     end,
   })
-  return those(records, function(record) return matches[record.class] end)
+  local kept, count = {}, 0
+  for index = 1, #records do
+    local record = records[index]
+    if matches[record.class] and not record.removed_at then
+      count = count + 1
+      kept[count] = record
+    end
+  end
+  return kept
 end
 
 local apply = {} -- by a step's `kind`, a function from the records so far to those that go on
@@ -122,6 +130,12 @@ local function start(query)
   end
   table.sort(records, ordered.by_creation)
   return records, place
+end
+
+--- Those of some records that get past steps which are not about a place.
+function steps.through(records, list)
+  for _, step in ipairs(list) do records = apply[step.kind](records, step) end
+  return records
 end
 
 --- The records that match now, in a new list.

@@ -1,0 +1,119 @@
+-- A tick of each Query:AddForce: over arrays where that gives what Lua would, and in Lua for the entities left over.
+local class = require "class"
+local crowd = require "crowds.crowd"
+local errors = require "errors"
+local expressions = require "expressions"
+local fault = require "fault"
+local forces = require "query_forces"
+local hooks = require "hooks"
+local host = require "host"
+local kinds = require "kinds"
+local mirror = require "mirror"
+local origin = require "origin"
+local packing = require "packing"
+
+local pushing = {}
+
+local CALL = "Query:AddForce"
+local BAD_VALUE = "%s needs a number%s, but %s is %s for %s. An entity gets no force while that is so.%s"
+local DIVISION_HINT = " Look for a division by zero."
+
+local in_range = kinds.number.parse
+
+-- A file's top level knows its lines through reloads and saves.
+local function place_of(force)
+  for _, made in next, origin.births do
+    for _, birth in ipairs(made) do
+      local line_id = birth.record == force and birth.site:match("(%d+) $")
+      local file, line = (line_id and host.line_place(math.tointeger(line_id)) or ""):match("^(.*):(%d+)$")
+      if file then return file, math.tointeger(line) end
+    end
+  end
+  return table.unpack(forces.places[force.object] or {}, 1, 2)
+end
+
+local function placed(force, caught)
+  local report = errors.report(caught)
+  if not report.file then report.file, report.line = place_of(force) end
+  return report
+end
+
+local function report_once(force, topic, record, raise)
+  if force._said[topic] then return end
+  force._said[topic] = true
+  errors.log(placed(force, select(2, xpcall(raise, errors.capture))), record)
+end
+
+local function reject(x, value, record)
+  local is_endless = type(value) == "number" and (value ~= value or math.abs(value) == math.huge)
+  fault.raise(BAD_VALUE, CALL, kinds.number.limits(value) or "", type(x) == "string" and fault.show(x) or "the result",
+    fault.show(value), fault.show(record.object), is_endless and DIVISION_HINT or "")
+end
+
+-- At each record's index, a number that is safe for the physics, or else nil or false.
+local function numbers_of(force, x, records)
+  local values = {}
+  if type(x) == "number" then
+    for index = 1, #records do values[index] = in_range(x) end
+    return values
+  end
+  values = expressions.values(CALL, x, records, function(record, raise) report_once(force, x, record, raise) end)
+  for index, record in ipairs(records) do
+    local value = values[index]
+    if value and not in_range(value) then
+      values[index] = nil
+      report_once(force, x, record, function() reject(x, value, record) end)
+    end
+  end
+  return values
+end
+
+local function push_each(force, records)
+  local xs, ys = numbers_of(force, force.arguments[2], records), numbers_of(force, force.arguments[3], records)
+  local rows, at = {}, 0
+  for index, record in ipairs(records) do
+    if xs[index] and ys[index] and not record.removed_at then
+      rows[at + 1], rows[at + 2], rows[at + 3], at = record._slot, xs[index], ys[index], at + 3
+    end
+  end
+  host.push_slots(packing.pack(rows, at))
+end
+
+local function vet_names(force, those)
+  local _ <close> = fault.blaming(place_of, force)
+  those.is_vetted = true
+  for at = 2, 3 do expressions.vet(CALL, force.arguments[at]) end
+  for _, step in ipairs(those.filters) do
+    if step.key then expressions.vet_name(step.key) else expressions.vet(CALL, step.x) end
+  end
+end
+
+function pushing.forget(force)
+  force._crowd:close()
+  force._crowd = nil
+end
+
+local function push(force)
+  if force._crowd and force._crowd.version ~= class.version then pushing.forget(force) end
+  if not force._crowd then force._crowd, force._said = crowd.open(table.unpack(force.arguments, 1, 3)), {} end
+  local those = force._crowd
+  those:gather()
+  if not those.is_vetted and those.rows.count > 0 then vet_names(force, those) end
+  local left = those:push()
+  if left[1] then push_each(force, left) end
+end
+
+local function push_or_raise(force)
+  local ok, caught = xpcall(push, errors.capture, force)
+  if ok then return end
+  if force._crowd then pushing.forget(force) end
+  error(placed(force, caught), 0)
+end
+
+--- `at_work` is a roster of forces. An error in one's query suspends that force, as it would a hook.
+function pushing.apply(at_work)
+  mirror.flush() -- which may take long, and is no script's time
+  for force in at_work:each() do hooks.run(force, "force", push_or_raise, force) end
+end
+
+return pushing

@@ -1,0 +1,81 @@
+-- Query:AddForce, and the forces that it starts. The modules in crowds/ work them out, and load in the first tick
+-- that has one.
+local class = require "class"
+local expressions = require "expressions"
+local fault = require "fault"
+local kinds = require "kinds"
+local query = require "query"
+local readonly = require "readonly"
+local records = require "records"
+local roster = require "roster"
+
+local forces = {}
+
+local FORCE = records.family("a force", "force") -- { arguments: the query, fx and fy }
+
+local at_work = roster.new()
+
+--- By handle, the file and line of its AddForce. They are no part of the world, so no save or hash has them.
+forces.places = setmetatable({}, { __mode = "k" })
+
+function FORCE.link(force)
+  at_work:set(force, true)
+end
+
+function FORCE.unlink(force)
+  at_work:set(force, false)
+  if force._crowd then require("crowds.pushing").forget(force) end
+end
+
+--- Hands the physics each force for the coming step, oldest first.
+function forces.apply()
+  if next(at_work.members) then require("crowds.pushing").apply(at_work) end
+end
+
+---@class Force
+local Force = class.define("Force")
+
+--- Cancelling again does nothing.
+function Force:Cancel()
+  readonly.check("Force:Cancel")
+  records.drop(records.of(FORCE, self, "Cancel"))
+end
+
+--- True until it is cancelled.
+---@return boolean
+function Force:IsValid()
+  return not records.of(FORCE, self, "IsValid").removed_at
+end
+
+local PART = {
+  needs = "an x and a y, each an expression in quotes, a function or a number",
+  limits = kinds.vector.limits,
+}
+
+local function is_part(part)
+  return type(part) == "string" or type(part) == "function" or kinds.number.parse(part)
+end
+
+local Query = query.Query
+
+--- Pushes every body that matches, at its centre of mass, in each tick until the result is cancelled.
+--- The query and the expressions are worked out anew each time, after Think, for all the matches at once.
+---@param fx string|number|fun(entity: Entity): number? such as `"(home_x - x) * 4"`
+---@param fy string|number|fun(entity: Entity): number?
+---@return Force
+---@overload fun(self: Query, force: (string|number)[]): Force
+function Query:AddForce(fx, fy, ...)
+  local call = query.call(self, "AddForce")
+  readonly.check(call)
+  if type(fx) == "table" and fy == nil and rawlen(fx) == 2 then fx, fy = fx[1], fx[2] end
+  if not (is_part(fx) and is_part(fy)) then kinds.reject(call, PART, nil, fx, fy) end
+  if ... ~= nil then fault.raise("%s takes only an x and a y. To push at a point, use ApplyForce in Think.", call) end
+  for _, part in ipairs { fx, fy } do
+    if type(part) == "string" then expressions.check_typed(call, part) end
+  end
+  local force = records.new(FORCE, setmetatable({}, Force.__instanceDict), { arguments = { self, fx, fy } })
+  forces.places[force.object] = { fault.caller() }
+  return records.start(force).object
+end
+
+return forces
