@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from moonbox.crowds import Crowds
 from moonbox.errors import ErrorLog, ScriptError, describe
 from moonbox.frame import Frame, Notice
 from moonbox.journal import Audit, Auditor, Journal, JournaledKeeper
@@ -57,7 +58,7 @@ class Simulation:
         self.physics = Universe()
         controls = Controls(self._around)
         hosts = Hosts((Host(self._around), Crossing(self.physics), self.devices, controls, Auditor(self.journal)))
-        self._runtime = Runtime(hosts, self._limits)
+        self._runtime = Runtime(Hosts((*hosts, Crowds(self.physics))), self._limits)
         if self._is_joiner:
             self._runtime.ask("become_joiner")
         self._runtime.ask("configure", *self._start.values())

@@ -2,6 +2,7 @@
 local collisions = require "collisions"
 local errors = require "errors"
 local events = require "events"
+local forces = require "query_forces"
 local guard = require "guard"
 local hooks = require "hooks"
 local host = require "host"
@@ -40,6 +41,7 @@ return function()
   events.broadcast { type = "Tick", dt = DT }
   hooks.each("Think", DT)
   phases.run("before_step", DT)
+  forces.apply()
 
   hooks.refresh()
   local happened, lost = mirror.step()
