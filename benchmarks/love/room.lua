@@ -1,0 +1,12 @@
+--- Builds four static walls around the space from (0, 0) to (width, height).
+local THICKNESS = 100
+
+return function(world, width, height, friction)
+  local function wall(x, y, w, h)
+    love.physics.newFixture(love.physics.newBody(world, x, y), love.physics.newRectangleShape(w, h)):setFriction(friction)
+  end
+  wall(width / 2, -THICKNESS / 2, width + 2 * THICKNESS, THICKNESS)
+  wall(width / 2, height + THICKNESS / 2, width + 2 * THICKNESS, THICKNESS)
+  wall(-THICKNESS / 2, height / 2, THICKNESS, height)
+  wall(width + THICKNESS / 2, height / 2, THICKNESS, height)
+end
