@@ -39,11 +39,14 @@ def choose(condition: Each, chosen: Values, other: Values) -> Values:
         return chosen if condition else other
     is_plain = is_all_numbers(chosen.kinds) and is_all_numbers(other.kinds)
     kinds = NUMBER if is_plain else _where(condition, chosen.kinds, other.kinds)
-    return Values(_where(condition, chosen.numbers, other.numbers), kinds, chosen.may_be_integer or other.may_be_integer)
+    return Values(
+        _where(condition, chosen.numbers, other.numbers), kinds, chosen.may_be_integer or other.may_be_integer
+    )
 
 
 def _where(condition: Each, chosen: Each, other: Each) -> Each:
-    return np.where(condition, chosen, other)[()]
+    result: Each = np.where(condition, chosen, other)
+    return result[()]  # one item for all stays one
 
 
 def _as_numbers(*operands: Values) -> Each:
@@ -58,7 +61,9 @@ def _doubting(kinds: Each, doubtful: Each) -> Each:
     return _where(doubtful & (kinds == NUMBER), UNSURE, kinds) if doubtful.any() else kinds
 
 
-def _numeric(compute: Callable[..., Each], doubt: Callable[..., Each] | None = None, is_float: bool = False) -> Operation:
+def _numeric(
+    compute: Callable[..., Each], doubt: Callable[..., Each] | None = None, is_float: bool = False
+) -> Operation:
     """`doubt` tells from the operands where an integer, or the sign of a zero, would make a difference."""
 
     def operate(*operands: Values) -> Values:

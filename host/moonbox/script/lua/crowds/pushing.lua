@@ -32,9 +32,10 @@ local function place_of(force)
   return table.unpack(forces.places[force.object] or {}, 1, 2)
 end
 
+-- A line that called Sim.Step is not to blame.
 local function placed(force, caught)
-  local report = errors.report(caught)
-  if not report.file then report.file, report.line = place_of(force) end
+  local report, file, line = errors.report(caught), fault.caller()
+  if report.file == file and report.line == line then report.file, report.line = place_of(force) end
   return report
 end
 
