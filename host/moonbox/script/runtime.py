@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import time
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
@@ -80,7 +81,7 @@ class Runtime:
                 hosts = (*value, self._watchdog, self._memory)
                 methods = {name: getattr(host, name) for host in hosts for name in dir(host) if name[0] != "_"}
                 functions = {name.encode(): self._guarded(call) for name, call in methods.items()}
-                return self._lua.table_from(functions | {b"escape": self._escape})
+                return self._lua.table_from(functions | {b"escape": self._escape, b"now": time.perf_counter})
             case list() | tuple():
                 return self._lua.table_from([self._to_lua(item) for item in value])
         if hasattr(value, "tolist"):  # numpy's

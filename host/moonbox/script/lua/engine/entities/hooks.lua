@@ -21,7 +21,6 @@ local all_hear = false
 local suspended = setmetatable({}, { __mode = "k" }) -- error reports by hook name, by record
 
 hooks.suspended = suspended
-hooks.one_by_one = false -- whether `each` goes through `tell`, which can then be timed
 
 -- A shared entity's hooks, timers and listeners run on the server, and so do its components'.
 local function is_servers(record, name)
@@ -132,7 +131,8 @@ end
 
 local at -- the place in a roster of the entity whose turn it is
 
-local function call_from(listed, members, first, last, name, argument)
+-- tools/meter.lua stands in for this and for `run`, so both are called through `hooks`.
+function hooks.call_from(listed, members, first, last, name, argument)
   local turn = guard.turn
   for index = first, last do
     local record = listed[index]
@@ -153,12 +153,12 @@ function hooks.each(name, argument)
   local index, last = 1, #listed
   while index <= last do
     local record = listed[index]
-    if record.components or guard.has_suspects or hooks.one_by_one then
+    if record.components or guard.has_suspects then
       if members[record] then hooks.tell(record, name, argument) end
       index = index + 1
     else
       guard.enter()
-      local ok, result = xpcall(call_from, errors.capture, listed, members, index, last, name, argument)
+      local ok, result = xpcall(hooks.call_from, errors.capture, listed, members, index, last, name, argument)
       local failed = not ok and listed[at].object[name]
       guard.leave(failed)
       if failed then suspend(listed[at], name, failed, result) end

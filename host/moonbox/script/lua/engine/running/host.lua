@@ -18,4 +18,6 @@ for name in next, functions do
   host[name] = function(...) return answer(pcall(functions[name], ...)) end
 end
 
+host.now = functions.now -- seconds; it cannot fail, and tools/meter.lua needs it to be quick
+
 return host

@@ -1,5 +1,6 @@
 -- Tools: the window's hands and panels. The modules in tools/ load when a window, or a replay of one, first asks.
 local environment = require "environment"
+local export = require "export"
 local fault = require "fault"
 local kinds = require "kinds"
 local readonly = require "readonly"
@@ -34,6 +35,10 @@ function Tools.Do(action, ...)
 end
 
 environment.offer("Tools", Tools)
+
+function requests.meter(name, reader)
+  return export.these(require("tools.meter")[name](reader))
+end
 
 function requests.tools(name, ...)
   return require("tools.questions")(name, ...)
