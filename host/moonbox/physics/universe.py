@@ -14,6 +14,7 @@ from moonbox.physics.mirror import Floats, Mirror, Slots
 from moonbox.physics.resuming import warm_up
 from moonbox.physics.specs import STATIC, BodySpec, ShapeSpec, WorldSpec
 from moonbox.physics.world import TICK, World
+from moonbox.stopwatch import Stopwatch
 
 # One body that reaches infinity or NaN breaks the spatial index for all the others.
 _OUT_OF_RANGE = 1e15
@@ -30,6 +31,7 @@ class Outcome(NamedTuple):
 class Universe:
     def __init__(self) -> None:
         self.mirror = Mirror()
+        self.solving = Stopwatch()  # of pymunk's own steps
         self.reset()
 
     def reset(self) -> None:
@@ -52,7 +54,7 @@ class Universe:
             self._worlds[number].configure(spec)
             self.joints.rebuild()
         else:
-            self._worlds[number] = World(number, self.mirror, spec)
+            self._worlds[number] = World(number, self.mirror, spec, self.solving)
 
     def move(self, slots: Slots, motion: Floats) -> None:
         """This wakes the bodies."""

@@ -13,6 +13,7 @@ from moonbox.physics.mirror import Flags, Floats, Mirror, Slots
 from moonbox.physics.specs import WorldSpec
 from moonbox.physics.statics import Statics
 from moonbox.physics.surfaces import Surfaces, body_of
+from moonbox.stopwatch import Stopwatch
 
 TICK = 1 / 60  # seconds
 ANY = pymunk.ShapeFilter()
@@ -42,8 +43,9 @@ class Touches(NamedTuple):
 
 
 class World:
-    def __init__(self, number: int, mirror: Mirror, spec: WorldSpec) -> None:
+    def __init__(self, number: int, mirror: Mirror, spec: WorldSpec, solving: Stopwatch) -> None:
         self.number = number
+        self._solving = solving
         self.mirror = mirror
         self.natives: dict[int, pymunk.Body] = {}  # by slot
         self.slots: dict[pymunk.Body, int] = {}
@@ -113,7 +115,8 @@ class World:
         return self.space
 
     def step(self, dt: float) -> None:
-        self.space.step(dt)
+        with self._solving:
+            self.space.step(dt)
         facts = self.mirror.facts
         elsewhere = facts.world != self.number
         facts.stale &= elsewhere
