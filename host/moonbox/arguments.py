@@ -89,6 +89,7 @@ def _add_view_flags(parser: argparse.ArgumentParser, headless: str) -> None:
     flag("--json", action="store_true", help="print results as JSON")
     flag("--screenshot", type=_picture_path, metavar="FILE.png", help="save a picture at the end")
     flag("--fast", action="store_true", help="one frame a tick, with no waiting")
+    flag("--profile", action="store_true", help="at the end, print the time taken by phase, class and hook")
 
 
 def _add_replay_flags(parser: argparse.ArgumentParser) -> None:

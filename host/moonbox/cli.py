@@ -14,7 +14,7 @@ from moonbox.journal import Journal
 from moonbox.limits import Limits
 from moonbox.project import DEMO, HOME, Project
 from moonbox.repl.console import Console
-from moonbox.repl.results import print_results
+from moonbox.repl.results import print_results, profiled_if_asked
 from moonbox.repl.screen import safe
 from moonbox.repl.signals import handling_signals
 from moonbox.replay.recorder import Recorder
@@ -127,6 +127,12 @@ def _run(simulation: Simulation, options: Namespace) -> None:
     if options.json or options.eval:
         simulation.on_print = to_stderr  # stdout is for the results alone
 
+    with profiled_if_asked(simulation, options):
+        _run_to_end(simulation, options)
+    print_results(simulation, options)
+
+
+def _run_to_end(simulation: Simulation, options: Namespace) -> None:
     if options.headless and options.ticks is not None and not simulation.link:
         simulation.start()
         simulation.step(options.ticks)
@@ -134,7 +140,6 @@ def _run(simulation: Simulation, options: Namespace) -> None:
             view.save_picture(view.render(simulation.frame()), options.screenshot)
     else:
         _run_live(Session(simulation, None if options.command else _demo_hint()), options)
-    print_results(simulation, options)
 
 
 def _run_live(session: Session, options: Namespace) -> None:

@@ -1,11 +1,12 @@
 """Runs a simulation in real time, in a window or without one."""
 
 import contextlib
+import functools
 import queue
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from moonbox.errors import ScriptError, describe
 from moonbox.frame import Frame, Notice
@@ -22,6 +23,13 @@ _REPORT_SHOWN = 5.0  # seconds
 _ERRORS_SHOWN = 3
 
 
+class Unfinished(Exception):
+    """Raised by a job that must see more of the run. `rest` takes its place after the next ticks and frame."""
+
+    def __init__(self, rest: Callable[[], Any]) -> None:
+        self.rest = rest
+
+
 class Session:
     """Everything from outside enters through `submit`, and runs between ticks on the thread that called `run`."""
 
@@ -30,6 +38,8 @@ class Session:
         self._hint = hint
         # Not SimpleQueue, whose timed wait can last for ever once a signal interrupts it.
         self._inbox: queue.Queue[Callable[[], None]] = queue.Queue()
+        self._unfinished: list[Callable[[], None]] = []
+        self.is_serving = False  # whether `run` has begun to take jobs
         self._report: Notice | None = None
         self._report_until = 0.0
         self._stamps: object = None
@@ -38,9 +48,11 @@ class Session:
         """Any thread may call this."""
         future: Future[T] = Future()
 
-        def run() -> None:
+        def run(job: Callable[[], T] = job) -> None:
             try:
                 future.set_result(job())
+            except Unfinished as unfinished:
+                self._unfinished.append(functools.partial(run, unfinished.rest))
             except Exception as error:
                 future.set_exception(error)
 
@@ -98,7 +110,8 @@ class Session:
             if window:
                 self.simulation.devices.feed(window.poll())
                 window.play(self.simulation.devices.take_cues())
-                window.draw(self.simulation.frame() if fast else self.frame(clock.blend))
+                with self.simulation.drawing:
+                    window.draw(self.simulation.frame() if fast else self.frame(clock.blend))
             rest = 0 if fast and due else _SHORTEST_FRAME if window else clock.until_next
             self._serve(start + rest)
 
@@ -115,6 +128,9 @@ class Session:
 
     def _serve(self, until: float) -> None:
         """Runs the jobs that are waiting, and those that come before `until`."""
+        self.is_serving = True
+        for _ in range(len(self._unfinished)):
+            self._unfinished.pop(0)()
         for _ in range(self._inbox.qsize()):
             self._inbox.get()()
         with contextlib.suppress(queue.Empty):

@@ -22,6 +22,7 @@ from moonbox.report import WAITING, Report
 from moonbox.script import Crossing, Devices, EntityRow, Host, Hosts, Runtime, Surroundings
 from moonbox.scripts import Scripts
 from moonbox.sprites import Sprites
+from moonbox.stopwatch import SolverTimes, Stopwatch
 
 
 def to_stdout(text: str) -> None:
@@ -46,6 +47,8 @@ class Simulation:
         self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
         self.first_save: Path | None = None
         self.link: Link | None = None
+        self.drawing, self.talking = Stopwatch(), Stopwatch()  # of frames, and of the link
+        self._meter_readers: set[int] = set()
         self._is_joiner = False
         self._limits = limits
         self._tried: set[str] = set()  # the files of a start that failed
@@ -58,7 +61,7 @@ class Simulation:
         self.physics = Universe()
         controls = Controls(self._around)
         hosts = Hosts((Host(self._around), Crossing(self.physics), self.devices, controls, Auditor(self.journal)))
-        self._runtime = Runtime(Hosts((*hosts, Crowds(self.physics))), self._limits)
+        self._runtime = Runtime(Hosts((*hosts, Crowds(self.physics), SolverTimes(self.physics.solving))), self._limits)
         if self._is_joiner:
             self._runtime.ask("become_joiner")
         self._runtime.ask("configure", *self._start.values())
@@ -69,6 +72,8 @@ class Simulation:
         self._keeper.journal = self.journal
         if self.journal.audits:
             self._runtime.ask("audit_each_tick")
+        for reader in self._meter_readers:
+            self._runtime.ask("meter", "open", reader)
         self._has_started = False
 
     @property
@@ -107,14 +112,22 @@ class Simulation:
         tick, motion, fields = self._runtime.ask("audit")
         return Audit(tick, motion.decode(), fields.decode())
 
+    def set_metered(self, reader: int, is_on: bool) -> None:
+        """Opens or closes one of tools/meter.lua's readings."""
+        (self._meter_readers.add if is_on else self._meter_readers.discard)(reader)
+        self.drawing.readers = self.talking.readers = len(self._meter_readers)
+        self._runtime.ask("meter", "open" if is_on else "close", reader)
+
     def tick(self) -> None:
         self.journal.before_tick()
         link = self.link if self._has_started else None
         if link:
-            link.receive(will_tick=True)
+            with self.talking:
+                link.receive(will_tick=True)
         self._runtime.ask("tick")
         if link:
-            link.send(has_ticked=True)
+            with self.talking:
+                link.send(has_ticked=True)
 
     def talk(self) -> None:
         """Keeps the other parties in step, if there are any, while no tick runs."""

@@ -32,7 +32,8 @@ class Command:
     usage: str
     about: str
     action: Action
-    has_values: bool  # it answers in JSON by itself
+    has_values: bool  # it runs Lua and sets `_`
+    has_json: bool  # it answers in JSON by itself
 
 
 COMMANDS: dict[str, Command] = {}
@@ -67,12 +68,12 @@ def run(console: Console, entry: str, screen: Screen) -> str | None:
     if (text and not takes) or (needs and not text):
         raise Refusal(f"Write {command.usage}{'' if takes else ' alone'}. {command.about}")
     result = command.action(console, text, screen)
-    return as_json(result) if screen.json and not command.has_values else result
+    return as_json(result) if screen.json and not command.has_json else result
 
 
-def _command(usage: str, about: str, has_values: bool = False) -> Callable[[Action], Action]:
+def _command(usage: str, about: str, has_values: bool = False, has_json: bool = False) -> Callable[[Action], Action]:
     def register(action: Action) -> Action:
-        COMMANDS[usage.split()[0][1:]] = Command(usage, about, action, has_values)
+        COMMANDS[usage.split()[0][1:]] = Command(usage, about, action, has_values, has_values or has_json)
         return action
 
     return register
@@ -143,6 +144,13 @@ def _step(console: Console, ticks: str, _screen: Screen) -> None:
         simulation.tick()
         if simulation.pace.quit:
             break
+
+
+@_command(":profile [n]", "Times the next 60 ticks or n by phase, class and hook; steps if paused.", has_json=True)
+def _profile(console: Console, ticks: str, screen: Screen) -> str:
+    from moonbox.repl.profile_command import profile
+
+    return profile(console, ticks, screen)
 
 
 @_command(":reload", "Applies the files that have changed.")

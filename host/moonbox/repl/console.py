@@ -71,13 +71,18 @@ class Console:
         self.session.submit(lambda: self._ask("close"))
 
     def answer(self, entry: str, screen: Screen) -> Reply:
-        result = message = None
-        try:
+        def work() -> str | None:
             with self._journaled(entry):
                 if commands.is_command(entry):
-                    result = commands.run(self, entry, screen)
-                else:
-                    result = self.show("line", screen, self._name, entry)
+                    return commands.run(self, entry, screen)
+                return self.show("line", screen, self._name, entry)
+
+        return self.reply_of(work)
+
+    def reply_of(self, work: Callable[[], str | None]) -> Reply:
+        result = message = None
+        try:
+            result = work()
         except ScriptError as error:
             message = safe(describe(error))
         except Refusal as refusal:

@@ -1,6 +1,7 @@
 """What a command prints when its run is over."""
 
 from argparse import Namespace
+from contextlib import AbstractContextManager, nullcontext
 
 from moonbox.repl.console import Console
 from moonbox.repl.formats import as_json
@@ -10,6 +11,14 @@ from moonbox.repl.tables import show_table
 from moonbox.script.values import COLUMNS
 from moonbox.session import Session
 from moonbox.simulation import Simulation, to_stdout
+
+
+def profiled_if_asked(simulation: Simulation, options: Namespace) -> AbstractContextManager[None]:
+    if not options.profile:
+        return nullcontext()
+    from moonbox.repl.profile import profiled
+
+    return profiled(simulation)
 
 
 def print_results(simulation: Simulation, options: Namespace) -> None:

@@ -12,7 +12,7 @@ from moonbox.journal import folder_project
 from moonbox.limits import Limits
 from moonbox.pace import TICK, Clock, Pace
 from moonbox.project import Project
-from moonbox.repl.results import print_results
+from moonbox.repl.results import print_results, profiled_if_asked
 from moonbox.replay.player import Player
 from moonbox.replay.tape import Entry, Reader, this_build
 from moonbox.session import Session
@@ -39,7 +39,8 @@ def replay(options: Namespace) -> bool:
         player.session = Session(simulation)
         if tape.header["build"] != this_build() and not options.current:
             to_stderr("moonbox: another build of moonbox recorded this, so only the entities are compared.")
-        _play(player, options)
+        with profiled_if_asked(simulation, options):
+            _play(player, options)
         to_stderr(f"moonbox: {_verdict(player, tape, options.file.name)}")
         print_results(simulation, options)
         return not (player.differences or simulation.errors.ever)
@@ -98,7 +99,8 @@ def _show(player: Player, window: view.Window, fast: bool) -> None:
             if player.is_over or time.perf_counter() - start > _TICKS_BUDGET:
                 break
         window.play(simulation.devices.take_cues())
-        window.draw(simulation.frame() if fast else player.session.frame(clock.blend))
+        with simulation.drawing:
+            window.draw(simulation.frame() if fast else player.session.frame(clock.blend))
         if pace.paused or not fast:
             time.sleep(max(start + _SHORTEST_FRAME - time.perf_counter(), 0))
 
