@@ -4,13 +4,14 @@ local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
 local mass = require "engine.mass"
 local mirror = require "engine.mirror"
+local motion = require "engine.motion"
 local pushes = require "engine.pushes"
 local records = require "engine.records"
 local shapes = require "engine.shapes"
 local space = require "engine.space"
 
 local ENTITY = records.ENTITY
-local motion_of, moving, changed, reshaped = mirror.motion_of, mirror.moving, mirror.changed, mirror.reshaped
+local moving, changed, reshaped = mirror.moving, mirror.changed, mirror.reshaped
 
 ---@class Body: Entity
 Body = class("Body", Entity)
@@ -65,16 +66,13 @@ Body.ApplyImpulse = pushes.impulse
 ---@type fun(self: Body, torque: number): Body
 Body.ApplyTorque = pushes.torque
 
---- How fast it moves.
----@return number vx, number vy pixels a second, of the centre of mass
-function Body:GetVelocity()
-  local record = motion_of(self, "GetVelocity")
-  return record.vx, record.vy
-end
+--- How fast its centre of mass moves, in pixels a second.
+---@type fun(self: Body): vx: number, vy: number
+Body.GetVelocity = motion.getter("GetVelocity", "vx", "vy")
 
---- How fast it turns, counter-clockwise.
----@return number radians a second
-function Body:GetAngularVelocity() return motion_of(self, "GetAngularVelocity").spin end
+--- How fast it turns counter-clockwise, in radians a second.
+---@type fun(self: Body): spin: number
+Body.GetAngularVelocity = motion.getter("GetAngularVelocity", "spin")
 
 --- Whether it has come to rest, and is left out of the step until something wakes it.
 ---@return boolean
@@ -129,14 +127,14 @@ declare("velocity", {
   kind = kinds.vector, doc = "In pixels a second.",
   get = function(record) return mirror.current(record).vx, record.vy end,
   set = function(record, vx, vy)
-    moving(record)
-    record.vx, record.vy = vx or 0.0, vy or 0.0
+    motion.set(record, "vx", vx or 0)
+    motion.set(record, "vy", vy or 0)
   end,
 })
 declare("angular_velocity", {
   kind = kinds.number, doc = "In radians a second.",
   get = function(record) return mirror.current(record).spin end,
-  set = function(record, spin) moving(record).spin = (spin or 0) + 0.0 end,
+  set = function(record, spin) motion.set(record, "spin", spin or 0) end,
 })
 
 local function stop_turning(record)

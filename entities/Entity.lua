@@ -7,6 +7,7 @@ local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
 local mirror = require "engine.mirror"
+local motion = require "engine.motion"
 local origin = require "engine.origin"
 local property = require "engine.property"
 local rebuilding = require "engine.rebuilding"
@@ -16,7 +17,7 @@ local timers = require "engine.timers"
 local worlds = require "engine.worlds"
 
 local ENTITY = records.ENTITY
-local motion_of, restyled, reshaped = mirror.motion_of, mirror.restyled, mirror.reshaped
+local restyled, reshaped = mirror.restyled, mirror.reshaped
 
 ---@class Entity
 Entity = class("Entity")
@@ -175,16 +176,13 @@ function Entity:After(seconds, callback) return start_timer(self, "After", secon
 ---@return Timer
 function Entity:Every(seconds, callback) return start_timer(self, "Every", seconds, callback, true) end
 
---- Where it is.
----@return number x, number y the entity's centre
-function Entity:GetPos()
-  local record = motion_of(self, "GetPos")
-  return record.x, record.y
-end
+--- Where its centre is.
+---@type fun(self: Entity): x: number, y: number
+Entity.GetPos = motion.getter("GetPos", "x", "y")
 
---- How far it is turned.
----@return number radians counter-clockwise
-function Entity:GetAngle() return motion_of(self, "GetAngle").angle end
+--- How far it is turned, counter-clockwise.
+---@type fun(self: Entity): radians: number
+Entity.GetAngle = motion.getter("GetAngle", "angle")
 
 local function find_sprite(record, sprite)
   return type(sprite) == "string" and sprites.load(record.class.name .. ":SetSprite", sprite, record.class) or sprite
@@ -201,13 +199,13 @@ declare("world", {
 declare("pos", {
   kind = kinds.vector, doc = "Its centre.",
   set = function(record, x, y)
-    mirror.moving(record)
-    record.x, record.y = x, y
+    motion.set(record, "x", x)
+    motion.set(record, "y", y)
   end,
 })
 declare("angle", {
   kind = kinds.number, doc = "In radians, counter-clockwise.",
-  set = function(record, angle) mirror.moving(record).angle = angle + 0.0 end,
+  set = function(record, angle) motion.set(record, "angle", angle) end,
 })
 declare("scale", {
   kind = kinds.size, default = 1, field = true, changed = reshaped, fix = "To mirror a sprite, use SetFlipX(true).",

@@ -15,7 +15,7 @@ RigidBody2DComponent = class("RigidBody2DComponent", Component)
 local COMPONENT, ENTITY = components.COMPONENT, records.ENTITY
 local BODY = engine_class.parts[Body]
 local METHODS = { "ApplyForce", "ApplyImpulse", "ApplyTorque", "GetContacts", "IsSleeping", "Wake" }
-local UNSET = setmetatable({ shapes = {}, vx = 0.0, vy = 0.0, spin = 0.0, _fresh = math.huge }, ENTITY)
+local UNSET = setmetatable({ shapes = {}, vx = 0.0, vy = 0.0, spin = 0.0 }, ENTITY)
 
 local specs = {}
 for _, spec in next, BODY.settings do specs[#specs + 1] = spec end

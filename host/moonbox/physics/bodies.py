@@ -32,16 +32,27 @@ class Body:
 
     __slots__ = ("native", "parts", "shapes", "spec", "world")
 
-    def __init__(self, world: World, slot: int, spec: BodySpec, motion: Sequence[float]) -> None:
+    def __init__(self, world: World, spec: BodySpec) -> None:
         self.world = world
         self.spec = spec
-        self.parts: Sequence[ShapeSpec] = ()
+        self.parts: tuple[ShapeSpec, ...] = ()
         self.shapes: list[pymunk.Shape] = []
         self.native = pymunk.Body(spec.mass, spec.moment, _TYPES[spec.type])
         if spec.centre_x or spec.centre_y:
             self.native.center_of_gravity = spec.centre_x, spec.centre_y
+
+    def enter(self, slot: int, motion: Sequence[float]) -> None:
         self._write(motion)
-        world.add(slot, self.native)
+        self.world.add(slot, self.native)
+        if self.shapes:
+            self.world.space.add(*self.shapes)
+
+    def leave(self) -> None:
+        """Takes a dynamic body out of its world whole, and as good as new, so that it may enter again."""
+        self.world.space.remove(*self.shapes)
+        self.world.remove(self.native)
+        pymunk.Body.update_position(self.native, 0)  # see `mend`
+        self.native.force, self.native.torque = (0, 0), 0
 
     def update(self, spec: BodySpec) -> None:
         old, self.spec = self.spec, spec
@@ -54,7 +65,7 @@ class Body:
             self.native.center_of_gravity = spec.centre_x, spec.centre_y
             self.native.position = position
 
-    def reshape(self, parts: Sequence[ShapeSpec]) -> None:
+    def reshape(self, parts: tuple[ShapeSpec, ...]) -> None:
         if parts == self.parts:
             return
         self._drop_shapes()
@@ -91,8 +102,6 @@ class Body:
 
     def owner_at(self, point: Point) -> int:
         """Which of the entity's shapes is nearest to a world point."""
-        if self.parts[0].owner == self.parts[-1].owner:
-            return self.parts[0].owner
         distances = [shape.point_query(point).distance for shape in self.shapes]
         return self.parts[distances.index(min(distances))].owner
 

@@ -7,17 +7,34 @@ from numpy.typing import NDArray
 from pymunk.batch import ArbiterFields
 
 from moonbox.physics.bodies import Body
-from moonbox.physics.mirror import Floats, Mirror, Slots
+from moonbox.physics.mirror import Flags, Floats, Mirror, Slots
 from moonbox.physics.world import Touches, World
 
-Keys = NDArray[np.intp]
+Keys = NDArray[np.intp]  # a key is two slots, the lower one first
 
 _DETAIL = ArbiterFields.TOTAL_IMPULSE | ArbiterFields.NORMAL | ArbiterFields.POINT_A_1 | ArbiterFields.POINT_A_2
 _SLOT_BITS = 32
+_NOTHING = np.zeros((0, 9)), np.zeros((0, 2), np.intp)
+
+
+def _keys(first: Slots, second: Slots) -> Keys:
+    return np.minimum(first, second) << _SLOT_BITS | np.maximum(first, second)
 
 
 def _pairs(keys: Keys) -> Slots:
-    return np.column_stack([keys >> _SLOT_BITS, keys & ((1 << _SLOT_BITS) - 1)])
+    """Two rows."""
+    return np.array([keys >> _SLOT_BITS, keys & ((1 << _SLOT_BITS) - 1)])
+
+
+# numpy's own isin and unique take several times as long as these, which count on sorted keys.
+def _among(keys: Keys, ordered: Keys) -> Flags:
+    return ordered.take(ordered.searchsorted(keys), mode="clip") == keys if len(ordered) else np.zeros(len(keys), bool)
+
+
+def _firsts(ordered: Keys) -> Flags:
+    firsts = np.ones(len(ordered), bool)
+    firsts[1:] = ordered[1:] != ordered[:-1]
+    return firsts
 
 
 class Contacts:
@@ -26,19 +43,21 @@ class Contacts:
     def __init__(self, mirror: Mirror, bodies: Mapping[int, Body]) -> None:
         self._mirror = mirror
         self._bodies = bodies
-        self._touching: Keys = np.zeros(0, np.intp)  # sorted; a key is two slots, the lower one first
+        self._touching: Keys = np.zeros(0, np.intp)  # sorted
         self._collected: list[Touches] = []  # in this tick
 
     def assume(self, pairs: Slots) -> None:
-        self._touching = np.unique(pairs.min(axis=1) << _SLOT_BITS | pairs.max(axis=1))
+        self._touching = np.unique(_keys(*pairs.T))
 
     def forget(self, slots: Slots) -> None:
         if len(self._touching):
-            self._touching = self._touching[~np.isin(_pairs(self._touching), slots).any(axis=1)]
+            gone = np.zeros(len(self._mirror), bool)
+            gone[slots] = True
+            self._touching = self._touching[~gone[_pairs(self._touching)].any(axis=0)]
 
     def collect(self, world: World) -> None:
         """Call after each step of a world."""
-        if not (len(self._touching) or self._mirror.facts.hears.any()):
+        if not (len(self._touching) or world.census.has_hearers):
             return
         self._collected.append(world.contacts(_DETAIL))
         sensed = [row for row in world.surfaces.sensed if all(shape.body for shape in row[0])]
@@ -47,42 +66,48 @@ class Contacts:
             detail = np.array([(0, 0, *normal, *point, *point) for _, normal, point in sensed])
             self._collected.append(Touches(slots, np.ones(len(sensed), np.intp), detail))
 
-    def update(self) -> tuple[Floats, Slots]:
+    def update(self, has_sleepers: bool) -> tuple[Floats, Slots]:
         """Gives the pairs that began or whose stay is heard, as `_describe` does, and those that ended."""
-        if not self._collected:
-            return np.zeros((0, 9)), np.zeros((0, 2), np.intp)
-        facts = self._mirror.facts
-        slots, counts, detail = map(np.concatenate, zip(*self._collected, strict=True))
-        self._collected = []
-        first, second = slots.T
-        keys = np.minimum(first, second) << _SLOT_BITS | np.maximum(first, second)
-        heard = (facts.hears[first] | facts.hears[second]) & (facts.world[first] > 0) & (facts.world[second] > 0)
-        new = heard & (facts.stays[first] | facts.stays[second] | ~np.isin(keys, self._touching))
+        collected, self._collected = self._collected, []
+        if not collected:
+            return _NOTHING
+        facts, before = self._mirror.facts, self._touching
+        slots, counts, detail = map(np.concatenate, zip(*collected, strict=True)) if collected[1:] else collected[0]
+        first, second = slots[:, 0], slots[:, 1]
+        heard = ((facts.hears[first] | facts.hears[second]) & (facts.world[first] * facts.world[second] > 0)).nonzero()[
+            0
+        ]
+        keys = _keys(first, second)
+        heard = heard[keys[heard].argsort()]
+        now = keys[heard]
+        new = heard[~_among(now, before) | (facts.stays[first] | facts.stays[second])[heard]]
+        if has_sleepers:
+            now = np.sort(np.concatenate([now, self._among_sleepers()]))
+        self._touching = now[_firsts(now)]
+        ended = _pairs(before[~_among(before, now)]).T
+        return self._describe(keys[new], slots[new], counts[new], detail[new]) if len(new) else _NOTHING[0], ended
 
-        # pymunk reports nothing about sleepers, who go on touching what they touched.
-        before = _pairs(self._touching)
-        asleep = ~facts.awake[before].any(axis=1) & facts.dynamic[before].any(axis=1)
-        asleep &= facts.world[before].all(axis=1)
-        now = np.union1d(keys[heard], self._touching[asleep])
-        ended = before[~np.isin(self._touching, now, assume_unique=True)]
-        self._touching = now
-        return self._describe(keys[new], slots[new], counts[new], detail[new]), ended
+    def _among_sleepers(self) -> Keys:
+        """pymunk reports nothing about sleepers, who go on touching what they touched."""
+        facts, pairs = self._mirror.facts, _pairs(self._touching)
+        asleep = ~facts.awake[pairs].any(axis=0) & facts.dynamic[pairs].any(axis=0) & facts.world[pairs].all(axis=0)
+        return self._touching[asleep]
 
     def _describe(self, keys: Keys, slots: Slots, counts: NDArray[np.intp], detail: Floats) -> Floats:
         """A row for each pair: two slots, the point, the normal from first to second, the impulse, two shapes.
 
         Where several shapes of a pair touch, the point is that of the hardest hit and the impulse is their sum.
         """
-        impulse = np.abs((detail[:, 0:2] * detail[:, 2:4]).sum(axis=1))
-        normal = np.where(slots[:, :1] < slots[:, 1:], detail[:, 2:4], -detail[:, 2:4])
-        point = np.where(counts[:, None] == 2, (detail[:, 4:6] + detail[:, 6:8]) / 2, detail[:, 4:6])
-
-        order = np.lexsort((point[:, 1], point[:, 0], -impulse, keys))  # pymunk's order differs from run to run
-        unique, starts = np.unique(keys[order], return_index=True)
-        pairs, point, normal = _pairs(unique), point[order][starts], normal[order][starts]
-        shapes = [
-            (self._bodies[first].owner_at((x, y)), self._bodies[second].owner_at((x, y)))
-            for (first, second), (x, y) in zip(pairs.tolist(), point.tolist(), strict=True)
-        ]
-        totals = np.add.reduceat(impulse[order], starts)
-        return np.column_stack([pairs, point, normal, totals, np.reshape(shapes, (-1, 2))])
+        push_x, push_y, nx, ny, x, y, other_x, other_y = detail.T
+        outward, has_two = np.where(slots[:, 0] < slots[:, 1], 1.0, -1.0), counts == 2
+        x, y = np.where(has_two, (x + other_x) / 2, x), np.where(has_two, (y + other_y) / 2, y)
+        pairs, impulse = _pairs(keys), np.abs(push_x * nx + push_y * ny)
+        rows = np.array([*pairs, x, y, nx * outward, ny * outward, impulse, *self._mirror.facts.sole_shape[pairs]]).T
+        firsts = _firsts(keys)
+        if not firsts.all():
+            order = np.lexsort((y, x, -impulse, keys))  # pymunk's order differs from run to run
+            rows = rows[order[firsts]]
+            rows[:, 6] = np.add.reduceat(impulse[order], firsts.nonzero()[0])
+        for row, side in zip(*(rows[:, 7:] == 0).nonzero(), strict=True):
+            rows[row, 7 + side] = self._bodies[int(rows[row, side])].owner_at((rows[row, 2], rows[row, 3]))
+        return rows

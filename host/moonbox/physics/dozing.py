@@ -12,9 +12,9 @@ _STILL_SPIN = 0.02  # radians a second
 
 def doze(world: World, dt: float) -> None:
     facts, motion = world.mirror.facts, world.mirror.motion
-    if not (world.spec.sleeping and facts.tended.any()):
+    if not (world.spec.sleeping and world.census.has_tended):
         return
-    here = facts.dynamic & facts.awake & (facts.world == world.number)
+    here = world.census.dynamic & facts.awake
     still = (np.hypot(motion[:, VX], motion[:, VY]) < _STILL_SPEED) & (np.abs(motion[:, SPIN]) < _STILL_SPIN)
     facts.idle[here] = ((facts.idle + dt) * still)[here]
     drowsy = here & (facts.idle > SLEEP_AFTER)
@@ -60,4 +60,5 @@ def _put_to_sleep(world: World, island: list[int]) -> None:
         native.sleep_with_group(first)
     world.mirror.motion[island, VX:] = 0
     facts.awake[island] = False
-    world.has_sleepers = True
+    world.listing.forget()
+    world.listing.has_sleepers = True

@@ -1,7 +1,7 @@
 """Keeps joints in step with their bodies. A joint acts for as long as both are in one world, and waits otherwise."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pymunk
 
@@ -111,8 +111,9 @@ class Joints:
             ):
                 those.pop(key, None)
 
-    def of(self, slot: int) -> list[Joint]:
-        return list(self._by_slot[slot].values()) if slot in self._by_slot else []
+    def of(self, slots: Iterable[int]) -> list[Joint]:
+        by_slot = self._by_slot
+        return [joint for slot in slots if slot in by_slot for joint in by_slot[slot].values()] if by_slot else []
 
     def force(self, key: int) -> float:
         return self._all[key].force() if key in self._all else 0.0

@@ -1,5 +1,7 @@
 """Every entity's motion in flat arrays, so that scripts and the view never ask pymunk about one body."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,9 +25,11 @@ class Facts:
     """What the physics knows of each slot's body, a column for each fact. All are zero where there is no body."""
 
     def __init__(self) -> None:
+        self.version = 0  # rises with each change to a body's settings
         self.address: NDArray[np.uintp] = np.zeros(0, np.uintp)  # what pymunk.batch calls the body
         self.world: Slots = np.zeros(0, np.intp)
         self.joints: Slots = np.zeros(0, np.intp)  # how many hold it
+        self.sole_shape: Slots = np.zeros(0, np.intp)  # the `owner` of its parts, if they all have the same
         self.mass: Floats = np.zeros(0)
         self.per_mass: Floats = np.zeros(0)
         self.per_moment: Floats = np.zeros(0)
@@ -45,23 +49,29 @@ class Facts:
         self.driven: Flags = np.zeros(0, bool)  # a script has set its velocity, and not its pose, since the step
         self.stale: Flags = np.zeros(0, bool)  # it has moved since pymunk indexed its shapes
 
-    def describe(self, slot: int, spec: BodySpec) -> None:
+    def describe(self, slots: Slots, spec: BodySpec) -> None:
+        self.version += 1
         dynamic = spec.type == DYNAMIC
-        self.world[slot], self.dynamic[slot], self.idle[slot] = spec.world, dynamic, 0
-        self.mass[slot], self.per_mass[slot], self.per_moment[slot] = spec.mass, 1 / spec.mass, 1 / spec.moment
-        self.gravity_scale[slot], self.drag[slot] = spec.gravity_scale, spec.drag
-        self.angular_drag[slot] = spec.angular_drag
-        self.tended[slot] = dynamic and (spec.gravity_scale, spec.drag, spec.angular_drag) != (1, 0, 0)
-        self.follows[slot], self.bullet[slot] = spec.follows, dynamic and spec.bullet
-        self.hears[slot], self.stays[slot] = spec.hears, spec.stays
+        self.world[slots], self.dynamic[slots], self.idle[slots] = spec.world, dynamic, 0
+        self.mass[slots], self.per_mass[slots], self.per_moment[slots] = spec.mass, 1 / spec.mass, 1 / spec.moment
+        self.gravity_scale[slots], self.drag[slots] = spec.gravity_scale, spec.drag
+        self.angular_drag[slots] = spec.angular_drag
+        self.tended[slots] = dynamic and (spec.gravity_scale, spec.drag, spec.angular_drag) != (1, 0, 0)
+        self.follows[slots], self.bullet[slots] = spec.follows, dynamic and spec.bullet
+        self.hears[slots], self.stays[slots] = spec.hears, spec.stays
 
     def grow(self, more: int) -> None:
-        for name, column in vars(self).items():
+        self.version += 1
+        for name, column in self._columns():
             setattr(self, name, np.concatenate([column, np.zeros(more, column.dtype)]))
 
     def clear(self, slots: Slots) -> None:
-        for column in vars(self).values():
+        self.version += 1
+        for _, column in self._columns():
             column[slots] = 0
+
+    def _columns(self) -> list[tuple[str, NDArray[Any]]]:
+        return [(name, column) for name, column in vars(self).items() if isinstance(column, np.ndarray)]
 
 
 class Mirror:
@@ -70,22 +80,20 @@ class Mirror:
     def __init__(self) -> None:
         self.motion: Floats = np.zeros((0, 6))
         self.facts = Facts()
-        self._last_pose: Floats = np.zeros((0, 3))
+        self._last_motion: Floats = np.zeros((0, 6))
         self._by_address: tuple[NDArray[np.uintp], Slots] | None = None
 
     def __len__(self) -> int:
         return len(self.motion)
 
     def reserve(self, slots: int) -> None:
-        if slots <= len(self):
-            return
-        more = max(slots - len(self), len(self) // 4)
+        more = slots - len(self)
         self.motion = np.concatenate([self.motion, np.zeros((more, 6))])
         self.facts.grow(more)
-        self._last_pose = np.concatenate([self._last_pose, np.full((more, 3), np.nan)])
+        self._last_motion = np.concatenate([self._last_motion, np.full((more, 6), np.nan)])
 
-    def attach(self, slot: int, address: int, awake: bool) -> None:
-        self.facts.address[slot], self.facts.awake[slot] = address, awake
+    def attach(self, slots: list[int], addresses: list[int], awake: bool) -> None:
+        self.facts.address[slots], self.facts.awake[slots] = addresses, awake
         self._by_address = None
 
     def detach(self, slots: Slots) -> None:
@@ -95,35 +103,38 @@ class Mirror:
     def clear(self, slots: Slots) -> None:
         self.detach(slots)
         self.motion[slots] = 0
-        self._last_pose[slots] = np.nan
+        self._last_motion[slots] = np.nan
 
     def slots_at(self, addresses: NDArray[np.uintp]) -> Slots:
         if self._by_address is None:
             order = np.argsort(self.facts.address)
             self._by_address = self.facts.address[order], order
         known, order = self._by_address
-        return order[np.searchsorted(known, addresses)]
+        return order.take(known.searchsorted(addresses), mode="clip") if len(known) else order
 
     def write(self, slots: Slots, motion: Floats) -> None:
-        glides = (np.abs(motion[:, POSE] - self._last_pose[slots]) < _GLIDE).all(axis=1)
-        self._last_pose[slots[~glides]] = motion[~glides, POSE]
-        self.facts.driven[slots] = self.facts.dynamic[slots] & (motion[:, POSE] == self.motion[slots, POSE]).all(axis=1)
+        facts = self.facts
+        near = np.abs(motion - self._last_motion[slots]).T[POSE] < _GLIDE[:, None]
+        jumps = ~(near[ANGLE] & near[X] & near[Y])
+        self._last_motion[slots[jumps]] = motion[jumps]
+        same = (motion == self.motion[slots]).T
+        facts.driven[slots] = facts.dynamic[slots] & same[ANGLE] & same[X] & same[Y]
         self.motion[slots] = motion
-        self.facts.awake[slots] |= self.facts.dynamic[slots]
-        self.facts.stale[slots] = self.facts.world[slots] > 0
-        self.facts.idle[slots] = 0
+        facts.awake[slots] |= facts.dynamic[slots]
+        facts.stale[slots] = facts.world[slots] > 0
+        facts.idle[slots] = 0
 
     def unwind(self, chosen: Flags, angles: Floats) -> None:
         """Before some angles are replaced, makes frames turn to them the short way."""
-        turns = np.round((angles[chosen] - self._last_pose[chosen, ANGLE]) / (2 * np.pi))
-        self._last_pose[chosen, ANGLE] += turns * 2 * np.pi
+        turns = np.round((angles[chosen] - self._last_motion[chosen, ANGLE]) / (2 * np.pi))
+        self._last_motion[chosen, ANGLE] += turns * 2 * np.pi
 
     def start_tick(self) -> None:
-        self._last_pose[:] = self.motion[:, POSE]
+        self._last_motion[:] = self.motion
 
     def poses(self, slots: Slots, blend: float) -> Floats:
         """x, y and angle, `blend` of the way from the last tick to this one."""
         now = self.motion[slots, POSE]
         if blend < 1:
-            now += (self._last_pose[slots] - now) * (1 - blend)
+            now += (self._last_motion[slots, POSE] - now) * (1 - blend)
         return now[:, [X, Y, ANGLE]]

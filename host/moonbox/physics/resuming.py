@@ -4,13 +4,11 @@ The solver starts each step from the last one's impulses. Without them a stack s
 everything held in place.
 """
 
-from pymunk.batch import BodyFields
-
+from moonbox.physics.listing import MOTION
 from moonbox.physics.mirror import VX
 from moonbox.physics.world import World
 
 _STEPS = 30
-_MOTION = BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
 
 
 def warm_up(world: World) -> None:
@@ -18,10 +16,10 @@ def warm_up(world: World) -> None:
     still = motion.copy()
     still[:, VX:] = 0  # or a body would meet now what it should meet in the next tick
     for _ in range(_STEPS):
-        world.write_all(_MOTION, still)
+        world.listing.write(MOTION, still.T)
         world.space.step(world.dt)
         if not (world.joined or len(world.contacts().slots)):
             break
     moving = motion.copy()
     moving[~(world.mirror.facts.dynamic | world.mirror.facts.awake), VX:] = 0
-    world.write_all(_MOTION, moving)
+    world.listing.write(MOTION, moving.T)

@@ -12,6 +12,8 @@ from moonbox.physics import hulls
 from moonbox.physics.mirror import Flags, Floats
 from moonbox.physics.specs import ShapeSpec
 
+Corner = tuple[float, float, float]  # a point, and the radius that it is rounded by
+
 _SEAM_WIDTH = 0.1  # pixels; shapes nearer than this adjoin
 _PROUD = 0.005  # pixels; a neighbour that stands out less than this is flush
 _SHALLOW = 2.0  # pixels; a corner deeper than this in a neighbour is out of reach
@@ -28,6 +30,7 @@ class Static(NamedTuple):
 
 class Statics:
     def __init__(self, space: pymunk.Space) -> None:
+        self.version = 0  # rises when a shape comes, moves or goes
         self._space = space
         self._parts: dict[pymunk.Shape, ShapeSpec] = {}
         self._boxes: dict[pymunk.Shape, pymunk.BB] = {}
@@ -56,23 +59,26 @@ class Statics:
         for shape, part in zip(shapes, parts, strict=True):
             self._parts[shape], self._boxes[shape], self._arrived[shape] = part, shape.bb, None
             self._known.pop(shape, None)
-        self._neighbours, self._coverers, self._grid = {}, {}, None
+        self._outdate()
 
     def remove(self, shapes: Iterable[pymunk.Shape]) -> None:
         for shape in shapes:
             for table in self._parts, self._boxes, self._known, self._arrived:
                 table.pop(shape, None)
-        self._neighbours, self._coverers, self._grid = {}, {}, None
+        self._outdate()
 
     def newly_seamed(self) -> Iterator[pymunk.Shape]:
         """The shapes that have come to have a corner that a sliding body could catch on, since the last call."""
         arrived, self._arrived = self._arrived, {}
         for shape in arrived:
-            beside = self._beside(shape)
-            if any(_has_seam(self[shape].hull, self[other].hull) for other in beside):
+            if any(self.seam_corners(shape)):
                 yield shape
-            older = (other for other in beside if other not in arrived)
-            yield from (other for other in older if _has_seam(self[other].hull, self[shape].hull))
+            older = (other for other in self._beside(shape) if other not in arrived)
+            yield from (other for other in older if any(_seam_corners(self[other].hull, self[shape].hull)))
+
+    def seam_corners(self, shape: pymunk.Shape) -> Iterator[Corner]:
+        for other in self._beside(shape):
+            yield from _seam_corners(self[shape].hull, self[other].hull)
 
     def coverers(self, shape: pymunk.Shape, normal: pymunk.Vec2d) -> list[Static]:
         """The neighbours of a shape that stand out past it in a direction."""
@@ -92,6 +98,10 @@ class Statics:
         self._grid = self._grid or _Grid(np.array(list(self._boxes.values())).T)
         return self._grid.may_meet(low, high)
 
+    def _outdate(self) -> None:
+        self.version += 1
+        self._neighbours, self._coverers, self._grid = {}, {}, None
+
     def _beside(self, shape: pymunk.Shape) -> list[pymunk.Shape]:
         if self._parts[shape].sensor:
             return []
@@ -99,8 +109,8 @@ class Statics:
         return [other for other in found if other is not shape and other in self and not self._parts[other].sensor]
 
 
-def _has_seam(hull: hulls.Hull, neighbour: hulls.Hull) -> bool:
-    """Whether a hull has a corner in the surface of a neighbour, and goes on from it level, down or gently up."""
+def _seam_corners(hull: hulls.Hull, neighbour: hulls.Hull) -> Iterator[Corner]:
+    """A hull's corners in the surface of a neighbour, from which it goes on level, down or gently up."""
     for x, y in hull.points:
         heights = [x * nx + y * ny - offset + hull.radius - neighbour.radius for nx, ny, offset in neighbour.faces]
         if not heights or max(heights) > _SEAM_WIDTH + 2 * hull.radius:
@@ -108,8 +118,8 @@ def _has_seam(hull: hulls.Hull, neighbour: hulls.Hull) -> bool:
         for (nx, ny, _), height in zip(neighbour.faces, heights, strict=True):
             rises = ((px - x) * nx + (py - y) * ny > _STEEPEST * math.hypot(px - x, py - y) for px, py in hull.points)
             if height > -_SHALLOW and not any(rises):
-                return True
-    return False
+                yield x, y, hull.radius
+                break
 
 
 def is_hidden(shape: pymunk.Shape, mover: pymunk.Body, points: list[pymunk.Vec2d], coverers: list[Static]) -> bool:

@@ -7,6 +7,8 @@ from enum import IntFlag
 
 import pymunk
 
+from moonbox.physics.mirror import Flags
+from moonbox.physics.seams import Seams
 from moonbox.physics.specs import ShapeSpec
 from moonbox.physics.statics import Static, Statics, is_hidden
 
@@ -42,10 +44,12 @@ def traits_of(part: ShapeSpec) -> Trait:
 
 
 class Surfaces:
-    def __init__(self, space: pymunk.Space, statics: Statics) -> None:
+    def __init__(self, space: pymunk.Space, statics: Statics, seams: Seams) -> None:
         self.sensed: list[tuple[Pair, pymunk.Vec2d, pymunk.Vec2d]] = []  # in this step, with the normal and a point
         self._space = space
         self._statics = statics
+        self._seams = seams
+        self._unscreened: set[pymunk.Shape] = set()  # seamed shapes that do not have the trait in this step
         self._traits: list[Trait] = []
         self._restitution = 0.0  # of the first bouncy shape
         self._restitutions_differ = False
@@ -61,11 +65,15 @@ class Surfaces:
                 self._set_all_rules()
         self._classify(shape, traits_of(part))
 
-    def start_step(self) -> None:
+    def start_step(self, movers: Flags, dt: float) -> None:
         self.sensed = []
         self._carried_before, self._carried = self._carried, set()
         for shape in self._statics.newly_seamed():
             self._classify(shape, Trait(shape.collision_type | _SEAMED))
+        clear = self._seams.clear_in_step(movers, dt)
+        for shape in clear ^ self._unscreened:
+            shape.collision_type = shape.collision_type & ~_SEAMED | _SEAMED * (shape not in clear)
+        self._unscreened = clear
 
     def _classify(self, shape: pymunk.Shape, traits: Trait) -> None:
         if traits not in self._traits:
@@ -108,6 +116,7 @@ class Surfaces:
         self, shape: pymunk.Shape, mover: pymunk.Shape, normal: pymunk.Vec2d, arbiter: pymunk.Arbiter, side: int
     ) -> bool:
         """`normal` points out of `shape`, which is the arbiter's first or second `side`."""
+        self._seams.note_screening(shape)
         coverers = self._statics.coverers(shape, normal)
         if coverers:
             box = mover.bb

@@ -26,7 +26,7 @@ _FEW = 4  # pairs of parts; for so few, sorting out the near ones costs more tha
 
 
 def step(world: World, bodies: Mapping[int, Body], dt: float) -> None:
-    world.surfaces.start_step()
+    world.surfaces.start_step(world.census.dynamic, dt)
     paths = _Paths(world, bodies, dt)
     if world.mirror.facts.driven.any():
         paths.stop_at_contacts()
@@ -38,19 +38,19 @@ def step(world: World, bodies: Mapping[int, Body], dt: float) -> None:
 
 
 def _sweep(world: World, paths: "_Paths", dt: float) -> None:
-    facts, motion = world.mirror.facts, world.mirror.motion
-    any_bullet = facts.bullet.any()
-    if not (world.statics or any_bullet):
+    facts, motion, census = world.mirror.facts, world.mirror.motion, world.census
+    if not (world.statics or census.has_bullets):
         return
-    here = facts.world == world.number
-    fast = np.flatnonzero(here & facts.awake & ((motion[:, VX] ** 2 + motion[:, VY] ** 2) * dt**2 > facts.stride**2))
+    is_fast = (motion[:, VX] ** 2 + motion[:, VY] ** 2) * dt**2 > facts.stride**2
+    fast = (is_fast & census.bodies & facts.awake).nonzero()[0]
     if not len(fast):
         return
     falling = fast[facts.dynamic[fast]]
-    for slot in falling[world.statics.may_meet(*paths.boxes(falling))].tolist():
+    sinking = facts.stride[falling] * ~facts.bullet[falling]  # what goes less deep is left to the solver
+    for slot in falling[world.statics.may_meet(*paths.boxes(falling, sinking))].tolist():
         paths.stop_at_statics(slot)
-    if any_bullet:
-        paths.stop_bullets(np.flatnonzero(here & facts.bullet), fast)
+    if census.has_bullets:
+        paths.stop_bullets((census.bodies & facts.bullet).nonzero()[0], fast)
 
 
 def _crossing(native: pymunk.Body, walls: list[Encounter]) -> Vec2d | None:
@@ -72,9 +72,10 @@ class _Paths:
         self._pressed: dict[int, tuple[list[float], list[Encounter]]] = {}  # a pose, and the walls by it
         self._sensed: list[tuple[int, float, Sensing]] = []  # a bullet, and how far it has to get to trip the sensor
 
-    def boxes(self, slots: Slots) -> tuple[Floats, Floats]:
+    def boxes(self, slots: Slots, inset: Floats | float = 0) -> tuple[Floats, Floats]:
         """The low and high corners of what each body may cover."""
-        rows, reach = self._motion[slots].T, self._world.mirror.facts.reach[slots]
+        rows = np.ascontiguousarray(self._motion.take(slots, axis=0).T)
+        reach = self._world.mirror.facts.reach[slots] - inset
         move = rows[VELOCITY] * self._dt
         return rows[POSITION] + np.minimum(move, 0) - reach, rows[POSITION] + np.maximum(move, 0) + reach
 

@@ -10,9 +10,11 @@ from moonbox.physics.bodies import Body, extents
 from moonbox.physics.contacts import Contacts
 from moonbox.physics.dozing import doze
 from moonbox.physics.joints import Joints
-from moonbox.physics.mirror import Floats, Mirror, Slots
+from moonbox.physics.listing import MOTION
+from moonbox.physics.mirror import POSE, VX, Floats, Mirror, Slots
 from moonbox.physics.resuming import warm_up
-from moonbox.physics.specs import STATIC, BodySpec, ShapeSpec, WorldSpec
+from moonbox.physics.spares import Spares
+from moonbox.physics.specs import STATIC, BodySpec, JointSpec, ShapeSpec, WorldSpec
 from moonbox.physics.world import TICK, World
 
 # One body that reaches infinity or NaN breaks the spatial index for all the others.
@@ -25,6 +27,11 @@ class Outcome(NamedTuple):
     touches: Floats  # see Contacts
     ended: Slots
     lost: Slots  # bodies whose numbers left the range; they are out of their worlds
+    has_moved: bool = True
+
+
+_NOBODY: Slots = np.zeros(0, np.intp)
+_STILLNESS = Outcome(np.zeros(0), _NOBODY, _NOBODY, has_moved=False)
 
 
 class Universe:
@@ -41,12 +48,15 @@ class Universe:
         self.after_next_step: Callable[[Universe], None] | None = None  # it may move bodies
         self._worlds: dict[int, World] = {}
         self._contacts = Contacts(self.mirror, self.bodies)
+        self._spares = Spares()
+        self._is_at_rest = False  # every body sleeps or is static, and nothing has been done to any since
 
     def worlds(self, number: int | None = None) -> Iterable[World]:
         """One world, or all."""
         return self._worlds.values() if number is None else [self._worlds[number]]
 
     def set_world(self, number: int, spec: WorldSpec) -> None:
+        self._is_at_rest = False
         if number in self._worlds:
             self._worlds[number].configure(spec)
             self.joints.rebuild()
@@ -56,26 +66,36 @@ class Universe:
     def move(self, slots: Slots, motion: Floats) -> None:
         """This wakes the bodies."""
         self.mirror.write(slots, motion)
-        for slot, row in zip(slots.tolist(), motion.tolist(), strict=True):
-            if body := self.bodies.get(slot):
-                body.move(row)
-                for joint in self.joints.of(slot):
-                    joint.wake()
+        for world in self._worlds.values():
+            self._move_in(world, slots[world.census.bodies[slots]])
 
-    def set_body(self, slot: int, spec: BodySpec, parts: tuple[ShapeSpec, ...]) -> None:
-        """Makes a slot's body match a description, keeping the motion that the mirror has for it."""
-        body = self.bodies.get(slot)
-        if body and (body.spec.world, body.spec.type) == (spec.world, spec.type):
-            body.update(spec)
-        else:
-            self._destroy(slot)
-            body = self.bodies[slot] = Body(self._worlds[spec.world], slot, spec, self.mirror.motion[slot].tolist())
-            self.mirror.attach(slot, body.native.id, awake=spec.type != STATIC)
-        self.mirror.facts.describe(slot, spec)
-        self.mirror.facts.stride[slot], self.mirror.facts.reach[slot] = extents(parts)
-        body.reshape(parts)
-        for joint in self.joints.of(slot):
+    def set_bodies(self, slots: Slots, spec: BodySpec, parts: tuple[ShapeSpec, ...]) -> None:
+        """Makes some slots' bodies match a description, keeping the motion that the mirror has for them."""
+        facts, world, made = self.mirror.facts, self._worlds[spec.world], {}
+        self._is_at_rest = False
+        for slot, motion in zip(slots.tolist(), self.mirror.motion[slots].tolist(), strict=True):
+            body = self.bodies.get(slot)
+            if body and (body.spec.world, body.spec.type) == (spec.world, spec.type):
+                body.update(spec)
+            else:
+                self._destroy(slot)
+                body = self.bodies[slot] = self._spares.take(spec, parts) or Body(world, spec)
+                body.enter(slot, motion)
+                made[slot] = body.native.id
+            body.reshape(parts)
+        self.mirror.attach(list(made), list(made.values()), awake=spec.type != STATIC)
+        facts.describe(slots, spec)
+        facts.stride[slots], facts.reach[slots] = extents(parts)
+        facts.sole_shape[slots] = parts[0].owner if parts and parts[0].owner == parts[-1].owner else 0
+        for joint in self.joints.of(slots.tolist()):
             self.joints.build(joint)
+
+    def set_joint(self, key: int, spec: JointSpec | None) -> None:
+        self._is_at_rest = False
+        if spec:
+            self.joints.set(key, spec)
+        else:
+            self.joints.drop(key)
 
     def drop_body(self, slot: int) -> None:
         """The slot keeps its pose."""
@@ -84,9 +104,10 @@ class Universe:
 
     def release(self, slots: Slots) -> None:
         for slot in slots.tolist():
-            self._destroy(slot)
-        self.mirror.clear(slots)
-        self._contacts.forget(slots)
+            if slot in self.bodies and self._spares.keep(self.bodies[slot]):
+                del self.bodies[slot]
+                self._is_at_rest = False
+        self._discard(slots)
 
     def sleepers(self) -> bytes:
         """A byte for each slot."""
@@ -96,18 +117,22 @@ class Universe:
 
     def step(self, loads: Floats | None) -> Outcome:
         """`loads` has three rows, by slot: force in x, force in y, and torque."""
-        lost = [np.zeros(0, np.intp)]
         self.broken = []
+        if self._is_at_rest and loads is None and not self.after_next_step:
+            return _STILLNESS
+        lost = _NOBODY
         self.joints.keep_motors_awake()
         for world in self._worlds.values():
             for substep in range(world.spec.substeps):
                 self._advance(world, loads, drag_time=0 if substep else TICK)
-                lost.append(self._take_out_runaways())
+                lost = self._take_out_runaways(lost)
                 self._contacts.collect(world)
                 self.broken += self.joints.break_overloaded(world)
             forces.face(world)
             doze(world, TICK)
-        outcome = Outcome(*self._contacts.update(), np.concatenate(lost))
+        self._spares.age()
+        self._is_at_rest = not (self.broken or any(world.listing.awake for world in self._worlds.values()))
+        outcome = Outcome(*self._contacts.update(any(world.has_sleepers for world in self._worlds.values())), lost)
         then, self.after_next_step = self.after_next_step, None
         if then:
             then(self)
@@ -123,24 +148,47 @@ class Universe:
         self.bodies.clear()
         self._worlds.clear()
 
+    def _move_in(self, world: World, slots: Slots) -> None:
+        if not len(slots):
+            return
+        self._is_at_rest = False
+        singly = slots
+        if world.is_crowd(len(slots)):
+            singly = slots[~self.mirror.facts.awake[slots]]  # static bodies, which have more to do when they move
+        for slot, row in zip(singly.tolist(), self.mirror.motion[singly].tolist(), strict=True):
+            self.bodies[slot].move(row)
+        if singly is not slots:
+            motion = self.mirror.motion.T
+            world.listing.write(MOTION, [*motion[POSE], *motion[VX:] * self.mirror.facts.awake])
+        for joint in self.joints.of(slots.tolist()):
+            joint.wake()
+
     def _advance(self, world: World, loads: Floats | None, drag_time: float) -> None:
-        if loads is not None or self.mirror.facts.tended.any():
+        if loads is not None or world.census.has_tended:
             forces.push(world, loads, world.dt, drag_time)
         sweeps.step(world, self.bodies, world.dt)
 
     def _destroy(self, slot: int) -> None:
         if body := self.bodies.pop(slot, None):
-            for joint in self.joints.of(slot):
+            self._is_at_rest = False
+            for joint in self.joints.of([slot]):
                 joint.dismantle()
             body.destroy()
 
-    def _take_out_runaways(self) -> Slots:
-        in_range = np.abs(self.mirror.motion) < _OUT_OF_RANGE
-        if in_range.all():
-            return np.zeros(0, np.intp)
-        lost = np.flatnonzero(~in_range.all(axis=1))
-        self.release(lost)
+    def _discard(self, slots: Slots) -> None:
+        for slot in slots.tolist():
+            self._destroy(slot)
+        self.mirror.clear(slots)
+        self._contacts.forget(slots)
+
+    def _take_out_runaways(self, earlier: Slots) -> Slots:
+        """Gives them, after the earlier ones."""
+        motion = self.mirror.motion
+        if np.abs(motion).max(initial=0) < _OUT_OF_RANGE:
+            return earlier
+        lost = np.flatnonzero(~(np.abs(motion) < _OUT_OF_RANGE).all(axis=1))
+        self._discard(lost)
         for slot, body in self.bodies.items():
             if body.spec.type == STATIC:
-                body.mend(self.mirror.motion[slot].tolist())
-        return lost
+                body.mend(motion[slot].tolist())
+        return np.concatenate([earlier, lost])

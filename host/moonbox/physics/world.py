@@ -1,5 +1,6 @@
 """One pymunk space, read and written in bulk."""
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -7,9 +8,12 @@ import numpy as np
 import pymunk
 from numpy.typing import NDArray
 from pymunk import batch
-from pymunk.batch import ArbiterFields, BodyFields
+from pymunk.batch import ArbiterFields
 
-from moonbox.physics.mirror import Flags, Floats, Mirror, Slots
+from moonbox.physics.census import Census
+from moonbox.physics.listing import Listing
+from moonbox.physics.mirror import Floats, Mirror, Slots
+from moonbox.physics.seams import Seams
 from moonbox.physics.specs import WorldSpec
 from moonbox.physics.statics import Statics
 from moonbox.physics.surfaces import Surfaces, body_of
@@ -26,11 +30,8 @@ _IDLE_SPEED = 4.0
 # Writing every body at once is many times faster, but lets none sleep. It pays when many are written anyway.
 _CROWD = 100
 
-_MOTION = BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
-_READ = BodyFields.BODY_ID | _MOTION
 _PAIRS = ArbiterFields.BODY_A_ID | ArbiterFields.BODY_B_ID | ArbiterFields.CONTACT_COUNT
 _NO_DETAIL = ArbiterFields(0)
-_ROW = np.dtype((np.void, 6 * 8))  # numpy scatters one item faster than six
 
 
 class Touches(NamedTuple):
@@ -52,20 +53,27 @@ class World:
         self.space.solver_mode = pymunk.SolverMode.AUTO
         self.space.collision_slop = SLOP
         self.statics = Statics(self.space)
-        self.surfaces = Surfaces(self.space, self.statics)
-        self.has_sleepers = False  # as of the last step
+        self.surfaces = Surfaces(self.space, self.statics, Seams(self.statics, mirror))
+        self.listing = Listing(self.space, mirror)
+        self._census = Census(mirror.facts, number)
         self._buffer = batch.Buffer()
-        self._outgoing = batch.Buffer()
-        # pymunk lists awake bodies, then static ones, then sleepers, and this is the first static one.
-        self._divider = self.space.static_body.id
-        self._addresses = np.zeros(0, np.uintp)
-        self._slots: Slots = np.zeros(0, np.intp)
         self.configure(spec)
 
     @property
     def dt(self) -> float:
         """Of one step, in seconds."""
         return TICK / self.spec.substeps
+
+    @property
+    def has_sleepers(self) -> bool:
+        """As of the last step."""
+        return self.listing.has_sleepers
+
+    @property
+    def census(self) -> Census:
+        if self._census.version != self.mirror.facts.version:
+            self._census = Census(self.mirror.facts, self.number)
+        return self._census
 
     def configure(self, spec: WorldSpec) -> None:
         space, self.spec = self.space, spec
@@ -81,11 +89,12 @@ class World:
     def add(self, slot: int, native: pymunk.Body) -> None:
         self.natives[slot], self.slots[native] = native, slot
         self.space.add(native)
-        self._addresses = self._addresses[:0]  # it may have an old body's address, and another slot
+        self.listing.forget()
 
     def remove(self, native: pymunk.Body) -> None:
         del self.natives[self.slots.pop(native)]
         self.space.remove(native)
+        self.listing.forget()
 
     def join(self, key: int, first: pymunk.Body, second: pymunk.Body, collide: bool) -> None:
         """Notes a joint. pymunk's own list of a body's joints keeps those that are gone until they are collected."""
@@ -107,7 +116,7 @@ class World:
         """The space, ready for queries."""
         facts = self.mirror.facts
         if facts.stale.any():
-            for slot in np.flatnonzero(facts.stale & (facts.world == self.number)).tolist():
+            for slot in np.flatnonzero(facts.stale & self.census.bodies).tolist():
                 self.space.reindex_shapes_for_body(self.natives[slot])
                 facts.stale[slot] = False
         return self.space
@@ -115,46 +124,30 @@ class World:
     def step(self, dt: float) -> None:
         self.space.step(dt)
         facts = self.mirror.facts
-        elsewhere = facts.world != self.number
+        elsewhere = ~self.census.bodies
         facts.stale &= elsewhere
         facts.driven &= elsewhere
-        self.read()
-
-    def read(self) -> None:
-        """Copies the bodies' motion to the mirror."""
-        slots, awake = self._list_bodies(_READ)
-        motion = np.frombuffer(self._buffer.float_buf()).reshape(-1, 6)
-        resting = slots[awake:]
-        self.mirror.motion.view(_ROW)[slots[:awake]] = motion[:awake].view(_ROW)
-        dozed_off = self.mirror.facts.awake[resting]
-        self.mirror.motion[resting[dozed_off]] = motion[awake + 1 :][dozed_off]
-        self._note_sleepers(slots, awake)
+        self.listing.read()
 
     def refresh_sleepers(self) -> None:
         """Finds who has been woken since the step."""
         if self.has_sleepers:
-            self._note_sleepers(*self._list_bodies(BodyFields.BODY_ID))
+            self.listing.refresh()
 
-    def is_crowd(self, chosen: Flags) -> bool:
-        """Whether to write some bodies with `write_all`."""
-        return not self.has_sleepers and int(np.count_nonzero(chosen)) >= max(_CROWD, len(self.natives) / 8)
-
-    def write_all(self, fields: BodyFields, by_slot: Floats) -> None:
-        """Sets some fields of every body at once. This keeps them all awake, and is wrong while any sleeps."""
-        slots, awake = self._list_bodies(BodyFields.BODY_ID)
-        self._outgoing.set_float_buf(np.insert(np.ascontiguousarray(by_slot).take(slots, axis=0), awake, 0, axis=0))
-        batch.set_space_bodies(self.space, fields, self._outgoing)
+    def is_crowd(self, count: int) -> bool:
+        """Whether to write so many bodies by writing the whole listing."""
+        return not self.has_sleepers and count >= max(_CROWD, len(self.natives) / 8)
 
     def contacts(self, detail: ArbiterFields = _NO_DETAIL) -> Touches:
         """Each pair of solid shapes that touched in the last step, unless it sleeps, in no fixed order."""
+        fields, width = _arbiter_layout(detail)
         self._buffer.clear()
-        batch.get_space_arbiters(self.space, _PAIRS | detail, self._buffer)
+        batch.get_space_arbiters(self.space, fields, self._buffer)
         ints = np.frombuffer(self._buffer.int_buf(), np.uintp).reshape(-1, 3)
-        floats = np.frombuffer(self._buffer.float_buf()).reshape(
-            len(ints), batch.get_arbiter_layout(detail).float_stride
-        )
-        live = ints[:, 2] > 0  # pairs that have parted linger for two steps, with no points
-        return Touches(self.mirror.slots_at(ints[live, :2]), ints[live, 2].astype(np.intp), floats[live])
+        floats = np.frombuffer(self._buffer.float_buf()).reshape(len(ints), width)
+        live = (ints[:, 2] > 0).nonzero()[0]  # pairs that have parted linger for two steps, with no points
+        ints = ints.take(live, axis=0)
+        return Touches(self.mirror.slots_at(ints[:, :2]), ints[:, 2].astype(np.intp), floats.take(live, axis=0))
 
     def wake_within(self, box: pymunk.BB) -> None:
         for shape in self.space.bb_query(box, ANY):
@@ -164,19 +157,8 @@ class World:
         if native in self.slots:
             self.mirror.facts.joints[self.slots[native]] = len(self.joined[native])
 
-    def _note_sleepers(self, slots: Slots, awake: int) -> None:
-        facts = self.mirror.facts
-        facts.awake[slots[:awake]] = True
-        facts.awake[slots[awake:]] = False
-        self.has_sleepers = bool(facts.dynamic[slots[awake:]].any())
 
-    def _list_bodies(self, fields: BodyFields) -> tuple[Slots, int]:
-        """Fills the buffer. Gives each row's slot, without the divider's, and how many rows come before it."""
-        self._buffer.clear()
-        batch.get_space_bodies(self.space, fields, self._buffer)
-        addresses = np.frombuffer(self._buffer.int_buf(), np.uintp)
-        awake = int(np.argmax(addresses == self._divider))
-        if not np.array_equal(addresses, self._addresses):
-            self._addresses = addresses.copy()
-            self._slots = self.mirror.slots_at(np.delete(addresses, awake))
-        return self._slots, awake
+@functools.cache
+def _arbiter_layout(detail: ArbiterFields) -> tuple[ArbiterFields, int]:
+    """The fields to ask for, and how many floats they take."""
+    return _PAIRS | detail, batch.get_arbiter_layout(detail).float_stride

@@ -3,18 +3,24 @@
 import functools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from moonbox.errors import Refusal
 from moonbox.physics import BodySpec, JointSpec, ShapeSpec, Universe, WorldSpec, polygons, queries
+from moonbox.physics.mirror import Floats, Slots
+from moonbox.script.arrays import LuaArray
+
+_MOTION, _LOADS, _MOVED = slice(0, 6), slice(6, 9), slice(9, 10)  # among motion.lua's arrays
 
 
-@dataclass
 class Crossing:
-    _physics: Universe
+    def __init__(self, physics: Universe) -> None:
+        self._physics = physics
+        self._shared: list[LuaArray] = []
+
+    def share(self, index: int, array: object, address: bytes) -> None:
+        self._shared[index - 1 :] = [LuaArray(array, address)]
 
     def reserve(self, slots: int) -> None:
         self._physics.mirror.reserve(slots)
@@ -25,12 +31,14 @@ class Crossing:
     def release(self, slots: bytes) -> None:
         self._physics.release(np.frombuffer(slots).astype(np.intp))
 
-    def move(self, motions: bytes) -> None:
-        rows = np.frombuffer(motions).reshape(-1, 7)
-        self._physics.move(rows[:, 0].astype(np.intp), rows[:, 1:])
+    def move(self) -> None:
+        (moved,) = self._arrays(_MOVED)
+        slots = (moved != 0).nonzero()[0]
+        moved[slots] = 0
+        self._physics.move(slots, np.column_stack([array[slots] for array in self._arrays(_MOTION)]))
 
-    def set_body(self, slot: int, body: bytes, shapes: bytes) -> None:
-        self._physics.set_body(slot, _read_body(body), _read_shapes(shapes))
+    def set_bodies(self, slots: bytes, body: bytes, shapes: bytes) -> None:
+        self._physics.set_bodies(np.frombuffer(slots).astype(np.intp), _read_body(body), _read_shapes(shapes))
 
     def drop_body(self, slot: int) -> None:
         self._physics.drop_body(slot)
@@ -42,10 +50,10 @@ class Crossing:
         frame = (x, y), (other_x, other_y), (axis_x, axis_y), rest_angle, ratio, length
         drive = None if math.isnan(rate) else rate, None if math.isnan(low) else (low, high), max_force
         spec = JointSpec(kind.decode(), slot, other, *frame, stiffness, damping, *drive, break_force, collide)
-        self._physics.joints.set(key, spec)
+        self._physics.set_joint(key, spec)
 
     def drop_joint(self, key: int) -> None:
-        self._physics.joints.drop(key)
+        self._physics.set_joint(key, None)
 
     def joint_force(self, key: int) -> float:
         return self._physics.joints.force(key)
@@ -67,15 +75,13 @@ class Crossing:
     def start_tick(self) -> None:
         self._physics.mirror.start_tick()
 
-    def step(self, forces: bytes, torques: bytes) -> tuple[bytes, ...]:
-        loads = None
-        if forces or torques:
-            slots = len(self._physics.mirror)
-            loads = np.array([*_sum_by_slot(forces, 3, slots), *_sum_by_slot(torques, 2, slots)])
-        return tuple(rows.astype(float).tobytes() for rows in self._physics.step(loads))
-
-    def motions(self) -> bytes:
-        return self._physics.mirror.motion.tobytes()
+    def step(self, is_pushed: bool) -> tuple[bytes, ...]:
+        outcome = self._physics.step(self._take_loads() if is_pushed else None)
+        if outcome.has_moved:
+            self._publish_motion(outcome.lost)
+        return tuple(
+            rows.astype(float, copy=False).tobytes() for rows in (outcome.touches, outcome.ended, outcome.lost)
+        )
 
     def sleepers(self) -> bytes:
         return self._physics.sleepers()
@@ -97,6 +103,24 @@ class Crossing:
     def contacts(self, slot: int) -> bytes:
         return _pack(queries.contacts(self._physics.bodies[slot]))
 
+    def _arrays(self, which: slice) -> list[Floats]:
+        slots = len(self._physics.mirror)
+        return [array.first(slots) for array in self._shared[which]]
+
+    def _take_loads(self) -> Floats:
+        arrays = self._arrays(_LOADS)
+        loads = np.array(arrays)
+        for array in arrays:
+            array.fill(0)
+        return loads
+
+    def _publish_motion(self, lost: Slots) -> None:
+        for array, column in zip(self._arrays(_MOTION), self._physics.mirror.motion.T, strict=False):
+            if len(lost):
+                column = column.copy()
+                column[lost] = array[lost]
+            array[:] = column
+
 
 def _pack(rows: Iterable[object]) -> bytes:
     return np.array(list(rows), float).tobytes()
@@ -109,11 +133,6 @@ def _cut(outline: bytes) -> bytes:
     except polygons.PolygonError as error:
         raise Refusal(str(error)) from None
     return _pack((index, *point) for index, part in enumerate(parts, 1) for point in part)
-
-
-def _sum_by_slot(packed: bytes, width: int, slots: int) -> list[NDArray[np.float64]]:
-    slot, *columns = np.frombuffer(packed).reshape(-1, width).T
-    return [np.bincount(slot.astype(np.intp), column, slots).astype(float, copy=False) for column in columns]
 
 
 @functools.lru_cache(maxsize=256)  # a crowd is mostly copies

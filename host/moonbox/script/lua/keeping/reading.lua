@@ -69,7 +69,7 @@ local function fill_record(decode, record, entry)
     if type(record[key]) ~= "number" then damaged("%s's %s is %s", entry.name, key, fault.show(record[key])) end
     record[key] = record[key] + 0.0
   end
-  record.id, record._fresh = whole(record.id, entry.name .. "'s id"), math.huge
+  record.id = whole(record.id, entry.name .. "'s id")
 end
 
 -- A setting must be one that its setter would take.

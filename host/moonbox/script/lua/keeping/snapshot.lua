@@ -88,7 +88,6 @@ local function restore_tables(log)
     for key in next, node do rawset(node, key, nil) end
     for index = at + 3, at + 2 + 2 * count, 2 do rawset(node, log[index], log[index + 1]) end
     debug.setmetatable(node, log[at + 1] or nil)
-    if rawget(node, "id") and records[rawget(node, "object")] == node then node._fresh = math.huge end
     at = at + 3 + 2 * count
   end
 end

@@ -5,6 +5,7 @@ local hooks = require "hooks"
 local host = require "host"
 local lifecycle = require "lifecycle"
 local mirror = require "mirror"
+local motion = require "motion"
 local ordered = require "ordered"
 local origin = require "origin"
 local packing = require "packing"
@@ -53,7 +54,7 @@ end
 
 --- The facts share their tables with the running world.
 function world.facts()
-  local facts = { notes = {}, active = active_records(), pushes = mirror.pending_pushes() }
+  local facts = { notes = {}, active = active_records(), pushes = motion.pending_pushes() }
   for _, key in ipairs(KEYS) do facts[key] = state[key] end
   for _, key in ipairs(NOTES) do facts.notes[key] = origin[key] end
   facts.touching = touching_pairs(facts.active)
@@ -69,7 +70,7 @@ end
 function world.clear()
   local active = active_records()
   for _, record in ipairs(active) do
-    if record.id then mirror.current(record)._fresh = math.huge end
+    if record.id then motion.leave(record) end
     records.stop(record)
   end
   for _, record in next, state.records do
@@ -121,10 +122,7 @@ function world.build(facts)
   hooks.refresh()
   mirror.flush()
   host.resume_contacts(restore_touching(facts.touching), state.tick > 0)
-  for _, push in ipairs(facts.pushes) do
-    mirror.add_force(push[1], push[2], push[3])
-    mirror.add_torque(push[1], push[4])
-  end
+  for _, push in ipairs(facts.pushes) do motion.push(table.unpack(push)) end
 end
 
 return world

@@ -10,15 +10,20 @@ local collisions = {}
 -- A record's `_touching` is the set of records that it has had a begin with, and no end yet.
 state.partings = {} -- records, two by two, that are owed an end
 
+local HEARS = hooks.HEARS
+local MESSAGE = HEARS.HandleMessage
+
 local function link(a, b)
-  a._touching = a._touching or {}
-  a._touching[b] = true
+  local touching = a._touching
+  if touching then touching[b] = true else a._touching = { [b] = true } end
 end
 
 local function part(a, b)
-  if not (a._touching and a._touching[b]) then return end
-  a._touching[b], b._touching[a] = nil, nil
-  table.move({ a, b }, 1, 2, #state.partings + 1, state.partings)
+  local touching, partings = a._touching, state.partings
+  if not (touching and touching[b]) then return end
+  touching[b], b._touching[a] = nil, nil
+  local count = #partings
+  partings[count + 1], partings[count + 2] = a, b
 end
 
 local leavers = {}
@@ -41,11 +46,15 @@ end
 
 -- Both hooks, then the message to both entities, then to the listeners that are neither.
 local function announce(type, hook, a, b, contact_a, contact_b)
-  local first, second = a.object, b.object
-  hooks.tell(a, hook, second, contact_a)
-  hooks.tell(b, hook, first, contact_b)
-  hooks.tell(a, "HandleMessage", { type = type, a = first, b = second, other = second, contact = contact_a })
-  hooks.tell(b, "HandleMessage", { type = type, a = first, b = second, other = first, contact = contact_b })
+  local first, second, bit = a.object, b.object, HEARS[hook]
+  if (a._hears or 0) & bit ~= 0 then hooks.tell(a, hook, second, contact_a) end
+  if (b._hears or 0) & bit ~= 0 then hooks.tell(b, hook, first, contact_b) end
+  if (a._hears or 0) & MESSAGE ~= 0 then
+    hooks.tell(a, "HandleMessage", { type = type, a = first, b = second, other = second, contact = contact_a })
+  end
+  if (b._hears or 0) & MESSAGE ~= 0 then
+    hooks.tell(b, "HandleMessage", { type = type, a = first, b = second, other = first, contact = contact_b })
+  end
   if events.is_heard(type) then
     events.broadcast({ type = type, a = first, b = second, contact = contact_a }, { [a] = true, [b] = true })
   end

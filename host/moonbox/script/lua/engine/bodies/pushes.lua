@@ -1,14 +1,12 @@
 -- Forces, torques and impulses on a body.
 local kinds = require "kinds"
 local mass = require "mass"
-local mirror = require "mirror"
+local motion = require "motion"
 local records = require "records"
-local state = require "state"
 
 local pushes = {}
 
-local by_object, ENTITY, LARGEST = state.records, records.ENTITY, kinds.LARGEST
-local add_force, type = mirror.add_force, type
+local ENTITY = records.ENTITY
 
 local PUSH = {
   needs = "two numbers, and then a point if it is not at the centre",
@@ -29,39 +27,32 @@ local function parse(self, method, ...)
   if not centred then x, y = kinds.vector.parse(x, y) end
   if not (push_x and (centred or x)) then kinds.reject(kinds.call_name(self, method), PUSH, nil, ...) end
   if centred then return body, push_x, push_y, 0 end
-  local lever_x, lever_y = mass.lever(mirror.current(body), x, y)
+  local lever_x, lever_y = mass.lever(motion.current(body), x, y)
   return body, push_x, push_y, lever_x * push_y - lever_y * push_x
 end
 
-function pushes.force(self, fx, fy, x, y)
-  local body = by_object[self]
-  -- Crowds call this for every entity in every tick, so the usual case comes first.
-  if x == nil and body and body.shapes and not (body.removed_at or state.drawing) and type(fx) == "number"
-    and type(fy) == "number" and fx * 1.0 * fx + fy * 1.0 * fy <= LARGEST * LARGEST then
-    add_force(body, fx, fy)
-    return self
-  end
-  local torque
-  body, fx, fy, torque = parse(self, "ApplyForce", table.unpack({ fx, fy, x, y }, 1, y and 4 or x and 3 or 2))
-  if body then
-    add_force(body, fx, fy)
-    mirror.add_torque(body, torque)
-  end
+pushes.force = motion.pusher(function(self, ...)
+  local _, _, x, y = ...
+  local body, fx, fy, torque = parse(self, "ApplyForce", table.unpack({ ... }, 1, y and 4 or x and 3 or 2))
+  if body then motion.push(body, fx, fy, torque) end
   return self
-end
+end)
 
 function pushes.torque(self, torque)
   local body = records.writable(ENTITY, self, "ApplyTorque")
-  if body then mirror.add_torque(body, kinds.need(kinds.call_name(self, "ApplyTorque"), kinds.number, torque)) end
+  if not body then return self end
+  motion.push(body, 0, 0, kinds.number.parse(torque)
+    or kinds.reject(kinds.call_name(self, "ApplyTorque"), kinds.number, nil, torque))
   return self
 end
 
 function pushes.impulse(self, ...)
   local body, ix, iy, turn = parse(self, "ApplyImpulse", ...)
   if not body or body.body_type ~= "dynamic" then return self end
-  local weight, moment = mass.of(mirror.moving(body))
-  body.vx, body.vy = body.vx + ix / weight, body.vy + iy / weight
-  if mass.can_turn(body) then body.spin = body.spin + turn / moment end
+  local weight, moment = mass.of(motion.current(body))
+  motion.set(body, "vx", body.vx + ix / weight)
+  motion.set(body, "vy", body.vy + iy / weight)
+  if mass.can_turn(body) then motion.set(body, "spin", body.spin + turn / moment) end
   return self
 end
 

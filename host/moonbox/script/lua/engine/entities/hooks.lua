@@ -37,24 +37,32 @@ end
 
 local function has(record, name)
   if find(record, name) then return true end
-  for _, component in ipairs(record.components or NONE) do
-    if find(component, name) then return true end
+  local components = record.components
+  for index = 1, components and #components or 0 do
+    if find(components[index], name) then return true end
   end
   return false
 end
+
+-- A record's `_hears` has a bit for each way in which it is told of collisions, or is nil.
+local BEGIN, STAY, END, MESSAGE, BROADCAST = 1, 2, 4, 8, 16
+hooks.HEARS = { OnCollisionBegin = BEGIN, OnCollisionStay = STAY, OnCollisionEnd = END, HandleMessage = MESSAGE }
 
 --- Call when an entity has been spawned or removed, or it or a component has other hooks.
 function hooks.enlist(record)
   if not record.spawned then return end
   local alive = not record.removed_at
   if enlisted_version ~= class.version then enlisted_version = nil end -- the classes may yet change back
-  for name, those in next, rosters do those:set(record, alive and has(record, name)) end
+  local plain = not record.components and record.object
+  rosters.Think:set(record, alive and has(record, "Think"), plain)
+  rosters.Draw:set(record, alive and has(record, "Draw"), plain)
   if not alive then return end
-  local stays = has(record, "OnCollisionStay") or nil
-  local hears = all_hear or stays or has(record, "OnCollisionBegin") or has(record, "OnCollisionEnd")
-    or has(record, "HandleMessage") or nil
-  if hears ~= record._hears or stays ~= record._stays then
-    record._hears, record._stays = hears, stays
+  local hears = all_hear and BROADCAST or 0
+  for name, bit in next, hooks.HEARS do
+    if has(record, name) then hears = hears | bit end
+  end
+  if hears ~= (record._hears or 0) then
+    record._hears, record._stays = hears ~= 0 and hears or nil, hears & STAY ~= 0 or nil
     mirror.changed(record)
   end
 end
@@ -124,7 +132,8 @@ end
 function hooks.tell(record, name, ...)
   local components, removed_at = record.components, record.removed_at
   hooks.call(record, name, ...)
-  for _, component in ipairs(components or NONE) do
+  if not components then return end
+  for _, component in ipairs(components) do
     if record.removed_at ~= removed_at then return end
     if component.owner == record then hooks.call(component, name, ...) end
   end
@@ -132,16 +141,13 @@ end
 
 local at -- the place in a roster of the entity whose turn it is
 
-local function call_from(listed, members, first, last, name, argument)
+local function call_from(entities, first, last, name, argument)
   local turn = guard.turn
   for index = first, last do
-    local record = listed[index]
-    if members[record] then
-      if record.components or guard.has_suspects then return index end
-      at, guard.turn = index, turn + index
-      local entity = record.object
-      entity[name](entity, argument)
-    end
+    local entity = entities[index]
+    if not entity then return index end
+    at, guard.turn = index, turn + index
+    entity[name](entity, argument)
   end
   return last + 1
 end
@@ -149,16 +155,16 @@ end
 --- Calls Think or Draw on all that have it. One protected call serves a whole run of plain entities.
 function hooks.each(name, argument)
   hooks.refresh()
-  local listed, members = rosters[name]:list(), rosters[name].members
-  local index, last = 1, #listed
+  local those = rosters[name]
+  local listed = those:list()
+  local index, last, plain = 1, #listed, those.shortcuts
   while index <= last do
-    local record = listed[index]
-    if record.components or guard.has_suspects or hooks.one_by_one then
-      if members[record] then hooks.tell(record, name, argument) end
+    if not plain[index] or guard.has_suspects or hooks.one_by_one then
+      if those.members[listed[index]] then hooks.tell(listed[index], name, argument) end
       index = index + 1
     else
       guard.enter()
-      local ok, result = xpcall(call_from, errors.capture, listed, members, index, last, name, argument)
+      local ok, result = xpcall(call_from, errors.capture, plain, index, last, name, argument)
       local failed = not ok and listed[at].object[name]
       guard.leave(failed)
       if failed then suspend(listed[at], name, failed, result) end

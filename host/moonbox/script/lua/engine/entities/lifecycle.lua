@@ -160,7 +160,7 @@ ENTITY.remove, ENTITY.before_edit = lifecycle.remove, mirror.moving
 
 function ENTITY.admit(record)
   local asked = record.given and record.given.id
-  record._fresh = math.huge
+  record._row = nil
   if record.removed_at then return end
   if asked and not state.by_id[asked] then
     state.claimed_ids[asked] = asked >= state.next_id or nil

@@ -4,17 +4,25 @@ local ordered = require "ordered"
 local roster = {}
 roster.__index = roster
 
+-- `members` has each member's place in `listed`. `shortcuts` has, by place, what the member was set with, so that a
+-- long walk need touch no record; where it has false, the walk must ask `members`.
 function roster.new()
-  return setmetatable({ members = {}, listed = {}, tidy = true }, roster)
+  return setmetatable({ members = {}, listed = {}, shortcuts = {}, tidy = true }, roster)
 end
 
-function roster:set(record, is_member)
+function roster:set(record, is_member, shortcut)
   local members, listed = self.members, self.listed
+  local place = members[record]
   if not is_member then
-    if members[record] then members[record], self.tidy = nil, false end
-  elseif not members[record] then
-    if listed[1] and listed[#listed].order >= record.order then self.tidy, self.unsorted = false, true end
-    members[record], listed[#listed + 1] = true, record
+    if not place then return end
+    members[record], self.shortcuts[place], self.tidy = nil, false, false
+  else
+    if not place then
+      place = #listed + 1
+      if place > 1 and listed[place - 1].order >= record.order then self.tidy, self.unsorted = false, true end
+      members[record], listed[place] = place, record
+    end
+    self.shortcuts[place] = shortcut or false
   end
   if not self.tidy and #listed > 2 * (self.size or 0) + 64 then self:list() end
 end
@@ -22,14 +30,18 @@ end
 --- The members in order. A walk should note the length first, and skip those that have left `members` since.
 function roster:list()
   if self.tidy then return self.listed end
-  local kept = {}
-  if self.unsorted then
-    for record in next, self.members do kept[#kept + 1] = record end
-    table.sort(kept, ordered.by_creation)
-  else
-    for _, record in ipairs(self.listed) do kept[#kept + 1] = self.members[record] and record or nil end
+  local members, listed, former = self.members, self.listed, self.shortcuts
+  local kept, shortcuts, size = {}, {}, 0
+  for place = 1, #listed do
+    if members[listed[place]] == place then size, kept[size + 1] = size + 1, listed[place] end
   end
-  self.listed, self.size, self.tidy, self.unsorted = kept, #kept, true, false
+  if self.unsorted then table.sort(kept, ordered.by_creation) end
+  for place = 1, size do
+    local record = kept[place]
+    local former_place = members[record]
+    members[record], shortcuts[place], former[former_place] = place, former[former_place], false
+  end
+  self.listed, self.shortcuts, self.size, self.tidy, self.unsorted = kept, shortcuts, size, true, false
   return kept
 end
 

@@ -6,6 +6,7 @@ local footing = require "footing"
 local grip = require "grip"
 local mass = require "mass"
 local mirror = require "mirror"
+local motion = require "motion"
 local phases = require "phases"
 local pushes = require "pushes"
 local records = require "records"
@@ -78,7 +79,7 @@ local function walk(body, ground, move, dt)
   local hold = -(world.gravity_x * along_x + world.gravity_y * along_y) * body.gravity_scale
   local wanted = (move * setting(body, "walk_speed") - grip.speed_along(body, ground)) / dt
   local push = hold + limited(wanted, setting(body, "walk_acceleration"))
-  if math.abs(push) > LEAST_PUSH then mirror.add_force(body, weight * push * along_x, weight * push * along_y) end
+  if math.abs(push) > LEAST_PUSH then motion.push(body, weight * push * along_x, weight * push * along_y) end
   -- With this, the character's weight bears straight down on a seesaw.
   if ground.other.body_type == "dynamic" and math.abs(hold) > LEAST_PUSH then
     local load = limited(weight * hold, 1e11)
@@ -89,7 +90,7 @@ end
 local function steer(body, touches, wanted, dt)
   local change = limited(wanted - body.vx, setting(body, "air_acceleration") * dt)
   if change == 0 then return end
-  if touches[1] then return mirror.add_force(body, mass.of(body) * change / dt, 0) end
+  if touches[1] then return motion.push(body, mass.of(body) * change / dt, 0) end
   mirror.moving(body).vx = body.vx + change -- a force in free flight would change the height of the jump
 end
 
