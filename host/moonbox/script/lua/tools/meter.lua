@@ -107,14 +107,14 @@ end
 
 -- A look at the clock costs more than a small Think, so neighbours of one class are timed together.
 local function as_runs(call_from)
-  return function(listed, members, first, last, name, ...)
-    if not current then return call_from(listed, members, first, last, name, ...) end
+  return function(entities, first, last, name, argument, listed)
+    if not current then return call_from(entities, first, last, name, argument) end
     local _ <close> = current
     local ends = run_ends(listed, last)
     while first <= last do
       local account, stop = hook_account(listed[first].class.name, name), ends[first]
       charge(account)
-      local after = call_from(listed, members, first, stop, name, ...)
+      local after = call_from(entities, first, stop, name, argument)
       account.calls = account.calls + after - first
       if after <= stop then return after end
       first = after
