@@ -61,6 +61,16 @@ def test_each_hook_s_calls_and_time_go_to_its_class_and_phase(game):
     assert (found["ticks"], found["frames"]) == (10, 0)
 
 
+def test_a_crowd_of_small_hooks_of_alternating_classes_is_counted_in_full(game):
+    game.scene(SCENE + "Other = class('Other', Quick) for i = 1, 900 do (i % 3 == 0 and Other or Quick)():Spawn() end")
+    calls = {row["class"]: row["calls"] for row in values(game)["hooks"] if row["hook"] == "Think"}
+    assert calls == {"Slow": 3, "Part": 1, "Quick": 613, "Other": 300}
+    done = game.run(
+        "run", "--headless", "--ticks", 9, "--profile", "--eval", "Query(Quick):Where('thoughts == 9'):Count()"
+    )
+    assert done.stdout == "913\n"
+
+
 def test_a_run_prints_its_profile_to_stderr_and_ends_in_the_same_state(game):
     words = "run", "--headless", "--ticks", 20, "--eval", "Sim.Hash()"
     plain, profiled = game.run(*words), game.run(*words, "--profile")

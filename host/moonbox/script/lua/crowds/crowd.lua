@@ -1,5 +1,6 @@
 -- One force as the host works it out, over arrays. It is a cache of the force's record and of the entities.
 local class = require "class"
+local collisions = require "collisions"
 local host = require "host"
 local mirror = require "mirror"
 local packing = require "packing"
@@ -13,6 +14,12 @@ local crowd = {}
 crowd.__index = crowd
 
 local opened = 0
+local open = {} -- a set
+
+collisions.on_leave(function(record)
+  if not record.removed_at then return end
+  for each in next, open do table.insert(each.removed, record) end
+end)
 
 -- The last steps, as far back as they only filter, are left to the host. The others choose who has a row.
 local function divide(self, query)
@@ -35,43 +42,54 @@ end
 
 function crowd.open(query, fx, fy)
   opened = opened + 1
-  local self = setmetatable({ key = opened, version = class.version, program = program.new() }, crowd)
+  local self = setmetatable({ key = opened, version = class.version, program = program.new(), removed = {} }, crowd)
   local filter = divide(self, query)
   local x, y = self.program:of_value(fx) or program.IN_LUA, self.program:of_value(fy) or program.IN_LUA
   self.rows = rows.new(self.program)
   host.open_crowd(self.key, #self.program.names, filter, x, y)
+  open[self] = true
   return self
 end
 
 function crowd:close()
   host.close_crowd(self.key)
-  self.is_closed = true
+  open[self] = nil
 end
 
--- With a class and tags alone, the matches stay until an entity is made, removed or tagged.
-local function may_have_changed(self)
-  local entities, retagged = state.entities, self.has_tags and state.retagged
-  local is_same = self.entities == entities and self.listed == #entities and self.living == state.count
-    and self.retagged == retagged
-  self.entities, self.listed, self.living, self.retagged = entities, #entities, state.count, retagged
-  return not (is_same and self.is_settled)
+-- With a class and tags alone, it is enough to look at the entities that have been made or removed.
+local function can_catch_up(self)
+  local known = self.known
+  return self.is_settled and known and known.entities == state.entities
+    and not (self.has_tags and known.retagged ~= state.retagged)
+    and known.count + #state.entities - known.listed - #self.removed == state.count
+end
+
+local function catch_up(self)
+  local entities, listed = state.entities, self.known.listed
+  for _, record in ipairs(self.removed) do self.rows:drop(record) end
+  if #entities == listed then return end
+  for _, record in ipairs(steps.among(table.move(entities, listed + 1, #entities, 1, {}), self.choice)) do
+    self.rows:add(record)
+  end
 end
 
 --- Brings the rows up to date. This may run a script's functions.
 function crowd:gather()
-  if may_have_changed(self) then self.rows:follow(steps.run(self.choice)) end
+  if can_catch_up(self) then catch_up(self) else self.rows:follow(steps.run(self.choice)) end
+  self.known = { entities = state.entities, listed = #state.entities, count = state.count, retagged = state.retagged }
+  self.removed = {}
 end
 
 --- Pushes the bodies that arrays can answer for. Gives the records of the other matches, in creation order.
 function crowd:push()
   local those, left = self.rows, {}
   local shared = terms.pack(self.program, those.groups)
-  if self.is_closed then return left end -- by a script's function
+  if not open[self] then return left end -- a script's function has cancelled it
   local seats, changes = those:news()
   mirror.flush()
   local unsure = host.push_crowd(self.key, those.count, seats, changes, #those.groups, shared)
   for _, row in packing.rows(unsure, 1) do left[#left + 1] = those.records[row + 1] end
-  return left[1] and steps.through(left, self.filters) or left
+  return left[1] and steps.among(left, { steps = self.filters }) or left
 end
 
 return crowd

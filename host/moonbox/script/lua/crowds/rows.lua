@@ -34,6 +34,7 @@ end
 function rows.new(program)
   local self = setmetatable({
     count = 0, records = {}, objects = {}, slots = {}, row_of = {},
+    round = 0, seen = {}, -- by row, the last round of `follow` in which it matched
     groups = {}, group_of = {}, -- one for each class that has had a row; its number, by class
     sent = {}, -- for each name, the values that the host has, by row
     seats = {}, changes = {}, -- not sent yet
@@ -61,39 +62,40 @@ end
 local function seat(self, row, record)
   self.records[row], self.objects[row], self.slots[row], self.row_of[record] = record, record.object, record._slot, row
   for _, sent in ipairs(self.sent) do sent[row] = UNSENT end
+  self.seen[row] = 0
   local seats = self.seats
   local at = #seats
   seats[at + 1], seats[at + 2], seats[at + 3] = row - 1, record._slot, group_number(self, record.class)
   seats[at + 4], seats[at + 5] = record.id, record.order
 end
 
--- Those that come take the rows of those that went, and the last rows fill what is left.
-local function reseat(self, stays, newcomers)
-  local records, row_of, count, vacant = self.records, self.row_of, self.count, {}
-  for row = 1, count do
-    if not stays[row] then vacant[#vacant + 1], row_of[records[row]] = row, nil end
-  end
-  for at, record in ipairs(newcomers) do
-    if not vacant[at] then count = count + 1 end
-    seat(self, vacant[at] or count, record)
-  end
-  for at = #vacant, #newcomers + 1, -1 do
-    if vacant[at] < count then seat(self, vacant[at], records[count]) end
-    records[count], self.objects[count], count = nil, nil, count - 1
-  end
-  self.count = count
+function rows:add(record)
+  self.count = self.count + 1
+  seat(self, self.count, record)
+end
+
+--- If the record has a row, the last row's entity takes that.
+function rows:drop(record)
+  local row, last = self.row_of[record], self.count
+  if not row then return end
+  if row < last then seat(self, row, self.records[last]) end
+  self.records[last], self.objects[last], self.row_of[record], self.count = nil, nil, nil, last - 1
 end
 
 --- Makes the rows those of these records. One that had a row costs little.
 function rows:follow(matches)
-  local row_of, slots, stays, newcomers = self.row_of, self.slots, {}, {}
-  for row = 1, self.count do stays[row] = false end
+  local row_of, slots, seen, newcomers = self.row_of, self.slots, self.seen, {}
+  local round = self.round + 1
+  self.round = round
   for at = 1, #matches do
     local record = matches[at]
     local row = row_of[record]
-    if row and slots[row] == record._slot then stays[row] = true else newcomers[#newcomers + 1] = record end
+    if row and slots[row] == record._slot then seen[row] = round else newcomers[#newcomers + 1] = record end
   end
-  if newcomers[1] or #matches < self.count then reseat(self, stays, newcomers) end
+  for row = #matches - #newcomers < self.count and self.count or 0, 1, -1 do
+    if seen[row] ~= round then self:drop(self.records[row]) end
+  end
+  for _, record in ipairs(newcomers) do self:add(record) end
 end
 
 local BARED = {

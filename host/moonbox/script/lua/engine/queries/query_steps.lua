@@ -132,9 +132,10 @@ local function start(query)
   return records, place
 end
 
---- Those of some records that get past steps which are not about a place.
-function steps.through(records, list)
-  for _, step in ipairs(list) do records = apply[step.kind](records, step) end
+--- Those of some records that match a query which is not about a place.
+function steps.among(records, query)
+  records = of_class(records, query.owner)
+  for _, step in ipairs(query.steps) do records = apply[step.kind](records, step) end
   return records
 end
 
