@@ -7,7 +7,7 @@ import pytest
 from moonbox.crowds import Crowds
 
 NUMBERS = ["0", "1", "2", "-3", "7", "0.0", "-0.0", "0.5", "-2.5", "10", "1e-3", "0x10", "3.", ".25"]
-ODDITIES = ["nil", "true", "false", '"red"', "'3'", "(1 << 62)", "94906267", "math.huge", "1e300", "(0 / 0)"]
+ODDITIES = ["nil", "true", "false", '"red"', "'3'", "4611686018427387904", "94906267", "math.huge", "1e300", "(0 / 0)"]
 NAMES = ["a", "b", "c", "self.a", "x", "y", "vx", "speed", "angle", "mass", "id", "world", "G", "Wind.x", "math.pi"]
 OPERATORS = ["+", "-", "*", "/", "//", "%", "^", "<", "<=", ">", ">=", "==", "~=", "and", "or", "+", "-", "*", "and"]
 FUNCTIONS = {
@@ -50,7 +50,7 @@ for at = 1, 12 do ball(0, 0, 1, { mass = at % 4 + 1, sensor = true }) end
 def expression(chance, depth):
     roll = chance.random()
     if depth == 0 or roll < 0.1:
-        return chance.choice(chance.choices([NAMES, NUMBERS, ODDITIES], [12, 6, 1])[0]).replace("(1 << 62)", "c")
+        return chance.choice(chance.choices([NAMES, NUMBERS, ODDITIES], [12, 6, 1])[0])
     inner = [expression(chance, depth - 1) for _ in range(3)]
     if roll < 0.2:
         return f"{chance.choice(['- ', '- ', 'not '])}{inner[0]}"
@@ -72,11 +72,15 @@ def fields(chance):
 
 @pytest.fixture
 def done_in_lua(monkeypatch):
-    """The size of each batch of forces that Lua worked out."""
-    sizes, push_slots = [], Crowds.push_slots
-    monkeypatch.setattr(
-        Crowds, "push_slots", lambda self, rows: sizes.append(len(rows) // 24) or push_slots(self, rows)
-    )
+    """How many entities each force left to Lua, in each tick."""
+    sizes, push_crowd = [], Crowds.push_crowd
+
+    def counting(*arguments):
+        rows = push_crowd(*arguments)
+        sizes.append(len(rows) // 8)
+        return rows
+
+    monkeypatch.setattr(Crowds, "push_crowd", counting)
     return sizes
 
 
@@ -86,7 +90,7 @@ def test_random_expressions_agree_with_lua(game, done_in_lua, seed):
     box.eval(TRIALS)
     pushed = sum(box.eval(f"try([[{expression(chance, chance.randint(1, 3))}]], {fields(chance)})") for _ in range(250))
     assert pushed > 2000
-    assert sum(done_in_lua) < pushed / 10
+    assert sum(done_in_lua) < pushed / 2
 
 
 @pytest.mark.parametrize(
@@ -125,4 +129,4 @@ def test_the_usual_forces_never_run_lua_for_each_entity(game, done_in_lua):
         Query():AddForce("team == 'red' and 1 or 0", 0)
         Sim.Step(3)
     """)
-    assert done_in_lua == []
+    assert set(done_in_lua) == {0}

@@ -35,7 +35,3 @@ class Crowds:
         if not count:
             return b""
         return crowd.push(np.frombuffer(terms).reshape(groups, len(terms) // (16 * groups), 2)).astype(float).tobytes()
-
-    def push_slots(self, forces: bytes) -> None:
-        slots, fx, fy = np.frombuffer(forces).reshape(-1, 3).T
-        self._physics.add_forces(slots.astype(np.intp), fx, fy)

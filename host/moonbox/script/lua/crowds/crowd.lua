@@ -82,14 +82,17 @@ end
 
 --- Pushes the bodies that arrays can answer for. Gives the records of the other matches, in creation order.
 function crowd:push()
-  local those, left = self.rows, {}
+  local those = self.rows
   local shared = terms.pack(self.program, those.groups)
-  if not open[self] then return left end -- a script's function has cancelled it
+  if not open[self] then return {} end -- a script's function has cancelled it
   local seats, changes = those:news()
   mirror.flush()
   local unsure = host.push_crowd(self.key, those.count, seats, changes, #those.groups, shared)
-  for _, row in packing.rows(unsure, 1) do left[#left + 1] = those.records[row + 1] end
-  return left[1] and steps.among(left, { steps = self.filters }) or left
+  if unsure ~= self.unsure or seats ~= "" then
+    self.unsure, self.left = unsure, {}
+    for _, row in packing.rows(unsure, 1) do table.insert(self.left, those.records[row + 1]) end
+  end
+  return self.left[1] and self.filters[1] and steps.among(self.left, { steps = self.filters }) or self.left
 end
 
 return crowd

@@ -9,8 +9,8 @@ local hooks = require "hooks"
 local host = require "host"
 local kinds = require "kinds"
 local mirror = require "mirror"
+local motion = require "motion"
 local origin = require "origin"
-local packing = require "packing"
 
 local pushing = {}
 
@@ -59,9 +59,10 @@ local function numbers_of(force, x, records)
     return values
   end
   values = expressions.values(CALL, x, records, function(record, raise) report_once(force, x, record, raise) end)
-  for index, record in ipairs(records) do
+  for index = 1, #records do
     local value = values[index]
     if value and not in_range(value) then
+      local record = records[index]
       values[index] = nil
       report_once(force, x, record, function() reject(x, value, record) end)
     end
@@ -71,13 +72,10 @@ end
 
 local function push_each(force, records)
   local xs, ys = numbers_of(force, force.arguments[2], records), numbers_of(force, force.arguments[3], records)
-  local rows, at = {}, 0
-  for index, record in ipairs(records) do
-    if xs[index] and ys[index] and not record.removed_at then
-      rows[at + 1], rows[at + 2], rows[at + 3], at = record._slot, xs[index], ys[index], at + 3
-    end
+  for index = 1, #records do
+    local record, fx, fy = records[index], xs[index], ys[index]
+    if fx and fy and not record.removed_at then motion.push(record, fx, fy) end
   end
-  host.push_slots(packing.pack(rows, at))
 end
 
 local function vet_names(force, those)

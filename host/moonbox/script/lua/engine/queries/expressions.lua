@@ -151,12 +151,13 @@ local function fail(call, x, record, raised)
 end
 
 --- The value of `x` for each record, at the record's index. It is nil for an entity that lacks a field that `x` uses.
---- With `on_error`, an error is not raised: that gets the record and a function that raises it, and the value is nil.
+--- So it is after an error, if there is an `on_error`, which gets the record and a function that raises the error.
 function expressions.values(call, x, records, on_error)
   local expression = type(x) == "string" and compile(call, x)
   local run = expression and expression.run or x
   local values, handler, lacking = {}, handler_for(run, expression), 0
-  for index, record in ipairs(records) do
+  for index = 1, #records do
+    local record = records[index]
     local ok, value = xpcall(run, handler, expression and record or record.object)
     if ok then
       values[index] = value
