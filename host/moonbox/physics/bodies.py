@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pymunk
 
-from moonbox.physics import hulls
+from moonbox.physics import hulls, natives
 from moonbox.physics.specs import DYNAMIC, KINEMATIC, STATIC, BodySpec, Point, ShapeSpec
 from moonbox.physics.world import ANY, World
 
@@ -36,8 +36,8 @@ class Body:
         self.world = world
         self.spec = spec
         self.parts: tuple[ShapeSpec, ...] = ()
-        self.shapes: list[pymunk.Shape] = []
-        self.native = pymunk.Body(spec.mass, spec.moment, _TYPES[spec.type])
+        self.shapes: tuple[pymunk.Shape, ...] = ()
+        self.native = natives.Body(spec.mass, spec.moment, _TYPES[spec.type])
         if spec.centre_x or spec.centre_y:
             self.native.center_of_gravity = spec.centre_x, spec.centre_y
 
@@ -70,7 +70,7 @@ class Body:
             return
         self._drop_shapes()
         self.parts = parts
-        self.shapes = [self._make_shape(part) for part in parts]
+        self.shapes = tuple(map(self._make_shape, parts))
         self.world.space.add(*self.shapes)
         self._settle()
 
@@ -118,11 +118,11 @@ class Body:
         shape: pymunk.Shape
         match part.points:
             case (centre,):
-                shape = pymunk.Circle(self.native, part.radius, centre)
+                shape = natives.Circle(self.native, part.radius, centre)
             case (start, end):
-                shape = pymunk.Segment(self.native, start, end, part.radius)
+                shape = natives.Segment(self.native, start, end, part.radius)
             case _:
-                shape = pymunk.Poly(self.native, part.points, radius=part.radius)
+                shape = natives.Poly(self.native, part.points, radius=part.radius)
         # pymunk multiplies the two surfaces' values, so square roots give their geometric mean.
         shape.friction = math.sqrt(part.friction)
         if part.restitution:
@@ -142,7 +142,7 @@ class Body:
             self.world.statics.remove(self.shapes)
         self.world.space.remove(*self.shapes)
         for shape in self.shapes:
-            shape.body = None  # the body would keep it for ever
+            shape.body = None
 
     def _settle(self) -> None:
         if self.spec.type == STATIC:

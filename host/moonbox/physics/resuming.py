@@ -12,6 +12,8 @@ _STEPS = 30
 
 
 def warm_up(world: World) -> None:
+    if not world.natives:
+        return
     motion = world.mirror.motion.copy()
     still = motion.copy()
     still[:, VX:] = 0  # or a body would meet now what it should meet in the next tick

@@ -3,6 +3,7 @@
 A rule is a Python callback inside the step, so it is set only for the pairs of traits that need it.
 """
 
+import functools
 from enum import IntFlag
 
 import pymunk
@@ -36,6 +37,7 @@ def can_collide(first: ShapeSpec, second: ShapeSpec) -> bool:
     return bool(first.category & second.mask and second.category & first.mask)
 
 
+@functools.lru_cache(maxsize=256)
 def traits_of(part: ShapeSpec) -> Trait:
     if part.sensor:
         return Trait.SENSOR

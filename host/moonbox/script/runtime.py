@@ -15,6 +15,10 @@ from moonbox.script.modules import modules
 from moonbox.script.values import read_values
 from moonbox.script.watchdog import Watchdog
 
+# A world is mostly old objects, and a tick's garbage dies young. Left alone, Lua lets its memory double between
+# collections. The first call's 125% holds for as long as a world grows too fast for minor collections to pay.
+_COLLECTOR = b'collectgarbage("incremental", 125) collectgarbage("generational", 10, 50)'
+
 
 def _refuse_attribute(_object: object, _name: object, _is_setting: bool) -> NoReturn:
     raise AttributeError("Lua has no access to Python objects")
@@ -40,6 +44,7 @@ class Hosts(tuple[object, ...]):
 class Runtime:
     def __init__(self, hosts: Hosts, limits: Limits) -> None:
         self._lua = _new_state()
+        self._lua.execute(_COLLECTOR)
         self._watchdog = Watchdog()
         self._memory = MemoryCap(self._lua, limits.memory)
         self._escaped: BaseException | None = None

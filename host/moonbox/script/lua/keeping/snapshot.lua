@@ -1,6 +1,7 @@
 -- The world as it is now, to be put back later in the same tables and variables, so that handles stay good.
 local class = require "class"
 local environment = require "environment"
+local ledger = require "keeping.ledger"
 local sources = require "sources"
 local state = require "state"
 local world = require "keeping.world"
@@ -10,9 +11,15 @@ local snapshot = {}
 local next, type, getmetatable = next, type, debug.getmetatable
 local records, parts = state.records, class.parts
 
--- `log` is flat, to keep it small: a table, its metatable or false, how many keys it has, then each key and its value.
+local is_cache = setmetatable({}, { -- by a record's key
+  __index = function(known, key)
+    known[key] = key:byte() == 95
+    return known[key]
+  end,
+})
+
 local function walk(roots)
-  local log, size, cells, parents = {}, 0, {}, {}
+  local tables, keys, cells, parents = ledger.new(), {}, {}, {}
   local seen, pending, waiting = { [environment.globals] = true }, {}, 0
 
   local function visit(value)
@@ -24,18 +31,17 @@ local function walk(roots)
   end
 
   local function note_table(node, is_record)
-    local head, meta = size + 3, getmetatable(node)
-    log[size + 1], log[size + 2], size = node, meta or false, head
-    log[head] = 0
+    local count, meta = 0, getmetatable(node)
     for key, value in next, node do
-      if not (is_record and key:byte() == 95) then
-        log[size + 1], log[size + 2], size = key, value, size + 2
+      if not (is_record and is_cache[key]) then
+        count = count + 1
+        keys[count] = key
         local kind = type(value)
         if kind == "table" or kind == "function" then visit(value) end
         if not is_record then visit(key) end
       end
     end
-    log[head] = (size - head) // 2
+    tables:note(node, keys, count)
     if meta and not is_record then visit(class.of(node) or meta) end
   end
 
@@ -71,7 +77,7 @@ local function walk(roots)
       note_table(node, not record and records[rawget(node, "object")] == node)
     end
   end
-  return { log = log, cells = cells, parents = parents }
+  return { tables = tables:close(), cells = cells, parents = parents }
 end
 
 function snapshot.take()
@@ -81,21 +87,10 @@ function snapshot.take()
   return taken
 end
 
-local function restore_tables(log)
-  local at = 1
-  while log[at] do
-    local node, count = log[at], log[at + 2]
-    for key in next, node do rawset(node, key, nil) end
-    for index = at + 3, at + 2 + 2 * count, 2 do rawset(node, log[index], log[index + 1]) end
-    debug.setmetatable(node, log[at + 1] or nil)
-    at = at + 3 + 2 * count
-  end
-end
-
 --- A coroutine cannot be wound back, and goes on from where it is.
 function snapshot.restore(taken)
   world.clear()
-  restore_tables(taken.log)
+  taken.tables:restore()
   for _, cell in ipairs(taken.cells) do debug.setupvalue(cell[1], cell[2], cell[3]) end
   for subject, parent in next, taken.parents do class.set_parent(subject, parent or nil) end
   environment.replace_world(taken.globals)

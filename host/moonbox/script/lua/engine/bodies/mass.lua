@@ -7,6 +7,8 @@ local UNIT_AREA = 32 * 32 -- square pixels that weigh 1 at density 1
 local UNIT_SPREAD = UNIT_AREA / 6 -- a body with no shape turns as that square would
 local LEAST = 1e-9
 
+local last = {} -- the last answer, which the next of a crowd can share
+
 local function work_out(body)
   local total, x, y, second = 0, 0, 0, 0
   for _, shape in ipairs(body.shapes) do
@@ -22,7 +24,12 @@ local function work_out(body)
   end
   local weight = body.mass or total > 0 and math.max(total, LEAST) or 1
   local spread = total > 0 and second / total or UNIT_SPREAD
-  return { weight, body.rotinertia or math.max(weight * spread, LEAST), x, y }
+  local moment = body.rotinertia or math.max(weight * spread, LEAST)
+  local is_as_last = last[1] == weight and last[2] == moment and last[3] == x and last[4] == y
+  if not (is_as_last and math.type(last[1]) == math.type(weight) and math.type(last[2]) == math.type(moment)) then
+    last = { weight, moment, x, y }
+  end
+  return last
 end
 
 --- Mass, moment, and the centre of mass in the body's frame. mirror.reshaped forgets the cached answer.

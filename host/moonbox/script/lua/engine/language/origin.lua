@@ -20,6 +20,7 @@ local DEEPEST = 60 -- calls
 
 local running = setmetatable({}, { __mode = "k" }) -- the innermost file that each coroutine is loading
 local line_ids = {}
+local places = {} -- by site: a metatable, which the births of a loop share
 
 --- Notes that this coroutine now runs a file's top level, or none. Gives the file that it ran before.
 function origin.enter(file, is_new_run)
@@ -27,7 +28,7 @@ function origin.enter(file, is_new_run)
   local outer = running[thread]
   running[thread] = file
   if is_new_run then origin.births[file], origin.draws[file] = {}, {} end
-  if not file then line_ids = {} end
+  if not file then line_ids, places = {}, {} end
   return outer
 end
 
@@ -41,17 +42,28 @@ function origin.line_id(file, line)
   return ids[line]
 end
 
+-- Asking for a frame's source costs many times what asking for its function does.
+local definitions = setmetatable({}, {
+  __mode = "k",
+  __index = function(known, callee)
+    local defined = debug.getinfo(callee, "S")
+    known[callee] = { source = defined.source, is_main = defined.what == "main", is_engine = sources.is_engine(defined) }
+    return known[callee]
+  end,
+})
+
 -- The lines that led here, outermost first. Those in classes' methods are left out: an edit there moves nothing.
 local function site_in(file)
   local site, innermost, outermost = "", nil, nil
   for level = 3, DEEPEST do
-    local frame = debug.getinfo(level, "Sl")
+    local frame = debug.getinfo(level, "fl")
     if not frame then break end
-    local script = sources.script(frame.source)
+    local defined = definitions[frame.func]
+    local script = not defined.is_engine and sources.script(defined.source)
     if script == file or script and not origin.class_files[script] then
       outermost = origin.line_id(script, frame.currentline)
       site, innermost = outermost .. " " .. site, innermost or outermost
-      if script == file and frame.what == "main" then break end
+      if script == file and defined.is_main then break end
     end
   end
   return site, outermost, innermost
@@ -61,7 +73,9 @@ function origin.note_birth(record)
   local file = running[coroutine.running()]
   if not file then return end
   local site, line = site_in(file)
-  table.insert(origin.births[file], { record = record, site = site, line = line })
+  local place = places[site] or { __index = { site = site, line = line } }
+  places[site] = place
+  table.insert(origin.births[file], setmetatable({ record = record }, place))
 end
 
 function origin.note_class(subject)
