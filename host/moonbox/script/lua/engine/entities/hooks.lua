@@ -21,7 +21,6 @@ local all_hear = false
 local suspended = setmetatable({}, { __mode = "k" }) -- error reports by hook name, by record
 
 hooks.suspended = suspended
-hooks.one_by_one = false -- whether `each` goes through `tell`, which can then be timed
 
 -- A shared entity's hooks, timers and listeners run on the server, and so do its components'.
 local function is_servers(record, name)
@@ -141,7 +140,8 @@ end
 
 local at -- the place in a roster of the entity whose turn it is
 
-local function call_from(entities, first, last, name, argument)
+-- tools/meter.lua stands in for this and for `run`, so both are called through `hooks`. It also needs the records.
+function hooks.call_from(entities, first, last, name, argument)
   local turn = guard.turn
   for index = first, last do
     local entity = entities[index]
@@ -159,12 +159,12 @@ function hooks.each(name, argument)
   local listed = those:list()
   local index, last, plain = 1, #listed, those.shortcuts
   while index <= last do
-    if not plain[index] or guard.has_suspects or hooks.one_by_one then
+    if not plain[index] or guard.has_suspects then
       if those.members[listed[index]] then hooks.tell(listed[index], name, argument) end
       index = index + 1
     else
       guard.enter()
-      local ok, result = xpcall(call_from, errors.capture, plain, index, last, name, argument)
+      local ok, result = xpcall(hooks.call_from, errors.capture, plain, index, last, name, argument, listed)
       local failed = not ok and listed[at].object[name]
       guard.leave(failed)
       if failed then suspend(listed[at], name, failed, result) end
