@@ -1,0 +1,119 @@
+"""Times 5,000 spinning sprites in a window, in moonbox and in LÖVE, and counts them in the pixels on the screen."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+from PIL import ImageGrab
+
+from xvfb import NoXvfbError, Server, xvfb
+
+HERE = Path(__file__).resolve().parent
+
+# As in scenes/draw.lua.
+SPRITES, COLUMNS = 5000, 100
+LEFT, BOTTOM, ACROSS, UP = 46, 17, 12, 14
+TURN = 2 / 60  # radians a tick
+HALVES = ((255, 120, 40), (40, 200, 255))  # the colours of spinner.png's right and left
+BACKGROUND = (30, 35, 48)
+
+LONGEST_RUN = 300  # seconds
+LONGEST_WAIT = 2  # seconds, for the last frame to reach the screen
+
+
+class DrawingError(Exception):
+    """An engine could not run the scene."""
+
+
+class Timing(NamedTuple):
+    ms_per_frame: float
+    found: int
+    cpu_ms_per_frame: float  # of all the engine's threads, and the X server's
+
+
+def run_moonbox(ticks: int) -> tuple[float, float]:
+    """Milliseconds a frame, and how many sprites were found. Raises NoXvfbError or DrawingError."""
+    return time_moonbox(ticks)[:2]
+
+
+def run_love(ticks: int) -> tuple[float, float]:
+    return time_love(ticks)[:2]
+
+
+def time_moonbox(frames: int) -> Timing:
+    scene = str(HERE / "scenes" / "draw.lua")
+    return time_frames([sys.executable, "-m", "moonbox", "run", scene, "--fast", "--arg", f"frames={frames}"], frames)
+
+
+def time_love(frames: int) -> Timing:
+    return time_frames(["love", str(HERE / "love_draw"), str(frames)], frames)
+
+
+def time_frames(command: list[str], frames: int) -> Timing:
+    """The command says "start" as its second tick begins, and "end" `frames` ticks later. That tick is its last."""
+    with (
+        xvfb() as server,
+        tempfile.TemporaryFile("w+") as said,
+        subprocess.Popen(
+            command, env=server.environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=said, text=True
+        ) as engine,
+    ):
+        alarm = threading.Timer(LONGEST_RUN, engine.kill)
+        alarm.start()
+        try:
+            start, end = (clocks_at(word, engine, server, said) for word in ("start", "end"))
+            wall, cpu = ((after - before) * 1000 / frames for before, after in zip(start, end, strict=True))
+            return Timing(wall, count_once_shown(server, frames + 2), cpu)
+        finally:
+            alarm.cancel()
+            engine.terminate()
+
+
+def clocks_at(word: str, engine: subprocess.Popen[str], server: Server, said: IO[str]) -> tuple[float, float]:
+    assert engine.stdout
+    if f"{word}\n" not in engine.stdout:
+        said.seek(0)
+        raise DrawingError(f"It exited with status {engine.wait()}.\n{said.read().strip()}")
+    return time.perf_counter(), cpu_seconds(engine.pid) + cpu_seconds(server.pid)
+
+
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def count_once_shown(server: Server, ticks: int) -> int:
+    deadline = time.monotonic() + LONGEST_WAIT
+    while (found := count(np.asarray(ImageGrab.grab(xdisplay=server.display)), ticks)) < SPRITES:
+        if time.monotonic() > deadline:
+            break
+        time.sleep(0.05)
+    return found
+
+
+def count(screen: np.typing.NDArray[np.uint8], ticks: int) -> int:
+    """How many sprites have both their halves, at their full size and turned as far as `ticks` ticks turn them."""
+    index = np.arange(SPRITES)[:, None, None]
+    dx, dy = np.meshgrid(np.arange(-6, 6), np.arange(-6, 6))
+    cells = screen[::-1][BOTTOM + index // COLUMNS * UP + dy, LEFT + index % COLUMNS * ACROSS + dx, :3]
+    # Each pixel is some of each half's colour over the background.
+    shares = (cells - np.array(BACKGROUND)) @ np.linalg.pinv(np.subtract(HALVES, BACKGROUND))
+    areas = shares.sum(axis=(1, 2))
+    pointing = ((shares[..., 0] - shares[..., 1]) * (dx + 0.5 + (dy + 0.5) * 1j)).sum(axis=(1, 2))
+    error = np.angle(pointing * np.exp(-1j * (index.ravel() + ticks * TURN)))
+    return int(((np.abs(areas - 32) < 6).all(axis=1) & (np.abs(error) < 0.2)).sum())
+
+
+if __name__ == "__main__":
+    try:
+        for name, measure in (("moonbox", time_moonbox), ("LÖVE", time_love)):
+            wall, found, cpu = measure(400)
+            print(f"{name:<8}{wall:6.2f} ms a frame {cpu:6.2f} ms of CPU   {found:,} sprites found")
+    except (NoXvfbError, DrawingError, FileNotFoundError) as error:
+        sys.exit(str(error))
