@@ -13,4 +13,5 @@ files["scripts"] = script
 files["tests"] = script
 files["benchmarks"] = script
 files["benchmarks/love"] = { std = "luajit+love" }
+files["benchmarks/love_draw"] = { std = "luajit+love" }
 files["entities/Entity.lua"] = { unused_args = false } -- its empty hooks name their arguments
