@@ -98,7 +98,9 @@ class Session:
             if window:
                 self.simulation.devices.feed(window.poll())
                 window.play(self.simulation.devices.take_cues())
-                window.draw(self.simulation.frame() if fast else self.frame(clock.blend))
+                window.start_drawing(self.simulation.frame() if fast else self.frame(clock.blend))
+                if not (fast and due):  # else the next tick comes at once, and runs while this frame is drawn
+                    window.show()
             rest = 0 if fast and due else _SHORTEST_FRAME if window else clock.until_next
             self._serve(start + rest)
 

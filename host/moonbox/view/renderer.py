@@ -7,6 +7,7 @@ from moonbox.frame import Frame
 from moonbox.view.batch import Batch
 from moonbox.view.marks import Marks
 from moonbox.view.notices import lay_out
+from moonbox.view.programs import Programs
 from moonbox.view.viewport import Viewport
 
 BACKGROUND = (30, 35, 48)
@@ -19,10 +20,11 @@ class Renderer:
     """
 
     def __init__(self) -> None:
-        self._world = Batch()
-        self._overlay = Batch()
+        programs = Programs()
+        self._world = Batch(programs)
+        self._overlay = Batch(programs)
         self._marks = Marks()
-        self._notices = Batch()
+        self._notices = Batch(programs)
 
     def draw(self, frame: Frame, size: tuple[int, int], density: float) -> None:
         gl.glViewport(0, 0, *size)
@@ -36,6 +38,9 @@ class Renderer:
         free = (size[0] - left - right, size[1] - bottom - top)
         corner = Viewport(size, size[0] / 2 - left, size[1] / 2 - bottom, 1)
         self._notices.draw(*lay_out(tuple(frame.notices), free, density), corner)
+
+    def flush(self) -> None:
+        gl.glFlush()
 
     def capture(self, frame: Frame, size: tuple[int, int], density: float) -> Image.Image:
         """Draw into a buffer of its own: a window's pixels are undefined where it is hidden or covered."""

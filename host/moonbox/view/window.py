@@ -22,6 +22,7 @@ class Window:
         if not has_display():
             raise ViewError("There is no display to open a window on. Set DISPLAY, or use --headless.")
         self.closed = False
+        self._is_unshown = False  # whether a frame has been started, and is not on the screen yet
         with starting_gl():
             self._native = native_window(WINDOW_SIZE, title, visible=True, vsync=vsync)
             from moonbox.view.controls import Controls
@@ -36,7 +37,7 @@ class Window:
         """Handle the events that have arrived, without waiting, and give those of the keys and the mouse."""
         if self._native.context:
             with drawing():
-                self._native.switch_to()
+                self._make_current()
                 self._native.dispatch_events()
         return self._controls.take()
 
@@ -46,11 +47,26 @@ class Window:
 
     def draw(self, frame: Frame) -> None:
         """Show a frame. With vsync, this waits for the screen."""
+        self.start_drawing(frame)
+        self.show()
+
+    def start_drawing(self, frame: Frame) -> None:
+        """Hand a frame to OpenGL, which draws it while the caller goes on. `show`, or the next frame, shows it."""
+        self.show()
         if self._native.context:
             with drawing():
-                self._native.switch_to()
+                self._make_current()
                 self._renderer.draw(frame, self._size(), self._native.scale)
                 self._draw_over()
+                self._renderer.flush()
+                self._is_unshown = True
+
+    def show(self) -> None:
+        """Wait for the frame that was started, if there is one, and put it on the screen."""
+        if self._is_unshown and self._native.context:
+            self._is_unshown = False
+            with drawing():
+                self._make_current()
                 self._native.flip()
 
     def capture(self, frame: Frame) -> Image:
@@ -58,7 +74,7 @@ class Window:
         if not self._native.context:
             raise ViewError("The window is closed, so there is nothing to capture.")
         with drawing():
-            self._native.switch_to()
+            self._make_current()
             return self._renderer.capture(frame, self._size(), self._native.scale)
 
     def close(self) -> None:
@@ -69,6 +85,12 @@ class Window:
 
     def _draw_over(self) -> None:
         """For a subclass, to add to each frame."""
+
+    def _make_current(self) -> None:
+        from pyglet import gl
+
+        if gl.current_context is not self._native.context:  # asking again is a round trip to the X server
+            self._native.switch_to()
 
     def _size(self) -> tuple[int, int]:
         width, height = self._native.get_framebuffer_size()

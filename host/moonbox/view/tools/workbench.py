@@ -45,7 +45,7 @@ class Workbench(Window):
             events.append(desk.pointer)
         return [desk.lens.under(event) if isinstance(event, Pointer) else event for event in events]
 
-    def draw(self, frame: Frame) -> None:
+    def start_drawing(self, frame: Frame) -> None:
         desk = self._desk
         desk.camera = frame.camera
         if self._wants_panels and desk.status.enabled and not self._panels:
@@ -60,7 +60,7 @@ class Workbench(Window):
                 notices=[*frame.notices, *desk.notices()],
                 margins=margins,
             )
-        super().draw(frame)
+        super().start_drawing(frame)
 
     def close(self) -> None:
         if self._panels and self._native.context:
