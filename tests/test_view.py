@@ -212,6 +212,65 @@ class TestSprites:
         assert width.value <= 1024
 
 
+def draw_as_hardware_does(monkeypatch, shown):
+    """With quads and the linear filter alone."""
+    from moonbox.view import programs, renderer
+
+    view.render(frame())  # which makes its context current
+    monkeypatch.setattr(programs, "is_software", lambda: False)
+    return renderer.Renderer().capture(shown, (1280, 720), density=1)
+
+
+def difference(first, second):
+    return np.abs(np.asarray(first).astype(int) - np.asarray(second)).max()
+
+
+@pytest.mark.usefixtures("gl")
+class TestShortCuts:
+    NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (8, 8, 4), np.uint8))
+
+    def scatter(self, count):
+        """Poses all over the view, and just beyond its edges."""
+        return np.random.default_rng(1).uniform((-8, -8, 0), (1288, 728, 7), (count, 3)).tolist()
+
+    def test_small_shapes_look_the_same_in_software(self, monkeypatch):
+        shown = frame(*(box(x, y, 14, 9, RED, angle, corner=3) for x, y, angle in self.scatter(2000)))
+        assert difference(view.render(shown), draw_as_hardware_does(monkeypatch, shown)) <= 3
+
+    def test_a_crowd_of_sprites_looks_the_same_in_software(self, monkeypatch):
+        shown = frame(*(sprite(x, y, 8, 8, angle) for x, y, angle in self.scatter(2000)), sprites=[self.NOISE])
+        assert difference(view.render(shown), draw_as_hardware_does(monkeypatch, shown)) <= 255 * 2 / 30
+
+    @pytest.mark.parametrize("turns", range(4))
+    def test_each_of_a_crowd_at_its_own_size_is_exact(self, turns):
+        noise = self.NOISE.convert("RGB")
+        crowd = [sprite(4 + n % 20 * 8, 4 + n // 20 * 8, 8, 8, turns * math.pi / 2) for n in range(400)]
+        picture = area(draw(*crowd, sprites=[noise.convert("RGBA")]), 0, 0, 160, 160)
+        assert np.array_equal(picture, np.tile(noise.rotate(turns * 90), (20, 20, 1)))
+
+    @pytest.mark.parametrize("shift", [0, 0.3, 0.5])
+    def test_small_tiles_meet_a_large_one_with_no_seam_and_no_overlap(self, shift):
+        tiles = [(100, 100, 64), (136, 100, 8), (144, 100, 8), (64, 100, 8), (100, 136, 8), (100, 64, 8)]
+        pieces = [sprite(x + shift, y + shift, side, side, alpha=128) for x, y, side in tiles]
+        counts = sorted(count for count, _ in draw(*pieces, sprites=[flat(RED)]).getcolors())
+        assert counts[:-1] == [64 * 64 + 5 * 8 * 8]
+
+    @pytest.mark.parametrize("count", [6, 60])
+    def test_sprites_and_shapes_of_any_size_keep_their_order(self, count):
+        kinds = [lambda x: box(x, 99, 10, 10, BLUE), lambda x: sprite(x, 99, 10, 90), lambda x: sprite(x, 99, 10, 10)]
+        picture = draw(*(kinds[n % 3](50 + 5 * n) for n in range(count)), sprites=[flat(GREEN)])
+        assert [at(picture, 47 + 5 * n, 99) for n in range(count)] == [BLUE, GREEN, GREEN] * (count // 3)
+
+    def test_a_piece_shows_though_its_entity_is_out_of_sight(self):
+        far_box = piece(Kind.BOX, (-5000, 100, 0), (5100, 0, 10, 10, 0, 0), RED)
+        far_corner = piece(Kind.TRIANGLE, (640, 9000, 0), (-900, 0, 900, 0, 0, -8700), GREEN)
+        picture = draw(box(-500, 0, 20, 20, WHITE), far_box, far_corner, box(1283, 50, 10, 10, BLUE))
+        assert [at(picture, *point) for point in [(100, 100), (640, 500), (1279, 50)]] == [RED, GREEN, BLUE]
+
+    def test_a_frame_with_nothing_in_sight_is_all_background(self):
+        assert colors(draw(box(-500, 0, 20, 20, WHITE))) == {BACKGROUND}
+
+
 @pytest.mark.usefixtures("gl")
 class TestNotices:
     def test_a_hint_stays_at_the_top_left_wherever_the_camera_is(self):
@@ -315,6 +374,23 @@ def test_a_real_window_rescales_when_resized_and_ignores_escape(xvfb):
         assert np.allclose(np.asarray(ImageGrab.grab((0, 0, 640, 600))), np.asarray(picture), rtol=0, atol=1)
         window.close()
         assert window.closed
+    """
+    run_python(code, xvfb)
+
+
+def test_a_frame_that_was_started_is_shown_by_the_next(xvfb):
+    code = """
+        from PIL import ImageGrab
+
+        window = view.open_window("moonbox", vsync=False)
+        window.poll()
+        for color in (RED, GREEN):
+            window.start_drawing(frame(box(640, 360, 80, 80, color)))
+        window.poll()
+        assert ImageGrab.grab().getpixel((640, 360)) == RED
+        window.show()
+        window.poll()
+        assert ImageGrab.grab().getpixel((640, 360)) == GREEN
     """
     run_python(code, xvfb)
 

@@ -9,20 +9,26 @@ from pyglet import gl
 from moonbox.view.shelves import Shelves
 
 Region = tuple[int, int, int, int]  # left, top, width and height, in texels
+_Key = tuple[int, tuple[int, int], int]
 
 _FIRST_SIDE = 512
 _MOST_TEXELS = 8192 * 8192  # 256 MiB; rather than pass it, the largest pictures lose detail
 
 
 class Request(NamedTuple):
-    """A picture, and the size to store it at."""
+    """A picture, the size to shrink it to, and how many times to enlarge that, as a linear filter would."""
 
     picture: Image.Image
-    size: tuple[int, int]
+    shrunk: tuple[int, int]
+    enlargement: int = 1
 
     @property
-    def key(self) -> tuple[int, tuple[int, int]]:
-        return id(self.picture), self.size
+    def size(self) -> tuple[int, int]:
+        return self.shrunk[0] * self.enlargement, self.shrunk[1] * self.enlargement
+
+    @property
+    def key(self) -> _Key:
+        return id(self.picture), self.shrunk, self.enlargement
 
 
 class Atlas:
@@ -41,9 +47,13 @@ class Atlas:
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_S, gl.GL_CLAMP_TO_EDGE)
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_T, gl.GL_CLAMP_TO_EDGE)
-        self._regions: dict[tuple[int, tuple[int, int]], Region] = {}
+        self._regions: dict[_Key, Region] = {}
         self._held: dict[int, Image.Image] = {}  # so that no new picture takes the id of one in _regions
         self._start_afresh([])
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._shelves.size
 
     def bind(self) -> None:
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture)
@@ -63,7 +73,8 @@ class Atlas:
         if corner is None:
             return False
         # Premultiplied first, so that the colour of clear pixels never seeps into their neighbours.
-        texels = request.picture.convert("RGBa").resize(size, Image.Resampling.BOX).tobytes()
+        shrunk = request.picture.convert("RGBa").resize(_capped(request.shrunk, max(size)), Image.Resampling.BOX)
+        texels = shrunk.resize(size, Image.Resampling.BILINEAR).tobytes()
         gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, *corner, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, texels)
         self._regions[request.key] = (*corner, *size)
         return True

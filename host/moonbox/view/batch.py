@@ -10,16 +10,16 @@ from PIL.Image import Image
 from pyglet import gl
 
 from moonbox.frame import Kind
-from moonbox.view.atlas import Atlas, Request
-from moonbox.view.buffers import Quads, Table
-from moonbox.view.programs import LOOKS_UNIT, POSES_UNIT, Content, Programs
+from moonbox.view.atlas import Atlas
+from moonbox.view.buffers import Table, Vertices
+from moonbox.view.copies import choose_copies
+from moonbox.view.programs import LARGEST_POINT, LOOKS_UNIT, POSES_UNIT, Needs, Programs
 from moonbox.view.viewport import Viewport
 
 # The columns of a look, as piece.vert reads them.
 _COLOR, _GEOMETRY, _KIND, _REGION = slice(0, 4), slice(4, 10), 10, slice(12, 16)
 
-_MOST_HALVINGS = 15
-_MOST_RUNS = 16  # of sprites and of shapes; past it, one draw serves both
+_MOST_RUNS = 16  # of pieces with the same needs; past it, one draw serves them all
 _SOFT_EDGE = 2  # pixels that a piece may cover beyond its outline
 
 
@@ -28,7 +28,7 @@ class Batch:
 
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
-        self._quads = Quads()
+        self._vertices = Vertices()
         self._poses, self._looks = Table(POSES_UNIT), Table(LOOKS_UNIT)
         self._atlas = Atlas()
 
@@ -38,7 +38,7 @@ class Batch:
         self._octave = 0.0
 
         # Of each piece.
-        self._is_sprite: NDArray[np.bool_] = np.zeros(0, bool)
+        self._needs: NDArray[np.uint8] = np.zeros(0, np.uint8)
         self._reach: NDArray[np.float64] = np.zeros(0)
 
     def draw(
@@ -57,9 +57,9 @@ class Batch:
         self._atlas.bind()
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)  # colours are premultiplied
-        for content, first, end in _runs(self._is_sprite[shown]):
-            self._programs.use(content, viewport)
-            self._quads.draw(first, end)
+        for needs, first, end in _runs(self._needs[shown]):
+            self._programs.use(needs, viewport, self._atlas.size)
+            (self._vertices.draw_quads if needs & Needs.LARGE else self._vertices.draw_points)(first, end)
 
     def _send_poses(self, poses: NDArray[np.float64], viewport: Viewport) -> NDArray[np.intp]:
         """Gives the pieces that may be in sight."""
@@ -77,49 +77,45 @@ class Batch:
         return shown
 
     def _send_looks(self, pieces: NDArray[np.void], sprites: Mapping[int, Image], octave: float) -> None:
+        geometry, kind, is_software = pieces["geometry"], pieces["kind"], self._programs.is_software
         looks = np.zeros((len(pieces), _REGION.stop), np.float32)
-        looks[:, _COLOR], looks[:, _GEOMETRY], looks[:, _KIND] = pieces["color"], pieces["geometry"], pieces["kind"]
+        looks[:, _COLOR], looks[:, _GEOMETRY], looks[:, _KIND] = pieces["color"], geometry, kind
+        needs = np.full(len(pieces), Needs.SHAPES, np.uint8)
 
-        is_sprite = pieces["kind"] == Kind.SPRITE
-        keys, picture_of = np.unique(pieces["sprite"][is_sprite], return_inverse=True)
+        chosen = np.flatnonzero(kind == Kind.SPRITE)
+        keys, picture_of = np.unique(pieces["sprite"][chosen], return_inverse=True)
         pictures = {int(key): sprites[int(key)] for key in keys}
-        drawn_sizes = np.abs(pieces["geometry"][is_sprite, 2:4]) * 2 * 2**octave
-        looks[is_sprite, _REGION] = self._regions(list(pictures.values()), picture_of, drawn_sizes)
+        drawn_sizes = np.abs(geometry[chosen, 2:4]) * 2 * 2**octave
+        requests, request_of = choose_copies(list(pictures.values()), picture_of, drawn_sizes, is_software)
+        looks[chosen, _REGION] = np.array(self._atlas.place(requests), np.float32).reshape(-1, 4)[request_of]
+        filters = np.array([Needs.FILTER * (request.enlargement == 1) for request in requests], np.uint8)
+        needs[chosen] = (filters | np.uint8(Needs.SPRITES))[request_of]
+        needs[~(_fits_a_point(pieces, 2**octave) & is_software)] |= np.uint8(Needs.LARGE)
 
         self._looks.fill(looks)
         self._pieces, self._pictures, self._octave = pieces, pictures, octave
-        self._is_sprite, self._reach = is_sprite, _reach(pieces)
+        self._needs, self._reach = needs, _reach(pieces)
 
-    def _regions(
-        self, pictures: list[Image], picture_of: NDArray[np.intp], drawn_sizes: NDArray[np.float64]
-    ) -> NDArray[np.float32]:
-        """Where each sprite finds a copy of its picture with about one texel to a pixel.
 
-        A piece has one scale all over, so choosing here does the work of mipmaps at no cost per pixel.
-        """
-        sizes = np.reshape([picture.size for picture in pictures], (-1, 2))[picture_of]
-        shrinking = np.log2(sizes / np.fmax(drawn_sizes, 1))
-        halvings = np.clip(shrinking + 0.25, 0, _MOST_HALVINGS).astype(np.intp)  # leaves 0.84 to 1.68 texels a pixel
-        choices = (len(pictures), _MOST_HALVINGS + 1, _MOST_HALVINGS + 1)
-        distinct, request_of = np.unique(np.ravel_multi_index((picture_of, *halvings.T), choices), return_inverse=True)
-        requests = [
-            Request(pictures[index], (max(pictures[index].width >> x, 1), max(pictures[index].height >> y, 1)))
-            for index, x, y in np.transpose(np.unravel_index(distinct, choices)).tolist()
-        ]
-        return np.array(self._atlas.place(requests), np.float32).reshape(-1, 4)[request_of]
+def _fits_a_point(pieces: NDArray[np.void], scale: float) -> NDArray[np.bool_]:
+    half_width, half_height = pieces["geometry"][:, 2:4].T
+    is_small = half_width**2 + half_height**2 <= (LARGEST_POINT / 2 / scale) ** 2
+    return np.asarray(is_small & (pieces["kind"] != Kind.TRIANGLE))
 
 
 def _reach(pieces: NDArray[np.void]) -> NDArray[np.float64]:
     """No point of a piece is further than this from its entity."""
     a, b, c, d, e, f = pieces["geometry"].T
     first, second, third = np.sqrt(a * a + b * b), np.sqrt(c * c + d * d), np.sqrt(e * e + f * f)
-    return np.where(pieces["kind"] == Kind.TRIANGLE, np.maximum(np.maximum(first, second), third), first + second)
+    furthest_corner = np.maximum(np.maximum(first, second), third)
+    return np.asarray(np.where(pieces["kind"] == Kind.TRIANGLE, furthest_corner, first + second))
 
 
-def _runs(is_sprite: NDArray[np.bool_]) -> Iterator[tuple[Content, int, int]]:
-    changes = np.flatnonzero(is_sprite[1:] != is_sprite[:-1]) + 1
+def _runs(needs: NDArray[np.uint8]) -> Iterator[tuple[int, int, int]]:
+    """The needs of each run of pieces, its first, and the one after its last."""
+    changes = np.flatnonzero(needs[1:] != needs[:-1]) + 1
     if len(changes) >= _MOST_RUNS:
-        yield Content.BOTH, 0, len(is_sprite)
-    elif len(is_sprite):
-        for first, end in pairwise([0, *changes.tolist(), len(is_sprite)]):
-            yield Content.SPRITES if is_sprite[first] else Content.SHAPES, first, end
+        yield int(np.bitwise_or.reduce(needs)), 0, len(needs)
+    elif len(needs):
+        for first, end in pairwise([0, *changes.tolist(), len(needs)]):
+            yield int(needs[first]), first, end

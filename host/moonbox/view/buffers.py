@@ -29,8 +29,8 @@ class Table:
         gl.glActiveTexture(gl.GL_TEXTURE0)
 
 
-class Quads:
-    """Vertex 4n + c is corner c of quad n. They are not instances, which a software renderer draws one at a time."""
+class Vertices:
+    """They have only numbers. They are not instances, which a software renderer draws one at a time."""
 
     def __init__(self) -> None:
         self._vertex_array, indices = gl.GLuint(), gl.GLuint()
@@ -40,7 +40,13 @@ class Quads:
         gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, indices)
         self._count = 0
 
-    def draw(self, first: int, end: int) -> None:
+    def draw_points(self, first: int, end: int) -> None:
+        gl.glBindVertexArray(self._vertex_array)
+        gl.glEnable(gl.GL_PROGRAM_POINT_SIZE)
+        gl.glDrawArrays(gl.GL_POINTS, first, end - first)
+
+    def draw_quads(self, first: int, end: int) -> None:
+        """Vertex 4n + c is corner c of quad n."""
         gl.glBindVertexArray(self._vertex_array)
         if end > self._count:
             self._count = 2 * end

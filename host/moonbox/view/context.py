@@ -7,6 +7,8 @@ from moonbox.view.display import has_display
 if TYPE_CHECKING:
     from pyglet.window import BaseWindow
 
+_LARGE_BLOCK = 16 << 20  # bytes
+
 
 def native_window(size: tuple[int, int], title: str, *, visible: bool, vsync: bool) -> "BaseWindow":
     """A pyglet window whose context is current. With no display it is an EGL surface, which nobody sees."""
@@ -34,7 +36,13 @@ def native_window(size: tuple[int, int], title: str, *, visible: bool, vsync: bo
     )
     if hasattr(window, "_event_text_symbol"):
         _name_keys_unshifted(window)
+    _keep_freed_memory()
     return window
+
+
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it stops giving each frame's buffers back to be faulted in again."""
+    bytes(_LARGE_BLOCK)
 
 
 def _name_keys_unshifted(window: Any) -> None:

@@ -3,39 +3,63 @@
 import ctypes
 from enum import IntFlag
 from importlib.resources import files
+from typing import NamedTuple
 
 from pyglet import gl
 
 from moonbox.view.viewport import Viewport
 
 POSES_UNIT, LOOKS_UNIT = 1, 2  # the atlas has texture unit 0
+LARGEST_POINT = 24  # pixels across; past it, a quad wastes fewer pixels
 
 _LONGEST_LOG = 4096  # bytes
 
 
-class Content(IntFlag):
-    """What a run of pieces has in it."""
+class Needs(IntFlag):
+    """What a shader must be able to do for a run of pieces."""
 
     SPRITES = 1
     SHAPES = 2
-    BOTH = 3
+    LARGE = 4  # draw quads; without it each piece is one point, a quarter of the work for a software renderer
+    FILTER = 8  # mix four texels for a sprite's pixel; without it the nearest will do
+
+
+class _Program(NamedTuple):
+    name: int
+    view: int  # where the uniforms are
+    atlas_size: int
 
 
 class Programs:
-    """One for each content, since a software renderer pays at every pixel for the branch that it does not take."""
+    """One for each set of needs, since a software renderer pays at every pixel for the branch that it does not take."""
 
     def __init__(self) -> None:
-        self._programs = {content: _program(content) for content in Content.__members__.values()}
-        self._views = {program: gl.glGetUniformLocation(program, b"view") for program in self._programs.values()}
+        self.is_software = is_software()
+        self._programs: dict[int, _Program] = {}
+        self._program(sum(Needs))  # so that a driver that can't is found at the start
 
-    def use(self, content: Content, viewport: Viewport) -> None:
-        program = self._programs[content]
-        gl.glUseProgram(program)
-        gl.glUniform3f(self._views[program], *viewport.size, viewport.scale)
+    def use(self, needs: int, viewport: Viewport, atlas_size: tuple[int, int]) -> None:
+        program, (width, height) = self._program(needs), viewport.size
+        margin = 0 if needs & Needs.LARGE else LARGEST_POINT  # a point is dropped once its centre leaves the viewport
+        gl.glViewport(-margin, -margin, width + 2 * margin, height + 2 * margin)
+        gl.glUseProgram(program.name)
+        gl.glUniform4f(program.view, width, height, viewport.scale, margin)
+        gl.glUniform2f(program.atlas_size, *atlas_size)
+
+    def _program(self, needs: int) -> _Program:
+        if needs not in self._programs:
+            name = _linked(needs)
+            uniforms = (gl.glGetUniformLocation(name, uniform) for uniform in (b"view", b"atlas_size"))
+            self._programs[needs] = _Program(name, *uniforms)
+        return self._programs[needs]
 
 
-def _program(content: Content) -> int:
-    header = "#version 330 core\n" + "".join(f"#define {part.name} {int(part in content)}\n" for part in Content)
+def is_software() -> bool:
+    return b"llvmpipe" in ctypes.string_at(gl.glGetString(gl.GL_RENDERER))
+
+
+def _linked(needs: int) -> int:
+    header = "#version 330 core\n" + "".join(f"#define {need.name} {int(bool(need & needs))}\n" for need in Needs)
     program: int = gl.glCreateProgram()
     for stage, name in ((gl.GL_VERTEX_SHADER, "piece.vert"), (gl.GL_FRAGMENT_SHADER, "piece.frag")):
         gl.glAttachShader(program, _shader(stage, header + (files(__package__) / name).read_text("utf-8")))

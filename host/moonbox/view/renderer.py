@@ -27,7 +27,6 @@ class Renderer:
         self._notices = Batch(programs)
 
     def draw(self, frame: Frame, size: tuple[int, int], density: float) -> None:
-        gl.glViewport(0, 0, *size)
         red, green, blue = BACKGROUND
         gl.glClearColor(red / 255, green / 255, blue / 255, 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
