@@ -16,10 +16,10 @@ FUNCTIONS = {
     3: ["min", "max"],
 }
 
-# Gives how many forces were not zero. Each entity starts every trial in the same place, and at the same speed.
+# `try` gives how many forces were not zero. Mistakes counts those that were errors, which only Lua can word.
 TRIALS = """
 Worlds[1]:SetGravity(0, 0)
-G, Wind = 3, { x = -1.5 }
+G, Wind, Mistakes = 3, { x = -1.5 }, 0
 function try(x, fields)
   local balls, expected, pushed = Entities.All(), {}, 0
   local force = Query():AddForce(x, 0)
@@ -30,7 +30,8 @@ function try(x, fields)
       e:SetPos(at % 3 - 1, at * 10 - 10):SetVelocity(at % 2, 0):SetAngle(at / 4)
       local ok, rows = pcall(function() return Query():Where { id = e:GetID() }:Select { f = x }:Rows() end)
       local f = ok and rows[1].f
-      expected[at] = type(f) == "number" and f >= -1e12 and f <= 1e12 and f or 0
+      local is_good = type(f) == "number" and f >= -1e12 and f <= 1e12
+      expected[at], Mistakes = is_good and f or 0, Mistakes + ((not ok or f and not is_good) and 1 or 0)
     end
     Sim.Step()
     for at, e in ipairs(balls) do
@@ -90,7 +91,7 @@ def test_random_expressions_agree_with_lua(game, done_in_lua, seed):
     box.eval(TRIALS)
     pushed = sum(box.eval(f"try([[{expression(chance, chance.randint(1, 3))}]], {fields(chance)})") for _ in range(250))
     assert pushed > 2000
-    assert sum(done_in_lua) < pushed / 2
+    assert sum(done_in_lua) - box.eval("Mistakes") < pushed / 4
 
 
 @pytest.mark.parametrize(
