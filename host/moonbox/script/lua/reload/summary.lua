@@ -101,13 +101,16 @@ function summary:note_edits(compared, found)
   end
 end
 
---- Likewise: the timers, listeners and systems that come or go, where no entity has them.
+--- Likewise: the timers, listeners, systems and forces that come, go or change, where no entity has them.
 function summary:note_loose(compared)
   for verb, run in ordered.pairs { added = compared.new, removed = compared.old } do
     for _, birth in ipairs(run.births) do
       local record = birth.record
-      if record._started and not (record.owner or compared.twins[record] or compared.olds[record]) then
+      local is_loose, twin = record._started and not record.owner, compared.twins[record]
+      if is_loose and not (twin or compared.olds[record]) then
         self:add(self.scene, ("%s %s"):format(record.family.noun, verb), true)
+      elseif is_loose and twin and compared:differs(record.arguments, twin.arguments) then
+        self:add(self.scene, record.family.noun .. " changed", true)
       end
     end
   end
