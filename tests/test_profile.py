@@ -124,3 +124,9 @@ def test_a_window_s_frames_are_shown_apart_from_the_ticks(game, xvfb):
     assert re.search(SHOWN, ticks)
     assert "Draw" not in ticks
     assert "Slow:Draw" in frames
+
+
+def test_a_paused_window_draws_a_frame_for_each_tick_that_is_profiled(game, xvfb):
+    said = game.run("run", stdin=":pause\n:profile 6\n:quit\n", display=xvfb).stdout
+    assert "\n6 ticks, " in said
+    assert "\n6 frames, " in said

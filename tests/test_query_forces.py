@@ -256,7 +256,9 @@ def test_a_reload_replaces_a_file_s_force_and_leaves_the_others(game):
         ("\nPush =", "\n-- Push =", [120, 120]),
     ]:
         game.edit("scripts/main.lua", old, new)
-        assert box.reload().ok
+        report = box.reload()
+        assert report.ok
+        assert ("a force" in str(report)) == (old not in ("K = 1", "bee():AddTag('a') bee()")), report
         assert pushed(box) == expected, new
     assert box.errors == []
 
