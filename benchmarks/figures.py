@@ -3,6 +3,10 @@
 from typing import NamedTuple
 
 
+class BenchmarkError(Exception):
+    """A benchmark could not run, or its result is wrong."""
+
+
 class Figure(NamedTuple):
     what: str
     value: float

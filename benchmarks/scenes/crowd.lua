@@ -15,7 +15,7 @@ function Bob:Swing()
   return math.sqrt((x - self.home_x) ^ 2 + (y - self.home_y) ^ 2 + (vx ^ 2 + vy ^ 2) / STIFFNESS)
 end
 
-Worlds[1]:SetGravity(0, 0)
+Worlds[1]:SetGravity(0, 0):SetSleeping(false)
 
 for i = 0, COLUMNS * ROWS - 1 do
   local home_x, home_y = i % COLUMNS * SPACING, i // COLUMNS * SPACING

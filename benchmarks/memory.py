@@ -1,0 +1,59 @@
+"""How much memory the whole process takes, as Linux counts it. Each measure has a new process to itself."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from figures import BenchmarkError, Figure
+from moonbox import Sandbox
+from scale import BEES, HIVE
+
+T = TypeVar("T")
+
+STATUS = Path("/proc/self/statm")
+CHURN = HIVE.with_name("churn.lua")
+FLAT = 1.05  # what an allocator's own comings and goings amount to
+
+
+def resident_kilobytes() -> float:
+    return int(STATUS.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1024
+
+
+def of_an_entity(in_scene: int, in_play: int) -> float:
+    with Sandbox(HIVE, args={"bees": 1}) as warm:  # so that what any world needs is not counted
+        warm.step()
+        before = resident_kilobytes()
+        with Sandbox(HIVE, args={"bees": in_scene}) as box:
+            for _ in range(100):
+                box.eval(f"Hatch({in_play // 100})")
+                box.step()
+            return (resident_kilobytes() - before) / (in_scene + in_play)
+
+
+def figures() -> Iterator[Figure]:
+    if not STATUS.exists():
+        raise BenchmarkError("memory is measured on Linux only")
+    yield Figure("an entity that the scene made, of 10,000", alone(of_an_entity, BEES, 0), "KB", 5)
+    yield Figure("an entity made in play, of 10,000", alone(of_an_entity, 0, BEES), "KB", 5)
+    early, late = alone(after_churn, 5000, 100_000)
+    detail = f"{early / 1024:.1f} MB at tick 5,000, then {late / 1024:.1f}"
+    yield Figure("memory over 100,000 ticks of churn", late / early, "×", FLAT, detail)
+
+
+def after_churn(*ticks: int) -> list[float]:
+    sizes = []
+    with Sandbox(CHURN) as box:
+        for tick in ticks:
+            box.step(tick - box.eval("Sim.Tick()"))
+            sizes.append(resident_kilobytes())
+        if box.errors or box.eval("Result()") != 2000:
+            raise BenchmarkError("the churn did not last")
+    return sizes
+
+
+def alone(measure: Callable[..., T], *arguments: int) -> T:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(measure, *arguments).result()
