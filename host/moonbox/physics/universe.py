@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
 
 
 _NOBODY: Slots = np.zeros(0, np.intp)
-_STILLNESS = Outcome(np.zeros(0), _NOBODY, _NOBODY, has_moved=False)
+_STILLNESS = Outcome(np.zeros((0, 9)), _NOBODY, _NOBODY, has_moved=False)
 
 
 class Universe:

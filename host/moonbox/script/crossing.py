@@ -79,9 +79,9 @@ class Crossing:
         outcome = self._physics.step(self._take_loads() if is_pushed else None)
         if outcome.has_moved:
             self._publish_motion(outcome.lost)
-        return tuple(
-            rows.astype(float, copy=False).tobytes() for rows in (outcome.touches, outcome.ended, outcome.lost)
-        )
+        began, details = outcome.touches[:, :2].astype(np.int64), outcome.touches[:, 2:]
+        ended, lost = outcome.ended.astype(np.int64, copy=False), outcome.lost.astype(float)
+        return began.tobytes(), details.tobytes(), ended.tobytes(), lost.tobytes()
 
     def sleepers(self) -> bytes:
         return self._physics.sleepers()

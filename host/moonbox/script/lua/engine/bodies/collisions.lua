@@ -2,7 +2,6 @@
 local events = require "events"
 local hooks = require "hooks"
 local ordered = require "ordered"
-local packing = require "packing"
 local state = require "state"
 
 local collisions = {}
@@ -11,7 +10,11 @@ local collisions = {}
 state.partings = {} -- records, two by two, that are owed an end
 
 local HEARS = hooks.HEARS
-local MESSAGE = HEARS.HandleMessage
+local MESSAGE, NEEDS_CONTACT = HEARS.HandleMessage, hooks.NEEDS_CONTACT
+local unpack = string.unpack
+
+local PAIR_BYTES, DETAIL_BYTES = 2 * 8, 7 * 8
+local NONE = {}
 
 local function link(a, b)
   local touching = a._touching
@@ -44,19 +47,35 @@ function collisions.leave(record)
   for _, react in ipairs(leavers) do react(record) end
 end
 
--- Both hooks, then the message to both entities, then to the listeners that are neither.
-local function announce(type, hook, a, b, contact_a, contact_b)
+-- A step's `touches` has four items for each pair that began or stays: two records, then what each is told of it.
+-- A contact is made only for a side that would look at it, so a crowd that only counts its hits makes no tables.
+local function contact(touches, at, side)
+  local known, record = touches[at + 2 + side], touches[at + side]
+  if known or (record._hears or 0) & NEEDS_CONTACT == 0 then return known end
+  local other = touches[at + 1 - side]
+  local x, y, nx, ny, impulse, own, others = unpack("ddddddd", touches.details, at // 4 * DETAIL_BYTES + 1)
+  if record._slot > other._slot then nx, ny, own, others = -nx, -ny, others, own end
+  own, others = (record.shapes or NONE)[own] or NONE, (other.shapes or NONE)[others] or NONE
+  known = { x = x, y = y, nx = nx, ny = ny, impulse = impulse, shape = own.object, other_shape = others.object }
+  touches[at + 2 + side] = known
+  return known
+end
+
+local function tell_message(record, type, a, b, its_contact)
+  local other = rawequal(record.object, a) and b or a
+  hooks.tell(record, "HandleMessage", { type = type, a = a, b = b, other = other, contact = its_contact })
+end
+
+-- Both hooks, then the message to both entities, then to the listeners that are neither. An end has no `touches`.
+local function announce(type, hook, a, b, touches, at)
   local first, second, bit = a.object, b.object, HEARS[hook]
-  if (a._hears or 0) & bit ~= 0 then hooks.tell(a, hook, second, contact_a) end
-  if (b._hears or 0) & bit ~= 0 then hooks.tell(b, hook, first, contact_b) end
-  if (a._hears or 0) & MESSAGE ~= 0 then
-    hooks.tell(a, "HandleMessage", { type = type, a = first, b = second, other = second, contact = contact_a })
-  end
-  if (b._hears or 0) & MESSAGE ~= 0 then
-    hooks.tell(b, "HandleMessage", { type = type, a = first, b = second, other = first, contact = contact_b })
-  end
+  if (a._hears or 0) & bit ~= 0 then hooks.tell(a, hook, second, touches and contact(touches, at, 0)) end
+  if (b._hears or 0) & bit ~= 0 then hooks.tell(b, hook, first, touches and contact(touches, at, 1)) end
+  if (a._hears or 0) & MESSAGE ~= 0 then tell_message(a, type, first, second, touches and contact(touches, at, 0)) end
+  if (b._hears or 0) & MESSAGE ~= 0 then tell_message(b, type, first, second, touches and contact(touches, at, 1)) end
   if events.is_heard(type) then
-    events.broadcast({ type = type, a = first, b = second, contact = contact_a }, { [a] = true, [b] = true })
+    local msg = { type = type, a = first, b = second, contact = touches and contact(touches, at, 0) or nil }
+    events.broadcast(msg, { [a] = true, [b] = true })
   end
 end
 
@@ -71,40 +90,40 @@ function collisions.settle()
   end
 end
 
-local function contact(x, y, nx, ny, impulse, shape, other_shape)
-  return { x = x, y = y, nx = nx, ny = ny, impulse = impulse, shape = shape, other_shape = other_shape }
-end
-
--- All are read before any hook runs, since a hook may remove entities and shapes.
-local function read_begins(began)
-  local begins = {}
-  for _, first, second, x, y, nx, ny, impulse, first_shape, second_shape in packing.rows(began, 9) do
-    local a, b = state.by_slot[first], state.by_slot[second]
-    local shape_a, shape_b = a.shapes[first_shape].object, b.shapes[second_shape].object
-    local of_a = contact(x, y, nx, ny, impulse, shape_a, shape_b)
-    local of_b = contact(x, y, -nx, -ny, impulse, shape_b, shape_a)
-    begins[#begins + 1] = a.order < b.order and { a, b, of_a, of_b } or { b, a, of_b, of_a }
-  end
-  return begins
-end
-
---- Reads a step's packed rows, and gives the begins and stays for `deliver`.
+--- Reads a step's packed rows, and gives the touches for `deliver`.
+--- All are read before any hook runs, since a hook may remove entities and shapes.
 function collisions.gather(happened)
-  for _, first, second in packing.rows(happened.ended, 2) do part(state.by_slot[first], state.by_slot[second]) end
-  return read_begins(happened.began)
+  local by_slot, ended, began = state.by_slot, happened.ended, happened.began
+  for from = 1, #ended, PAIR_BYTES do
+    local first, second = unpack("i8i8", ended, from)
+    part(by_slot[first], by_slot[second])
+  end
+  local touches, at = { details = happened.details }, 1
+  for from = 1, #began, PAIR_BYTES do
+    local first, second = unpack("i8i8", began, from)
+    local a, b = by_slot[first], by_slot[second]
+    if a.order > b.order then a, b = b, a end
+    touches[at], touches[at + 1], touches[at + 2], touches[at + 3] = a, b, false, false
+    if ((a._hears or 0) | (b._hears or 0)) & NEEDS_CONTACT ~= 0 then
+      contact(touches, at, 0)
+      contact(touches, at, 1)
+    end
+    at = at + 4
+  end
+  return touches
 end
 
-function collisions.deliver(begins)
+function collisions.deliver(touches)
   collisions.settle()
-  for _, begin in ipairs(begins) do
-    local a, b = begin[1], begin[2]
+  for at = 1, #touches, 4 do
+    local a, b = touches[at], touches[at + 1]
     if a._touching and a._touching[b] then
-      hooks.tell(a, "OnCollisionStay", b.object, begin[3])
-      if not b.removed_at then hooks.tell(b, "OnCollisionStay", a.object, begin[4]) end
+      hooks.tell(a, "OnCollisionStay", b.object, contact(touches, at, 0))
+      if not b.removed_at then hooks.tell(b, "OnCollisionStay", a.object, contact(touches, at, 1)) end
     elseif a.shapes and b.shapes and not (a.removed_at or b.removed_at) then
       link(a, b)
       link(b, a)
-      announce("CollisionBegin", "OnCollisionBegin", a, b, begin[3], begin[4])
+      announce("CollisionBegin", "OnCollisionBegin", a, b, touches, at)
     end
   end
   collisions.settle()

@@ -2,6 +2,8 @@
 --
 -- The arrays have the motion of each spawned entity, and its record has a copy that `current` refreshes. Between
 -- `changing` and the next `settle`, and while the entity is in no world, the record has the truth and no `_row`.
+local class = require "class"
+local environment = require "environment"
 local host = require "host"
 local kinds = require "kinds"
 local records = require "records"
@@ -9,16 +11,38 @@ local state = require "state"
 
 local motion = {}
 
-local ENTITY, LARGEST, LEAST, type = records.ENTITY, kinds.LARGEST, -kinds.LARGEST, type
+local by_object, ENTITY, LARGEST, LEAST, type = state.records, records.ENTITY, kinds.LARGEST, -kinds.LARGEST, type
 
 -- A row is a slot plus one. See script/arrays.py for what these may hold.
 local ANGLE, X, Y, VX, VY, SPIN, FX, FY, TORQUE, MOVED = {}, {}, {}, {}, {}, {}, {}, {}, {}, {}
 local ARRAYS = { ANGLE, X, Y, VX, VY, SPIN, FX, FY, TORQUE, MOVED } -- in the order of script/crossing.py
 local BY_KEY = { angle = ANGLE, x = X, y = Y, vx = VX, vy = VY, spin = SPIN }
 
-local rows = {} -- each record's `_row`, by its entity: the getters of a crowd then never touch a record
 local changing = {} -- records
 local size, has_moved, has_pushed = 0, false, false
+
+-- In a crowd, finding each entity's record would miss the processor's cache, and cost more than all its Think. But a
+-- call is mostly about the entity of the last call or the one after it, and `owners` tells whether it is.
+local NOBODY = 0 / 0 -- equal to nothing
+local owners, last = { [0] = NOBODY, NOBODY }, 0 -- entities by `_row`; the row that was last asked for
+local can_compare = true -- no entity has an __eq, which `==` would call
+
+function class.on_equality(subject)
+  if not (can_compare and class.descends(subject, environment.built_in.Entity)) then return end
+  for row = 1, size do owners[row] = NOBODY end
+  can_compare = false
+end
+
+local function find_row(entity)
+  local row = last + 1
+  if owners[row] ~= entity then
+    local record = by_object[entity]
+    row = record and record._row
+    if not row then return nil end
+  end
+  last = row
+  return row
+end
 
 --- Makes room for so many slots, here and in the host.
 function motion.reserve(slots)
@@ -28,6 +52,7 @@ function motion.reserve(slots)
     for row = size + 1, wanted do array[row] = 0.0 end
     if size == 0 then host.share(index, array, ("%p"):format(array)) end
   end
+  for row = size + 2, wanted + 1 do owners[row] = NOBODY end
   host.reserve(wanted)
   size = wanted
 end
@@ -47,7 +72,8 @@ motion.current = current
 function motion.changing(record)
   if record._row then
     current(record)
-    record._row, rows[record.object], changing[#changing + 1] = false, false, record
+    owners[record._row], changing[#changing + 1] = NOBODY, record
+    record._row = false
   end
   return record
 end
@@ -65,13 +91,13 @@ function motion.enter(record)
   local row = record._slot + 1
   ANGLE[row], X[row], Y[row] = record.angle * 1.0, record.x * 1.0, record.y * 1.0
   VX[row], VY[row], SPIN[row] = record.vx * 1.0, record.vy * 1.0, record.spin * 1.0
-  record._row, rows[record.object], MOVED[row], has_moved = row, row, 1.0, true
+  record._row, owners[row], MOVED[row], has_moved = row, can_compare and record.object or NOBODY, 1.0, true
 end
 
 --- Call when a record leaves its world. It keeps its last motion.
 function motion.leave(record)
-  current(record)
-  record._row, rows[record.object], MOVED[record._slot + 1] = nil, nil, 0.0
+  local row = current(record)._slot + 1
+  record._row, owners[row], MOVED[row] = nil, NOBODY, 0.0
 end
 
 --- Sends the host what has changed, and gives whether anything had.
@@ -125,13 +151,13 @@ function motion.getter(name, key, other_key)
   local first, second = BY_KEY[key], BY_KEY[other_key]
   if not second then
     return function(self)
-      local row = rows[self]
+      local row = owners[last] == self and last or find_row(self)
       if row then return first[row] end
       return records.of(ENTITY, self, name)[key]
     end
   end
   return function(self)
-    local row = rows[self]
+    local row = owners[last] == self and last or find_row(self)
     if row then return first[row], second[row] end
     local record = records.of(ENTITY, self, name)
     return record[key], record[other_key]
@@ -141,7 +167,7 @@ end
 --- A method that pushes at the centre, as a crowd does in every tick, and leaves any other call to `otherwise`.
 function motion.pusher(otherwise)
   return function(self, fx, fy, x, y)
-    local row = rows[self]
+    local row = owners[last] == self and last or find_row(self)
     if row and x == nil and y == nil and type(fx) == "number" and type(fy) == "number" and not state.drawing
       and fx <= LARGEST and fx >= LEAST and fy <= LARGEST and fy >= LEAST then
       FX[row], FY[row], has_pushed = FX[row] + fx, FY[row] + fy, true

@@ -44,8 +44,31 @@ local function has(record, name)
 end
 
 -- A record's `_hears` has a bit for each way in which it is told of collisions, or is nil.
-local BEGIN, STAY, END, MESSAGE, BROADCAST = 1, 2, 4, 8, 16
-hooks.HEARS = { OnCollisionBegin = BEGIN, OnCollisionStay = STAY, OnCollisionEnd = END, HandleMessage = MESSAGE }
+local BEGIN, STAY, END, MESSAGE, BROADCAST, CONTACT = 1, 2, 4, 8, 16, 32
+local HEARS = { OnCollisionBegin = BEGIN, OnCollisionStay = STAY, OnCollisionEnd = END, HandleMessage = MESSAGE }
+hooks.HEARS, hooks.NEEDS_CONTACT = HEARS, MESSAGE | BROADCAST | CONTACT
+
+local takes_contact = setmetatable({}, { -- by hook
+  __mode = "k",
+  __index = function(known, hook)
+    if type(hook) ~= "function" then return true end
+    local defined = debug.getinfo(hook, "u")
+    known[hook] = defined.isvararg or defined.nparams > 2
+    return known[hook]
+  end,
+})
+
+local function hearing(record)
+  local hears = all_hear and BROADCAST or 0
+  for name, bit in next, HEARS do
+    if has(record, name) then
+      local object = record.object -- a hook that is its own field can be replaced unseen
+      local is_unknown = record.components or rawget(object, name)
+      hears = hears | bit | ((is_unknown or takes_contact[object[name]]) and CONTACT or 0)
+    end
+  end
+  return hears
+end
 
 --- Call when an entity has been spawned or removed, or it or a component has other hooks.
 function hooks.enlist(record)
@@ -56,10 +79,7 @@ function hooks.enlist(record)
   rosters.Think:set(record, alive and has(record, "Think"), plain)
   rosters.Draw:set(record, alive and has(record, "Draw"), plain)
   if not alive then return end
-  local hears = all_hear and BROADCAST or 0
-  for name, bit in next, hooks.HEARS do
-    if has(record, name) then hears = hears | bit end
-  end
+  local hears = hearing(record)
   if hears ~= (record._hears or 0) then
     record._hears, record._stays = hears ~= 0 and hears or nil, hears & STAY ~= 0 or nil
     mirror.changed(record)
@@ -68,7 +88,10 @@ end
 
 local function hooks_of(owner)
   local lookup, present = class.parts[owner].lookup, ""
-  for _, name in ipairs(hooks.NAMES) do present = present .. (lookup[name] and lookup[name] ~= nothing and 1 or 0) end
+  for _, name in ipairs(hooks.NAMES) do
+    local hook = lookup[name] ~= nothing and lookup[name]
+    present = present .. (not hook and 0 or HEARS[name] and takes_contact[hook] and 2 or 1)
+  end
   return present
 end
 

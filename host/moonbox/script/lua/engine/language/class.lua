@@ -91,11 +91,15 @@ local function relink_fields(subject)
   for child in next, subject.subclasses do relink_fields(child) end
 end
 
+--- Called with each class whose instances have an __eq.
+function class.on_equality(_subject) end
+
 local function relink_members(subject)
   local lookup = parts[subject].lookup
   for name in next, lookup do lookup[name] = nil end
   for name, value in next, flat(subject, "members") do lookup[name] = value end
   lookup.class = subject
+  if lookup.__eq then class.on_equality(subject) end
   for child in next, subject.subclasses do relink_members(child) end
 end
 
@@ -121,7 +125,7 @@ local function declare(subject, name, value)
   local members = parts[subject].members
   if type(value) == "function" or type(members[name]) == "function" then class.version = class.version + 1 end
   members[name] = super.bind(value, subject)
-  if name == "__index" or name == "__newindex" or name == "class" then
+  if name == "__index" or name == "__newindex" or name == "__eq" or name == "class" then
     class.relink(subject)
   else
     spread(subject, name)
