@@ -7,6 +7,7 @@ BoxCollider2DComponent = class("BoxCollider2DComponent", Component)
 
 local HALF_SIZES = {
   needs = "two positive numbers",
+  type = kinds.vector.type,
   parse = function(...)
     local x, y = kinds.vector.parse(...)
     if kinds.size.parse(x) and kinds.size.parse(y) then return x, y end

@@ -16,6 +16,7 @@ InventoryComponent.defaults = { stack_sizes = {}, contents = {} }
 local function whole(low, high)
   return {
     needs = ("a whole number from %d to %d"):format(low, high),
+    type = "integer",
     parse = function(value) return kinds.range("", low, high).parse(kinds.count.parse(value)) end,
   }
 end

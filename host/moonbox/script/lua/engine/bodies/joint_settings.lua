@@ -14,11 +14,13 @@ local COMMON = { "other", "max_force", "break_force", "collide", "visible" }
 
 local OTHER = kinds.optional {
   needs = "an entity, or nil for the world",
+  type = "Entity",
   parse = function(value) return records.find(records.ENTITY, value) and value end,
 }
 
 local DIRECTION = {
   needs = "a direction, two numbers that are not both 0",
+  type = kinds.vector.type,
   parse = function(...)
     local x, y = kinds.vector.parse(...)
     local length = x and math.sqrt(x * x + y * y)
@@ -28,6 +30,7 @@ local DIRECTION = {
 
 local RATIO = {
   needs = "a number from 0.001 to 1000, or the negative of one",
+  type = "number",
   parse = function(value)
     return type(value) == "number" and math.abs(value) >= 1e-3 and math.abs(value) <= 1e3 and value or nil
   end,
@@ -36,6 +39,7 @@ local RATIO = {
 local function range_from(least, needs)
   return kinds.optional {
     needs = needs,
+    type = { takes = "number[]", parts = "low high" },
     parse = function(...)
       local low, high = kinds.vector.parse(...)
       if low and least <= low and low <= high then return low, high end

@@ -43,6 +43,7 @@ end
 
 points.POLYGON = {
   needs = "three or more points, {{x, y}, ...}, in order round an outline that does not cross itself",
+  type = { takes = "number[][]|number[]", gives = "number[][]" },
   parse = function(list)
     local flat = flatten(list)
     return flat and points.convex_parts(flat) and flat or nil
@@ -55,6 +56,7 @@ points.POLYGON = {
 
 points.CHAIN = {
   needs = "two or more different points, {{x, y}, ...}",
+  type = { takes = "number[][]|number[]", gives = "number[][]" },
   parse = function(list)
     local flat = flatten(list) or {}
     for at = 3, #flat, 2 do

@@ -51,6 +51,7 @@ end
 
 shapes.LAYOUT = {
   needs = "a list such as { { box = { width = 40 } }, { circle = { radius = 8 } } }",
+  type = { takes = "ShapeChoice[]", gives = "Shape[]" },
   parse = function(layout)
     if type(layout) ~= "table" or next(layout) ~= nil and layout[1] == nil then return nil end
     for _, item in ipairs(layout) do

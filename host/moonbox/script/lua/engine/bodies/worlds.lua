@@ -34,6 +34,7 @@ declare("gravity", {
 local function whole_up_to(most)
   return {
     needs = ("a whole number from 1 to %d"):format(most),
+    type = "integer",
     parse = function(value)
       local whole = kinds.count.parse(value)
       if whole and whole >= 1 and whole <= most then return whole end
@@ -160,6 +161,7 @@ end
 --- A world or its number, parsed to the number.
 worlds.KIND = {
   needs = "a world or the number of one",
+  type = { takes = "World|integer", gives = "integer" },
   parse = function(value)
     local world = records.find(WORLD, value) or state.worlds[value]
     return world and world.number

@@ -75,6 +75,7 @@ end
 
 sprites.KIND = {
   needs = 'a sprite or a path such as "crate.png"',
+  type = { takes = "Sprite|string", gives = "Sprite" },
   parse = function(value)
     if type(value) == "string" or records.find(SPRITE, value) then return value end
   end,

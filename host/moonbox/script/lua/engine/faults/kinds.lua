@@ -1,5 +1,7 @@
 -- The kinds of value that calls take. A kind's `parse` gives the value as the engine keeps it, or nil if it is bad.
 -- These ranges are all that stands between a script and pymunk, which aborts on a bad number.
+-- A setting's kind has a `type` for editors: a LuaLS type, or { takes, gives: if the getter's is another, parts: the
+-- names of its numbers, where it is several }.
 local class = require "class"
 local environment = require "environment"
 local fault = require "fault"
@@ -17,6 +19,7 @@ kinds.LARGEST = LARGEST
 function kinds.range(needs, low, high)
   return {
     needs = needs,
+    type = "number",
     parse = function(value)
       if type(value) == "number" and value >= low and value <= high then return value end
     end,
@@ -31,10 +34,11 @@ kinds.number = kinds.range("a number", -LARGEST, LARGEST)
 kinds.positive = kinds.range("a positive number", 1e-9, LARGEST)
 kinds.size = kinds.range("a positive number", 1e-3, 1e9)
 kinds.amount = kinds.range("a number that is not negative", 0, 1e6)
-kinds.channel = { needs = "a number from 0 to 255", parse = kinds.range("", 0, 255).parse }
+kinds.channel = { needs = "a number from 0 to 255", type = "number", parse = kinds.range("", 0, 255).parse }
 
 kinds.count = {
   needs = "a whole number that is not negative",
+  type = "integer",
   parse = function(value)
     local whole = type(value) == "number" and math.tointeger(value)
     if whole and whole >= 0 then return whole end
@@ -43,6 +47,7 @@ kinds.count = {
 
 kinds.flag = {
   needs = "true or false",
+  type = "boolean",
   parse = function(value)
     if type(value) == "boolean" then return value end
   end,
@@ -50,6 +55,7 @@ kinds.flag = {
 
 kinds.text = {
   needs = "a string",
+  type = "string",
   parse = function(value)
     if type(value) == "string" then return value end
   end,
@@ -57,6 +63,7 @@ kinds.text = {
 
 kinds.vector = {
   needs = "two numbers",
+  type = { takes = "number[]", parts = "x y" },
   parse = function(x, y)
     if type(x) == "table" and y == nil and x[3] == nil then x, y = x[1], x[2] end
     if type(x) ~= "number" or type(y) ~= "number" then return nil end
@@ -78,6 +85,7 @@ end
 
 kinds.color = {
   needs = 'three or four numbers from 0 to 255, or "#rrggbb"',
+  type = { takes = "string|number[]", parts = "r g b a?" },
   parse = function(r, g, b, a)
     if type(r) == "string" then return hex_color(r) end
     if type(r) == "table" then r, g, b, a = r[1], r[2], r[3], r[4] end
@@ -93,6 +101,7 @@ function kinds.choice(...)
   for index, name in ipairs { ... } do names[name], quoted[index] = true, ('"%s"'):format(name) end
   return {
     needs = table.concat(quoted, ", ", 1, #quoted - 1) .. " or " .. quoted[#quoted],
+    type = table.concat(quoted, "|"),
     names = names,
     parse = function(value) return names[value] and value or nil end,
   }
@@ -108,6 +117,7 @@ end
 function kinds.optional(kind)
   return {
     needs = kind.needs,
+    type = { optional = kind.type },
     parse = function(value, ...)
       if value == false or value == nil and not kinds.stray_global() then return false end
       return kind.parse(value, ...)

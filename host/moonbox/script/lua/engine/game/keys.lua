@@ -14,6 +14,7 @@ local WORDS = [[
 ]]
 
 local NAMES = {}
+keys.NAMES = NAMES
 for word in WORDS:gmatch("%S+") do NAMES[word] = true end
 for code = ("!"):byte(), ("~"):byte() do NAMES[string.char(code):lower()] = true end
 for number = 0, 9 do NAMES["kp" .. number] = true end
