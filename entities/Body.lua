@@ -13,6 +13,7 @@ local ENTITY = records.ENTITY
 local motion_of, moving, changed, reshaped = mirror.motion_of, mirror.moving, mirror.changed, mirror.reshaped
 
 ---@class Body: Entity
+---@field shape Shape? its first shape
 Body = class("Body", Entity)
 
 lifecycle.equip(Body, function(record) record.shapes = {} end)
@@ -23,28 +24,28 @@ lifecycle.equip(Body, function(record) record.shapes = {} end)
 function Body.static:HasShape(kind, settings) shapes.build_in(self, kind, settings) end
 
 --- Adds a box, and gives the shape.
----@param options { width: number?, height: number?, offset: number[]?, angle: number? }
----@return Shape
+---@param options BoxShape.Props such as { width = 40, height = 10, offset = { 0, 5 } }
+---@return BoxShape
 function Body:AddBox(options) return shapes.add_to(self, "AddBox", "box", options) end
 
 --- Adds a circle, and gives the shape.
----@param options { radius: number?, offset: number[]? }
----@return Shape
+---@param options CircleShape.Props such as { radius = 8, offset = { 0, 5 } }
+---@return CircleShape
 function Body:AddCircle(options) return shapes.add_to(self, "AddCircle", "circle", options) end
 
---- Convex or concave, in either winding.
----@param options { points: number[][], offset: number[]?, angle: number? }
----@return Shape
+--- Adds a polygon, convex or concave, in either winding.
+---@param options PolygonShape.Props such as { points = { { 0, 0 }, { 20, 0 }, { 0, 20 } } }
+---@return PolygonShape
 function Body:AddPolygon(options) return shapes.add_to(self, "AddPolygon", "polygon", options) end
 
---- A line with round ends.
----@param options { from: number[], to: number[], radius: number?, offset: number[]? }
----@return Shape
+--- Adds a line with round ends.
+---@param options SegmentShape.Props such as { from = { 0, 0 }, to = { 40, 0 }, radius = 2 }
+---@return SegmentShape
 function Body:AddSegment(options) return shapes.add_to(self, "AddSegment", "segment", options) end
 
---- A line through several points, with smooth joins.
----@param options { points: number[][], loop: boolean?, radius: number?, offset: number[]? }
----@return Shape
+--- Adds a line through several points, with smooth joins.
+---@param options ChainShape.Props such as { points = { { 0, 0 }, { 40, 5 }, { 80, 0 } }, loop = false }
+---@return ChainShape
 function Body:AddChain(options) return shapes.add_to(self, "AddChain", "chain", options) end
 
 --- A new list of its shapes.
@@ -54,15 +55,26 @@ function Body:GetShapes() return shapes.list(records.of(ENTITY, self, "GetShapes
 shapes.declare_field(Body)
 
 --- Pushes for this tick, at the centre of mass or at a world point.
----@type fun(self: Body, fx: number, fy: number, x: number?, y: number?): Body
+---@param fx number
+---@param fy number
+---@param x? number
+---@param y? number
+---@return self
+---@overload fun(force: number[], point?: number[])
 Body.ApplyForce = pushes.force
 
 --- Changes the velocity at once, as a blow at the centre of mass or at a world point would.
----@type fun(self: Body, ix: number, iy: number, x: number?, y: number?): Body
+---@param ix number
+---@param iy number
+---@param x? number
+---@param y? number
+---@return self
+---@overload fun(impulse: number[], point?: number[])
 Body.ApplyImpulse = pushes.impulse
 
 --- Twists for this tick, counter-clockwise.
----@type fun(self: Body, torque: number): Body
+---@param torque number
+---@return self
 Body.ApplyTorque = pushes.torque
 
 --- How fast it moves.
@@ -89,7 +101,7 @@ function Body:Wake()
 end
 
 --- What it touches or senses now, asleep or awake.
----@return Entity[] those that it touches, in creation order
+---@return Body[] others in creation order
 function Body:GetContacts()
   local others = space.touching(records.of(ENTITY, self, "GetContacts"))
   for index, other in ipairs(others) do others[index] = other.object end
@@ -148,7 +160,7 @@ declare("fixed_rotation", { kind = kinds.flag, changed = stop_turning, doc = "No
 declare("follow_vector", { kind = kinds.flag, changed = stop_turning, doc = "It faces its velocity." })
 declare("gravity_scale", { kind = kinds.number, default = 1, changed = changed, doc = "How much gravity it feels." })
 declare("drag", { kind = kinds.amount, default = 0, changed = changed, doc = "Each tick, v = v × max(0, 1 − k·dt)." })
-declare("angular_drag", { kind = kinds.amount, default = 0, changed = changed, doc = "The same, for its spin." })
+declare("angular_drag", { kind = kinds.amount, default = 0, changed = changed, doc = "Drag on its spin." })
 declare("sensor", { kind = kinds.flag, changed = changed, doc = "It notices collisions, and stops nothing." })
 declare("one_way", { kind = kinds.flag, changed = changed, doc = "It is solid from above only." })
 declare("bullet", { kind = kinds.flag, changed = changed, doc = "It passes through no body, however fast." })

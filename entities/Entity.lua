@@ -19,9 +19,12 @@ local ENTITY = records.ENTITY
 local motion_of, restyled, reshaped = mirror.motion_of, mirror.restyled, mirror.reshaped
 
 ---@class Entity
+---@field world World the world that it is in
 Entity = class("Entity")
 
 --- The same as `CreateEntity(Class, ...)`.
+---@param ... any for `initialize`; a plain table first is the entity's props
+---@return self
 function Entity.static:new(...)
   engine_class.need(self, "new")
   local entity = lifecycle.create(self, ...)
@@ -112,8 +115,9 @@ function Entity:SetShared(key, value)
   return self
 end
 
+--- What `SetShared` was last given for a key.
 ---@param key string
----@return any value what `SetShared` was last given
+---@return any
 function Entity:GetShared(key) return fields.get(self, key) end
 
 local function change_slots(self, method, change, ...)
@@ -148,14 +152,16 @@ function Entity:RemoveComponent(component)
 end
 
 --- The component in a slot, or the first of a class.
----@param which integer|table a slot, or a class to find the first of
----@return Component?
+---@generic T: Component
+---@param which T a class to find the first of
+---@return T?
+---@overload fun(slot: integer): Component?
 function Entity:GetComponent(which)
   return components.get(records.of(ENTITY, self, "GetComponent"), which)
 end
 
---- From the prop `slots`, else `math.huge`.
----@return number slots the most components that it can hold
+--- The most components that it can hold: the prop `slots`, else `math.huge`.
+---@return number
 function Entity:GetSize() return records.of(ENTITY, self, "GetSize").slots end
 
 local function start_timer(self, method, seconds, callback, repeats)
@@ -206,12 +212,12 @@ declare("pos", {
   end,
 })
 declare("angle", {
-  kind = kinds.number, doc = "In radians, counter-clockwise.",
+  kind = kinds.number, doc = "How far it is turned, in radians, counter-clockwise.",
   set = function(record, angle) mirror.moving(record).angle = angle + 0.0 end,
 })
 declare("scale", {
   kind = kinds.size, default = 1, field = true, changed = reshaped, fix = "To mirror a sprite, use SetFlipX(true).",
-  doc = "Of its sprite, and so of any size that comes from the sprite.",
+  doc = "The scale of its sprite, and so of any size that comes from the sprite.",
 })
 declare("sprite", {
   kind = kinds.optional(sprites.KIND), field = true, doc = "A sprite, or the path of one.",
@@ -228,14 +234,14 @@ declare("sprite_fit", {
 })
 declare("flip_x", { kind = kinds.flag, changed = restyled, doc = "Mirrors the sprite." })
 declare("color", {
-  kind = kinds.color, default = { 255, 255, 255 }, doc = "Of its shapes, or the tint of its sprite.",
+  kind = kinds.color, default = { 255, 255, 255 }, doc = "The colour of its shapes, or the tint of its sprite.",
   get = function(record) return record.color[1], record.color[2], record.color[3], record.alpha end,
   set = function(record, r, g, b, a)
     record.color, record.alpha = r and { r, g, b }, a or rawget(record, "alpha")
     restyled(record)
   end,
 })
-declare("alpha", { kind = kinds.channel, default = 255, changed = restyled, doc = "From 0, clear, to 255." })
+declare("alpha", { kind = kinds.channel, default = 255, changed = restyled, doc = "Opacity, from 0 to 255." })
 declare("layer", { kind = kinds.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front." })
 declare("visible", { kind = kinds.flag, default = true, changed = restyled, doc = "An unseen body still collides." })
 
@@ -255,21 +261,21 @@ function Entity:Think(dt) end
 function Entity:OnRemove() end
 
 --- Runs after the step in which it first touches another entity.
----@param other Entity
----@param contact { x: number, y: number, nx: number, ny: number, impulse: number, shape: Shape, other_shape: Shape }
+---@param other Body
+---@param contact Contact
 function Entity:OnCollisionBegin(other, contact) end
 
 --- Runs in each later tick of a collision, unless both bodies sleep.
----@param other Entity
----@param contact table as in OnCollisionBegin
+---@param other Body
+---@param contact Contact
 function Entity:OnCollisionStay(other, contact) end
 
 --- Runs when the two have parted, or one has been removed.
----@param other Entity
+---@param other Body
 function Entity:OnCollisionEnd(other) end
 
 --- Gets what is sent to the entity, its own collisions, and the types that it listens for.
----@param msg { type: string }
+---@param msg Message
 function Entity:HandleMessage(msg) end
 
 --- Runs each frame, and may call `Draw`. It must not change the world.

@@ -7,8 +7,6 @@ local walkers = require "engine.walkers"
 local ENTITY = records.ENTITY
 
 ---@class Physics_Character: Physics_Rectangle
----@field walk_speed number
----@field jump_speed number
 Physics_Character = class("Physics_Character", Physics_Rectangle)
 
 Physics_Character.defaults = { fixed_rotation = true, friction = 0 }
@@ -62,6 +60,6 @@ end
 setting("walk_speed", 240, "In pixels a second, along the ground.")
 setting("jump_speed", 520, "In pixels a second, upward.")
 setting("walk_acceleration", 3000, "How hard it starts, stops and pushes, in pixels a second, each second.")
-setting("air_acceleration", 1500, "The same, in the air.")
+setting("air_acceleration", 1500, "How hard it steers in the air, in pixels a second, each second.")
 setting("max_slope", math.rad(50), "The steepest ground it stands on.", kinds.range("an angle in radians", 0, 1.57))
 setting("step_height", 8, "The highest step that it walks up.")

@@ -3,7 +3,6 @@ local records = require "engine.records"
 local shapes = require "engine.shapes"
 
 ---@class Physics_Compound: Body
----@field SetShapes fun(self: self, layout: table[]): self
 Physics_Compound = class("Physics_Compound", Body)
 
 local declare = require("engine.property").of(Physics_Compound, records.ENTITY)

@@ -3,6 +3,7 @@ local colliders = require "engine.colliders"
 local kinds = require "engine.kinds"
 
 ---@class BoxCollider2DComponent: Component
+---@field shape BoxShape? its shape, while it is on an entity
 BoxCollider2DComponent = class("BoxCollider2DComponent", Component)
 
 local HALF_SIZES = {

@@ -3,6 +3,7 @@ local colliders = require "engine.colliders"
 local kinds = require "engine.kinds"
 
 ---@class CircleCollider2DComponent: Component
+---@field shape CircleShape? its shape, while it is on an entity
 CircleCollider2DComponent = class("CircleCollider2DComponent", Component)
 
 local function radius(collider) return collider.radius or 16 end

@@ -5,8 +5,6 @@ local kinds = require "engine.kinds"
 local overlaps = require "engine.overlaps"
 
 ---@class CollisionBoxComponent: Component
----@field width number
----@field height number
 ---@field offset number[] a copy: assign to the field, not into it
 CollisionBoxComponent = class("CollisionBoxComponent", Component)
 

@@ -10,6 +10,8 @@ local records = require "engine.records"
 Component = class("Component")
 
 --- Makes a component, from its defaults and props, for `entity:AddComponent`.
+---@param ... any for `initialize`; a plain table first is its props
+---@return self
 function Component.static:new(...)
   engine_class.need(self, "new")
   local component = components.create(self, ...)

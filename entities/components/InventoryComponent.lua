@@ -5,8 +5,6 @@ local fault = require "engine.fault"
 local kinds = require "engine.kinds"
 
 ---@class InventoryComponent: Component
----@field capacity integer stacks
----@field stack_size integer
 ---@field stack_sizes table<string, integer> for the items that stack otherwise
 InventoryComponent = class("InventoryComponent", Component)
 

@@ -10,9 +10,6 @@ local COMPONENT = components.COMPONENT
 
 ---@class PhysicsComponent: Component
 ---@field velocity number[] a copy: assign to the field, not into it
----@field mass number
----@field drag number
----@field follow_vector boolean
 PhysicsComponent = class("PhysicsComponent", Component)
 
 PhysicsComponent.defaults = { velocity = { 0, 0 }, mass = 1, drag = 0 }
@@ -36,7 +33,9 @@ local function push(self, method, ...)
 end
 
 --- Pushes for this tick.
----@param ... number x and y
+---@param fx number
+---@param fy number
+---@overload fun(force: number[])
 ---@return self
 function PhysicsComponent:ApplyForce(...)
   local glider, fx, fy = push(self, "ApplyForce", ...)
@@ -45,7 +44,9 @@ function PhysicsComponent:ApplyForce(...)
 end
 
 --- Changes the velocity at once.
----@param ... number x and y
+---@param ix number
+---@param iy number
+---@overload fun(impulse: number[])
 ---@return self
 function PhysicsComponent:ApplyImpulse(...)
   local glider, ix, iy = push(self, "ApplyImpulse", ...)

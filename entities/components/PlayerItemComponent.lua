@@ -4,13 +4,14 @@ local components = require "engine.components"
 local kinds = require "engine.kinds"
 local options = require "engine.options"
 
+--- What an item in a hand does.
 ---@class ItemUse
 ---@field use? fun(user: Entity, ...)  what using it does
 ---@field cooldown? number             seconds before the hand can be used again
 ---@field consumed? boolean            each use takes one
 
 ---@class PlayerItemComponent: Component
----@field items table<string, ItemUse>
+---@field items table<string, ItemUse> as `Define` takes them
 PlayerItemComponent = class("PlayerItemComponent", Component)
 
 PlayerItemComponent.defaults = { items = {}, ready_at = 0 }

@@ -4,6 +4,7 @@ local geometry = require "engine.geometry"
 local points = require "engine.points"
 
 ---@class PolygonCollider2DComponent: Component
+---@field shape PolygonShape? its shape, while it is on an entity
 PolygonCollider2DComponent = class("PolygonCollider2DComponent", Component)
 
 local declare = colliders.define(PolygonCollider2DComponent, "polygon", function(shape, collider)

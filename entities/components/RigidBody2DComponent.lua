@@ -49,6 +49,7 @@ for _, spec in ipairs(specs) do
 end
 
 for _, name in ipairs(METHODS) do
+  ---@see Body
   RigidBody2DComponent[name] = function(self, ...)
     local entity = records.of(COMPONENT, self, name).owner
       or fault.raise("%s:%s needs an entity. Call entity:AddComponent(component) first.", self.class.name, name)

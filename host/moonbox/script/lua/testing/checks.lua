@@ -26,9 +26,12 @@ local function difference(actual, expected, place, seen)
   end
 end
 
+--- What a test can ask of a value. A failure says what it got and what it wanted.
 local Check = {}
 
---- Plain tables are compared by their contents, and all else with ==.
+--- The two must be equal. Plain tables are compared by their contents, and all else with ==.
+---@param actual any
+---@param expected any
 function Check.Equal(actual, expected)
   local place, got, wanted = difference(actual, expected, "", {})
   if not place then return end
@@ -50,7 +53,9 @@ local function is_near(actual, expected, within)
   return true
 end
 
---- For two numbers, or two tables of numbers such as `{ entity:GetPos() }`.
+--- Two numbers, or two tables of numbers such as `{ entity:GetPos() }`, must be close.
+---@param actual any
+---@param expected number|table
 ---@param within? number 1e-6 unless given
 function Check.Near(actual, expected, within)
   within = kinds.need("Check.Near", kinds.amount, within or 1e-6)
@@ -58,7 +63,10 @@ function Check.Near(actual, expected, within)
   fault.raise("Check.Near got %s, and expected %s within %s.", show(actual), show(expected), show(within))
 end
 
---- The limits are included.
+--- A number must be in a range, ends included.
+---@param actual any
+---@param least number
+---@param most number
 function Check.Between(actual, least, most)
   if type(least) ~= "number" or type(most) ~= "number" then
     fault.raise("Check.Between needs a value and two numbers, got %s.", fault.show_all(actual, least, most))

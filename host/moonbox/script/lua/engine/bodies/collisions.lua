@@ -62,6 +62,16 @@ function collisions.settle()
   end
 end
 
+--- Where and how hard two entities touch.
+---@class Contact
+---@field x number           the world point
+---@field y number
+---@field nx number          the normal, from this entity toward the other
+---@field ny number
+---@field impulse number     what the solver applied along the normal in this tick, over the whole pair; 0 for a sensor
+---@field shape Shape        this entity's
+---@field other_shape Shape
+
 local function contact(x, y, nx, ny, impulse, shape, other_shape)
   return { x = x, y = y, nx = nx, ny = ny, impulse = impulse, shape = shape, other_shape = other_shape }
 end

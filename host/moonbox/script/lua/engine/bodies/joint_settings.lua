@@ -87,7 +87,7 @@ local function specs_for(form)
     axis = point(form, "axis", DIRECTION, "The way that it slides: a world direction, then fixed to the other."),
     length = or_else("length", "span", "Between the anchors; their first distance unless set."),
     stiffness = or_else("stiffness", "suited_stiffness", "Force for each pixel, or torque for each radian."),
-    damping = or_else("damping", "suited_damping", "The same, for each pixel or radian a second."),
+    damping = or_else("damping", "suited_damping", "Force for each pixel a second, or torque for each radian."),
     rate = { kind = kinds.optional(kinds.number), doc = "Its motor's speed. At 0 it brakes, and with nil it is off." },
     ratio = {
       kind = RATIO, doc = "Turns of its entity for each turn of the other; 1 unless set.",

@@ -42,6 +42,7 @@ local function remove(shape)
   reshaped(shape)
 end
 
+--- A part of a body's outline.
 ---@class Shape
 local Shape = class.define("Shape")
 local declare = property.of(Shape, SHAPE)
@@ -74,10 +75,15 @@ function Shape:__tostring()
 end
 
 local CLASSES = {
+  --- A rectangle.
   box = class.define("BoxShape", Shape),
+  --- A disc.
   circle = class.define("CircleShape", Shape),
+  --- A polygon, convex or concave.
   polygon = class.define("PolygonShape", Shape),
+  --- A line with round ends.
   segment = class.define("SegmentShape", Shape),
+  --- A line through several points, with smooth joins.
   chain = class.define("ChainShape", Shape),
 }
 

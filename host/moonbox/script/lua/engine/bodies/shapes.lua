@@ -49,6 +49,14 @@ function shapes.add_to(entity, method, kind, options)
   return (alive and attach(shape) or shape).object
 end
 
+--- One shape of a layout. It has one of these keys.
+---@class ShapeChoice
+---@field box? BoxShape.Props
+---@field circle? CircleShape.Props
+---@field polygon? PolygonShape.Props
+---@field segment? SegmentShape.Props
+---@field chain? ChainShape.Props
+
 shapes.LAYOUT = {
   needs = "a list such as { { box = { width = 40 } }, { circle = { radius = 8 } } }",
   type = { takes = "ShapeChoice[]", gives = "Shape[]" },

@@ -17,6 +17,7 @@ local worlds = {}
 local WORLD = records.family("a world", "Worlds[1]")
 WORLD.__index.gravity_x, WORLD.__index.gravity_y = 0.0, -980.0
 
+--- A physics world. Worlds never touch each other.
 ---@class World
 local World = class.define("World")
 local declare = property.of(World, WORLD)
@@ -99,11 +100,25 @@ local function one_or_list(needs, parse)
   }
 end
 
+--- What a ray may hit.
+---@class RayOptions
+---@field ignore? Entity|Entity[]  it passes through these
+---@field groups? string|string[]  it hits only these groups
+---@field sensors? boolean         it hits sensors too
+
 local RAY_OPTIONS = {
   ignore = one_or_list("an entity or a list of them", function(value) return records.find(records.ENTITY, value) end),
   groups = one_or_list("a group's name or a list of them", kinds.text.parse),
   sensors = kinds.flag,
 }
+
+--- Where a ray enters a shape.
+---@class RayHit
+---@field x number         the world point
+---@field y number
+---@field nx number        the surface's normal
+---@field ny number
+---@field fraction number  of the ray's length
 
 local RAY = {
   needs = "four numbers, and then a table of options if any",
@@ -115,9 +130,12 @@ local RAY = {
 }
 
 --- The nearest entity that a ray enters, and where. It does not see a shape that it starts in.
---- After x1, y1, x2, y2 may come { ignore = entities, groups = names, sensors = true }.
----@param ... number|table
----@return Entity?, { x: number, y: number, nx: number, ny: number, fraction: number }?
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+---@param options? RayOptions such as { ignore = entities, groups = names, sensors = true }
+---@return Body? entity, RayHit? hit
 function World:Raycast(...)
   local x1, y1, x2, y2, options = ...
   local world, only = records.of(WORLD, self, "Raycast"), {}
@@ -146,7 +164,7 @@ function World:__tostring()
 end
 
 --- Adds the next world.
----@param options? { gravity: number[]?, sleeping: boolean?, iterations: integer?, substeps: integer? }
+---@param options? World.Props such as { gravity = { 0, 0 } }
 ---@return World
 local function CreateWorld(options)
   readonly.check("CreateWorld")

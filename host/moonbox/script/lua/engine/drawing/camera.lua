@@ -101,7 +101,9 @@ end
 local Camera = {}
 
 --- Puts this world point in the middle of the window, and stops following.
----@param ... number x and y
+---@param x number
+---@param y number
+---@overload fun(point: number[])
 function Camera.SetPos(...)
   local now = state.settings.camera
   now.x, now.y = accept("Camera.SetPos", kinds.vector, ...)
@@ -115,7 +117,7 @@ function Camera.GetPos()
   return x, y
 end
 
---- Above 1 is closer.
+--- Zooms the view. Above 1 is closer.
 ---@param zoom number window pixels to a world unit
 function Camera.SetZoom(zoom)
   state.settings.camera.zoom = accept("Camera.SetZoom", ZOOM, zoom)
@@ -128,7 +130,11 @@ function Camera.GetZoom()
 end
 
 --- Keeps the view inside a rectangle of the world; nil frees it.
----@param ... number left, bottom, right and top
+---@param left number
+---@param bottom number
+---@param right number
+---@param top number
+---@overload fun(bounds: number[]?)
 function Camera.SetBounds(...)
   state.settings.camera.bounds = accept("Camera.SetBounds", BOUNDS, ...) or nil
 end
@@ -152,12 +158,18 @@ function Camera.Follow(entity, how)
 end
 
 --- The world point at a pixel of the window.
+---@param x number
+---@param y number
+---@overload fun(point: number[])
 ---@return number x, number y
 function Camera.ToWorld(...)
   return camera.to_world(kinds.need("Camera.ToWorld", kinds.vector, ...))
 end
 
 --- The pixel of the window at a world point.
+---@param x number
+---@param y number
+---@overload fun(point: number[])
 ---@return number x, number y
 function Camera.ToScreen(...)
   return camera.to_screen(kinds.need("Camera.ToScreen", kinds.vector, ...))

@@ -7,13 +7,14 @@ local overlay = require "overlay"
 local sprites = require "sprites"
 local state = require "state"
 
+--- How a `Draw` call looks.
 ---@class DrawOptions
 ---@field color? string|number[]  white unless given
 ---@field alpha? number           from 0 to 255
 ---@field fill? boolean           a rectangle or a circle is an outline without it
 ---@field width? number           of a line or an outline; 2 unless given
 ---@field radius? number          of a rectangle's corners
----@field angle? number
+---@field angle? number           in radians
 ---@field size? number            of text, 20 unless given; or a sprite's longer side
 ---@field scale? number           of a sprite
 ---@field flip_x? boolean         mirrors a sprite
@@ -57,6 +58,10 @@ end
 local Draw = {}
 
 --- A line with round ends.
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
 ---@param style? DrawOptions
 function Draw.Line(x1, y1, x2, y2, style)
   check("Draw.Line", style, ENDS, x1, y1, x2, y2)
@@ -64,13 +69,20 @@ function Draw.Line(x1, y1, x2, y2, style)
 end
 
 --- A rectangle centred on x, y.
+---@param x number
+---@param y number
+---@param width number
+---@param height number
 ---@param style? DrawOptions
 function Draw.Rect(x, y, width, height, style)
   check("Draw.Rect", style, BOX, x, y, width, height)
   overlay.rect(x, y, width, height, style)
 end
 
---- A radius of 0 or less draws nothing.
+--- A circle. A radius of 0 or less draws nothing.
+---@param x number
+---@param y number
+---@param radius number
 ---@param style? DrawOptions
 function Draw.Circle(x, y, radius, style)
   check("Draw.Circle", style, DISC, x, y, radius)
@@ -79,6 +91,8 @@ end
 
 --- A sprite centred on x, y.
 ---@param sprite Sprite|string
+---@param x number
+---@param y number
 ---@param style? DrawOptions
 function Draw.Sprite(sprite, x, y, style)
   kinds.need("Draw.Sprite", sprites.KIND, sprite)
@@ -89,6 +103,8 @@ end
 
 --- One or more lines of text, whose middle is at y.
 ---@param text string|number
+---@param x number
+---@param y number
 ---@param style? DrawOptions
 function Draw.Text(text, x, y, style)
   text = kinds.need("Draw.Text", TEXT, text)

@@ -15,16 +15,17 @@ local sprites = {}
 local SPRITE = records.family("a sprite", "sprite")
 SPRITE.is_numbered = true
 
+--- A picture, from `LoadSprite`.
 ---@class Sprite
 local Sprite = class.define("Sprite")
 
---- Of the picture, unscaled.
+--- The picture's width, unscaled.
 ---@return integer pixels
 function Sprite:getWidth()
   return records.of(SPRITE, self, "getWidth").width
 end
 
---- Of the picture, unscaled.
+--- The picture's height, unscaled.
 ---@return integer pixels
 function Sprite:getHeight()
   return records.of(SPRITE, self, "getHeight").height

@@ -20,9 +20,12 @@ local function living(owner)
 end
 
 --- Makes an entity and puts it in the entity table. It is in no world until `Spawn`.
----@param owner table|string a class or its name
----@param ... any for `initialize`; a plain table first is the entity's props
----@return Entity
+---@generic T: Entity
+---@param owner T a class, or its name
+---@param props? Props
+---@param ... any for `initialize`, which gets the props too
+---@return T
+---@overload fun(name: string, props?: Props, ...): Entity
 local function CreateEntity(owner, ...)
   local entity = classes.of_entities("CreateEntity", owner):new(...)
   return entity
@@ -38,8 +41,10 @@ function Entities.All()
 end
 
 --- The entities of a class and of its subclasses.
----@param owner table|string
----@return Entity[]
+---@generic T: Entity
+---@param owner T a class, or its name
+---@return T[]
+---@overload fun(name: string): Entity[]
 function Entities.OfType(owner)
   return living(classes.of_entities("Entities.OfType", owner))
 end
@@ -64,7 +69,7 @@ function Entities.Named(name)
 end
 
 --- How many entities there are.
----@param ... table|string a class or its name, to count only those
+---@param owner? Entity|string a class or its name, to count only those
 ---@return integer
 function Entities.Count(...)
   if select("#", ...) == 0 or ... == nil and not kinds.stray_global() then return state.count end

@@ -11,6 +11,12 @@ local state = require "state"
 local props = {}
 
 local NONE = {}
+---@class Entity.Props
+---@field x? number       of its centre
+---@field y? number       of its centre
+---@field id? integer     the id to give it, which no entity has had
+---@field slots? integer  the most components that it can hold
+
 local RESERVED = { x = true, y = true, id = true, slots = true } -- keys that are an entity's, and name no setter
 
 -- What is shared by its nature (an entity, a sprite, a class) is not copied.

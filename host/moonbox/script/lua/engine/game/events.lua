@@ -157,12 +157,57 @@ function events.forget(listener)
   end
 end
 
+--- A message's type: any string, or one that moonbox sends.
+---@alias MessageType string
+---| "Tick"              # before `Think`, with `dt`
+---| "AfterTick"         # at the end of a tick, with `dt`
+---| "CollisionBegin"    # with `a`, `b` and `contact`; also sent to both entities, with `other`
+---| "CollisionEnd"      # with `a` and `b`; also sent to both entities, with `other`
+---| "CollisionEvent"    # from a CollisionBoxComponent, with `actor` and `other`
+---| "JointBroken"       # with `joint`, `entity`, `other` and `force`
+---| "KeyDown"           # with `key`
+---| "KeyUp"             # with `key`
+---| "MouseDown"         # with `x`, `y`, `screen_x`, `screen_y` and `button`
+---| "MouseUp"           # with `x`, `y`, `screen_x`, `screen_y` and `button`
+---| "PlayerJoined"      # with `player`
+---| "PlayerLeft"        # with `player`
+---| "EntityCreated"     # from `Net.Spawn`, with `entity`
+---| "StatChanged"       # sent to a player, with `stat`, `value` and `old`
+---| "InventoryChanged"  # sent to a player, with `item`, `count` and `old`
+---| "ItemUsed"          # sent to a player, with `item`
+
+--- What a listener gets: the sender's data, and `type`. The other fields here are those of moonbox's own messages.
+---@class Message
+---@field type MessageType
+---@field from Player?      after `Net.Emit`, the sender's player; nil from the server
+---@field dt number         seconds
+---@field a Body            one of a colliding pair
+---@field b Body            the other of the pair
+---@field other Body        what the entity has met, or was joined to
+---@field contact Contact
+---@field actor Entity      the owner of the collision box
+---@field joint Joint
+---@field entity Entity
+---@field force number      what broke the joint
+---@field key Key
+---@field button integer    1 is left, 2 right and 3 middle
+---@field x number          the world point under the mouse
+---@field y number
+---@field screen_x number   the same point, in the window's pixels
+---@field screen_y number
+---@field player Player
+---@field stat string
+---@field item string
+---@field count integer     how many of the item there are now
+---@field [string] any
+
 --- Messages, delivered first in, first out.
 local Events = {}
 
---- Listening twice is the same as once. An entity or a component stops listening when it is removed.
----@param listener fun(msg: table)|{ HandleMessage: fun(self: table, msg: table) }
----@param type string
+--- Delivers the messages of a type to a listener. Listening twice is the same as once.
+--- An entity or a component stops listening when it is removed.
+---@param listener fun(msg: Message)|table a function, or an object with HandleMessage
+---@param type MessageType
 function Events.ListenFor(listener, type)
   readonly.check("Events.ListenFor")
   kinds.need("Events.ListenFor", LISTENER, listener, type)
@@ -173,7 +218,7 @@ end
 
 --- Undoes `ListenFor`.
 ---@param listener function|table
----@param type string
+---@param type MessageType
 function Events.UnlistenFrom(listener, type)
   readonly.check("Events.UnlistenFrom")
   kinds.need("Events.UnlistenFrom", LISTENER, listener, type)
@@ -182,7 +227,7 @@ function Events.UnlistenFrom(listener, type)
 end
 
 --- Queues a message for all that listen for its type.
----@param type string
+---@param type MessageType
 ---@param data? table copied into `msg`
 function Events.Emit(type, data)
   events.post(message("Events.Emit", type, data))
@@ -198,7 +243,7 @@ local ADDRESS = {
 
 --- Queues a message for one entity and its components. One that has been removed gets nothing.
 ---@param to Entity|integer
----@param type string
+---@param type MessageType
 ---@param data? table copied into `msg`
 function Events.Send(to, type, data)
   local target, msg = kinds.need("Events.Send", ADDRESS, to), message("Events.Send", type, data)

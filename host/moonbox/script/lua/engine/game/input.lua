@@ -61,16 +61,16 @@ local function has_any(call, set, key, ...)
 end
 
 --- Whether a key or a mouse button is held, or any of several.
----@param key string
----@param ... string
+---@param key Key
+---@param ... Key
 ---@return boolean
 function Input.IsDown(key, ...)
   return has_any("Input.IsDown", state.input.held, key, ...)
 end
 
 --- Whether it went down between the tick before and this one, even if it is up again.
----@param key string
----@param ... string
+---@param key Key
+---@param ... Key
 ---@return boolean
 function Input.WasPressed(key, ...)
   return has_any("Input.WasPressed", state.input.pressed, key, ...)
@@ -83,21 +83,23 @@ function Input.MousePos()
 end
 
 --- Holds a key down until `Release`, as a hand would.
----@param key string
+---@param key Key
 function Input.Press(key)
   readonly.check("Input.Press")
   hold(keys.need("Input.Press", key), true)
 end
 
 --- Lets a key go, as a hand would.
----@param key string
+---@param key Key
 function Input.Release(key)
   readonly.check("Input.Release")
   hold(keys.need("Input.Release", key), nil)
 end
 
 --- Puts the mouse over a world point. It stays at that place in the window when the camera moves.
----@param ... number x and y
+---@param x number
+---@param y number
+---@overload fun(point: number[])
 function Input.MoveMouse(...)
   readonly.check("Input.MoveMouse")
   state.input.mouse_x, state.input.mouse_y = camera.to_screen(kinds.need("Input.MoveMouse", kinds.vector, ...))

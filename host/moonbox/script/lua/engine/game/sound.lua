@@ -16,10 +16,11 @@ local NONE = {}
 
 local numbers = setmetatable({}, { __mode = "k" }) -- the host's, by voice
 
----@class Voice one playing of a sound
+--- One playing of a sound, from `Sound.Play`.
+---@class Voice
 local Voice = class.define("Voice")
 
---- Stopping again does nothing.
+--- Silences it. Stopping again does nothing.
 function Voice:Stop()
   if not numbers[self] then fault.raise("Stop needs a voice before it. Write voice:Stop(), with a colon.") end
   host.stop_sound(numbers[self])

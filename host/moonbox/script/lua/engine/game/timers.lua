@@ -52,10 +52,11 @@ function timers.run()
   for timer in by_tick[state.tick]:each() do ring(timer) end
 end
 
+--- A call that is waiting, from `After` or `Every`.
 ---@class Timer
 local Timer = class.define("Timer")
 
---- Cancelling again does nothing.
+--- Ends it. Cancelling again does nothing.
 function Timer:Cancel()
   readonly.check("Timer:Cancel")
   records.drop(records.of(TIMER, self, "Cancel"))
@@ -104,7 +105,7 @@ function Timers.After(seconds, callback)
   return timers.start("Timers.After", seconds, callback, false)
 end
 
---- Rings at most once a tick, and does not drift.
+--- Rings again and again, at most once a tick, and does not drift.
 ---@param seconds number
 ---@param callback fun()
 ---@return Timer

@@ -170,24 +170,42 @@ local function need_class(self, call)
 end
 class.need = need_class
 
+--- What every class and its instances have, as in MiddleClass 4.
+---@class Object
+---@field name string    of a class: what `class` was given
+---@field super table?   of a class: its parent
+---@field static table   of a class: what is put here belongs to the class, and not to its instances
+---@field class table    of an instance: its class
+
 local root_members, root_statics = {}, {}
 class.ROOT = { members = root_members, statics = root_statics }
 
+--- Runs on each new instance, with the arguments of `new`. An entity has its defaults and props by then.
+---@param self Object
+---@param ... any
 function root_members.initialize() end
 
 function root_members:__tostring()
   return "instance of " .. tostring(self.class)
 end
 
+--- Whether it is of a class, or of one of that class's subclasses.
+---@param ancestor table
+---@return boolean
 function root_members:isInstanceOf(ancestor)
   return parts[ancestor] ~= nil and class.descends(class.of(self), ancestor)
 end
 
+--- An instance on which `initialize` has not run. Entities and components need `new`.
+---@return self
 function root_statics:allocate()
   need_class(self, "allocate")
   return setmetatable({}, parts[self].lookup)
 end
 
+--- Makes an instance. Calling the class does the same.
+---@param ... any for `initialize`
+---@return self
 function root_statics:new(...)
   need_class(self, "new")
   local instance = self:allocate()
@@ -195,17 +213,29 @@ function root_statics:new(...)
   return instance
 end
 
+--- The same as `class(name, self)`.
+---@param name string
+---@return self
 function root_statics:subclass(name)
   need_class(self, "subclass")
   return class.define(name, self)
 end
 
+--- Runs when a class has got a subclass. Override it in `static`.
+---@param self Object
+---@param subclass table
 function root_statics.subclassed() end
 
+--- Whether a class descends from another.
+---@param ancestor table
+---@return boolean
 function root_statics:isSubclassOf(ancestor)
   return parts[self] ~= nil and parts[ancestor] ~= nil and class.descends(rawget(self, "super"), ancestor)
 end
 
+--- Copies the methods of mixins into a class.
+---@param ... table
+---@return self
 function root_statics:include(...)
   need_class(self, "include")
   for index = 1, select("#", ...) do

@@ -27,9 +27,11 @@ local function check_parent(name, parent)
 end
 
 --- Makes a class, as MiddleClass does.
+---@generic T
 ---@param name string
----@param parent table?
----@return table
+---@param parent T
+---@return T
+---@overload fun(name: string): Object
 local function define(name, ...)
   local parent = ...
   if select("#", ...) > 0 then check_parent(name, parent) end

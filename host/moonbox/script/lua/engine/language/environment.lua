@@ -11,6 +11,8 @@ environment.expected = {} -- names that a class file is about to define
 
 local moonbox = {} -- the public names, whatever a project has done to its globals
 environment.moonbox = moonbox
+--- Every built-in class and library, whatever a project has done to the global of that name.
+---@type Moonbox
 environment.globals.moonbox = moonbox
 environment.globals._G = environment.globals
 

@@ -99,10 +99,22 @@ local function install(globals)
   for _, name in ipairs(UNCHANGED) do globals[name] = _G[name] end
   globals.coroutine = copy(coroutine, { create = create_coroutine, wrap = wrap_coroutine })
   globals.string, globals.utf8 = copy(string, { rep = repeat_string }), copy(utf8)
+  ---@class mathlib
+  ---@field atan2 fun(y: number, x: number): number the same as `math.atan`
   globals.math = copy(math, { atan2 = math.atan, random = random.random, randomseed = random.seed })
   globals.table = copy(table, { move = move_items, sort = ordered.sort })
+  --- The clock. The rest of Lua's `os` is not there.
+  ---@class oslib
+  ---@field clock fun(): number seconds of processor time
+  ---@field date fun(format?: string, time?: integer): any a time as text, or as a table
+  ---@field time fun(date?: table): integer seconds since 1970
   globals.os = { clock = recalled "clock", date = recalled "date", time = recalled "time" }
+  --- The rest of Lua's `debug` is not there.
+  ---@class debuglib
+  ---@field traceback fun(message?: any, level?: integer): string the calls that led here
   globals.debug = { traceback = debug.traceback }
+  --- The same as `table.unpack`.
+  ---@type fun(list: table, first?: integer, last?: integer): ...
   globals.pairs, globals.unpack = ordered.pairs, table.unpack
   globals.pcall, globals.xpcall = protected_call, explained_call
   globals.setmetatable, globals.collectgarbage = set_metatable, collect

@@ -65,6 +65,8 @@ local function require_module(name)
   return (project.load(file))
 end
 
+--- Runs a file of the project once, and gives its result: `require "lib.util"` loads lib/util.lua.
+---@type fun(module: string): any
 environment.globals.require = require_module
 environment.built_in.require = function(name) return require(name:match("^engine%.(.*)")) end
 

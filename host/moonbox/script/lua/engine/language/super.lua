@@ -61,6 +61,8 @@ end
 
 --- The _ENV of a method of `owner`.
 function super.environment(owner, globals)
+  --- In a method, the parent of the class that defines it: `super.initialize(self)`, or `super:Spawn(self)`.
+  ---@type table<string, any>
   return setmetatable({ super = stand_in(owner) }, { __index = globals, __newindex = globals, owner = owner })
 end
 

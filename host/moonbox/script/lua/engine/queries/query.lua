@@ -16,6 +16,7 @@ local query = {}
 local DIRECTION = kinds.choice("asc", "desc")
 local DISTANCE = kinds.range("a radius that is not negative", 0, kinds.LARGEST)
 
+--- A question about the entity table. Each call that narrows it gives a new one.
 ---@class Query
 local Query = class.define("Query")
 query.Query = Query
@@ -167,7 +168,7 @@ function Query:__tostring()
 end
 
 --- A question about the entity table, which runs anew each time that it is ended or printed.
----@param ... table|string a class or its name, for only its entities and its subclasses'
+---@param owner? Entity|string a class or its name, for only its entities and its subclasses'
 ---@return Query
 function query.start(...)
   if select("#", ...) > 1 then fault.raise('Query takes one class. For a condition, add :Where("...").') end

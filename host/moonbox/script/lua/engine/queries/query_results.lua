@@ -50,6 +50,7 @@ local function extreme(self, method, x, choose)
 end
 
 --- The matches, in creation order unless the query has another.
+---@param ... nil
 ---@return Entity[]
 function Query:All(...)
   local list = matches(self, "All", ...)
@@ -58,6 +59,7 @@ function Query:All(...)
 end
 
 --- The first match, or nil.
+---@param ... nil
 ---@return Entity?
 function Query:First(...)
   local record = matches(self, "First", ...)[1]
@@ -72,6 +74,7 @@ function Query:Rows()
 end
 
 --- How many entities match.
+---@param ... nil
 ---@return integer
 function Query:Count(...)
   return #matches(self, "Count", ...)
@@ -134,13 +137,14 @@ function Query:Each(action)
 end
 
 --- Gives every match these props. If any value is bad, nothing changes.
----@param props table as for CreateEntity
+---@param props Props as for CreateEntity
 ---@return integer count how many it changed
 function Query:Set(props)
   return edit(matches(self, "Set"), props)
 end
 
 --- Removes every match.
+---@param ... nil
 ---@return integer count how many it removed
 function Query:Remove(...)
   return visit(matches(self, "Remove", ...), function(entity) entity:Remove() end)

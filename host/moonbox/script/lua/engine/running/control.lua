@@ -54,6 +54,7 @@ end
 --- Adds this module's calls to Sim.
 function control.extend(Sim)
   --- The one table that `Restart` and `LoadScene` keep.
+  ---@type table
   Sim.Persist = {}
 
   --- Makes the world as it is now the one that `Stop` goes back to, and lets it run.

@@ -54,7 +54,7 @@ function Net.Spawn(entity)
 end
 
 --- Queues a message for the listeners of every party, this one too. `msg.from` is the sender's player.
----@param type string
+---@param type MessageType
 ---@param data? table numbers, strings, booleans, shared entities and tables of those
 function Net.Emit(type, data)
   if not role.is_copying then messages.emit(type, data) end

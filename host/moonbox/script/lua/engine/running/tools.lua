@@ -8,6 +8,7 @@ local state = require "state"
 
 state.settings.tools = { enabled = true }
 
+--- The window's hands, panels and overlays.
 local Tools = {}
 
 --- With false, the window is the game's alone: it has no hands, panels or overlays.
@@ -19,13 +20,16 @@ function Tools.SetEnabled(enabled)
   state.settings.tools.enabled = enabled
 end
 
+--- Whether the window has its hands, panels and overlays.
 ---@return boolean
 function Tools.IsEnabled()
   return not state.settings.tools or state.settings.tools.enabled ~= false
 end
 
 --- How the window spells what a hand did, so that a recording can repeat it. It is not for scripts.
+---@private
 ---@param action string
+---@param ... any
 function Tools.Do(action, ...)
   readonly.check("Tools.Do")
   local act = require("tools.actions")[action]
