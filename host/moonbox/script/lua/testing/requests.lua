@@ -25,6 +25,8 @@ local function test(name, body)
   names[#names + 1], bodies[name] = name, body
 end
 
+testing.OFFERS = { test = test, Check = Check } -- for editor/catalogue.lua
+
 local function attempt(action)
   local evidence = {}
   local ok, caught = xpcall(action, function(raised)
