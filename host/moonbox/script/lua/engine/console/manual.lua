@@ -1,14 +1,16 @@
--- Finds what :help is asked about. repl/help.py reads the comments that stand above it in the source.
+-- Finds what :help is asked about, as topics. editor/topics.py reads the comments that stand above one in the source.
 local class = require "class"
 local classes = require "classes"
 local display = require "display"
 local environment = require "environment"
+local export = require "export"
 local fault = require "fault"
 local lookup = require "lookup"
 local ordered = require "ordered"
 local preview = require "preview"
 local property = require "property"
 local query = require "query"
+local requests = require "requests"
 local sources = require "sources"
 local spelling = require "spelling"
 
@@ -20,12 +22,17 @@ local function is_public(name)
   return type(name) == "string" and name:find("^%a[%w_]*$")
 end
 
+function manual.of_setting(spec)
+  return {
+    key = spec.key, setter = spec.setter, getter = spec.getter, is_field = spec.field and true or false,
+    needs = spec.kind.needs, type = spec.kind.type, doc = spec.doc,
+    default = spec.default ~= nil and preview.within(8, 60)(spec.default) or nil,
+  }
+end
+
 local function setting_behind(owner, name)
   for _, spec in next, class.parts[owner].settings do
-    if spec.setter == name or spec.getter == name then
-      local default = spec.default ~= nil and preview.within(8, 60)(spec.default) or nil
-      return { key = spec.key, needs = spec.kind.needs, doc = spec.doc, default = default, sets = spec.setter == name }
-    end
+    if spec.setter == name or spec.getter == name then return manual.of_setting(spec) end
   end
 end
 
@@ -124,6 +131,12 @@ end
 --- A list of topics, and the text of every script by name.
 function manual.about(kept, path)
   return topics(kept, (path:gsub("%s*%b()", ""))), sources.texts
+end
+
+manual.of_function, manual.of_class = of_function, of_class
+
+function requests.catalogue()
+  return export.these(require "editor.catalogue"(), sources.texts)
 end
 
 return manual

@@ -11,9 +11,9 @@ from moonbox.script.modules import modules
 @dataclass
 class Comment:
     place: str = ""  # file:line
-    code: str = ""  # the line below it
+    order: tuple[str, int] = ("", 0)  # its source and line
     text: list[str] = field(default_factory=list)
-    tags: list[tuple[str, str]] = field(default_factory=list)  # such as ("param", "x number")
+    tags: list[tuple[str, str]] = field(default_factory=list)  # such as ("param", "x number"), or ("|", a choice)
 
     def tagged(self, tag: str) -> list[str]:
         return [rest for name, rest in self.tags if name == tag]
@@ -29,12 +29,12 @@ class Sources:
         """The comment that ends just above a line."""
         if source not in self._texts:
             return Comment()
-        *above, code = self._texts[source].split("\n")[: max(line, 1)]
-        comment = Comment(f"{source[1:]}:{line}" if source[0] == "@" else "", code)
+        above = self._texts[source].split("\n")[: max(line - 1, 0)]
+        comment = Comment(f"{source[1:]}:{line}" if source[0] == "@" else "", (source, line))
         for text in reversed(above):
             if not text.lstrip().startswith("--"):
                 break
-            if tag := re.match(r"\s*---\s*@(\w+)\s*(.*)", text):
+            if tag := re.match(r"\s*---\s*@?((?<=@)\w+|\|)\s*(.*)", text):
                 comment.tags.insert(0, (tag[1], tag[2]))
             elif words := text.strip().strip("-").removeprefix(" "):
                 comment.text.insert(0, words)
@@ -46,10 +46,18 @@ class Sources:
         return self.at(source, lines[0].count("\n") + 1).text if lines else []
 
     def search(self, pattern: str, first: str = "") -> Iterable[tuple[str, Comment]]:
-        """Each source with a line that starts as `pattern` does, and the comment above that line."""
+        """For each line that starts as `pattern` does: its source, and the comment above it."""
         for source in sorted(self._texts, key=lambda name: name != first):
-            if found := re.search(rf"^[ \t]*{pattern}", self._texts[source], re.MULTILINE):
+            for found in re.finditer(rf"^[ \t]*{pattern}", self._texts[source], re.MULTILINE):
                 yield source, self.at(source, self._texts[source].count("\n", 0, found.start()) + 1)
+
+    def types(self) -> dict[str, Comment]:
+        """The comments that declare a type, with `@class` or `@alias`, by its name."""
+        found = {}
+        for source, text in self._texts.items():
+            for declared in re.finditer(r"^ *---@(?:class|alias) ([\w.]+).*\n(?: *---.*\n)*", text, re.MULTILINE):
+                found[declared[1]] = self.at(source, text.count("\n", 0, declared.end()) + 1)
+        return found
 
 
 @functools.cache
