@@ -153,7 +153,7 @@ end
 
 --- The component in a slot, or the first of a class.
 ---@generic T: Component
----@param which T a class to find the first of
+---@param which T|integer a class to find the first of, or a slot
 ---@return T?
 ---@overload fun(slot: integer): Component?
 function Entity:GetComponent(which)

@@ -21,11 +21,11 @@ end
 
 --- Makes an entity and puts it in the entity table. It is in no world until `Spawn`.
 ---@generic T: Entity
----@param owner T a class, or its name
----@param props? Props
+---@param owner T|string a class or its name
+---@param props? Props|any a plain table here is its props
 ---@param ... any for `initialize`, which gets the props too
 ---@return T
----@overload fun(name: string, props?: Props, ...): Entity
+---@overload fun(name: string, props?: Props|any, ...): Entity
 local function CreateEntity(owner, ...)
   local entity = classes.of_entities("CreateEntity", owner):new(...)
   return entity
@@ -42,7 +42,7 @@ end
 
 --- The entities of a class and of its subclasses.
 ---@generic T: Entity
----@param owner T a class, or its name
+---@param owner T|string a class or its name
 ---@return T[]
 ---@overload fun(name: string): Entity[]
 function Entities.OfType(owner)
