@@ -45,7 +45,7 @@ end
 function Physics_Character:IsGrounded() return ground_of(self, "IsGrounded") ~= nil end
 
 --- What it stands on.
----@return Entity? ground what it stands on
+---@return Body?
 function Physics_Character:GetGround()
   local ground = ground_of(self, "GetGround")
   return ground and ground.other.object

@@ -99,6 +99,7 @@ local function install(globals)
   for _, name in ipairs(UNCHANGED) do globals[name] = _G[name] end
   globals.coroutine = copy(coroutine, { create = create_coroutine, wrap = wrap_coroutine })
   globals.string, globals.utf8 = copy(string, { rep = repeat_string }), copy(utf8)
+  --- Lua's `math`, with one more function for those who come from LÖVE.
   ---@class mathlib
   ---@field atan2 fun(y: number, x: number): number the same as `math.atan`
   globals.math = copy(math, { atan2 = math.atan, random = random.random, randomseed = random.seed })
