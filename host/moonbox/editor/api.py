@@ -39,7 +39,7 @@ def _call(topic: Topic, sources: Sources) -> tuple[Call, Comment]:
     parameters = [typed.get(name, Value(name, "")) for name in names[is_method:]]
     call = Call(topic["name"], comment.text, is_method, parameters, annotations.results(comment))
     call.generics, call.overloads = comment.tagged("generic"), comment.tagged("overload")
-    call.is_hook = topics.is_hook(topic)
+    call.is_hook, call.is_static = topics.is_hook(topic), "is_static" in topic
     return call, comment
 
 
@@ -93,15 +93,18 @@ def _add_departure(api: Api, name: str, sources: Sources) -> None:
 
 def _keys(names: Sequence[str]) -> Alias:
     text = ["A key or a mouse button, by LÖVE's name for it. A letter of another layout, such as é, is a key too."]
-    return Alias("Key", text, [Value("", json.dumps(name)) for name in names])
+    return Alias("Key", text, [Value("", json.dumps(name)) for name in sorted(names, key=_key_order)])
+
+
+def _key_order(name: str) -> tuple[bool, str, int]:
+    """Single characters first, and f2 before f10."""
+    return len(name) > 1, name.rstrip("0123456789"), len(name)
 
 
 def _add_types(api: Api, types: Mapping[str, Comment]) -> None:
     """Of the types that comments declare, those that a public call or field leads to."""
     known = {holder.name + suffix for holder in api.classes for suffix in ("", ".Props")}
-    while wanted := sorted(
-        {name for text in _types_in(api) for name in annotations.type_names(text)} & types.keys() - known
-    ):
+    while wanted := sorted(annotations.type_names(" ".join(_types_in(api))) & types.keys() - known):
         known.update(wanted)
         for name in wanted:
             comment = types[name]
@@ -114,6 +117,6 @@ def _add_types(api: Api, types: Mapping[str, Comment]) -> None:
 def _types_in(api: Api) -> Iterator[str]:
     holders = [*api.classes, *api.libraries, *api.tables]
     for holder in holders:
-        yield from (value.type for value in (*holder.fields, *(each.prop for each in holder.settings)))
+        yield from (value.type for value in (*holder.fields, *holder.keys))
     for call in (*api.functions, *(call for holder in holders for call in holder.calls)):
         yield from (value.type for value in (*call.parameters, *call.results))

@@ -22,10 +22,7 @@ class Call:
     generics: list[str] = field(default_factory=list)
     overloads: list[str] = field(default_factory=list)  # other ways to call it, as `fun(...)`, without self
     is_hook: bool = False
-
-    @property
-    def chains(self) -> bool:
-        return [result.type for result in self.results] == ["self"]
+    is_static: bool = False
 
 
 @dataclass
@@ -49,6 +46,11 @@ class Holder:
     props: list[Value] = field(default_factory=list)  # keys that it takes, other than its settings
     settings: list[Setting] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+
+    @property
+    def keys(self) -> list[Value]:
+        """What its props and defaults may have, beyond its parent's."""
+        return [*self.props, *(each.prop for each in self.settings)]
 
     def is_a(self, name: str) -> bool:
         return name in (self.name, *self.ancestors)

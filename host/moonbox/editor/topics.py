@@ -9,6 +9,7 @@ from moonbox.project import BUILT_IN
 
 Topic = dict[str, Any]
 
+HOOK = "A hook, for subclasses to override."
 NO_ARGUMENTS = "... nil"  # the @param of a function that takes `...` only to refuse it
 
 _STANDARD = "Part of Lua's standard library: https://www.lua.org/manual/5.4/manual.html#6"
@@ -31,12 +32,10 @@ def function(topic: Topic, sources: Sources) -> tuple[list[str], Comment]:
     """The names of its parameters, and its comment."""
     if is_declared(topic):
         return ["self", topic["setting"]["key"]] if _sets(topic) else ["self"], _setting(topic)
-    comment = _method_of("Entity", topic["name"], sources) if is_hook(topic) else _comment_on(topic, sources)
-    if is_hook(topic):
-        comment.text.append("A hook, for subclasses to override.")
-        return _annotated(["self"], comment), comment
-    for holder in comment.tagged("see") if _is_built_in(topic) else ():
-        comment = _method_of(holder, topic["name"], sources)
+    comment = _comment_on(topic, sources)
+    like = ["Entity"] if is_hook(topic) else comment.tagged("see")  # the class whose method of this name describes it
+    if like and _is_built_in(topic):
+        comment = _method_of(like[0], topic["name"], sources)
         return _annotated(["self"], comment), comment
     parameters = _typed_parameters(comment) or topic["parameters"]
     return _annotated(parameters, comment) if _is_built_in(topic) else parameters, comment

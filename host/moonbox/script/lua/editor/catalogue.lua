@@ -16,21 +16,24 @@ local function of_member(holder_name, name, value)
   return { kind = "value", holder = holder_name, name = name }
 end
 
-local function members_of(holder_name, ...)
+local function members_of(holder_name, holder)
   local found = {}
-  for _, holder in ipairs { ... } do
-    for name, value in ordered.pairs(holder) do
-      if is_public(name) then found[#found + 1] = of_member(holder_name, name, value) end
-    end
+  for name, value in ordered.pairs(holder) do
+    if is_public(name) then found[#found + 1] = of_member(holder_name, name, value) end
   end
   return found
 end
 
+local function add_statics(topic, statics, inherited)
+  for _, static in ipairs(members_of(topic.name, statics)) do
+    static.is_static = true
+    if statics[static.name] ~= inherited[static.name] then table.insert(topic.members, static) end
+  end
+end
+
 local function of_class(owner)
   local topic, own, specs = manual.of_class(owner), class.parts[owner], {}
-  for name, value in ordered.pairs(own.statics) do
-    if value ~= class.ROOT.statics[name] then table.insert(topic.members, of_member(owner.name, name, value)) end
-  end
+  add_statics(topic, own.statics, class.ROOT.statics)
   for _, spec in next, own.settings do specs[#specs + 1] = spec end
   for index, spec in ipairs(property.sort(specs)) do specs[index] = manual.of_setting(spec) end
   topic.settings, topic.is_global = specs, environment.moonbox[owner.name] == owner
@@ -38,8 +41,10 @@ local function of_class(owner)
 end
 
 local function classes()
-  local root = members_of("Object", class.ROOT.members, class.ROOT.statics)
-  local found = { { kind = "class", name = "Object", chain = {}, members = root, settings = {}, is_global = false } }
+  local root = { kind = "class", name = "Object", chain = {}, settings = {}, is_global = false }
+  root.members = members_of(root.name, class.ROOT.members)
+  add_statics(root, class.ROOT.statics, {})
+  local found = { root }
   for owner in next, class.parts do found[#found + 1] = of_class(owner) end
   return found
 end
