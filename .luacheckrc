@@ -1,7 +1,7 @@
 std = "lua54"
 max_line_length = 120
 self = false
-exclude_files = { ".venv" }
+exclude_files = { ".venv", ".moonbox" }
 
 -- Scripts see moonbox's API and every class as globals, and all of those names start with a capital.
 local script = {
@@ -11,6 +11,7 @@ local script = {
 files["entities"] = script
 files["scripts"] = script
 files["tests"] = script
+files[".ci"] = script
 files["benchmarks"] = script
 files["benchmarks/love"] = { std = "luajit+love" }
 files["entities/Entity.lua"] = { unused_args = false } -- its empty hooks name their arguments

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench reference
 
 run: .venv/.run
 	@$(BIN)/moonbox
@@ -20,6 +20,9 @@ bench: .venv/.run
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/reloading.py
 	$(BIN)/python benchmarks/network.py
+
+reference: .venv/.run
+	$(BIN)/python -m moonbox.editor.reference docs/reference.md
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "moonbox needs Python 3.11 or later: make PYTHON=python3.11")'
