@@ -110,6 +110,10 @@ function requests.console_help(number, name)
   return export.these(manual.about(consoles[number].kept, name))
 end
 
+function requests.catalogue()
+  return export.these(require "editor.catalogue"())
+end
+
 function requests.console_close(number)
   consoles[number] = nil
   return ""
