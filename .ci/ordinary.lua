@@ -66,3 +66,6 @@ Query(Mine):Where { hp = 2 }:Set { hp = 3, mass = 1 }
 Events.ListenFor(function(msg) print(msg.level, msg.key == "space", msg.type == "Armed") end, "Armed")
 Sim.Persist.level = Sim.Args.level or 1
 print(#Query(), Prize:GetComponent(1), unpack { 1 }, math.atan2(1, 2), math.floor(1.5), os.time(), debug.traceback())
+
+local found = Entities.Named("mine") --[[@as Mine]]
+print(found.hp)

@@ -5,6 +5,7 @@ local keys = require "keys"
 local manual = require "manual"
 local ordered = require "ordered"
 local property = require "property"
+local sources = require "sources"
 local testing = require "testing.requests"
 
 local function is_public(name)
@@ -79,9 +80,10 @@ local function departures()
   return names
 end
 
+--- The catalogue, and the text of every script by name.
 return function()
   return {
     classes = classes(), offers = offers(environment.moonbox), in_tests = offers(testing.OFFERS),
     departures = departures(), keys = ordered.keys(keys.NAMES),
-  }
+  }, sources.texts
 end

@@ -3,14 +3,12 @@ local class = require "class"
 local classes = require "classes"
 local display = require "display"
 local environment = require "environment"
-local export = require "export"
 local fault = require "fault"
 local lookup = require "lookup"
 local ordered = require "ordered"
 local preview = require "preview"
 local property = require "property"
 local query = require "query"
-local requests = require "requests"
 local sources = require "sources"
 local spelling = require "spelling"
 
@@ -134,9 +132,5 @@ function manual.about(kept, path)
 end
 
 manual.of_function, manual.of_class = of_function, of_class
-
-function requests.catalogue()
-  return export.these(require "editor.catalogue"(), sources.texts)
-end
 
 return manual
