@@ -47,6 +47,16 @@ function collisions.leave(record)
   for _, react in ipairs(leavers) do react(record) end
 end
 
+--- Where and how hard two entities touch.
+---@class Contact
+---@field x number           the world point
+---@field y number
+---@field nx number          the normal, from this entity toward the other
+---@field ny number
+---@field impulse number     what the solver applied along the normal in this tick, over the whole pair; 0 for a sensor
+---@field shape Shape        this entity's
+---@field other_shape Shape
+
 -- A step's `touches` has four items for each pair that began or stays: two records, then what each is told of it.
 -- A contact is made only for a side that would look at it, so a crowd that only counts its hits makes no tables.
 local function contact(touches, at, side)
