@@ -32,6 +32,7 @@ function forces.apply()
   if next(at_work.members) then require("crowds.pushing").apply(at_work) end
 end
 
+--- A push on all that a query matches, from `AddForce`.
 ---@class Force
 local Force = class.define("Force")
 
