@@ -79,11 +79,12 @@ Body.ApplyImpulse = pushes.impulse
 Body.ApplyTorque = pushes.torque
 
 --- How fast its centre of mass moves, in pixels a second.
----@type fun(self: Body): vx: number, vy: number
+---@return number vx
+---@return number vy
 Body.GetVelocity = motion.getter("GetVelocity", "vx", "vy")
 
 --- How fast it turns counter-clockwise, in radians a second.
----@type fun(self: Body): spin: number
+---@return number spin
 Body.GetAngularVelocity = motion.getter("GetAngularVelocity", "spin")
 
 --- Whether it has come to rest, and is left out of the step until something wakes it.

@@ -185,11 +185,12 @@ function Entity:After(seconds, callback) return start_timer(self, "After", secon
 function Entity:Every(seconds, callback) return start_timer(self, "Every", seconds, callback, true) end
 
 --- Where its centre is.
----@type fun(self: Entity): x: number, y: number
+---@return number x
+---@return number y
 Entity.GetPos = motion.getter("GetPos", "x", "y")
 
 --- How far it is turned, counter-clockwise.
----@type fun(self: Entity): radians: number
+---@return number radians
 Entity.GetAngle = motion.getter("GetAngle", "angle")
 
 local function find_sprite(record, sprite)
