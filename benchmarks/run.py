@@ -13,7 +13,9 @@ import starting
 from figures import BenchmarkError, Figure
 from moonbox import ScriptError
 
-NO_LOVE = "There is no `love` on PATH, so moonbox runs alone. To compare, get LÖVE 11: `apt install love`, or love2d.org."
+NO_LOVE = (
+    "There is no `love` on PATH, so moonbox runs alone. To compare, get LÖVE 11: `apt install love`, or love2d.org."
+)
 
 
 def raced(name: str) -> Iterable[Figure | str]:

@@ -8,12 +8,13 @@ from collections import Counter
 import numpy as np
 import pymunk
 
-from moonbox.physics.mirror import VX, VY, Flags, Mirror, X, Y
+from moonbox.physics.mirror import VELOCITY, Flags, Mirror, X, Y
 from moonbox.physics.statics import Statics
 
 _BUSY = 50  # screenings, after which a shape is worth watching
 _MOST_WATCHED = 16
-_MARGIN = 4.0  # pixels, for the solver's own nudges
+_NUDGE = 4.0  # pixels that the solver may move a body in a step, beyond its velocity
+_MOST_LEEWAY = 200.0  # pixels
 
 
 class Seams:
@@ -27,21 +28,35 @@ class Seams:
             corners = [(*corner, len(self._watched)) for corner in self._statics.seam_corners(shape)]
             self._corners = np.concatenate([self._corners, np.reshape(corners, (-1, 4)).T], axis=1)
             self._watched.append(shape)
+            self._leeway = 0
 
     def clear_in_step(self, movers: Flags, dt: float) -> set[pymunk.Shape]:
         """The watched shapes whose seams none of some bodies can reach."""
-        if self._version != self._statics.version:
+        if self._statics_version != self._statics.version:
             self._start()
         if not self._watched:
-            return set()
-        motion, (x, y, radius, owner) = self._mirror.motion, self._corners[:, :, None]
-        reach = (self._mirror.facts.reach + (np.abs(motion[:, VX]) + np.abs(motion[:, VY])) * dt + _MARGIN) * movers
-        distance = np.maximum(np.abs(motion[:, X].copy() - x), np.abs(motion[:, Y].copy() - y))
-        near = set(owner[((distance < reach + radius) & movers).any(axis=1), 0].tolist())
-        return {shape for index, shape in enumerate(self._watched) if index not in near}
+            return self._clear
+        facts = self._mirror.facts
+        speeds = np.abs(self._mirror.motion).T[VELOCITY]
+        furthest = max(speeds[0].max(), speeds[1].max()) * dt + _NUDGE
+        self._leeway -= furthest
+        if self._leeway <= 0 or self._facts_version != facts.version or (facts.stale & ~facts.driven).any():
+            self._look(movers, furthest)
+        return self._clear
+
+    def _look(self, movers: Flags, furthest: float) -> None:
+        facts, motion = self._mirror.facts, self._mirror.motion
+        x, y, radius, owner = self._corners
+        across, up = (np.abs(motion[:, axis][movers] - at[:, None]) for axis, at in ((X, x), (Y, y)))
+        gaps = (np.maximum(across, up) - facts.reach[movers]).min(axis=1, initial=np.inf) - radius - furthest
+        near = set(owner[gaps <= 0].tolist())
+        self._clear = {shape for index, shape in enumerate(self._watched) if index not in near}
+        self._leeway, self._facts_version = gaps[gaps > 0].min(initial=_MOST_LEEWAY), facts.version
 
     def _start(self) -> None:
-        self._version = self._statics.version
+        self._statics_version, self._facts_version = self._statics.version, self._mirror.facts.version
         self._screenings: Counter[pymunk.Shape] = Counter()
         self._watched: list[pymunk.Shape] = []
         self._corners = np.zeros((4, 0))  # rows of x, y, radius, and the shape's place in `_watched`
+        self._clear: set[pymunk.Shape] = set()
+        self._leeway = 0.0  # how far any body may yet move before `_clear` needs another look
