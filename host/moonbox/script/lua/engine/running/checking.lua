@@ -1,0 +1,6 @@
+-- Only `moonbox check` loads checking/.
+local requests = require "requests"
+
+function requests.checking(name, ...)
+  return require("export").these(require("checking.requests")[name](...))
+end
