@@ -12,5 +12,7 @@ files["entities"] = script
 files["scripts"] = script
 files["tests"] = script
 files["benchmarks"] = script
+files["host/moonbox/starter/template"] = script
+files["host/moonbox/starter/template/tests"] = { read_globals = { "test" } }
 files["benchmarks/love"] = { std = "luajit+love" }
 files["entities/Entity.lua"] = { unused_args = false } -- its empty hooks name their arguments

@@ -7,7 +7,10 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from moonbox import examples
 from moonbox.limits import Limits
+
+_SCENE = "a Lua file, a project folder or an example's name"
 
 
 def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
@@ -16,17 +19,18 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="moonbox",
         description="A 2D physics sandbox that you never restart. With no command, it runs the demo.",
+        epilog=f"Examples, for moonbox run NAME: {', '.join(examples.scenes())}.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"moonbox {importlib.metadata.version('moonbox')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     run = commands.add_parser("run", help="run a scene; files reload when saved", allow_abbrev=False)
-    run.add_argument("scene", nargs="?", default=".", help="a Lua file or a project folder (default: this folder)")
+    run.add_argument("scene", nargs="?", default=".", help=f"{_SCENE} (default: this folder)")
     _add_run_flags(run)
 
     repl = commands.add_parser("repl", help="a REPL on a headless, paused world", allow_abbrev=False)
-    repl.add_argument("scene", nargs="?", help="a Lua file or a project folder (default: this folder's classes)")
+    repl.add_argument("scene", nargs="?", help=f"{_SCENE} (default: this folder's classes)")
     _add_start_flags(repl)
 
     attach = commands.add_parser("attach", help="the REPL of a sandbox that is already running", allow_abbrev=False)
@@ -39,19 +43,26 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     _add_replay_flags(replay)
 
     serve = commands.add_parser("serve", help="run a scene that others can join", allow_abbrev=False)
-    serve.add_argument("scene", nargs="?", default=".", help="a Lua file or a project folder (default: this folder)")
+    serve.add_argument("scene", nargs="?", default=".", help=f"{_SCENE} (default: this folder)")
     serve.add_argument("--port", type=_count, default=7777, metavar="N", help="0 is any free one (default: 7777)")
     serve.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on (default: 127.0.0.1)")
     _add_run_flags(serve)
 
     join = commands.add_parser("join", help="play in a scene that is being served", allow_abbrev=False)
     join.add_argument("url", help="the address that moonbox serve printed")
-    join.add_argument("folder", nargs="?", default=".", help="your copy of the project (default: this folder)")
+    join.add_argument("folder", nargs="?", default=".", help="your copy of the project, or an example (default: here)")
     _add_run_flags(join)
+
+    new = commands.add_parser("new", help="make a small game to start from", allow_abbrev=False)
+    new.add_argument("folder", nargs="?", help="where to make it; nothing is overwritten")
+    new.add_argument("--editor", action="store_true", help="only write or refresh a project's editor hints")
+
+    check = commands.add_parser("check", help="look for mistakes in a project, with no window", allow_abbrev=False)
+    _add_check_flags(check)
 
     if not words or words[0] not in commands.choices:
         _add_run_flags(parser)
-        if words and words[0].endswith(".lua"):
+        if words and (words[0].endswith(".lua") or words[0] in examples.scenes()):
             parser.error(f"to run a scene, write: moonbox run {' '.join(words)}")
     options = parser.parse_args(words)
     if options.command and words[0] != options.command:
@@ -108,6 +119,13 @@ def _add_test_flags(parser: argparse.ArgumentParser) -> None:
     flag("--watch", action="store_true", help="run again whenever a file is saved")
     flag("--junit", type=_xml_path, metavar="FILE.xml", help="write the results as JUnit XML")
     flag("--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each test (default: 60)")
+    _add_world_flags(parser)
+
+
+def _add_check_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("scene", nargs="?", default=".", metavar="folder", help="a project, or its scene (default: this folder)")
+    flag("--timeout", type=_seconds, default=5, metavar="SECONDS", help="for a scene to load (default: 5)")
     _add_world_flags(parser)
 
 

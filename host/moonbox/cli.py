@@ -8,11 +8,11 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from moonbox import arguments, repl, view
+from moonbox import arguments, examples, repl, view
 from moonbox.errors import Refusal, ScriptError, describe
 from moonbox.journal import Journal
 from moonbox.limits import Limits
-from moonbox.project import DEMO, HOME, Project
+from moonbox.project import DEMO, HOME, IS_INSTALLED, Project
 from moonbox.repl.console import Console
 from moonbox.repl.results import print_results
 from moonbox.repl.screen import safe
@@ -26,6 +26,7 @@ from moonbox.watcher import watching
 OK, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
 
 _TICKS_WITHOUT_DISPLAY = 300
+_START_YOUR_OWN = "For a game of your own to edit, run   moonbox new mygame"
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -34,8 +35,8 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     options = arguments.parse(words)
     try:
-        commands = {"attach": _attach, "test": _test, "replay": _replay, "serve": _share, "join": _share}
-        return commands.get(options.command, _simulate)(options)
+        _locate_scene(options)
+        return _COMMANDS.get(options.command, _simulate)(options)
     except Refusal as refusal:
         to_stderr(safe(f"moonbox: {refusal}"))
         return WRONG_CALL
@@ -50,6 +51,26 @@ def main(words: Sequence[str] | None = None) -> int:
         return OK
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _locate_scene(options: Namespace) -> None:
+    if options.command == "join":
+        options.folder = examples.locate(options.folder)
+    elif getattr(options, "scene", None):
+        options.scene = examples.locate(options.scene)
+
+
+def _new(options: Namespace) -> int:
+    from moonbox.starter.command import new
+
+    new(options)
+    return OK
+
+
+def _check(options: Namespace) -> int:
+    from moonbox.checking.command import check
+
+    return OK if check(options) else FAILED
 
 
 def _attach(options: Namespace) -> int:
@@ -82,11 +103,25 @@ def _share(options: Namespace) -> int:
     return OK if share(options, _simulation, _run) else FAILED
 
 
+_COMMANDS = {
+    "new": _new,
+    "check": _check,
+    "attach": _attach,
+    "test": _test,
+    "replay": _replay,
+    "serve": _share,
+    "join": _share,
+}
+
+
 def _simulate(options: Namespace) -> int:
     try:
         project = Project(options.scene if options.command else DEMO)
         if options.command == "run" and not (project.scene or options.load):
-            raise FileNotFoundError(f"{project.root} has no scripts/main.lua. Name a scene: moonbox run SCENE.lua")
+            raise FileNotFoundError(
+                f"{project.root} has no scripts/main.lua. Name a scene: moonbox run SCENE.lua\n"
+                f"The examples are: {', '.join(examples.scenes())}. {_START_YOUR_OWN}"
+            )
     except OSError as error:
         to_stderr(f"moonbox: {error}")
         return WRONG_CALL
@@ -124,6 +159,8 @@ def _run(simulation: Simulation, options: Namespace) -> None:
             options.ticks = _TICKS_WITHOUT_DISPLAY
         plan = "" if options.ticks is None else f" for {options.ticks} ticks"
         to_stderr(f"moonbox: there is no display, so this runs headless{plan}.")
+    if IS_INSTALLED and simulation.project.root == HOME:
+        to_stderr(f"moonbox: this scene comes with moonbox. {_START_YOUR_OWN}")
     if options.json or options.eval:
         simulation.on_print = to_stderr  # stdout is for the results alone
 
@@ -168,10 +205,10 @@ def _live(session: Session, console: Console | None, quit_at_end: bool) -> Itera
 
 
 def _demo_hint() -> str:
+    typing = "In the terminal, type   Query(Crate)   or   Worlds[1]:SetGravity(0, -160)"
+    if IS_INSTALLED:
+        return f"{typing}\n{_START_YOUR_OWN}"
     crate = HOME / "entities" / "examples" / "Crate.lua"
     with contextlib.suppress(ValueError):
         crate = crate.relative_to(Path.cwd())
-    return (
-        f"Edit {crate.as_posix()} and save: the live crates change.\n"
-        "In the terminal, type   Query(Crate)   or   Worlds[1]:SetGravity(0, -160)"
-    )
+    return f"Edit {crate.as_posix()} and save: the live crates change.\n{typing}"

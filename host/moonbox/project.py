@@ -12,7 +12,8 @@ from moonbox.errors import Refusal
 BUILT_IN = "<moonbox>/"  # begins the name of a file that comes with moonbox; sources.lua has it too
 
 _PACKAGE = Path(__file__).resolve().parent
-HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]  # in a wheel, or a checkout
+IS_INSTALLED = (_PACKAGE / "bundled").is_dir()  # from a wheel, and not run in a checkout
+HOME = _PACKAGE / "bundled" if IS_INSTALLED else _PACKAGE.parents[1]
 DEMO = HOME / "scripts" / "main.lua"
 
 _IS_BUILT_IN = re.compile(
@@ -58,6 +59,15 @@ class Project:
         """In a checkout: the examples, and whatever else someone has put beside the built-in classes."""
         names = _lua_files(self.root, "entities")
         return [name for name in names if not (self.root == self._home and _IS_BUILT_IN.fullmatch(name))]
+
+    def scripts(self) -> list[str]:
+        """All of the project's Lua files, without those of other projects inside it."""
+        found = [path for path in self.root.glob("*.lua") if _is_file(path) and path.name[0] not in ".#~"]
+        names = {*self.classes(), *(path.name for path in found)}
+        for folder in _subfolders(self.root):
+            is_ours = folder.name in ("scripts", "tests") or not (self.root == self._home or _holds_project(folder))
+            names.update(_lua_files(self.root, folder.name) if is_ours and folder.name != "entities" else [])
+        return sorted(names)
 
     def path(self, name: str) -> Path:
         return self._home / name.removeprefix(BUILT_IN) if name.startswith(BUILT_IN) else self.root / name
@@ -133,6 +143,10 @@ class Project:
 
 def _is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a name that is too long
+
+
+def _holds_project(folder: Path) -> bool:
+    return any(folder.glob("**/scripts/main.lua")) or any(folder.glob("**/entities/*.lua"))
 
 
 def _subfolders(folder: Path) -> list[Path]:

@@ -1,0 +1,20 @@
+-- What `moonbox check` asks of an engine.
+local census = require "checking.census"
+local slips = require "checking.slips"
+local spelling = require "spelling"
+local syntax = require "checking.syntax"
+
+local function set_of(list)
+  local set = {}
+  for _, name in ipairs(list) do set[name] = true end
+  return set
+end
+
+return {
+  syntax = syntax.errors,
+  built_in = census.built_in,
+  census = census.take,
+  hook_meant = slips.hook,
+  key_meant = function(key, settings, fields) return slips.key(key, set_of(settings), set_of(fields)) end,
+  suggest = function(word, names) return spelling.suggest(word, set_of(names)) end,
+}

@@ -1,0 +1,20 @@
+-- `moonbox test` runs each of these in a fresh, empty world.
+test("the rocket rises only while it burns", function()
+  local rocket = CreateEntity(Rocket, { thrust = 2000 }):Spawn()
+  Input.Press("up")
+  Sim.Step(30)
+  assert(select(2, rocket:GetVelocity()) > 0)
+
+  Input.Release("up")
+  Sim.Step(60)
+  assert(select(2, rocket:GetVelocity()) < 0)
+end)
+
+test("flying straight up gathers the first star", function()
+  Sim.LoadScene("main")
+  local stars = Entities.Count(Star)
+  Input.Press("up")
+  Sim.Step(90)
+  Check.Equal(Entities.Named("rocket").stars, 1)
+  Check.Equal(Entities.Count(Star), stars - 1)
+end)
