@@ -135,6 +135,9 @@ function hints.for_syntax(message, line)
   for _, habit in ipairs(OTHER_LANGUAGES) do
     if line:find(habit[1]) then return habit[2] end
   end
+  if message:find("near '<\\%d+>'$") then
+    return "Outside strings and comments, Lua takes only plain ASCII. The character may be one that does not show."
+  end
   if message:find("near <eof>$") then return "The text ends too soon: look for a missing end, bracket or quote." end
 end
 
