@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -52,17 +53,32 @@ def read(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise Refusal(f"it is nested more than {DEEPEST} deep") from None
     except ValueError as error:
-        where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise Refusal(f"it is cut off or damaged{where}" if is_save(path) else "it is not a moonbox save") from None
+        raise Refusal(_flaw(error) if is_save(path) else "it is not a moonbox save") from None
 
     if not isinstance(save, dict) or save.get("format") != FORMAT:
         raise Refusal("it is not a moonbox save")
     if not isinstance(save.get("version"), int):
-        raise Refusal("it is damaged: its version is not a number")
+        raise Refusal("it is damaged: its version is not a whole number such as 1")
     if save["version"] != VERSION:
         raise Refusal(f"it is of version {save['version']}, and this moonbox reads {VERSION}. Use a newer moonbox")
     _check_values(save)
     return save
+
+
+def _flaw(error: ValueError) -> str:
+    if isinstance(error, UnicodeDecodeError) and error.encoding == "utf-8" and error.end < len(error.object):
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return f"line {line} is not UTF-8. Save the file as UTF-8"
+    if not isinstance(error, json.JSONDecodeError):
+        return "it is cut off or damaged"
+    if not error.doc.strip():
+        return "it is empty"
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if re.match(r",\s*[]}]", after) or (before.endswith(",") and after.startswith(("]", "}"))):
+        fix = ". JSON has no comma after the last item"
+    else:
+        fix = ". JSON has no comments" if after.startswith(("//", "/*", "#", "--")) else ""
+    return f"it is cut off or damaged at line {error.lineno}{fix}"
 
 
 def _check_values(save: object) -> None:

@@ -65,7 +65,7 @@ def _problems(engine: Simulation, files: list[str], opener: Opener) -> list[Prob
     names, references = Misspellings(engine, outlines, catalog), References(project, outlines, catalog)
     duplicates = list(catalog.duplicates())
     fatal = [*syntax, *duplicates, *catalog.unknown_classes(), *references.missing()]
-    misspelt = list(names.in_text())
+    silent = [*names.in_text(), *_misencoded(outlines)]
 
     mended = Mended(project, catalog, references.bad_assets)
     mended.broken = {problem.file for problem in syntax + duplicates} & set(mended.classes())
@@ -74,7 +74,7 @@ def _problems(engine: Simulation, files: list[str], opener: Opener) -> list[Prob
         for scene in _scenes(project, outlines, references.modules):
             runs.run_scene(scene)
     known = {(problem.file, problem.line) for problem in fatal}
-    return [*fatal, *misspelt, *(each for each in runs.problems if (each.file, each.line) not in known)]
+    return [*fatal, *silent, *(each for each in runs.problems if (each.file, each.line) not in known)]
 
 
 def _compile(engine: Simulation, files: list[str]) -> tuple[dict[str, Outline], list[Problem]]:
@@ -88,6 +88,12 @@ def _compile(engine: Simulation, files: list[str]) -> tuple[dict[str, Outline], 
         problems += [Problem(file, **error) for error in engine.ask("checking", "syntax", file, text)[0]]
         outlines[file] = Outline(Source(file, text))
     return outlines, problems
+
+
+def _misencoded(outlines: Mapping[str, Outline]) -> Iterator[Problem]:
+    for file, outline in outlines.items():
+        for line in outline.source.misencoded_lines()[:1]:
+            yield Problem(file, line, "This text is not UTF-8, so some letters will be lost. Save the file as UTF-8.")
 
 
 def _scenes(project: Project, outlines: Mapping[str, Outline], modules: set[str]) -> list[str]:

@@ -12,6 +12,7 @@ _COMMENT_OR_STRING = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _STRUCTURE = re.compile(r"(?P<opens>[({\[]|\b(?:function|if|do|repeat)\b)|(?P<closes>[)}\]]|\b(?:end|until)\b)|[,;]")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _ALTERNATIVE = re.compile(r'(?:^|\band|\bor)\s*"(\d+)"(?=\s*(?:$|or\b))')
 
 
@@ -28,7 +29,7 @@ class Source:
     def __init__(self, name: str, text: bytes) -> None:
         self.name = name
         self.strings: list[str] = []
-        self.code = _COMMENT_OR_STRING.sub(self._set_aside, text.decode(errors="replace"))
+        self.code = _COMMENT_OR_STRING.sub(self._set_aside, text.decode(errors="surrogateescape"))
         self._line_ends = [found.start() for found in re.finditer("\n", self.code)]
         self._separators = _separators(self.code)
 
@@ -37,6 +38,11 @@ class Source:
 
     def names_on(self, line: int) -> set[str]:
         return set(re.findall(r"[A-Za-z_]\w*", "".join(self.code.split("\n")[line - 1 : line])))
+
+    def misencoded_lines(self) -> list[int]:
+        """Those of the strings that are not UTF-8."""
+        strings = self.find(r'"(\d+)"')
+        return [self.line(found.start()) for found in strings if _STRAY_BYTE.search(self.strings[int(found[1])])]
 
     def find(self, pattern: str) -> Iterator[re.Match[str]]:
         return re.finditer(pattern, self.code, re.ASCII)
