@@ -9,6 +9,7 @@ import secrets
 import socket
 import stat
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +19,9 @@ from moonbox.project import Project
 
 _LOOPBACK = "127.0.0.1"
 _LONGEST_SOCKET_PATH = 100  # bytes; macOS allows 103
-_CONNECT_SECONDS = 2.0
+_CONNECT_SECONDS = 4.0  # Windows takes 2 to refuse a port that nobody listens on
+_SHARED_FOLDER = Path("/tmp")
+_UNIX: int | None = getattr(socket, "AF_UNIX", None)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Card:
 
     def connect(self) -> socket.socket:
         is_path = isinstance(self.address, str)
-        connection = socket.socket(socket.AF_UNIX if is_path else socket.AF_INET)
+        connection = socket.socket(_UNIX if is_path and _UNIX else socket.AF_INET)
         connection.settimeout(_CONNECT_SECONDS)
         try:
             connection.connect(str(self.address) if is_path else (_LOOPBACK, self.address))
@@ -82,10 +85,11 @@ def running() -> list[Card]:
 
 
 def _listener(path: Path) -> socket.socket:
-    if hasattr(socket, "AF_UNIX") and len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
-        listener = socket.create_server(str(path), family=socket.AF_UNIX)
-        path.chmod(0o600)
-        return listener
+    if _UNIX and len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
+        with contextlib.suppress(OSError):  # not every file system holds sockets
+            listener = socket.create_server(str(path), family=_UNIX)
+            path.chmod(0o600)
+            return listener
     return socket.create_server((_LOOPBACK, 0))
 
 
@@ -95,13 +99,16 @@ def _discard(card_path: Path) -> None:
             card_path.with_suffix(ending).unlink()
 
 
-def _folder() -> Path:
-    """Not under TMPDIR or XDG_RUNTIME_DIR, which a terminal and an editor may see differently."""
+def _usual_folder() -> Path:
+    """By choice not under TMPDIR or XDG_RUNTIME_DIR, which a terminal and an editor may see differently."""
     if sys.platform == "win32":
-        usual = Path(os.environ.get("LOCALAPPDATA") or Path.home()) / "moonbox" / "running"  # private, as a profile is
-    else:
-        usual = Path(f"/tmp/moonbox-{os.getuid()}")
-    folder = Path(os.environ.get("MOONBOX_RUN_DIR") or usual).absolute()
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home()) / "moonbox" / "running"  # private, as a profile is
+    shared = _SHARED_FOLDER if os.access(_SHARED_FOLDER, os.W_OK) else Path(tempfile.gettempdir())
+    return shared / f"moonbox-{os.getuid()}"
+
+
+def _folder() -> Path:
+    folder = Path(os.environ.get("MOONBOX_RUN_DIR") or _usual_folder()).absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if sys.platform != "win32":
         found = folder.lstat()

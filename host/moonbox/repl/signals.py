@@ -9,6 +9,7 @@ from moonbox.repl.console import Console
 from moonbox.session import Session
 
 _GRACE = 0.3  # seconds that a signal leaves a tick to end by itself
+_ENDING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # Windows has no SIGHUP, and only Windows has SIGBREAK
 
 
 @contextlib.contextmanager
@@ -27,7 +28,7 @@ def handling_signals(session: Session, at_terminal: Console | None) -> Iterator[
             session.quit()
             threading.Thread(target=stop_scripts, daemon=True).start()
 
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [getattr(signal, name) for name in _ENDING if hasattr(signal, name)]
     numbers = [number for number in numbers if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN]
     handlers = [signal.signal(number, handle) for number in numbers]
     try:
