@@ -32,7 +32,8 @@ _START_YOUR_OWN = "For a game of your own to edit, run   moonbox new mygame"
 def main(words: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # On Windows a pipe or a file would get a code page that lacks most letters.
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     options = arguments.parse(words)
     try:
         _locate_scene(options)
