@@ -55,10 +55,10 @@ def _prepare(session: Session, stop: threading.Event) -> None:
 
 def _saves(folders: set[Path], ignored: Path | None, stop: threading.Event) -> Iterator[list[Path]]:
     """Gives the files of each burst of events, and an empty list each time that the slow poll is due."""
-    import watchfiles
-
     poll_at = 0.0  # the events of an ignored file keep the timeout from coming
     try:
+        import watchfiles
+
         for changes in watchfiles.watch(
             *folders,
             watch_filter=lambda _, path: _may_matter(Path(path)),
@@ -74,7 +74,7 @@ def _saves(folders: set[Path], ignored: Path | None, stop: threading.Event) -> I
             if saved or not changes or time.monotonic() >= poll_at:
                 poll_at = time.monotonic() + _SLOW_POLL / 1000
                 yield saved
-    except (OSError, RuntimeError):  # a folder went, or the system has no watches left
+    except (ImportError, OSError, RuntimeError):  # its library does not load, a folder went, or no watches are left
         if not stop.wait(_SLOW_POLL / 1000):
             yield []
 
