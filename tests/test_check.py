@@ -142,7 +142,18 @@ def test_missing_files_are_found_in_code_that_never_runs(check):
         build { sprite = "d.png" }
     end"""
     problems = check({"entities/Crate.lua": CRATE + crate, "sprites/junk.png": "text"})
-    texts = ["unlit.png", "a.png", "b.png", None, "c.png", "coin.wav", "lib/none.lua", "level9", "not a picture", "d.png"]
+    texts = [
+        "unlit.png",
+        "a.png",
+        "b.png",
+        None,
+        "c.png",
+        "coin.wav",
+        "lib/none.lua",
+        "level9",
+        "not a picture",
+        "d.png",
+    ]
     assert_reports(problems, {f"entities/Crate.lua:{line}": text for line, text in enumerate(texts, 3) if text})
 
 
@@ -209,7 +220,11 @@ def test_a_bad_default_is_found_though_no_scene_makes_the_class(check):
 
 def test_errors_in_hooks_and_in_other_scenes_are_reported(check):
     hooks = 'function Crate:Think() assert(Sim.Tick() < 30, "late") end\nfunction Crate:Draw() Draw.Lien() end'
-    files = {"entities/Crate.lua": CRATE + hooks, "scripts/main.lua": "Crate():Spawn()", "scripts/two.lua": "Body().x = 1"}
+    files = {
+        "entities/Crate.lua": CRATE + hooks,
+        "scripts/main.lua": "Crate():Spawn()",
+        "scripts/two.lua": "Body().x = 1",
+    }
     assert_reports(
         check(files),
         {"entities/Crate.lua:2": "late", "entities/Crate.lua:3": "mean Line?", "scripts/two.lua:1": "Use SetPos"},
