@@ -102,6 +102,7 @@ def test_unknown_classes_are_found_in_code_that_never_runs(check):
         local Boss = Crat:subclass("Boss")
         CreateEntity("Craet")
         CreateEntity(Dragon, {})
+        return class("Rock", moonbox.Bdy)
     end"""
     assert_reports(
         check({"entities/Crate.lua": CRATE, "scripts/main.lua": scene}),
@@ -109,6 +110,7 @@ def test_unknown_classes_are_found_in_code_that_never_runs(check):
             "scripts/main.lua:2": "Did you mean Crate?",
             "scripts/main.lua:3": "Did you mean Crate?",
             "scripts/main.lua:4": "entities/Dragon.lua",
+            "scripts/main.lua:5": "Did you mean Body?",
         },
     )
 
@@ -216,6 +218,8 @@ def test_a_run_finds_the_misspellings_that_the_text_does_not_tie_to_a_class(chec
 def test_a_bad_default_is_found_though_no_scene_makes_the_class(check):
     problems = check({"entities/Crate.lua": CRATE + 'Crate.defaults = {\n mass = "heavy" }'})
     assert_reports(problems, {"entities/Crate.lua:3": "positive number"})
+    problems = check({"entities/Crate.lua": CRATE + "Crate.defaults = 3"})
+    assert_reports(problems, {"entities/Crate.lua:1": "needs to be a table"})
 
 
 def test_errors_in_hooks_and_in_other_scenes_are_reported(check):

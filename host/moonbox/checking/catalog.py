@@ -10,6 +10,8 @@ from moonbox.checking.outline import Declaration, Outline
 from moonbox.checking.problem import Problem
 from moonbox.simulation import Simulation
 
+_COMMONEST = "Physics_Rectangle"  # of parents; it stands in for one that cannot be told
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -37,19 +39,19 @@ class Catalog:
     def kind(self, file: str, written: str | None, own_fields: bool = True) -> Kind | None:
         """Of the class that a file means by a name; None if that is no class, or cannot be told."""
         lineage, root = self._lineage(file, written)
+        base = self._built_in.get(str(root).removeprefix("moonbox."))
         if not lineage:
-            return self._built_in.get(str(root).removeprefix("moonbox."))
-        base = self._built_in.get(str(root).removeprefix("moonbox."), Kind(""))
-        if root and not base.name:
-            base = self._built_in["Body"] if self._is_undefined(lineage[-1].file, root) else base
+            return base
+        if not base:
+            base = self._built_in[_COMMONEST] if root and self._is_undefined(lineage[-1].file, root) else Kind("")
         fields = [key for each in lineage[0 if own_fields else 1 :] for key in self._default_keys(each)]
         return dataclasses.replace(base, name=lineage[0].name, fields=[*base.fields, *fields])
 
     def built_in_ancestor(self, declaration: Declaration) -> str | None:
-        """As a script may write it. The commonest stands in for one that cannot be told."""
+        """As a script may write it."""
         root = self._lineage(declaration.file, declaration.parent)[1]
         name = str(root).removeprefix("moonbox.")
-        return root and f"moonbox.{name if name in self._built_in else 'Physics_Rectangle'}"
+        return root and f"moonbox.{name if name in self._built_in else _COMMONEST}"
 
     def originals(self, file: str) -> list[Declaration]:
         """The classes of a class file that are not duplicates."""
@@ -113,17 +115,20 @@ class Catalog:
         return next((each for each in candidates if each not in but), None)
 
     def _default_keys(self, declaration: Declaration) -> Iterator[str]:
-        for table in self._outlines[declaration.file].tables:
-            if table.is_defaults and table.owner == declaration.variable:
+        for table in self._outlines[declaration.file].defaults:
+            if table.owner == declaration.variable:
                 yield from (key.name for key in table.keys)
 
     def _is_undefined(self, file: str, name: str) -> bool:
+        if re.fullmatch(r"moonbox\.\w+", name):
+            return name.removeprefix("moonbox.") not in self._globals
         is_variable = re.fullmatch(r"[A-Za-z_]\w*", name) and name != "nil"
         return bool(is_variable) and not (
             self._makes_names or name in self._globals or name in self._outlines[file].locals
         )
 
     def _fix(self, name: str, but: str = "") -> str:
+        name = name.removeprefix("moonbox.")
         suggestion: str = self._engine.ask("checking", "suggest", name, [n for n in self._names if n != but])[0]
         return suggestion or f" Define it in entities/{name}.lua."
 

@@ -18,6 +18,7 @@ class Misspellings:
         self._outlines = outlines
         self._catalog = catalog
         self._used = set[str]().union(*(outline.used | outline.queried for outline in outlines.values()))
+        self._answers: dict[object, str | None] = {}
         self._keys_found: set[str] = set()
         self._methods_found: set[tuple[str, str]] = set()  # each one's file and name
 
@@ -62,8 +63,10 @@ class Misspellings:
     def _key_meant(self, kind: Kind, name: str) -> str | None:
         if name in self._used or name in kind.settings:
             return None
-        meant: str | None = self._engine.ask("checking", "key_meant", name, kind.settings, kind.fields)[0]
-        return meant
+        question = name, tuple(kind.settings), tuple(kind.fields)
+        if question not in self._answers:
+            self._answers[question] = self._engine.ask("checking", "key_meant", *question)[0]
+        return self._answers[question]
 
     def _place_of(self, name: str) -> tuple[str, int] | None:
         """Where a key is first given a value, in a table that no class is known to take."""

@@ -17,7 +17,7 @@ _DECLARATION = (
 _BEFORE_PROPS = [
     rf"(?P<owner>{_CLASS})(?:\.static)?\.(?P<defaults>defaults)\s*=\s*\{{",
     rf"(?P<owner>{_CLASS})(?::new)?\s*(?:\(\s*)?\{{",
-    rf"[\w]\s*\(\s*(?P<owner>{_CLASS})\s*,\s*\{{",
+    rf"\w\s*\(\s*(?P<owner>{_CLASS})\s*,\s*\{{",
     r'\bCreateEntity\s*\(\s*"(?P<named>\d+)"\s*,\s*\{',
 ]
 _KEY = re.compile(rf"({_NAME})\s*=(?!=)\s*", re.ASCII)
@@ -69,6 +69,10 @@ class Outline:
             key = Key(found[2], source.line(found.start()), Item(found.end(), found[3].rstrip()))
             tables.append(Table(found[1], True, [key]))
         return tables
+
+    @cached_property
+    def defaults(self) -> list[Table]:
+        return [table for table in self.tables if table.is_defaults]
 
     @cached_property
     def methods(self) -> list[Method]:

@@ -1,8 +1,8 @@
 """Finds the sprites, sounds, modules and scenes that scripts name and the project lacks."""
 
 import contextlib
-import os
-from collections.abc import Callable, Iterator, Mapping
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from moonbox import sounds, sprites
@@ -14,6 +14,8 @@ from moonbox.project import Project
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
 
+_Finder = Callable[[str, str], object]  # takes a path and the file that names it; raises Refusal
+
 
 class References:
     def __init__(self, project: Project, outlines: Mapping[str, Outline], catalog: Catalog) -> None:
@@ -21,11 +23,12 @@ class References:
         self._outlines = outlines
         self._catalog = catalog
         self._readable: set[str] = set()
+        self._beside_any = list({PurePosixPath(file).parent: file for file in outlines}.values())
         self.bad_assets: set[str] = set()  # as scripts write them
         self.modules: set[str] = set()  # the files that some script requires
 
     def missing(self) -> Iterator[Problem]:
-        calls: dict[str, tuple[str, Callable[[str, str], object]]] = {
+        calls: dict[str, tuple[str, _Finder]] = {
             "LoadSprite": (r"\bLoadSprite", self._sprite),
             "Draw.Sprite": (r"\bDraw\.Sprite", self._sprite),
             "SetSprite": (r":SetSprite", self._entity_sprite),
@@ -35,10 +38,8 @@ class References:
         }
         for file, outline in self._outlines.items():
             for call, (pattern, find) in calls.items():
-                for path, line in outline.literals(pattern):
-                    yield from _attempt(call, find, path, file, line)
-            for path, line in self._sprite_props(outline):
-                yield from _attempt("sprite", self._entity_sprite, path, file, line)
+                yield from _not_found(call, find, outline.literals(pattern), file)
+            yield from _not_found("sprite", self._entity_sprite, self._sprite_props(outline), file)
 
     def _sprite_props(self, outline: Outline) -> Iterator[tuple[str, int]]:
         """In a table that no class is known to take, a path may be only part of one. Then any folder will do."""
@@ -50,9 +51,11 @@ class References:
 
     def _is_nowhere(self, path: str) -> bool:
         name = PurePosixPath(path.replace("\\", "/")).name
-        return name.lower().endswith(_PICTURES) and not any(
-            os.path.lexists(folder / name) for folder in self._project.folders()
-        )
+        return name.lower().endswith(_PICTURES) and name not in self._file_names
+
+    @functools.cached_property
+    def _file_names(self) -> set[str]:
+        return {path.name for folder in self._project.folders() for path in folder.glob("*")}
 
     def _sprite(self, path: str, *callers: str) -> None:
         with self._noting(path):
@@ -63,7 +66,7 @@ class References:
 
     def _entity_sprite(self, path: str, file: str) -> None:
         """It may lie beside the entity's class, or beside whichever script makes the entity."""
-        self._sprite(path, file, *{PurePosixPath(other).parent: other for other in self._outlines}.values())
+        self._sprite(path, file, *self._beside_any)
 
     def _sound(self, path: str, file: str) -> None:
         with self._noting(path):
@@ -79,8 +82,12 @@ class References:
             raise
 
 
-def _attempt(call: str, find: Callable[[str, str], object], path: str, file: str, line: int) -> Iterator[Problem]:
-    try:
-        find(path, file)
-    except Refusal as refusal:
-        yield Problem(file, line, f"{call} {refusal}")
+def _not_found(call: str, find: _Finder, literals: Iterable[tuple[str, int]], file: str) -> Iterator[Problem]:
+    lines: dict[str, list[int]] = {}
+    for path, line in literals:
+        lines.setdefault(path, []).append(line)
+    for path in lines:
+        try:
+            find(path, file)
+        except Refusal as refusal:
+            yield from (Problem(file, line, f"{call} {refusal}") for line in lines[path])

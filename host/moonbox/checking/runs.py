@@ -108,5 +108,6 @@ def _start(simulation: Simulation) -> ScriptError | None:
     try:
         simulation.start()
     except ScriptError as error:
+        error.message = error.message.replace("a loop that never ends.", "a loop that never ends, or raise --timeout.")
         return error
     return None

@@ -65,7 +65,7 @@ local function entry_for(owner)
   note_methods(entry, parts.members)
   if not (classes.file_of(owner) and entry.kind.has_hooks) then return entry end
   local ok, caught = xpcall(props.check_defaults, errors.capture, owner)
-  if not ok then errors.log(errors.report(caught)) end
+  if not ok then errors.log(caught.file and caught or errors.in_file(classes.file_of(owner), caught.message)) end
   note_keys(entry, defaults_of(owner))
   return entry
 end
