@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
+from moonbox import examples
 from moonbox.errors import Refusal
 from moonbox.net.caller import Caller
 from moonbox.net.joining import Joining, project_for
@@ -31,7 +32,8 @@ def _serve(options: Namespace, open_simulation: Opener, run: Runner) -> bool:
         raise Refusal(f"{project.root} has no scripts/main.lua. Name a scene: moonbox serve SCENE.lua")
     with open_simulation(project, options) as simulation:
         serving = simulation.link = _or_refuse(lambda: Serving(simulation, options.host, options.port))
-        (to_stderr if options.json or options.eval else to_stdout)(f"To play, run: moonbox join {serving.url}")
+        words = [serving.url, *(name for name, path in examples.scenes().items() if str(path) == options.scene)]
+        (to_stderr if options.json or options.eval else to_stdout)(f"To play, run: moonbox join {' '.join(words)}")
         run(simulation, options)
         return not simulation.errors.ever
 
