@@ -35,6 +35,13 @@ def test_the_repl_takes_an_example_too(game):
     assert game.run("repl", "car", stdin="Entities.Count(Car)").stdout == "1\n"
 
 
+def test_the_line_that_a_served_example_prints_joins_it_from_any_folder(game):
+    server = game.start("serve", "football", "--headless", "--port", 0)
+    words = server.stdout.readline().partition("moonbox ")[2].split()
+    done = game.run(*words, *BRIEFLY, "Striker.name")
+    assert (done.stdout, done.stderr) == ("Striker\n", "")
+
+
 @pytest.mark.parametrize(
     ("is_installed", "words", "is_told"),
     [(True, [], True), (True, ["run", "car"], True), (True, ["run"], False), (False, [], False)],
