@@ -13,6 +13,8 @@ files["scripts"] = script
 files["tests"] = script
 files[".ci"] = script
 files["benchmarks"] = script
+files["host/moonbox/starter/template"] = script
+files["host/moonbox/starter/template/tests"] = { read_globals = { "test" } }
 files["benchmarks/love"] = { std = "luajit+love" }
 files["benchmarks/love_draw"] = { std = "luajit+love" }
 files["entities/Entity.lua"] = { unused_args = false } -- its empty hooks name their arguments
