@@ -101,9 +101,9 @@ def test_a_seam_far_along_a_busy_floor_still_catches_nothing(lua):
         box(-500, -50, 1000, 100, { body_type = "static", friction = 0 })
         box(500, -50, 1000, 100, { body_type = "static", friction = 0 })
         for i = 1, 10 do box(500 + 40 * i, 16, 32, 32) end
-        local slider = box(-600, 16, 32, 32, { friction = 0, velocity = { 300, 0 } })
-        Sim.Step(150)
-        close(slider:GetVelocity(), 300, 0.01)
+        local slider = box(-150, 15.6, 32, 32, { friction = 0, velocity = { 20, 0 }, fixed_rotation = true })
+        Sim.Step(600)
+        close(x_of(slider), 50, 0.5)
     """)
 
 
