@@ -1,4 +1,5 @@
 -- Creates, spawns and removes entities, and keeps the entity table.
+local blanks = require "blanks"
 local class = require "class"
 local collisions = require "collisions"
 local fault = require "fault"
@@ -102,6 +103,11 @@ local function enter_table(record)
   state.by_id[record.id], state.entities[#state.entities + 1], state.count = record, record, state.count + 1
 end
 
+local function allocate(owner)
+  if owner.allocate ~= class.ROOT.statics.allocate then return owner:allocate() end
+  return setmetatable(blanks.take(owner), class.parts[owner].lookup)
+end
+
 --- With a `remote_id`, it is a joiner's copy of the server's entity of that id.
 function lifecycle.create_as(remote_id, owner, ...)
   readonly.check("CreateEntity")
@@ -117,7 +123,7 @@ function lifecycle.create_as(remote_id, owner, ...)
   local attempt <close> = setmetatable({ order = state.created + 1, next_id = state.next_id }, ATTEMPT)
   attempt.nesting, nesting = nesting, nesting + 1
 
-  local entity = owner:allocate()
+  local entity = allocate(owner)
   local id = remote_id or given and given.id ~= nil and claim_id(given.id) or next_id()
   local record = records.new(records.ENTITY, entity, {
     id = id, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0, remote = remote_id and true,
