@@ -1,6 +1,7 @@
 -- Two trial runs and the live world, with what is what between the three.
 local births = require "reload.births"
 local class = require "class"
+local likeness = require "reload.likeness"
 local origin = require "origin"
 local pairing = require "reload.pairing"
 local side = require "reload.side"
@@ -50,7 +51,8 @@ end
 
 --- Pairs the records, which is enough to know the entities' ids.
 function comparison.new(old, new)
-  local self = setmetatable({ old = old, new = new, twins = {}, olds = {} }, comparison)
+  local twins, olds = likeness.between(old.bare, new.bare)
+  local self = setmetatable({ old = old, new = new, twins = side.layer(twins), olds = side.layer(olds) }, comparison)
   old.births, new.births = births.of(old), births.of(new)
   births.find_live(old, origin.births)
   births.match(old.births, new.births, self.twins, self.olds)
@@ -84,13 +86,13 @@ function comparison:complete()
   survey(old, self.records.old)
   survey(new, self.records.new)
 
-  local from_live = {}
+  local from_live = side.layer(new.bare.from_live)
   for node, live in next, new.to_live do from_live[live] = node end
-  for node, live in next, old.to_live do twins[node] = twins[node] or from_live[live] end
+  for node, live in next, old.to_live do twins[node] = rawget(twins, node) or from_live[live] end
   tie_classes(twins, old, new)
 
-  pairing.extend(old, new, twins, pairing.same_line)
-  pairing.extend(old, side.live, old.to_live, pairing.same_code)
+  pairing.extend(old, new, twins, self.olds, pairing.same_line)
+  pairing.extend(old, side.live, old.to_live, old.bare.from_live, pairing.same_code)
   local olds, to_live = self.olds, new.to_live
   for node, twin in next, twins do
     olds[twin] = node

@@ -104,6 +104,22 @@ function likeness.establish(run, is_usual)
   follow(run, start)
   open_up(run)
   if not is_usual then route = nil end
+  run.from_live = {}
+  for node, live in next, run.to_live do run.from_live[live] = node end
+end
+
+local pairs_of = setmetatable({}, { __mode = "k" }) -- what `between` gave, by the old engine and then the new
+
+--- Maps from one bare engine's nodes to another's, and back.
+function likeness.between(old, new)
+  pairs_of[old] = pairs_of[old] or setmetatable({}, { __mode = "k" })
+  if not pairs_of[old][new] then
+    local twins, olds = {}, {}
+    for node, live in next, old.to_live do twins[node] = new.from_live[live] end
+    for node, twin in next, twins do olds[twin] = node end
+    pairs_of[old][new] = { twins, olds }
+  end
+  return table.unpack(pairs_of[old][new])
 end
 
 return likeness

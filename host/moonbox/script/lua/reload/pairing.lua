@@ -40,8 +40,9 @@ local function lone_cells(run, is_paired)
 end
 
 --- Extends `map`, from the nodes of `old` to those of `other`, along their edges. `judge` compares two functions.
-function pairing.extend(old, other, map, judge)
-  local taken, queues, heads = {}, { {}, {}, {} }, { 1, 1, 1 }
+--- `spoken_for` has the nodes of `other` that belong to the bare engine.
+function pairing.extend(old, other, map, spoken_for, judge)
+  local taken, queues, heads = side.layer(spoken_for), { {}, {}, {} }, { 1, 1, 1 }
   for _, node in next, map do taken[node] = true end
 
   local function propose(node, candidate)

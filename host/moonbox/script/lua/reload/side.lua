@@ -26,6 +26,19 @@ function side.new(engine)
   }, side)
 end
 
+--- A new, empty table that reads as `under` does. Iterating gives only what has been added to it.
+function side.layer(under)
+  return setmetatable({}, { __index = under })
+end
+
+--- A side for one run in an engine, which leaves what is known of the `bare` engine as it is.
+function side.over(bare)
+  local run = side.new(bare.require)
+  run.bare = bare
+  run.cells, run.fixed, run.to_live = side.layer(bare.cells), side.layer(bare.fixed), side.layer(bare.to_live)
+  return run
+end
+
 --- The cell of a function's upvalue. `cell.read()` gives its value, and keeps it alive.
 function side:cell(closure, index)
   local id = debug.upvalueid(closure, index)

@@ -4,6 +4,7 @@ local classes = require "classes"
 local comparison = require "reload.comparison"
 local defaults = require "defaults"
 local edits = require "reload.edits"
+local engines = require "reload.engines"
 local errors = require "errors"
 local guard = require "guard"
 local hooks = require "hooks"
@@ -38,7 +39,10 @@ local function run_both(old_take, new_take, old_ids, new_ids)
   local compared = comparison.new(old, new)
   if is_second then return compared end
   old_ids, new_ids = compared:ids_for(old), compared:ids_for(new)
-  return (old_ids or new_ids) and run_both(old_take, new_take, old_ids, new_ids) or compared
+  if not (old_ids or new_ids) then return compared end
+  engines.give_back(old)
+  engines.give_back(new)
+  return run_both(old_take, new_take, old_ids, new_ids)
 end
 
 local function count_by_class(holders)
@@ -80,7 +84,9 @@ local pending -- the comparison that `merge` is to make
 
 --- Raises unless some files start, with no error in any hook.
 function stage.try_out(take)
-  trial.refuse_errors(trial.run(take))
+  local run = trial.run(take)
+  trial.refuse_errors(run)
+  engines.give_back(run)
 end
 
 local COLLECTING = setmetatable({}, { __close = function() collectgarbage("restart") end })
@@ -142,6 +148,8 @@ function stage.merge()
   end)
   report:spread_defaults(holders, before, defaults.snapshot())
   origin.enter(nil)
+  engines.give_back(compared.old)
+  engines.give_back(compared.new)
   pending, side.live = nil, nil
 
   each_holder(holders, function(owner) return report:mentions(owner) end, function(record)
