@@ -16,6 +16,7 @@ from moonbox.physics.resuming import warm_up
 from moonbox.physics.spares import Spares
 from moonbox.physics.specs import STATIC, BodySpec, JointSpec, ShapeSpec, WorldSpec
 from moonbox.physics.world import TICK, World
+from moonbox.stopwatch import Stopwatch
 
 # One body that reaches infinity or NaN breaks the spatial index for all the others.
 _OUT_OF_RANGE = 1e15
@@ -37,6 +38,7 @@ _STILLNESS = Outcome(np.zeros(0), _NOBODY, _NOBODY, has_moved=False)
 class Universe:
     def __init__(self) -> None:
         self.mirror = Mirror()
+        self.solving = Stopwatch()  # of pymunk's own steps
         self.reset()
 
     def reset(self) -> None:
@@ -46,6 +48,7 @@ class Universe:
         self.joints = Joints(self.bodies)
         self.broken: list[tuple[int, float]] = []  # the key and force of each joint that broke in the last tick
         self.after_next_step: Callable[[Universe], None] | None = None  # it may move bodies
+        self._added: list[tuple[Slots | slice, Floats, Floats]] = []
         self._worlds: dict[int, World] = {}
         self._contacts = Contacts(self.mirror, self.bodies)
         self._spares = Spares()
@@ -61,7 +64,7 @@ class Universe:
             self._worlds[number].configure(spec)
             self.joints.rebuild()
         else:
-            self._worlds[number] = World(number, self.mirror, spec)
+            self._worlds[number] = World(number, self.mirror, spec, self.solving)
 
     def move(self, slots: Slots, motion: Floats) -> None:
         """This wakes the bodies."""
@@ -115,8 +118,18 @@ class Universe:
             world.refresh_sleepers()
         return (self.mirror.facts.dynamic & ~self.mirror.facts.awake).tobytes()
 
+    def add_forces(self, slots: Slots | slice, fx: Floats, fy: Floats) -> None:
+        """For the coming step, on top of its loads. No slot may come twice in one call."""
+        if not self._is_at_rest or fx.any() or fy.any():
+            self._added.append((slots, fx, fy))
+
     def step(self, loads: Floats | None) -> Outcome:
         """`loads` has three rows, by slot: force in x, force in y, and torque."""
+        for slots, fx, fy in self._added:
+            loads = np.zeros((3, len(self.mirror))) if loads is None else loads
+            loads[0][slots] += fx
+            loads[1][slots] += fy
+        self._added.clear()
         self.broken = []
         if self._is_at_rest and loads is None and not self.after_next_step:
             return _STILLNESS

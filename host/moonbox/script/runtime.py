@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import time
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
@@ -14,6 +15,10 @@ from moonbox.script.memory import MemoryCap
 from moonbox.script.modules import modules
 from moonbox.script.values import read_values
 from moonbox.script.watchdog import Watchdog
+
+# A world is mostly old objects, and a tick's garbage dies young. Left alone, Lua lets its memory double between
+# collections. The first call's 125% holds for as long as a world grows too fast for minor collections to pay.
+_COLLECTOR = b'collectgarbage("incremental", 125) collectgarbage("generational", 10, 50)'
 
 
 def _refuse_attribute(_object: object, _name: object, _is_setting: bool) -> NoReturn:
@@ -40,6 +45,7 @@ class Hosts(tuple[object, ...]):
 class Runtime:
     def __init__(self, hosts: Hosts, limits: Limits) -> None:
         self._lua = _new_state()
+        self._lua.execute(_COLLECTOR)
         self._watchdog = Watchdog()
         self._memory = MemoryCap(self._lua, limits.memory)
         self._escaped: BaseException | None = None
@@ -80,7 +86,7 @@ class Runtime:
                 hosts = (*value, self._watchdog, self._memory)
                 methods = {name: getattr(host, name) for host in hosts for name in dir(host) if name[0] != "_"}
                 functions = {name.encode(): self._guarded(call) for name, call in methods.items()}
-                return self._lua.table_from(functions | {b"escape": self._escape})
+                return self._lua.table_from(functions | {b"escape": self._escape, b"now": time.perf_counter})
             case list() | tuple():
                 return self._lua.table_from([self._to_lua(item) for item in value])
         if hasattr(value, "tolist"):  # numpy's
