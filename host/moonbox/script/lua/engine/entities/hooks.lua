@@ -20,7 +20,7 @@ local enlisted_hooks = setmetatable({}, { __mode = "k" }) -- which hooks each cl
 local all_hear = false
 local suspended = setmetatable({}, { __mode = "k" }) -- error reports by hook name, by record
 
-hooks.suspended = suspended
+hooks.nothing, hooks.suspended = nothing, suspended
 
 -- A shared entity's hooks, timers and listeners run on the server, and so do its components'.
 local function is_servers(record, name)
