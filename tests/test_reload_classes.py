@@ -323,3 +323,33 @@ def test_a_deleted_class_that_comes_back_is_the_same_class_with_the_new_code(gam
     game.write("entities/Lion.lua", 'Lion = class("Lion", Cat)\nfunction Lion:Roar() return super.Eat(self) end')
     assert box.reload().ok
     assert box.eval("leo:Roar(), leo:Eat(), leo.class == Lion") == (1, 2, True)
+
+
+def test_a_reload_sees_nothing_of_what_the_last_one_ran(game):
+    meddling = "Runs = (Runs or 0) + 1\nmath.seen = (math.seen or 0) + 1\nEntity.seen = (Entity.seen or 0) + 1\n"
+    tally = "Ant = class('Ant', Entity)\nEntity():Spawn()\nAnt.tally = Runs + math.seen + Entity.seen + #Entities.All()"
+    game.write("entities/Ant.lua", f"{meddling}{tally} + 0")
+    box = game.open()
+    for extra in range(1, 5):
+        game.edit("entities/Ant.lua", f"() + {extra - 1}", f"() + {extra}")
+        assert str(box.reload()) == f"Ant: tally {3 + extra} → {4 + extra}"
+
+
+def test_what_one_reload_brought_in_outlasts_the_next(game):
+    game.write("entities/Ant.lua", "Ant = class('Ant', Entity)\nlocal n = 0\n-- more")
+    box = game.open()
+    game.edit("entities/Ant.lua", "-- more", "function Ant.Count() n = n + 1 return n end\nqueen = Ant():Spawn() -- 0")
+    for count in range(1, 5):
+        assert box.reload().ok
+        assert box.eval("Ant.Count(), queen:IsSpawned(), #Entities.All()") == (count, True, 1)
+        game.edit("entities/Ant.lua", f"-- {count - 1}", f"-- {count}")
+
+
+def test_an_entity_s_own_hook_and_a_method_deep_in_its_fields_follow_a_reload(game):
+    game.write("entities/Ant.lua", "Ant = class('Ant', Entity)\nfunction Ant.Legs() return 6 end")
+    game.scene("plain, ant, queen = Ant():Spawn(), Ant():Spawn(), Ant():Spawn()")
+    box = game.open()
+    box.eval("ant.plans = { a = { { { Ant.Legs } } } }; function queen:OnReload() self.told = true end")
+    game.edit("entities/Ant.lua", "6", "8")
+    assert box.reload().ok
+    assert box.eval("ant.plans.a[1][1][1](), queen.told") == (8, True)

@@ -198,7 +198,7 @@ function merge.apply(compared, found)
   adopting:finish()
 
   admit(adopting.records)
-  if next(replacements) then replace(replacements) end
+  if next(replacements) then replace(replacements, compared.holders:carriers()) end
   settle_classes(compared, parents)
   drop_spare_worlds(compared)
   keep_notes(compared, compared.new.require("sources").texts)

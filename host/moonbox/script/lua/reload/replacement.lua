@@ -3,12 +3,11 @@ local class = require "class"
 local records = require "records"
 local side = require "reload.side"
 local sources = require "sources"
-local state = require "state"
 
 local next, rawget, type = next, rawget, type
 
---- `replacements` maps each outdated function to its successor.
-return function(replacements)
+--- `replacements` maps each outdated function to its successor. `carriers` is what carriers.lua found.
+return function(replacements, carriers)
   local seen, pending, count = {}, {}, 0
 
   local function visit(value)
@@ -51,14 +50,6 @@ return function(replacements)
     end
   end
 
-  -- Most entities hold only numbers and strings, and there may be very many.
-  local function visit_unless_flat(fields)
-    for key, value in next, fields do
-      local kind = type(value)
-      if kind == "table" or kind == "function" or type(key) ~= "string" then return visit(fields) end
-    end
-  end
-
   local function sweep_record(record)
     for key in next, records.SCRIPT_KEYS do
       local successor = replacements[record[key]]
@@ -73,10 +64,8 @@ return function(replacements)
     visit(parts.members)
     visit(parts.statics)
   end
-  for object, record in next, state.records do
-    if next(object) ~= nil then visit_unless_flat(object) end
-    if rawget(record, "_started") then sweep_record(record) end
-  end
+  for _, object in ipairs(carriers.objects) do visit(object) end
+  for _, record in ipairs(carriers.started) do sweep_record(record) end
   while count > 0 do
     local node = pending[count]
     count = count - 1

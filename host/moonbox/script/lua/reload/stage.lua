@@ -7,6 +7,7 @@ local edits = require "reload.edits"
 local engines = require "reload.engines"
 local errors = require "errors"
 local guard = require "guard"
+local holders = require "reload.holders"
 local hooks = require "hooks"
 local merge = require "reload.merge"
 local ordered = require "ordered"
@@ -45,15 +46,6 @@ local function run_both(old_take, new_take, old_ids, new_ids)
   return run_both(old_take, new_take, old_ids, new_ids)
 end
 
-local function count_by_class(holders)
-  local counts = {}
-  for _, record in ipairs(holders) do
-    local owner = not record.removed_at and record.class
-    while owner do counts[owner], owner = (counts[owner] or 0) + 1, rawget(owner, "super") end
-  end
-  return counts
-end
-
 local function root_of(owner)
   return rawget(owner, "super") and root_of(owner.super) or owner
 end
@@ -67,7 +59,7 @@ local function vet_classes(compared, in_use)
   for _, key in ipairs(ordered.keys(olds)) do
     local owner, twin = olds[key], compared.twins[olds[key]]
     if twin then
-      if in_use[old.to_live[owner]] and root_of(owner).name ~= root_of(twin).name then
+      if root_of(owner).name ~= root_of(twin).name and in_use[old.to_live[owner]] then
         error(errors.in_file(new.require("classes").file_of(twin), ("%s has live instances, so it must stay a kind of "
           .. "%s. Remove them first."):format(owner.name, root_of(owner).name)), 0)
       end
@@ -89,22 +81,13 @@ function stage.try_out(take)
   engines.give_back(run)
 end
 
-local COLLECTING = setmetatable({}, { __close = function() collectgarbage("restart") end })
-
--- Class files make little garbage, and collecting it can wait until their effect has been seen.
-local function holding_garbage()
-  collectgarbage("stop")
-  return COLLECTING
-end
-
 --- Raises if the new files fail. Nothing has changed yet, either way.
 function stage.compare(old_take, new_take)
   side.live, pending = side.new(require), nil
-  local _ <close> = not new_take.scene and holding_garbage()
   local compared = run_both(old_take, new_take)
   compared:complete()
-  compared.holders, compared.scene = defaults.holders(), new_take.scene
-  vet_classes(compared, count_by_class(compared.holders))
+  compared.holders, compared.scene = holders.new(), new_take.scene
+  vet_classes(compared, compared.holders:census())
   pending = compared
 end
 
@@ -120,41 +103,33 @@ local function note_makeup()
   return makeup
 end
 
-local function each_holder(holders, applies, action)
-  local applies_to = {}
-  for _, record in ipairs(holders) do
-    if applies_to[record.class] == nil then applies_to[record.class] = applies(record.class) end
-    if applies_to[record.class] and not record.removed_at then action(record) end
-  end
+local function refit_all(living, makeup)
+  local function is_remade(owner) return makeup[owner] and equipment_of(owner) ~= makeup[owner].equipment end
+  living:each(is_remade, function(record) rebuilding.refit(record, makeup[record.class].specs) end)
 end
 
 --- Gives the report.
 function stage.merge()
   guard.set_ticking(true) -- neither Ctrl-C nor the memory cap may stop the engine half way
-  local compared, holders = pending, pending.holders
-  local _ <close> = not compared.scene and holding_garbage()
+  local compared, living = pending, pending.holders
   local report, found = summary.new(compared.scene), edits.find(compared)
   local before, makeup = defaults.snapshot(), note_makeup()
   hooks.resume_all()
 
   local removed = merge.remove_deleted(compared)
-  compared.kept_classes = count_by_class(holders) -- a deleted class stays for as long as something is one
+  compared.kept_classes = living:census() -- a deleted class stays for as long as something is one
   report:note_edits(compared, found)
   report:note_loose(compared)
   report:note_classes(compared)
   report:note_entities(merge.apply(compared, found), removed)
-  each_holder(holders, function(owner) return equipment_of(owner) ~= makeup[owner].equipment end, function(record)
-    rebuilding.refit(record, makeup[record.class].specs)
-  end)
-  report:spread_defaults(holders, before, defaults.snapshot())
+  refit_all(living, makeup)
+  report:spread_defaults(living, before, defaults.snapshot())
   origin.enter(nil)
   engines.give_back(compared.old)
   engines.give_back(compared.new)
   pending, side.live = nil, nil
 
-  each_holder(holders, function(owner) return report:mentions(owner) end, function(record)
-    hooks.call(record, "OnReload")
-  end)
+  living:call("OnReload", function(owner) return report:mentions(owner) end)
   return table.concat(report:lines(classes.by_name), "\n")
 end
 

@@ -118,8 +118,8 @@ function summary:note_classes(compared)
   local olds, news = compared.old.require("origin").classes, compared.new.require("origin").classes
   for _, key in ipairs(ordered.keys(olds)) do
     local before, after = olds[key], news[key]
-    local living = compared.kept_classes[compared.old.to_live[before]]
     if not after then
+      local living = compared.kept_classes[compared.old.to_live[before]]
       self:add(before.name, living and ("deleted. Warning: its %d live %s on with the old code"):format(living,
         living == 1 and "entity goes" or "entities go") or "deleted")
     elseif not compared:same(rawget(before, "super"), rawget(after, "super")) then
@@ -133,7 +133,7 @@ end
 
 --- Spreads the changed defaults, and notes how far each got, under the class that changed it.
 function summary:spread_defaults(holders, before, after)
-  local tallies = {}
+  local tallies, has_changes = {}, false
   local function source_of(owner, key)
     local parent = rawget(owner, "super")
     local inherits = before[parent] and defaults.equal(before[parent][key], before[owner][key])
@@ -146,14 +146,15 @@ function summary:spread_defaults(holders, before, after)
   for _, owner in ipairs(owners) do
     tallies[owner] = {}
     for _, key in ipairs(defaults.changed_keys(before[owner], after[owner] or before[owner])) do
-      tallies[owner][key] = { updated = 0, live = 0 }
+      tallies[owner][key], has_changes = { updated = 0, live = 0 }, true
     end
   end
+  if not has_changes then return end
   for _, owner in ipairs(owners) do
     for key in next, tallies[owner] do tallies[owner][key] = tallies[source_of(owner, key)][key] end
   end
 
-  defaults.spread(holders, before, after, function(owner, key, updated)
+  defaults.spread(holders:list(), before, after, function(owner, key, updated)
     local tally = tallies[owner][key]
     tally.live, tally.updated = tally.live + 1, tally.updated + (updated and 1 or 0)
   end)
