@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -80,3 +81,10 @@ def test_a_screenshot_shows_shapes_colours_layers_and_changes(game, gl):
     assert pixel_after("front:SetAlpha(51)") == pytest.approx((51, 0, 204), abs=1)
     assert pixel_after("front:SetLayer(-1)") == (0, 0, 255)
     assert pixel_after("front:Remove(); back:SetVisible(false)") == background
+
+
+def test_sandboxes_that_were_dropped_are_collected(game):
+    game.scene("Body():Spawn()")
+    for _ in range(6):
+        Sandbox(game.root).step()
+        gc.collect()

@@ -32,8 +32,8 @@ class _Item(ctypes.Structure):
 class LuaArray:
     """Lua may append floats to the table and replace them. It must store nothing else, and never take its length."""
 
-    def __init__(self, table: object, address: bytes) -> None:
-        self._table = table  # so that Lua does not collect it
+    def __init__(self, address: bytes) -> None:
+        """Lua must keep the table. Holding it here would close a cycle, which lupa crashes in collecting."""
         self._header = _Table.from_address(int(address, 16))
         self._seen: tuple[int | None, int] = (None, 0)
         self._view: NDArray[np.float64] = np.zeros(0)

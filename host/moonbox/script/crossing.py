@@ -19,8 +19,8 @@ class Crossing:
         self._physics = physics
         self._shared: list[LuaArray] = []
 
-    def share(self, index: int, array: object, address: bytes) -> None:
-        self._shared[index - 1 :] = [LuaArray(array, address)]
+    def share(self, index: int, address: bytes) -> None:
+        self._shared[index - 1 :] = [LuaArray(address)]
 
     def reserve(self, slots: int) -> None:
         self._physics.mirror.reserve(slots)

@@ -26,7 +26,7 @@ function motion.reserve(slots)
   local wanted = math.max(slots, size + size // 4)
   for index, array in ipairs(ARRAYS) do
     for row = size + 1, wanted do array[row] = 0.0 end
-    if size == 0 then host.share(index, array, ("%p"):format(array)) end
+    if size == 0 then host.share(index, ("%p"):format(array)) end
   end
   host.reserve(wanted)
   size = wanted
