@@ -1,13 +1,20 @@
 """The command line's grammar."""
 
 import argparse
-import importlib.metadata
 import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from moonbox.limits import Limits
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        import importlib.metadata  # which would add a tenth to every start
+
+        print(f"moonbox {importlib.metadata.version('moonbox')}")
+        parser.exit()
 
 
 def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
@@ -18,7 +25,7 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
         description="A 2D physics sandbox that you never restart. With no command, it runs the demo.",
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=f"moonbox {importlib.metadata.version('moonbox')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     run = commands.add_parser("run", help="run a scene; files reload when saved", allow_abbrev=False)
