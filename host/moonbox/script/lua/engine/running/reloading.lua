@@ -6,6 +6,7 @@ for _, name in ipairs { "try_out", "compare", "merge" } do
 end
 
 function requests.prepare_reload()
+  require "reload.stage"
   require("reload.engines").prepare()
   return ""
 end
