@@ -314,6 +314,11 @@ def test_a_picture_that_cannot_be_saved_says_why(tmp_path, name, why):
         view.save_picture(Image.new("RGB", (4, 4)), tmp_path / name)
 
 
+def test_the_command_loads_no_picture_library_until_it_draws():
+    code = "import sys, moonbox.cli; assert not {'PIL', 'pyglet', 'imgui_bundle', 'watchfiles'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
+
+
 def test_importing_the_view_loads_no_pyglet():
     run_python("view.has_display(); assert 'pyglet' not in sys.modules")
 

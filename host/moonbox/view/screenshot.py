@@ -6,19 +6,18 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PIL import Image
-
 from moonbox.frame import WINDOW_SIZE, Frame
 from moonbox.view.context import native_window
 from moonbox.view.errors import ViewError, drawing, starting_gl
 
 if TYPE_CHECKING:
+    from PIL import Image
     from pyglet.window import BaseWindow
 
     from moonbox.view.renderer import Renderer
 
 
-def render(frame: Frame) -> Image.Image:
+def render(frame: Frame) -> "Image.Image":
     """The frame as a 1280×720 RGB picture. It needs OpenGL, but no display."""
     window, renderer = _offscreen()
     with drawing():
@@ -26,8 +25,10 @@ def render(frame: Frame) -> Image.Image:
         return renderer.capture(frame, WINDOW_SIZE, density=1)
 
 
-def save_picture(image: Image.Image, path: str | PathLike[str]) -> None:
+def save_picture(image: "Image.Image", path: str | PathLike[str]) -> None:
     """Write a picture in the format that the path's extension names."""
+    from PIL import Image
+
     path = Path(path)
     file_format = Image.registered_extensions().get(path.suffix.lower())
     if file_format not in Image.SAVE:

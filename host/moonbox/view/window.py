@@ -1,8 +1,7 @@
 """The window on the desktop."""
 
 from collections.abc import Sequence
-
-from PIL.Image import Image
+from typing import TYPE_CHECKING
 
 from moonbox.frame import WINDOW_SIZE, Frame
 from moonbox.signals import Cue, InputEvent
@@ -10,6 +9,9 @@ from moonbox.view.context import native_window
 from moonbox.view.display import has_display
 from moonbox.view.errors import ViewError, drawing, starting_gl
 from moonbox.view.speaker import Speaker
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class Window:
@@ -69,7 +71,7 @@ class Window:
                 self._make_current()
                 self._native.flip()
 
-    def capture(self, frame: Frame) -> Image:
+    def capture(self, frame: Frame) -> "Image":
         """The frame as the window shows it at its present size, in RGB."""
         if not self._native.context:
             raise ViewError("The window is closed, so there is nothing to capture.")
