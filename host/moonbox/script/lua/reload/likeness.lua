@@ -9,6 +9,7 @@ local side = require "reload.side"
 local likeness = {}
 
 local FIELD, UPVALUE, METATABLE = 1, 2, 3
+local IS_NODE = { table = true, ["function"] = true, thread = true }
 
 -- Step n leads from node from[n], by how[n] and key[n], to the node whose live counterpart is live[n].
 local route
@@ -21,18 +22,17 @@ end
 
 local function is_same_code(a, b)
   local first, second = debug.getinfo(a, "S"), debug.getinfo(b, "S")
-  return first.source == second.source and first.linedefined == second.linedefined
+  return first.what ~= "C" and first.source == second.source and first.linedefined == second.linedefined
 end
 
-local function explore(run, start)
+local function explore(start)
   local found, seen = { from = {}, how = {}, key = {}, live = {}, cells = {} }, {}
   local count = 0
 
   local function step(from, how, key, node, live)
-    local kind = run:kind(node)
-    if not kind or seen[node] or type(node) ~= type(live) or kind == "function" and not is_same_code(node, live) then
-      return
-    end
+    local kind = type(node)
+    if not IS_NODE[kind] or seen[node] or kind ~= type(live) then return end
+    if kind == "function" and not is_same_code(node, live) then return end
     count, seen[node] = count + 1, true
     local at = count
     found.from[at], found.how[at], found.key[at], found.live[at] = from, how, key, live
@@ -40,24 +40,24 @@ local function explore(run, start)
 
     if kind == "function" then
       for index = 1, debug.getinfo(node, "u").nups do
-        local cell, live_cell = run:cell(node, index), side.live:cell(live, index)
-        if not seen[cell] then
-          seen[cell], found.cells[#found.cells + 1] = true, { at, index, live_cell }
-          step(at, UPVALUE, index, cell.read(), live_cell.read())
+        local id = debug.upvalueid(node, index)
+        if not seen[id] then
+          local live_cell = side.live:cell(live, index)
+          seen[id], found.cells[#found.cells + 1] = true, { at, index, live_cell }
+          step(at, UPVALUE, index, select(2, debug.getupvalue(node, index)), live_cell.read())
         end
       end
     else
       -- Scripts may have changed the live globals, so those are matched with what they were at first.
       local counterpart = environment.pristine[live] or live
       for field, value in next, node do
-        if not run:kind(field) then step(at, FIELD, field, value, rawget(counterpart, field)) end
+        if not IS_NODE[type(field)] then step(at, FIELD, field, value, rawget(counterpart, field)) end
       end
       step(at, METATABLE, nil, debug.getmetatable(node), debug.getmetatable(live))
     end
   end
 
   step(0, FIELD, 1, start, starting_point(require, origin.classes, class.parts))
-  run.cells = {}
   return found
 end
 
@@ -100,7 +100,7 @@ end
 --- Fills a trial's `to_live` and `fixed`. Unless it `is_usual`, its engine is not like others, or won't be for long.
 function likeness.establish(run, is_usual)
   local start = starting_point(run.require, run.require("origin").classes, run.parts)
-  route = is_usual and route or explore(run, start)
+  route = is_usual and route or explore(start)
   follow(run, start)
   open_up(run)
   if not is_usual then route = nil end

@@ -1,8 +1,14 @@
--- Puts an engine back as it was before it ran any of a project's files, in a tenth of the time that starting one takes.
+-- Puts an engine back as it was before it ran any of a project's files, which is far quicker than starting another.
 local rewinding = {}
 
 local next, rawequal, type = next, rawequal, type
 local get_metatable, get_upvalue, upvalue_id = debug.getmetatable, debug.getupvalue, debug.upvalueid
+
+-- Rows lie end to end, since a table for each would be most of the memory to go through.
+local function append(rows, a, b, c, d)
+  local at = rows.size
+  rows[at + 1], rows[at + 2], rows[at + 3], rows[at + 4], rows.size = a, b, c, d, at + 4
+end
 
 local function note_table(noted, node, visit)
   local contents, count = {}, 0
@@ -12,15 +18,17 @@ local function note_table(noted, node, visit)
     visit(value)
   end
   visit(get_metatable(node))
-  table.insert(noted.tables, { node, contents, count, get_metatable(node) })
+  append(noted.tables, node, contents, count, get_metatable(node))
 end
 
 local function note_function(noted, closure, visit)
-  for index = 1, debug.getinfo(closure, "u").nups do
-    local id, _, value = upvalue_id(closure, index), get_upvalue(closure, index)
+  for index = 1, math.huge do
+    local name, value = get_upvalue(closure, index)
+    if not name then break end
+    local id = upvalue_id(closure, index)
     if not noted.owns[id] then
       noted.owns[id] = true
-      table.insert(noted.cells, { closure, index, value })
+      append(noted.cells, closure, index, value)
       visit(value)
     end
   end
@@ -28,7 +36,7 @@ end
 
 --- Notes every table and variable that `root` leads to. What `to_live` maps to itself is shared with the live engine.
 function rewinding.note(root, to_live)
-  local noted, waiting = { tables = {}, cells = {}, owns = {} }, {}
+  local noted, waiting = { tables = { size = 0 }, cells = { size = 0 }, owns = {} }, {}
   local function visit(value)
     local kind = type(value)
     if (kind == "table" or kind == "function") and not noted.owns[value] and not rawequal(to_live[value], value) then
@@ -58,16 +66,12 @@ end
 --- Undoes all that has been done to them since.
 function rewinding.rewind(noted)
   local tables, cells, set_metatable, set_upvalue = noted.tables, noted.cells, debug.setmetatable, debug.setupvalue
-  for index = 1, #tables do
-    local entry = tables[index]
-    local node = entry[1]
-    if not is_as_noted(node, entry[2], entry[3]) then refill(node, entry[2]) end
-    set_metatable(node, entry[4])
+  for at = 1, tables.size, 4 do
+    local node, contents = tables[at], tables[at + 1]
+    if not is_as_noted(node, contents, tables[at + 2]) then refill(node, contents) end
+    set_metatable(node, tables[at + 3])
   end
-  for index = 1, #cells do
-    local cell = cells[index]
-    set_upvalue(cell[1], cell[2], cell[3])
-  end
+  for at = 1, cells.size, 4 do set_upvalue(cells[at], cells[at + 1], cells[at + 2]) end
 end
 
 return rewinding

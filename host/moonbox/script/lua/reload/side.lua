@@ -44,8 +44,8 @@ function side:cell(closure, index)
   local id = debug.upvalueid(closure, index)
   if not self.cells[id] then
     local value = nil
-    local cell = setmetatable({ read = function() return value end }, CELL)
-    cell.name, cell.source = debug.getupvalue(closure, index), debug.getinfo(closure, "S").source
+    local name, source = debug.getupvalue(closure, index), debug.getinfo(closure, "S").source
+    local cell = setmetatable({ name = name, source = source, read = function() return value end }, CELL)
     debug.upvaluejoin(cell.read, 1, closure, index)
     self.cells[id] = cell
   end
