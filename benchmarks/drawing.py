@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ImageGrab
 
-from xvfb import NoXvfbError, Server, xvfb
+from figures import BenchmarkError
+from xvfb import Server, xvfb
 
 HERE = Path(__file__).resolve().parent
 
@@ -27,10 +29,6 @@ LONGEST_RUN = 300  # seconds
 LONGEST_WAIT = 2  # seconds, for the last frame to reach the screen
 
 
-class DrawingError(Exception):
-    """An engine could not run the scene."""
-
-
 class Timing(NamedTuple):
     ms_per_frame: float
     found: int
@@ -38,7 +36,7 @@ class Timing(NamedTuple):
 
 
 def run_moonbox(ticks: int) -> tuple[float, float]:
-    """Milliseconds a frame, and how many sprites were found. Raises NoXvfbError or DrawingError."""
+    """Milliseconds a frame, and how many sprites were found. Raises BenchmarkError."""
     return time_moonbox(ticks)[:2]
 
 
@@ -79,7 +77,7 @@ def clocks_at(word: str, engine: subprocess.Popen[str], server: Server, said: IO
     assert engine.stdout
     if f"{word}\n" not in engine.stdout:
         said.seek(0)
-        raise DrawingError(f"It exited with status {engine.wait()}.\n{said.read().strip()}")
+        raise BenchmarkError(f"The engine exited with status {engine.wait()}.\n{said.read().strip()}")
     return time.perf_counter(), cpu_seconds(engine.pid) + cpu_seconds(server.pid)
 
 
@@ -97,7 +95,7 @@ def count_once_shown(server: Server, ticks: int) -> int:
     return found
 
 
-def count(screen: np.typing.NDArray[np.uint8], ticks: int) -> int:
+def count(screen: NDArray[np.uint8], ticks: int) -> int:
     """How many sprites have both their halves, at their full size and turned as far as `ticks` ticks turn them."""
     index = np.arange(SPRITES)[:, None, None]
     dx, dy = np.meshgrid(np.arange(-6, 6), np.arange(-6, 6))
@@ -115,5 +113,5 @@ if __name__ == "__main__":
         for name, measure in (("moonbox", time_moonbox), ("LÖVE", time_love)):
             wall, found, cpu = measure(400)
             print(f"{name:<8}{wall:6.2f} ms a frame {cpu:6.2f} ms of CPU   {found:,} sprites found")
-    except (NoXvfbError, DrawingError, FileNotFoundError) as error:
+    except (BenchmarkError, FileNotFoundError) as error:
         sys.exit(str(error))

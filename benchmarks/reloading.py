@@ -1,16 +1,22 @@
 """Times reloading: from a save to its effect in the demo, in a crowd, and over 1,000 reloads."""
 
 import gc
+import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
+from figures import BenchmarkError, Figure
+from memory import FLAT, STATUS, alone, resident_kilobytes
 from moonbox import Sandbox
+from xvfb import MISSING, has_xvfb, xvfb
 
 ROOT = Path(__file__).resolve().parent.parent
 BEE = """Bee = class("Bee", Physics_Circle)
@@ -18,7 +24,10 @@ Bee.defaults = { radius = 2 }
 function Bee:Think() local x = self:GetPos(); self:ApplyForce(%d - x * 1e-6, 0) end
 """
 HIVE = "Worlds[1]:SetGravity(0, 0)\nfor i = 1, %d do Bee{ x = i %% 100 * 20, y = i // 100 * 20 }:Spawn() end\n"
-WITNESS = '\nfunction Crate:OnReload() print("saw %d") end\n'
+WITNESS = '\nfunction Crate:%s() if Seen ~= %d then Seen = %d print("saw " .. Seen) end end\n'
+
+SAVES = 20
+LONGEST_DEMO = 120  # seconds
 
 
 def milliseconds(action: Callable[[], object]) -> float:
@@ -27,26 +36,49 @@ def milliseconds(action: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def save_to_effect(folder: Path) -> None:
-    for part in ("entities/examples", "scripts"):
-        shutil.copytree(ROOT / part, folder / part)
-    crate = folder / "entities/examples/Crate.lua"
+def waits_for(hook: str, flags: list[str], environment: Mapping[str, str]) -> list[float]:
+    """Milliseconds from each save of a class of the demo's until the hook that it edited has run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in ("entities/examples", "scripts"):
+            shutil.copytree(ROOT / part, Path(scratch, part))
+        command = [sys.executable, "-m", "moonbox", "run", scratch, *flags]
+        unused = subprocess.DEVNULL
+        with subprocess.Popen(command, stdin=unused, stdout=subprocess.PIPE, stderr=unused, env=environment) as demo:
+            alarm = threading.Timer(LONGEST_DEMO, demo.kill)
+            alarm.start()
+            try:
+                time.sleep(3)
+                return list(save_again_and_again(Path(scratch, "entities/examples/Crate.lua"), hook, demo))
+            finally:
+                alarm.cancel()
+                demo.terminate()
+
+
+def save_again_and_again(crate: Path, hook: str, demo: subprocess.Popen[bytes]) -> Iterator[float]:
+    assert demo.stdout
     text = crate.read_text(encoding="utf-8")
-    command = [sys.executable, "-m", "moonbox", "run", str(folder), "--headless"]
-    pipes = subprocess.DEVNULL, subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipes[0], stderr=pipes[0], stdout=pipes[1], text=True) as demo:
-        assert demo.stdout
-        time.sleep(3)
-        waits = []
-        for count in range(20):
-            start = time.perf_counter()
-            crate.write_text(text + WITNESS % count, encoding="utf-8")
-            while demo.stdout.readline() not in (f"saw {count}\n", ""):
-                pass
-            waits.append((time.perf_counter() - start) * 1000)
-            time.sleep(0.3)
-        demo.terminate()
-    print(f"from saving a class to its effect, in the demo: {statistics.median(waits):.0f} ms, worst {max(waits):.0f}")
+    for count in range(SAVES):
+        start = time.perf_counter()
+        crate.write_text(text + WITNESS % (hook, count, count), encoding="utf-8")
+        while (line := demo.stdout.readline()).strip() != b"saw %d" % count:
+            if not line:
+                raise BenchmarkError(f"the demo ended with status {demo.wait()} before a save took effect")
+        yield (time.perf_counter() - start) * 1000
+        time.sleep(0.3)
+
+
+def worst_wait(where: str, waits: list[float]) -> Figure:
+    detail = f"the worst of {len(waits)}; the median is {statistics.median(waits):.0f}"
+    return Figure(f"from a save to its effect, in the demo, {where}", max(waits), "ms", 100, detail)
+
+
+def save_to_effect() -> Iterator[Figure]:
+    yield worst_wait("headless", waits_for("Think", ["--headless"], os.environ))
+    if not has_xvfb():
+        print(MISSING, file=sys.stderr)
+        return
+    with xvfb() as server:
+        yield worst_wait("window", waits_for("Draw", [], server.environment))
 
 
 def hive(folder: Path, bees: int) -> tuple[Sandbox, Callable[[int], None]]:
@@ -60,35 +92,48 @@ def hive(folder: Path, bees: int) -> tuple[Sandbox, Callable[[int], None]]:
     def edit(count: int) -> None:
         (folder / "entities/Bee.lua").write_text(BEE % (count % 2 * 2 - 1))
         if str(report := box.reload()) != "Bee: Think changed":
-            raise SystemExit(f"The reload went wrong: {report}")
+            raise BenchmarkError(f"the reload went wrong: {report}")
 
     return box, edit
 
 
-def tick_time(box: Sandbox) -> float:
-    return min(milliseconds(lambda: box.step(10)) for _ in range(10)) / 10
-
-
-def in_a_crowd(folder: Path) -> None:
+def in_a_crowd(folder: Path) -> Figure:
+    """What a reload adds to the ticks after it counts too."""
     box, edit = hive(folder, 10_000)
-    counts = iter(range(5))
-    reload = min(milliseconds(lambda: edit(next(counts))) for _ in range(5))
-    print(f"one method, among 10,000 thinking entities: {reload:.0f} ms, {reload / tick_time(box):.1f} ticks' time")
+    with box:
+        rounds = [
+            (milliseconds(partial(edit, count)), milliseconds(box.step), milliseconds(lambda: box.step(10)))
+            for count in range(10)
+        ]
+    reloads, first_ticks, tens = zip(*rounds, strict=True)
+    tick = statistics.median(tens) / 10
+    reload = statistics.median(reloads) + max(statistics.median(first_ticks) - tick, 0)
+    detail = f"{reload:.0f} ms / {tick:.1f}; a run's first, which starts two engines, takes {reloads[0]:.0f}"
+    return Figure("reloading one method, among 10,000 entities", reload / tick, "ticks", 5, detail)
 
 
-def over_many(folder: Path) -> None:
+def over_many(folder: Path) -> Figure:
+    """The peak of each hundred, since memory rises and falls between collections."""
     box, edit = hive(folder, 200)
-    for count in range(1, 1001):
-        edit(count)
-        box.step()
-        if count in (100, 1000):
-            gc.collect()
-            kilobytes = box.eval("collectgarbage(); return collectgarbage('count')")
-            sizes = f"Lua {kilobytes:,.0f} KB, Python {sys.getallocatedblocks():,} blocks"
-            print(f"after {count:,} reloads: {sizes}, {tick_time(box):.2f} ms a tick")
+    sizes = []
+    with box:
+        gc.collect()
+        for count in range(1000):
+            edit(count)
+            box.step()
+            sizes.append(resident_kilobytes() / 1024)
+    early, late = max(sizes[:100]), max(sizes[-100:])
+    return Figure("memory after 1,000 reloads", late / early, "× at 100", FLAT, f"{late:.0f} MB / {early:.0f}")
+
+
+def figures() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as scratch:
+        yield in_a_crowd(Path(scratch, "crowd"))
+        yield from save_to_effect()
+        if STATUS.exists():
+            yield alone(over_many, Path(scratch, "many"))
 
 
 if __name__ == "__main__":
-    for measure in (save_to_effect, in_a_crowd, over_many):
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(Path(scratch))
+    for figure in figures():
+        print(figure, flush=True)

@@ -8,11 +8,9 @@ import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from figures import BenchmarkError
+
 MISSING = "There is no `Xvfb` on PATH, so nothing can be timed in a window. On Debian or Ubuntu: `apt install xvfb`."
-
-
-class NoXvfbError(Exception):
-    """Xvfb is missing, or did not start."""
 
 
 class Server(NamedTuple):
@@ -29,7 +27,7 @@ def has_xvfb() -> bool:
 def xvfb() -> Iterator[Server]:
     """Its screen is 1280×720, so a window of that size is all that it shows."""
     if not has_xvfb():
-        raise NoXvfbError(MISSING)
+        raise BenchmarkError(MISSING)
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"]
     with (
         tempfile.TemporaryDirectory() as runtime_dir,
@@ -38,7 +36,7 @@ def xvfb() -> Iterator[Server]:
         try:
             assert server.stdout
             if not (number := server.stdout.readline().strip()):
-                raise NoXvfbError("Xvfb is installed, but did not start.")
+                raise BenchmarkError("Xvfb is installed, but did not start.")
             own = {"DISPLAY": f":{number}", "XDG_RUNTIME_DIR": runtime_dir, "SDL_VIDEODRIVER": "x11"}
             yield Server(own["DISPLAY"], server.pid, {**os.environ, **own})
         finally:

@@ -48,7 +48,7 @@ function love.draw()
 end
 
 -- LÖVE's own loop sleeps for a millisecond in each frame, which would count against it.
-function love.timer.sleep() end
+function love.timer.sleep() end -- luacheck: ignore 122
 
 -- LÖVE's own handler would wait in the window for ever.
 function love.errorhandler(message)
