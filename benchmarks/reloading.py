@@ -1,6 +1,6 @@
 """Times reloading: from a save to its effect in the demo, in a crowd, and over 1,000 reloads."""
 
-import gc
+import contextlib
 import os
 import shutil
 import statistics
@@ -81,26 +81,28 @@ def save_to_effect() -> Iterator[Figure]:
         yield worst_wait("window", waits_for("Draw", [], server.environment))
 
 
-def hive(folder: Path, bees: int) -> tuple[Sandbox, Callable[[int], None]]:
+@contextlib.contextmanager
+def hive(bees: int) -> Iterator[tuple[Sandbox, Callable[[int], None]]]:
     """A sandbox, and a function that edits one method of its class and reloads."""
-    (folder / "entities").mkdir(parents=True)
-    (folder / "main.lua").write_text(HIVE % bees)
-    (folder / "entities/Bee.lua").write_text(BEE % 0)
-    box = Sandbox(folder)
-    box.step()
 
     def edit(count: int) -> None:
-        (folder / "entities/Bee.lua").write_text(BEE % (count % 2 * 2 - 1))
+        bee.write_text(BEE % (count % 2 * 2 - 1))
         if str(report := box.reload()) != "Bee: Think changed":
             raise BenchmarkError(f"the reload went wrong: {report}")
 
-    return box, edit
+    with tempfile.TemporaryDirectory() as scratch:
+        bee = Path(scratch, "entities/Bee.lua")
+        bee.parent.mkdir()
+        bee.write_text(BEE % 0)
+        Path(scratch, "main.lua").write_text(HIVE % bees)
+        with Sandbox(scratch) as box:
+            box.step()
+            yield box, edit
 
 
-def in_a_crowd(folder: Path) -> Figure:
+def in_a_crowd() -> Figure:
     """What a reload adds to the ticks after it counts too."""
-    box, edit = hive(folder, 10_000)
-    with box:
+    with hive(10_000) as (box, edit):
         rounds = [
             (milliseconds(partial(edit, count)), milliseconds(box.step), milliseconds(lambda: box.step(10)))
             for count in range(10)
@@ -112,12 +114,10 @@ def in_a_crowd(folder: Path) -> Figure:
     return Figure("reloading one method, among 10,000 entities", reload / tick, "ticks", 5, detail)
 
 
-def over_many(folder: Path) -> Figure:
+def over_many() -> Figure:
     """The peak of each hundred, since memory rises and falls between collections."""
-    box, edit = hive(folder, 200)
     sizes = []
-    with box:
-        gc.collect()
+    with hive(200) as (box, edit):
         for count in range(1000):
             edit(count)
             box.step()
@@ -127,11 +127,10 @@ def over_many(folder: Path) -> Figure:
 
 
 def figures() -> Iterator[Figure]:
-    with tempfile.TemporaryDirectory() as scratch:
-        yield in_a_crowd(Path(scratch, "crowd"))
-        yield from save_to_effect()
-        if STATUS.exists():
-            yield alone(over_many, Path(scratch, "many"))
+    yield in_a_crowd()
+    yield from save_to_effect()
+    if STATUS.exists():
+        yield alone(over_many)
 
 
 if __name__ == "__main__":
