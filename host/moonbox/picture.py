@@ -10,6 +10,8 @@ from moonbox.physics.mirror import Mirror
 from moonbox.script import Runtime
 from moonbox.sprites import Sprites
 
+_ROW = np.dtype((np.void, PIECE.itemsize))  # numpy copies these whole, and a PIECE field by field
+
 
 class Picture:
     def __init__(self, runtime: Runtime, mirror: Mirror, sprites: Sprites) -> None:
@@ -21,11 +23,11 @@ class Picture:
 
     def frame(self, blend: float, notices: Sequence[Notice]) -> Frame:
         self._replace(*self._runtime.ask("looks"))
-        poses = self._mirror.poses(np.arange(len(self._mirror)), blend)
-        marks, texts, *camera = self._runtime.ask("overlay", blend, poses.tobytes() if blend < 1 else b"")
+        by_slot = self._mirror.poses(np.arange(len(self._mirror)), blend)
+        marks, texts, *camera = self._runtime.ask("overlay", blend, by_slot.tobytes() if blend < 1 else b"")
         return Frame(
             self._pieces,
-            poses[self._slots],
+            by_slot.T.take(self._slots, axis=1).T,  # the view reads it column by column
             self._sprites.pictures,
             Camera(*camera),
             notices,
@@ -37,7 +39,8 @@ class Picture:
         """Replaces the pieces of some slots; both come packed from looks.lua."""
         if not slots:
             return
-        kept = self._pieces[~np.isin(self._slots, np.frombuffer(slots))]
-        merged = np.concatenate([kept, np.frombuffer(pieces, PIECE)])
-        self._pieces = merged[np.lexsort((merged["order"], merged["layer"]))]
+        is_kept = ~np.isin(self._slots, np.frombuffer(slots).astype(np.intp), kind="table")
+        rows = np.concatenate([self._pieces.view(_ROW)[is_kept], np.frombuffer(pieces, _ROW)])
+        merged = rows.view(PIECE)
+        self._pieces = rows.take(np.lexsort((merged["order"], merged["layer"]))).view(PIECE)
         self._slots = self._pieces["slot"].astype(np.intp)
