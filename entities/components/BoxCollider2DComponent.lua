@@ -3,10 +3,12 @@ local colliders = require "engine.colliders"
 local kinds = require "engine.kinds"
 
 ---@class BoxCollider2DComponent: Component
+---@field shape BoxShape? its shape, while it is on an entity
 BoxCollider2DComponent = class("BoxCollider2DComponent", Component)
 
 local HALF_SIZES = {
   needs = "two positive numbers",
+  type = kinds.vector.type,
   parse = function(...)
     local x, y = kinds.vector.parse(...)
     if kinds.size.parse(x) and kinds.size.parse(y) then return x, y end
