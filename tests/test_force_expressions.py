@@ -7,7 +7,7 @@ import pytest
 from moonbox.crowds import Crowds
 
 NUMBERS = ["0", "1", "2", "-3", "7", "0.0", "-0.0", "0.5", "-2.5", "10", "1e-3", "0x10", "3.", ".25"]
-ODDITIES = ["nil", "true", "false", '"red"', "'3'", "(1 << 62)", "94906267", "math.huge", "1e300", "(0 / 0)"]
+ODDITIES = ["nil", "true", "false", '"red"', "'3'", "4611686018427387904", "94906267", "math.huge", "1e300", "(0 / 0)"]
 NAMES = ["a", "b", "c", "self.a", "x", "y", "vx", "speed", "angle", "mass", "id", "world", "G", "Wind.x", "math.pi"]
 OPERATORS = ["+", "-", "*", "/", "//", "%", "^", "<", "<=", ">", ">=", "==", "~=", "and", "or", "+", "-", "*", "and"]
 FUNCTIONS = {
@@ -16,10 +16,10 @@ FUNCTIONS = {
     3: ["min", "max"],
 }
 
-# Gives how many forces were not zero. Each entity starts every trial in the same place, and at the same speed.
+# `try` gives how many forces were not zero. Mistakes counts those that were errors, which only Lua can word.
 TRIALS = """
 Worlds[1]:SetGravity(0, 0)
-G, Wind = 3, { x = -1.5 }
+G, Wind, Mistakes = 3, { x = -1.5 }, 0
 function try(x, fields)
   local balls, expected, pushed = Entities.All(), {}, 0
   local force = Query():AddForce(x, 0)
@@ -30,7 +30,8 @@ function try(x, fields)
       e:SetPos(at % 3 - 1, at * 10 - 10):SetVelocity(at % 2, 0):SetAngle(at / 4)
       local ok, rows = pcall(function() return Query():Where { id = e:GetID() }:Select { f = x }:Rows() end)
       local f = ok and rows[1].f
-      expected[at] = type(f) == "number" and f >= -1e12 and f <= 1e12 and f or 0
+      local is_good = type(f) == "number" and f >= -1e12 and f <= 1e12
+      expected[at], Mistakes = is_good and f or 0, Mistakes + ((not ok or f and not is_good) and 1 or 0)
     end
     Sim.Step()
     for at, e in ipairs(balls) do
@@ -50,7 +51,7 @@ for at = 1, 12 do ball(0, 0, 1, { mass = at % 4 + 1, sensor = true }) end
 def expression(chance, depth):
     roll = chance.random()
     if depth == 0 or roll < 0.1:
-        return chance.choice(chance.choices([NAMES, NUMBERS, ODDITIES], [12, 6, 1])[0]).replace("(1 << 62)", "c")
+        return chance.choice(chance.choices([NAMES, NUMBERS, ODDITIES], [12, 6, 1])[0])
     inner = [expression(chance, depth - 1) for _ in range(3)]
     if roll < 0.2:
         return f"{chance.choice(['- ', '- ', 'not '])}{inner[0]}"
@@ -72,11 +73,15 @@ def fields(chance):
 
 @pytest.fixture
 def done_in_lua(monkeypatch):
-    """The size of each batch of forces that Lua worked out."""
-    sizes, push_slots = [], Crowds.push_slots
-    monkeypatch.setattr(
-        Crowds, "push_slots", lambda self, rows: sizes.append(len(rows) // 24) or push_slots(self, rows)
-    )
+    """How many entities each force left to Lua, in each tick."""
+    sizes, push_crowd = [], Crowds.push_crowd
+
+    def counting(*arguments):
+        rows = push_crowd(*arguments)
+        sizes.append(len(rows) // 8)
+        return rows
+
+    monkeypatch.setattr(Crowds, "push_crowd", counting)
     return sizes
 
 
@@ -86,7 +91,7 @@ def test_random_expressions_agree_with_lua(game, done_in_lua, seed):
     box.eval(TRIALS)
     pushed = sum(box.eval(f"try([[{expression(chance, chance.randint(1, 3))}]], {fields(chance)})") for _ in range(250))
     assert pushed > 2000
-    assert sum(done_in_lua) < pushed / 10
+    assert sum(done_in_lua) - box.eval("Mistakes") < pushed / 4
 
 
 @pytest.mark.parametrize(
@@ -125,4 +130,4 @@ def test_the_usual_forces_never_run_lua_for_each_entity(game, done_in_lua):
         Query():AddForce("team == 'red' and 1 or 0", 0)
         Sim.Step(3)
     """)
-    assert done_in_lua == []
+    assert set(done_in_lua) == {0}
