@@ -1,9 +1,11 @@
 """A window with tools in it."""
 
 import dataclasses
+import time
 from typing import TYPE_CHECKING
 
 from moonbox.frame import Camera, Frame, Margins
+from moonbox.pace import TICK
 from moonbox.session import Session
 from moonbox.signals import InputEvent, Pointer
 from moonbox.view.errors import drawing
@@ -31,13 +33,16 @@ class Workbench(Window):
         self._wants_panels = panels
         self._panels: Panels | None = None
         self._last_lens = Lens()
+        self._asked_at = -TICK
 
     def poll(self) -> list[InputEvent]:
         desk = self._desk
         events = super().poll()
         if self._hands.gesture:
             self._hands.gesture.follow()
-        desk.status = Status(**desk.ask("status", self._view())[0])
+        if self._has_tools_in_sight() or time.perf_counter() >= self._asked_at + TICK:
+            self._asked_at = time.perf_counter()
+            desk.status = Status(**desk.ask("status", self._view())[0])
         if not desk.status.enabled:
             desk.lens = Lens()
         if desk.lens != self._last_lens:
@@ -71,6 +76,12 @@ class Workbench(Window):
     def _draw_over(self) -> None:
         if self._panels:
             self._panels.draw()
+
+    def _has_tools_in_sight(self) -> bool:
+        """Those are painted only in a frame that asked for the status. With none, a fast run need not ask so often."""
+        desk = self._desk
+        is_in_use = desk.overlays or desk.status.selected or self._hands.gesture or desk.shows_matches
+        return bool(is_in_use or (self._panels and desk.shows_panels) or desk.session.simulation.errors.ever)
 
     def _open_panels(self) -> None:
         with drawing():
