@@ -17,12 +17,15 @@ _QUIET = 8  # milliseconds without an event that end a burst of saves
 _LONGEST_BURST = 400  # milliseconds
 _SLOW_POLL = 1000  # milliseconds; network and container mounts give no events, and say nothing of it
 _BREATH = 0.02  # seconds
+_ENGINES = 2  # that a reload takes
 _WRITING = 0.25  # seconds that an empty file is given to be filled
 
 
 @contextlib.contextmanager
 def watching(session: Session) -> Iterator[None]:
     """While this lasts, saved files reload. An event only prompts a look: a reload compares the files' contents."""
+    for _ in range(_ENGINES):  # right after the first frame, when nothing has moved that could be seen to stutter
+        session.submit(lambda: _start_engine(session))
     stop = threading.Event()
     thread = threading.Thread(target=_watch, args=(session, stop), name="watcher", daemon=True)
     thread.start()
@@ -46,11 +49,15 @@ def _watch(session: Session, stop: threading.Event) -> None:
 
 
 def _prepare(session: Session, stop: threading.Event) -> None:
-    """Does the part of the next reload that needs no file, in two jobs with a frame between."""
-    for _ in range(2):
+    """Does the part of the next reload that needs no file, with a frame between its jobs."""
+    for _ in range(_ENGINES):
         stop.wait(_BREATH)
-        with contextlib.suppress(ScriptError):
-            _wait(session.submit(lambda: session.simulation.ask("prepare_reload")), stop)
+        _wait(session.submit(lambda: _start_engine(session)), stop)
+
+
+def _start_engine(session: Session) -> None:
+    with contextlib.suppress(ScriptError):
+        session.simulation.ask("prepare_reload")
 
 
 def _saves(folders: set[Path], ignored: Path | None, stop: threading.Event) -> Iterator[list[Path]]:
