@@ -44,8 +44,15 @@ local function start(functions, built_in, is_edited)
   return bare
 end
 
---- Starts one of the engines that the next reload will want, if it lacks one.
+local function rewound(bare)
+  if bare.is_used then rewinding.rewind(bare.noted) end
+  bare.is_used = false
+  return bare
+end
+
+--- Rewinds the engines that the next reload will want, and starts one if it lacks one.
 function engines.prepare()
+  for _, bare in ipairs(spares) do rewound(bare) end
   if spares[KEPT] then return end
   local built_in = {}
   for _, file in ipairs(ordered.keys(origin.class_files)) do
@@ -58,7 +65,7 @@ end
 function engines.borrow(take, functions)
   side.live = side.live or side.new(require)
   if take.edits_built_in then spares = {} end
-  local bare = table.remove(spares) or start(functions, take.built_in, take.edits_built_in)
+  local bare = rewound(table.remove(spares) or start(functions, take.built_in, take.edits_built_in))
   local borrowed = bare.require "functions"
   for name in next, borrowed do borrowed[name] = functions[name] end
   return side.over(bare)
@@ -76,10 +83,11 @@ local function gave_itself_away(run)
   return false
 end
 
---- Call when nothing more is wanted of a run.
+--- Call when nothing more is wanted of a run. Unless it holds entities, rewinding waits until the edit has been seen.
 function engines.give_back(run)
   if spares[KEPT] or not run.bare.noted or gave_itself_away(run) then return end
-  rewinding.rewind(run.bare.noted)
+  run.bare.is_used = true
+  if run.require("state").entities[1] then rewound(run.bare) end
   table.insert(spares, run.bare)
 end
 
