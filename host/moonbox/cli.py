@@ -20,7 +20,6 @@ from moonbox.repl.signals import handling_signals
 from moonbox.replay.recorder import Recorder
 from moonbox.session import Session
 from moonbox.simulation import Simulation, to_stderr
-from moonbox.view.tools import Workbench
 from moonbox.watcher import watching
 
 OK, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
@@ -186,6 +185,8 @@ def _run_live(session: Session, options: Namespace) -> None:
     with contextlib.ExitStack() as stack:
         window = None
         if not options.headless:
+            from moonbox.view.tools import Workbench
+
             title = f"moonbox - {session.simulation.project.title}"
             window = Workbench(title, session, vsync=not options.fast, panels=not options.fast)
             stack.callback(window.close)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from moonbox.errors import Refusal, describe
 from moonbox.repl.formats import as_json, save_table
-from moonbox.repl.help import show_help
 from moonbox.repl.output import redirected
 from moonbox.repl.screen import Screen, safe
 from moonbox.repl.tables import show_table
@@ -86,6 +85,8 @@ def _help(console: Console, name: str, screen: Screen) -> str:
         return "\n".join([_INTRODUCTION, *(f"{each.usage:{width}}  {each.about}" for each in COMMANDS.values())])
     if command := COMMANDS.get(name.removeprefix(":")):
         return f"{command.usage}\n  {command.about}"
+    from moonbox.repl.help import show_help  # loads the whole reference
+
     topics, scripts = console.ask("help", name.removeprefix(":"))
     return show_help(topics, scripts or {}, screen)
 
