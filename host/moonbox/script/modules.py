@@ -9,8 +9,9 @@ _ROOT = Path(__file__).parent / "lua"
 @functools.cache
 def modules() -> dict[str, bytes]:
     """A file under engine/ goes by its name alone, and loads at the start. Others, such as reload.stage, wait."""
-    return {_name(path.relative_to(_ROOT)): path.read_bytes() for path in sorted(_ROOT.rglob("*.lua"))}
+    paths = {path.parts[len(_ROOT.parts) :]: path for path in _ROOT.rglob("*.lua")}
+    return {_name(parts): paths[parts].read_bytes() for parts in sorted(paths)}
 
 
-def _name(path: Path) -> str:
-    return path.stem if path.parts[0] == "engine" else ".".join(path.with_suffix("").parts)
+def _name(parts: tuple[str, ...]) -> str:
+    return (parts[-1] if parts[0] == "engine" else ".".join(parts)).removesuffix(".lua")

@@ -8,11 +8,11 @@ end
 table.sort(names)
 
 local function chunk(name, globals)
-  if not compiled[name] then
-    local source = sources[name] or error("the engine has no module " .. name, 3)
-    compiled[name] = string.dump(assert(load(source, "=engine." .. name, "t")))
-  end
-  return load(compiled[name], nil, "b", globals)
+  if compiled[name] then return load(compiled[name], nil, "b", globals) end
+  local source = sources[name] or error("the engine has no module " .. name, 3)
+  local main = assert(load(source, "=engine." .. name, "t", globals))
+  compiled[name] = string.dump(main)
+  return main
 end
 
 --- `loaded` has the modules that the engine is given: `functions`, the host's, and any that it shares.
