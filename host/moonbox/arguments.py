@@ -1,7 +1,6 @@
 """The command line's grammar."""
 
 import argparse
-import importlib.metadata
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -13,6 +12,14 @@ from moonbox.limits import Limits
 _SCENE = "a Lua file, a project folder or an example's name"
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        import importlib.metadata  # which would add a tenth to every start
+
+        print(f"moonbox {importlib.metadata.version('moonbox')}")
+        parser.exit()
+
+
 def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     """Exits with 2 on a wrong call."""
     words = list(sys.argv[1:] if words is None else words)
@@ -22,7 +29,7 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
         epilog=f"Examples, for moonbox run NAME: {', '.join(examples.scenes())}.",
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=f"moonbox {importlib.metadata.version('moonbox')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     run = commands.add_parser("run", help="run a scene; files reload when saved", allow_abbrev=False)

@@ -26,13 +26,26 @@ function side.new(engine)
   }, side)
 end
 
+--- A new, empty table that reads as `under` does. Iterating gives only what has been added to it.
+function side.layer(under)
+  return setmetatable({}, { __index = under })
+end
+
+--- A side for one run in an engine, which leaves what is known of the `bare` engine as it is.
+function side.over(bare)
+  local run = side.new(bare.require)
+  run.bare = bare
+  run.cells, run.fixed, run.to_live = side.layer(bare.cells), side.layer(bare.fixed), side.layer(bare.to_live)
+  return run
+end
+
 --- The cell of a function's upvalue. `cell.read()` gives its value, and keeps it alive.
 function side:cell(closure, index)
   local id = debug.upvalueid(closure, index)
   if not self.cells[id] then
     local value = nil
-    local cell = setmetatable({ read = function() return value end }, CELL)
-    cell.name, cell.source = debug.getupvalue(closure, index), debug.getinfo(closure, "S").source
+    local name, source = debug.getupvalue(closure, index), debug.getinfo(closure, "S").source
+    local cell = setmetatable({ name = name, source = source, read = function() return value end }, CELL)
     debug.upvaluejoin(cell.read, 1, closure, index)
     self.cells[id] = cell
   end
