@@ -117,6 +117,7 @@ def test_a_killed_run_is_played_as_far_as_it_went(game, words):
     done = game.run("replay", "a.rec")
     assert done.returncode == 0, done.stderr
     assert "cut off" in done.stderr
+    assert "Interrupted" not in done.stderr
 
 
 def test_keys_and_clicks_in_a_window_are_repeated_without_one(game, xvfb):
@@ -160,6 +161,7 @@ def test_ticks_ends_a_replay_even_inside_a_line(game):
     record(game, "Sim.Step(20)")
     done = game.run("replay", "a.rec", "--ticks", 7, "--json", "--eval", "w.steps")
     assert (done.returncode, json.loads(done.stdout)) == (0, 7)
+    assert "Interrupted" not in done.stderr
 
 
 def test_bad_files_are_refused_or_played_up_to_the_flaw(game):

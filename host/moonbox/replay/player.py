@@ -37,6 +37,7 @@ class Player(Rehearsal):
         self._most_ticks = float("inf") if most_ticks is None else most_ticks
         self._consoles: dict[int, Console] = {}
         self._speaker: Console | None = None  # whose line is running
+        self._is_cut_short = False  # the replay ended inside that line, which nobody interrupted
         self._timer: threading.Timer | None = None
         self._tick: Entry | None = None  # that is about to begin
         self._last_agreed = ""  # when the hash last did, for a message
@@ -143,7 +144,7 @@ class Player(Rehearsal):
                 self._timer.cancel()
                 self._timer.join()
             self._timer = None
-        for text in filter(None, (reply.result, reply.message)):
+        for text in filter(None, (reply.result, None if self._is_cut_short else reply.message)):
             self._simulation.on_message(text)
 
     def _interrupt_if_due(self) -> None:
@@ -156,6 +157,7 @@ class Player(Rehearsal):
         if interrupt and interrupt["seconds"] > _ONE_TICK:
             self._interrupt_after(interrupt["seconds"])
         elif interrupt or is_last:
+            self._is_cut_short = not interrupt
             self._speaker.interrupt()
 
     def _interrupt_after(self, seconds: float) -> None:
