@@ -4,11 +4,7 @@ local guard = require "guard"
 local kinds = require "kinds"
 local ordered = require "ordered"
 
-local show = fault.show
-
-local function is_plain(value)
-  return type(value) == "table" and not debug.getmetatable(value)
-end
+local is_plain, show = kinds.is_plain, fault.show
 
 -- The first place at which two values differ, and what each has there.
 local function difference(actual, expected, place, seen)

@@ -1,4 +1,6 @@
 -- Runs script code that nobody asked to wait for, such as a __tostring, for a moment at most.
+local grace = require "grace"
+
 local bounded = {}
 
 local ENGINE_GRACE = 100000 -- instructions in which the engine may finish what it began, once time is up
@@ -7,11 +9,10 @@ bounded.TOO_LONG = "it takes too long"
 
 -- From its first call on, every instruction of a script fails, so that a pcall cannot keep a loop going.
 local function stopper()
-  local grace = ENGINE_GRACE
+  local may_raise = grace(ENGINE_GRACE)
   local function stop()
     debug.sethook(stop, "", 1)
-    grace = grace - 1
-    if grace < 0 or not debug.getinfo(2, "S").source:find("^=engine%.") then error(bounded.TOO_LONG, 0) end
+    if may_raise(debug.getinfo(2, "S")) then error(bounded.TOO_LONG, 0) end
   end
   return stop
 end

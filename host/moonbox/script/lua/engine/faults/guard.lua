@@ -3,6 +3,7 @@
 -- A count hook would double the time of tight loops, so there is none until script/watchdog.py sets one for a moment.
 -- Once a script is to stop, the hook raises at each of its instructions, which no pcall can outlast, and at none of
 -- the engine's, whose data stays whole.
+local grace = require "grace"
 local host = require "host"
 
 local guard = {}
@@ -22,7 +23,7 @@ local ENGINE_GRACE = 1e6 -- instructions of the engine's own that may run during
 local main = coroutine.running()
 local limits, always_on
 local script_time, hook_time, seen_turn, seen_at = 0, 0, nil, 0
-local grace, fuel, tight, placed = 0, nil, false, false
+local may_raise, fuel, tight, placed = grace(ENGINE_GRACE), nil, false, false
 
 -- A function that has run out of time once gets ever less fuel, so that its 5,000 siblings are not each waited for.
 local suspects = {}
@@ -64,19 +65,15 @@ function on_count()
   debug.sethook(on_count, "", 1)
   debug.sethook(main, on_count, "", 1)
   local frame = debug.getinfo(2, "Sl")
-  local source = frame.source
-  grace = grace + 1
-  if grace > ENGINE_GRACE or not (source:find("^=engine%.") or source:find("^@<moonbox>/")) then
-    if not placed and source:find("^@") then
-      guard.stop, placed = ("%s:%d: %s"):format(source:sub(2), frame.currentline, guard.stop), true
-    end
-    grace = 0
-    error(guard.stop, 0)
+  if not may_raise(frame) then return end
+  if not placed and frame.source:find("^@") then
+    guard.stop, placed = ("%s:%d: %s"):format(frame.source:sub(2), frame.currentline, guard.stop), true
   end
+  error(guard.stop, 0)
 end
 
 local function settle()
-  guard.stop, fuel, grace, placed = nil, nil, 0, false
+  guard.stop, fuel, may_raise, placed = nil, nil, grace(ENGINE_GRACE), false
   relax(main)
 end
 

@@ -13,6 +13,11 @@ local type = type
 local LARGEST = 1e12
 kinds.LARGEST = LARGEST
 
+--- Whether it is a table with no metatable: data, and no object.
+function kinds.is_plain(value)
+  return type(value) == "table" and not debug.getmetatable(value)
+end
+
 --- Numbers from `low` to `high`.
 function kinds.range(needs, low, high)
   return {
