@@ -1,6 +1,7 @@
 -- Brings live entities and components into line with defaults that have been edited.
 local class = require "class"
 local hooks = require "hooks"
+local kinds = require "kinds"
 local ordered = require "ordered"
 local property = require "property"
 local props = require "props"
@@ -10,9 +11,7 @@ local defaults = {}
 
 local MOTION = { pos = true, angle = true, velocity = true, angular_velocity = true }
 
-local function is_plain(value)
-  return type(value) == "table" and not debug.getmetatable(value)
-end
+local is_plain = kinds.is_plain
 
 --- Whether two values are equal, plain tables by what they hold.
 function defaults.equal(a, b, seen)
