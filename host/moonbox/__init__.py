@@ -4,3 +4,8 @@ from moonbox.errors import ScriptError
 from moonbox.sandbox import Sandbox
 
 __all__ = ["Sandbox", "ScriptError"]
+
+
+def __dir__() -> list[str]:
+    """Leaves out the submodules, which are no part of the interface."""
+    return __all__
