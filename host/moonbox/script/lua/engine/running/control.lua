@@ -104,9 +104,4 @@ function control.extend(Sim)
   end
 end
 
--- Only the live engine loads keeping/.
-function requests.keeping(name, ...)
-  return require("keeping.requests")[name](...)
-end
-
 return control
