@@ -2,7 +2,7 @@
 local components = require "engine.components"
 local engine_class = require "engine.class"
 local fault = require "engine.fault"
-local fields = require "engine.net.fields"
+local fields = require "engine.shared_fields"
 local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"

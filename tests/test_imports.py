@@ -37,10 +37,11 @@ HOMES = {library: row[1] for row in table("Libraries") for library in row[0]}
 
 
 def read(folder, pattern):
-    return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in folder.rglob(pattern)}
+    return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in folder.glob(pattern)}
 
 
-PYTHON, LUA = read(PACKAGE, "*.py"), read(PACKAGE / "script" / "lua", "*.lua")
+PYTHON = read(PACKAGE, "**/*.py")
+LUA = read(PACKAGE / "script" / "lua", "**/*.lua") | read(ROOT, "entities/**/*.lua")
 
 
 def imports(files):
@@ -106,7 +107,7 @@ def requires(text):
     blocks = []
     for token in LUA_TOKEN.finditer(text):
         if token["required"]:
-            yield token["required"], "function" not in blocks
+            yield token["required"].removeprefix("engine."), "function" not in blocks
         elif token["word"] in ("function", "if", "do", "repeat"):
             blocks.append(token["word"])
         elif token["word"] in ("end", "until"):
@@ -124,7 +125,7 @@ def lua_faults(files):
     for file, text in files.items():
         for name, at_load in requires(text):
             edges += [(file, by_name[name])] if name in by_name else []
-            if at_load and "." in name and file.startswith("engine/"):
+            if at_load and "." in name and file.startswith(("engine/", "entities/")):
                 yield f"{file} requires {name} as it loads"
     yield from cycles(edges)
     yield from cycles((a.split("/")[0], b.split("/")[0]) for a, b in edges if not a.startswith("engine/"))
@@ -161,6 +162,7 @@ def test_a_wrong_import_is_found(file, added, fault):
     [
         ("engine/game/keys.lua", 'if true then require("keeping.json") end', "requires keeping.json as it loads"),
         ("engine/faults/fault.lua", 'local function f() return require "kinds" end', "a cycle"),
+        ("entities/Body.lua", 'require "engine.net.parts"', "requires net.parts as it loads"),
         ("reload/side.lua", 'require "keeping.json"', "a cycle"),
         ("engine/game/kinds.lua", "", "has the name of"),
     ],

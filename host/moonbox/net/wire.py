@@ -50,7 +50,7 @@ def _is_scalar(value: Any) -> bool:
 
 
 def _is_value(value: Any, depth: int = 1) -> bool:
-    """See lua/net/values.lua."""
+    """See net_values.lua."""
     match value:
         case {"entity": number}:
             return len(value) == 1 and _is_id(number)

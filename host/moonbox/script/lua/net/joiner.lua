@@ -6,14 +6,14 @@ local errors = require "errors"
 local events = require "events"
 local fault = require "fault"
 local lifecycle = require "lifecycle"
-local messages = require "net.messages"
+local messages = require "net_messages"
 local mirror = require "mirror"
 local ordered = require "ordered"
 local packing = require "packing"
-local players = require "net.players"
+local players = require "players"
 local replicas = require "net.replicas"
 local state = require "state"
-local values = require "net.values"
+local values = require "net_values"
 
 local joiner = {}
 

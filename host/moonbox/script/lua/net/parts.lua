@@ -3,7 +3,7 @@
 local class = require "class"
 local environment = require "environment"
 local fault = require "fault"
-local fields = require "net.fields"
+local fields = require "shared_fields"
 local kinds = require "kinds"
 local mirror = require "mirror"
 local ordered = require "ordered"
@@ -12,7 +12,7 @@ local shape_classes = require "shape_classes"
 local shapes = require "shapes"
 local sources = require "sources"
 local state = require "state"
-local values = require "net.values"
+local values = require "net_values"
 
 local parts = {}
 

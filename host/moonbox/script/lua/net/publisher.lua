@@ -4,10 +4,10 @@ local mirror = require "mirror"
 local ordered = require "ordered"
 local packing = require "packing"
 local parts = require "net.parts"
-local players = require "net.players"
+local players = require "players"
 local role = require "role"
 local state = require "state"
-local values = require "net.values"
+local values = require "net_values"
 
 local publisher = {}
 

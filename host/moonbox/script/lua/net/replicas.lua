@@ -13,7 +13,7 @@ local parts = require "net.parts"
 local props = require "props"
 local role = require "role"
 local state = require "state"
-local values = require "net.values"
+local values = require "net_values"
 
 local replicas = {}
 

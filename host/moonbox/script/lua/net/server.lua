@@ -6,13 +6,13 @@ local events = require "events"
 local hooks = require "hooks"
 local host = require "host"
 local lifecycle = require "lifecycle"
-local messages = require "net.messages"
+local messages = require "net_messages"
 local mirror = require "mirror"
 local ordered = require "ordered"
-local players = require "net.players"
+local players = require "players"
 local publisher = require "net.publisher"
 local state = require "state"
-local values = require "net.values"
+local values = require "net_values"
 
 local server = {}
 

@@ -3,7 +3,7 @@ local events = require "events"
 local fault = require "fault"
 local kinds = require "kinds"
 local role = require "role"
-local values = require "net.values"
+local values = require "net_values"
 
 local messages = {}
 

@@ -7,7 +7,7 @@ local property = require "property"
 local props = require "props"
 local records = require "records"
 local role = require "role"
-local values = require "net.values"
+local values = require "net_values"
 
 local fields = {}
 
