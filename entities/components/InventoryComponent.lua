@@ -5,8 +5,6 @@ local fault = require "engine.fault"
 local kinds = require "engine.kinds"
 
 ---@class InventoryComponent: Component
----@field capacity integer stacks
----@field stack_size integer
 ---@field stack_sizes table<string, integer> for the items that stack otherwise
 InventoryComponent = class("InventoryComponent", Component)
 
@@ -16,6 +14,7 @@ InventoryComponent.defaults = { stack_sizes = {}, contents = {} }
 local function whole(low, high)
   return {
     needs = ("a whole number from %d to %d"):format(low, high),
+    type = "integer",
     parse = function(value) return kinds.range("", low, high).parse(kinds.count.parse(value)) end,
   }
 end
