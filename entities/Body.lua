@@ -11,7 +11,7 @@ local shapes = require "engine.shapes"
 local space = require "engine.space"
 
 local ENTITY = records.ENTITY
-local moving, changed, reshaped = mirror.moving, mirror.changed, mirror.reshaped
+local changing, changed, reshaped = motion.changing, mirror.changed, mirror.reshaped
 
 ---@class Body: Entity
 ---@field shape Shape? its first shape
@@ -95,7 +95,7 @@ function Body:IsSleeping() return space.is_sleeping(records.of(ENTITY, self, "Is
 ---@return self
 function Body:Wake()
   local record = records.writable(ENTITY, self, "Wake")
-  if record then moving(record) end
+  if record then changing(record) end
   return self
 end
 
@@ -116,7 +116,7 @@ declare("body_type", {
   kind = kinds.choice("dynamic", "static", "kinematic"), default = "dynamic",
   doc = "Moved by forces, never moved, or moved by its velocity alone.",
   changed = function(record)
-    changed(moving(record))
+    changed(changing(record))
     if record.body_type == "static" then record.vx, record.vy, record.spin = 0.0, 0.0, 0.0 end
   end,
 })
@@ -137,21 +137,21 @@ declare("restitution", {
   kind = kinds.amount, default = 0, changed = changed, doc = "Bounce, from 0 to 1. Two surfaces have the larger.",
 })
 declare("velocity", {
-  kind = kinds.vector, doc = "In pixels a second.",
-  get = function(record) return mirror.current(record).vx, record.vy end,
+  kind = kinds.vector, motion = { "vx", "vy" }, doc = "In pixels a second.",
+  get = function(record) return motion.current(record).vx, record.vy end,
   set = function(record, vx, vy)
     motion.set(record, "vx", vx or 0)
     motion.set(record, "vy", vy or 0)
   end,
 })
 declare("angular_velocity", {
-  kind = kinds.number, doc = "In radians a second.",
-  get = function(record) return mirror.current(record).spin end,
+  kind = kinds.number, motion = { "spin" }, doc = "In radians a second.",
+  get = function(record) return motion.current(record).spin end,
   set = function(record, spin) motion.set(record, "spin", spin or 0) end,
 })
 
 local function stop_turning(record)
-  if not mass.can_turn(record) then moving(record).spin = 0.0 end
+  if not mass.can_turn(record) then changing(record).spin = 0.0 end
   changed(record)
 end
 

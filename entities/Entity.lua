@@ -2,7 +2,7 @@
 local components = require "engine.components"
 local engine_class = require "engine.class"
 local fault = require "engine.fault"
-local fields = require "engine.net.fields"
+local fields = require "engine.shared_fields"
 local hooks = require "engine.hooks"
 local kinds = require "engine.kinds"
 local lifecycle = require "engine.lifecycle"
@@ -206,14 +206,14 @@ declare("world", {
   doc = "The number of its world. A spawned entity moves there with its pose and velocity.",
 })
 declare("pos", {
-  kind = kinds.vector, doc = "Its centre.",
+  kind = kinds.vector, motion = { "x", "y" }, doc = "Its centre.",
   set = function(record, x, y)
     motion.set(record, "x", x)
     motion.set(record, "y", y)
   end,
 })
 declare("angle", {
-  kind = kinds.number, doc = "How far it is turned, in radians, counter-clockwise.",
+  kind = kinds.number, motion = { "angle" }, doc = "How far it is turned, in radians, counter-clockwise.",
   set = function(record, angle) motion.set(record, "angle", angle) end,
 })
 declare("scale", {

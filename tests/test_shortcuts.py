@@ -14,7 +14,9 @@ def test_a_crowd_is_placed_and_pushed_as_a_few_are(lua, count):
         for i = 1, {count} do all[i] = ball(i * 20, 100, 4, {{ mass = 2, rotinertia = 5 }}) end
         Sim.Step(1)
         wall:SetPos(0, -150)
-        for i, each in ipairs(all) do each:SetPos(i * 20, 200):SetVelocity(0, 60):ApplyForce(120, 0):ApplyTorque(300) end
+        for i, each in ipairs(all) do
+          each:SetPos(i * 20, 200):SetVelocity(0, 60):ApplyForce(120, 0):ApplyTorque(300)
+        end
         Sim.Step(1)
         for i, each in ipairs(all) do
           close(x_of(each), i * 20 + 1 / 60)

@@ -3,7 +3,8 @@ local THICKNESS = 100
 
 return function(world, width, height, friction)
   local function wall(x, y, w, h)
-    love.physics.newFixture(love.physics.newBody(world, x, y), love.physics.newRectangleShape(w, h)):setFriction(friction)
+    local body = love.physics.newBody(world, x, y)
+    love.physics.newFixture(body, love.physics.newRectangleShape(w, h)):setFriction(friction)
   end
   wall(width / 2, -THICKNESS / 2, width + 2 * THICKNESS, THICKNESS)
   wall(width / 2, height + THICKNESS / 2, width + 2 * THICKNESS, THICKNESS)

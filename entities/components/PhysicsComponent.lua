@@ -3,7 +3,7 @@ local components = require "engine.components"
 local fault = require "engine.fault"
 local gliders = require "engine.gliders"
 local kinds = require "engine.kinds"
-local mirror = require "engine.mirror"
+local motion = require "engine.motion"
 local records = require "engine.records"
 
 local COMPONENT = components.COMPONENT
@@ -23,7 +23,7 @@ components.behave(PhysicsComponent, {
   link = function(glider) gliders.active:set(glider, true) end,
   unlink = function(glider) gliders.active:set(glider, false) end,
   detach = function(glider)
-    local entity = mirror.moving(glider.owner)
+    local entity = motion.changing(glider.owner)
     if not entity.shapes then entity.vx, entity.vy = 0.0, 0.0 end
   end,
 })

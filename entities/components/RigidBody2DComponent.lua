@@ -5,6 +5,7 @@ local engine_class = require "engine.class"
 local environment = require "engine.environment"
 local fault = require "engine.fault"
 local mirror = require "engine.mirror"
+local motion = require "engine.motion"
 local property = require "engine.property"
 local records = require "engine.records"
 local shapes = require "engine.shapes"
@@ -96,7 +97,7 @@ local function attach(component)
 end
 
 local function detach(component)
-  local entity, waiting = mirror.moving(component.owner), {}
+  local entity, waiting = motion.changing(component.owner), {}
   for _, spec in ipairs(specs) do
     if rawget(entity, spec.key) ~= nil then waiting[spec.key], entity[spec.key] = { entity[spec.key] }, nil end
   end

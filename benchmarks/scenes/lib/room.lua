@@ -3,8 +3,8 @@ local THICKNESS = 100
 
 return function(width, height, friction)
   local function wall(x, y, w, h)
-    CreateEntity(Physics_Rectangle, { pos = { x, y }, width = w, height = h, friction = friction, body_type = "static" })
-      :Spawn()
+    local props = { pos = { x, y }, width = w, height = h, friction = friction, body_type = "static" }
+    CreateEntity(Physics_Rectangle, props):Spawn()
   end
   wall(width / 2, -THICKNESS / 2, width + 2 * THICKNESS, THICKNESS)
   wall(width / 2, height + THICKNESS / 2, width + 2 * THICKNESS, THICKNESS)

@@ -18,7 +18,8 @@ _NOTHING = np.zeros((0, 9)), np.zeros((0, 2), np.intp)
 
 
 def _keys(first: Slots, second: Slots) -> Keys:
-    return np.minimum(first, second) << _SLOT_BITS | np.maximum(first, second)
+    keys: Keys = np.minimum(first, second) << _SLOT_BITS | np.maximum(first, second)
+    return keys
 
 
 def _pairs(keys: Keys) -> Slots:

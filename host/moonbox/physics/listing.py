@@ -12,7 +12,6 @@ from moonbox.physics.mirror import Floats, Mirror, Slots
 MOTION = BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
 
 _READ = BodyFields.BODY_ID | MOTION
-_ROW = np.dtype((np.void, 6 * 8))  # numpy scatters one item faster than six
 
 
 class Listing:
@@ -38,10 +37,10 @@ class Listing:
     def read(self) -> None:
         """Copies the bodies' motion to the mirror."""
         dozed_off = self._fetch(_READ)
-        rows, mirrored = np.frombuffer(self._incoming.float_buf(), _ROW), self._mirror.motion.view(_ROW)[:, 0]
-        mirrored[self._slots[: self.awake]] = rows[: self.awake]
+        rows = np.frombuffer(self._incoming.float_buf()).reshape(-1, 6)
+        self._mirror.put(self._slots[: self.awake], rows[: self.awake])
         if dozed_off is not None:
-            mirrored[self._slots[dozed_off]] = rows[dozed_off]
+            self._mirror.put(self._slots[dozed_off], rows[dozed_off])
 
     def write(self, fields: BodyFields, columns: Iterable[Floats]) -> None:
         """Sets some fields of every body at once. This keeps them all awake, and is wrong while any sleeps."""

@@ -16,6 +16,7 @@ ANGLE, X, Y, VX, VY, SPIN = range(6)
 POSE = slice(ANGLE, Y + 1)
 POSITION = slice(X, Y + 1)
 VELOCITY = slice(VX, VY + 1)
+_ROW = np.dtype((np.void, 6 * 8))
 
 # A script that moves an entity further than this in one tick teleports it: no frame shows it on the way.
 _GLIDE = np.array([1.0, 100.0, 100.0])  # radians, pixels, pixels
@@ -113,16 +114,21 @@ class Mirror:
         return order.take(known.searchsorted(addresses), mode="clip") if len(known) else order
 
     def write(self, slots: Slots, motion: Floats) -> None:
-        facts = self.facts
-        near = np.abs(motion - self._last_motion[slots]).T[POSE] < _GLIDE[:, None]
-        jumps = ~(near[ANGLE] & near[X] & near[Y])
+        facts, jumps, stays = self.facts, np.zeros(len(slots), bool), self.facts.dynamic[slots]
+        last, present = self._last_motion.take(slots, axis=0), self.motion.take(slots, axis=0)
+        for column in ANGLE, X, Y:
+            jumps |= ~(np.abs(motion[:, column] - last[:, column]) < _GLIDE[column])
+            stays &= motion[:, column] == present[:, column]
         self._last_motion[slots[jumps]] = motion[jumps]
-        same = (motion == self.motion[slots]).T
-        facts.driven[slots] = facts.dynamic[slots] & same[ANGLE] & same[X] & same[Y]
-        self.motion[slots] = motion
+        self.put(slots, motion)
+        facts.driven[slots] = stays
         facts.awake[slots] |= facts.dynamic[slots]
         facts.stale[slots] = facts.world[slots] > 0
         facts.idle[slots] = 0
+
+    def put(self, slots: Slots, motion: Floats) -> None:
+        """Only copies. numpy scatters one item of 48 bytes faster than six of 8."""
+        self.motion.view(_ROW)[:, 0][slots] = np.ascontiguousarray(motion).view(_ROW)[:, 0]
 
     def unwind(self, chosen: Flags, angles: Floats) -> None:
         """Before some angles are replaced, makes frames turn to them the short way."""

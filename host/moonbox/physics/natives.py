@@ -4,7 +4,11 @@ pymunk sends each assignment through a Python method that does nothing, and give
 shapes and of its joints, that take a third of its memory. bodies.py and world.py keep those themselves.
 """
 
+from typing import Any
+
 import pymunk
+
+_assign: Any = object.__setattr__
 
 
 class _Nowhere:
@@ -20,17 +24,17 @@ class _Nowhere:
 
 
 class Body(pymunk.Body):
-    __setattr__ = object.__setattr__
+    __setattr__ = _assign
     _shapes = _constraints = _Nowhere()  # type: ignore[assignment]
 
 
 class Circle(pymunk.Circle):
-    __setattr__ = object.__setattr__
+    __setattr__ = _assign
 
 
 class Segment(pymunk.Segment):
-    __setattr__ = object.__setattr__
+    __setattr__ = _assign
 
 
 class Poly(pymunk.Poly):
-    __setattr__ = object.__setattr__
+    __setattr__ = _assign

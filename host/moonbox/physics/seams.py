@@ -22,6 +22,14 @@ class Seams:
         self._statics, self._mirror = statics, mirror
         self._start()
 
+    def _start(self) -> None:
+        self._statics_version, self._facts_version = self._statics.version, self._mirror.facts.version
+        self._screenings: Counter[pymunk.Shape] = Counter()
+        self._watched: list[pymunk.Shape] = []
+        self._corners = np.zeros((4, 0))  # rows of x, y, radius, and the shape's place in `_watched`
+        self._clear: set[pymunk.Shape] = set()
+        self._leeway = 0.0  # how far any body may yet move before `_clear` needs another look
+
     def note_screening(self, shape: pymunk.Shape) -> None:
         self._screenings[shape] += 1
         if self._screenings[shape] == _BUSY and len(self._watched) < _MOST_WATCHED:
@@ -52,11 +60,3 @@ class Seams:
         near = set(owner[gaps <= 0].tolist())
         self._clear = {shape for index, shape in enumerate(self._watched) if index not in near}
         self._leeway, self._facts_version = gaps[gaps > 0].min(initial=_MOST_LEEWAY), facts.version
-
-    def _start(self) -> None:
-        self._statics_version, self._facts_version = self._statics.version, self._mirror.facts.version
-        self._screenings: Counter[pymunk.Shape] = Counter()
-        self._watched: list[pymunk.Shape] = []
-        self._corners = np.zeros((4, 0))  # rows of x, y, radius, and the shape's place in `_watched`
-        self._clear: set[pymunk.Shape] = set()
-        self._leeway = 0.0  # how far any body may yet move before `_clear` needs another look

@@ -137,9 +137,9 @@ class World:
         if self.has_sleepers:
             self.listing.refresh()
 
-    def is_crowd(self, count: int) -> bool:
+    def is_crowd(self, count: int | np.integer) -> bool:
         """Whether to write so many bodies by writing the whole listing."""
-        return not self.has_sleepers and count >= max(_CROWD, len(self.natives) / 8)
+        return not self.has_sleepers and int(count) >= max(_CROWD, len(self.natives) / 8)
 
     def contacts(self, detail: ArbiterFields = _NO_DETAIL) -> Touches:
         """Each pair of solid shapes that touched in the last step, unless it sleeps, in no fixed order."""

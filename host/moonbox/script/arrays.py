@@ -48,7 +48,7 @@ class LuaArray:
         if count > self._header.size:
             raise ValueError(f"a Lua array has room for {self._header.size} numbers, not {count}")
         size = ctypes.sizeof(_Item)
-        memory = (ctypes.c_ubyte * (size * count)).from_address(self._header.items or 0)
+        memory = memoryview((ctypes.c_ubyte * (size * count)).from_address(self._header.items or 0))
         if (np.frombuffer(memory, np.uint8)[_Item.tag.offset :: size] != _FLOAT_TAG).any():
             raise ValueError("a Lua array holds something that is no float")
         return np.ndarray(count, np.float64, memory, strides=(size,))

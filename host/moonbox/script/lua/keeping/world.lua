@@ -61,7 +61,7 @@ function world.facts()
   facts.settings, facts.results = copy(state.settings), copy(project.results)
   facts.by_name, facts.texts = copy(classes.by_name), copy(sources.texts)
   for _, record in ipairs(facts.active) do
-    if record.id then mirror.current(record) end
+    if record.id then motion.current(record) end
   end
   return facts
 end

@@ -6,14 +6,15 @@ local errors = require "errors"
 local events = require "events"
 local fault = require "fault"
 local lifecycle = require "lifecycle"
-local messages = require "net.messages"
+local messages = require "net_messages"
 local mirror = require "mirror"
+local motion = require "motion"
 local ordered = require "ordered"
 local packing = require "packing"
-local players = require "net.players"
+local players = require "players"
 local replicas = require "net.replicas"
 local state = require "state"
-local values = require "net.values"
+local values = require "net_values"
 
 local joiner = {}
 
@@ -87,7 +88,7 @@ local function replace_stand_ins()
   for _, birth in ordered.pairs(known) do
     local record = birth.record
     if record and not record.removed_at and record.class.name ~= birth.wanted and classes.by_name[birth.wanted] then
-      mirror.current(record)
+      motion.current(record)
       birth.motion, births[#births + 1] = { record.angle, record.x, record.y, record.vx, record.vy, record.spin }, birth
     end
   end

@@ -1,13 +1,14 @@
 -- What the server has told its parties of the shared entities, and what it has yet to tell them.
 local classes = require "classes"
 local mirror = require "mirror"
+local motion = require "motion"
 local ordered = require "ordered"
 local packing = require "packing"
 local parts = require "net.parts"
-local players = require "net.players"
+local players = require "players"
 local role = require "role"
 local state = require "state"
-local values = require "net.values"
+local values = require "net_values"
 
 local publisher = {}
 
@@ -24,7 +25,7 @@ local function built_in_ancestor(owner)
 end
 
 local function birth(entry)
-  local record = mirror.current(entry.record)
+  local record = motion.current(entry.record)
   return values.object {
     id = record.id, class = values.quote(record.class.name), base = values.quote(built_in_ancestor(record.class).name),
     player = record.party and values.quote(select(2, players.class_names()) or "PlayerClient"),

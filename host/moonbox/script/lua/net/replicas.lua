@@ -7,13 +7,13 @@ local fault = require "fault"
 local hooks = require "hooks"
 local kinds = require "kinds"
 local lifecycle = require "lifecycle"
-local mirror = require "mirror"
+local motion = require "motion"
 local ordered = require "ordered"
 local parts = require "net.parts"
 local props = require "props"
 local role = require "role"
 local state = require "state"
-local values = require "net.values"
+local values = require "net_values"
 
 local replicas = {}
 
@@ -56,7 +56,7 @@ function replicas.make(birth, class_name, base_name)
   end
   local record = owner and construct_alone(birth, owner) or construct_alone(birth, base, "bare")
   if not record then return nil end
-  mirror.moving(record)
+  motion.changing(record)
   for index, key in ipairs(MOTION) do record[key] = (kinds.number.parse(birth.motion[index]) or 0) + 0.0 end
   if not record.spawned then lifecycle.spawn(record) end
   return record

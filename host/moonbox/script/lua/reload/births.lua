@@ -12,6 +12,7 @@ end
 --- What a trial run's files made and did not remove again: { record, site, line }, in order.
 function births.of(run)
   local list = {}
+  for _, record in ipairs(run.require("state").entities) do run.require("motion").current(record) end
   for _, made in next, run.require("origin").births do
     for _, birth in ipairs(made) do
       local record = birth.record

@@ -4,6 +4,7 @@ local collisions = require "collisions"
 local host = require "host"
 local mass = require "mass"
 local mirror = require "mirror"
+local motion = require "motion"
 local ordered = require "ordered"
 local packing = require "packing"
 local phases = require "phases"
@@ -60,7 +61,7 @@ end
 
 function grab.take(body, x, y)
   grab.release()
-  mirror.current(body)
+  motion.current(body)
   local anchor = { anchors.to_world({ x = 0, y = 0, angle = -body.angle }, { x - body.x, y - body.y }) }
   held = { body = body, anchor = anchor, strength = strength_for(body), slots = state.by_slot }
   grab.pull(x, y)
@@ -68,7 +69,7 @@ end
 
 phases.on("before_step", function()
   local body = grab.held()
-  if body and body.body_type == "dynamic" then mirror.moving(body).spin = body.spin * STEADYING end
+  if body and body.body_type == "dynamic" then motion.changing(body).spin = body.spin * STEADYING end
 end)
 
 collisions.on_leave(function(record)

@@ -6,7 +6,7 @@ local hierarchy = require "tools.hierarchy"
 local hooks = require "hooks"
 local joints = require "joints"
 local mass = require "mass"
-local mirror = require "mirror"
+local motion = require "motion"
 local overlay = require "overlay"
 local picking = require "tools.picking"
 local selection = require "selection"
@@ -82,7 +82,7 @@ local FOR_BODIES = {
   end },
   { "velocities", function(body)
     local x, y = centre_of(body)
-    local vx, vy = mirror.current(body).vx, body.vy
+    local vx, vy = motion.current(body).vx, body.vy
     if vx * vx + vy * vy > 1 then overlay.line(x, y, x + vx * LOOK_AHEAD, y + vy * LOOK_AHEAD, pen("plain", 1.5)) end
   end },
   { "centres", function(body)

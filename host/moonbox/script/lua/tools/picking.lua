@@ -1,5 +1,5 @@
 -- What a click at a world point means.
-local mirror = require "mirror"
+local motion = require "motion"
 local space = require "space"
 local state = require "state"
 
@@ -32,7 +32,7 @@ end
 
 local function covers(record, x, y, reach)
   local width, height = picking.extent(record)
-  local dx, dy = x - mirror.current(record).x, y - record.y
+  local dx, dy = x - motion.current(record).x, y - record.y
   local cos, sin = math.cos(record.angle), math.sin(record.angle)
   return math.abs(dx * cos + dy * sin) <= math.max(width / 2, 3 * reach)
     and math.abs(dy * cos - dx * sin) <= math.max(height / 2, 3 * reach)

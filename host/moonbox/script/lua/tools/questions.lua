@@ -9,7 +9,7 @@ local history = require "tools.history"
 local hooks = require "hooks"
 local inspection = require "tools.inspection"
 local meter = require "tools.meter"
-local mirror = require "mirror"
+local motion = require "motion"
 local ordered = require "ordered"
 local painting = require "tools.painting"
 local picking = require "tools.picking"
@@ -47,7 +47,7 @@ function questions.status(view)
 end
 
 local function hit(record)
-  mirror.current(record)
+  motion.current(record)
   local is_loose = record.shapes ~= nil and record.body_type == "dynamic"
   return { id = record.id, x = record.x, y = record.y, angle = record.angle, loose = is_loose }
 end

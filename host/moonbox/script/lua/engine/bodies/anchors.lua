@@ -1,6 +1,6 @@
 -- Where a joint holds its two bodies. Scripts give world points and directions, which wait in the joint's `given`
 -- until it is on an entity. They are then fixed to the bodies: `anchor` to the entity, the other two to `other`.
-local mirror = require "mirror"
+local motion = require "motion"
 local state = require "state"
 
 local anchors = {}
@@ -16,7 +16,7 @@ end
 --- The records or the world that a joint holds, with their poses up to date.
 function anchors.frames(joint)
   local other = anchors.other(joint)
-  return mirror.current(joint.owner), other and mirror.current(other) or WORLD
+  return motion.current(joint.owner), other and motion.current(other) or WORLD
 end
 
 local function turned(x, y, angle)

@@ -21,8 +21,6 @@ start_empty {}
 
 local sleepers -- a byte for each slot, fetched on first use after each step or change
 
-mirror.current, mirror.moving = motion.current, motion.changing
-
 --- Call when anything of a record but its motion has changed. `noted` is a set while there is a connection.
 function mirror.note(record)
   if mirror.noted then mirror.noted[record] = true end

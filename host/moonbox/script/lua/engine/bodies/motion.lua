@@ -146,6 +146,13 @@ function motion.reset()
   changing, has_moved, has_pushed = {}, false, false
 end
 
+-- Without the nils at their end, which an error's message would list.
+local function as_given(...)
+  local arguments, count = { ... }, select("#", ...)
+  while count > 1 and arguments[count] == nil do count = count - 1 end
+  return table.unpack(arguments, 1, count)
+end
+
 --- A method that gives one or two of angle, x, y, vx, vy and spin.
 function motion.getter(name, key, other_key)
   local first, second = BY_KEY[key], BY_KEY[other_key]
@@ -164,6 +171,21 @@ function motion.getter(name, key, other_key)
   end
 end
 
+--- A method that sets one or two of them, and leaves any call but the usual one to `otherwise`.
+function motion.setter(otherwise, key, other_key)
+  local first, second = BY_KEY[key], BY_KEY[other_key]
+  return function(self, a, b)
+    local row = owners[last] == self and last or find_row(self)
+    if row and type(a) == "number" and a <= LARGEST and a >= LEAST and not state.drawing
+      and (not second or type(b) == "number" and b <= LARGEST and b >= LEAST) then
+      first[row], MOVED[row], has_moved = a * 1.0, 1.0, true
+      if second then second[row] = b * 1.0 end
+      return self
+    end
+    return otherwise(self, as_given(a, b))
+  end
+end
+
 --- A method that pushes at the centre, as a crowd does in every tick, and leaves any other call to `otherwise`.
 function motion.pusher(otherwise)
   return function(self, fx, fy, x, y)
@@ -173,7 +195,7 @@ function motion.pusher(otherwise)
       FX[row], FY[row], has_pushed = FX[row] + fx, FY[row] + fy, true
       return self
     end
-    return otherwise(self, fx, fy, x, y)
+    return otherwise(self, as_given(fx, fy, x, y))
   end
 end
 

@@ -32,8 +32,7 @@ local function parse(self, method, ...)
 end
 
 pushes.force = motion.pusher(function(self, ...)
-  local _, _, x, y = ...
-  local body, fx, fy, torque = parse(self, "ApplyForce", table.unpack({ ... }, 1, y and 4 or x and 3 or 2))
+  local body, fx, fy, torque = parse(self, "ApplyForce", ...)
   if body then motion.push(body, fx, fy, torque) end
   return self
 end)

@@ -1,7 +1,7 @@
 -- Where entities are shown. A frame falls between two ticks, and so do the poses that drawing goes by.
 local class = require "class"
 local environment = require "environment"
-local mirror = require "mirror"
+local motion = require "motion"
 local records = require "records"
 
 local shown = {}
@@ -18,7 +18,7 @@ function shown.pose(record)
     local x, y, angle = string.unpack("ddd", poses, at + 1)
     return x, y, angle
   end
-  mirror.current(record)
+  motion.current(record)
   return record.x, record.y, record.angle
 end
 

@@ -7,6 +7,7 @@ local guard = require "guard"
 local hooks = require "hooks"
 local kinds = require "kinds"
 local mirror = require "mirror"
+local motion = require "motion"
 local origin = require "origin"
 local props = require "props"
 local readonly = require "readonly"
@@ -162,7 +163,7 @@ function lifecycle.reinstate(record)
 end
 
 local ENTITY = records.ENTITY
-ENTITY.remove, ENTITY.before_edit = lifecycle.remove, mirror.moving
+ENTITY.remove, ENTITY.before_edit = lifecycle.remove, motion.changing
 
 function ENTITY.admit(record)
   local asked = record.given and record.given.id

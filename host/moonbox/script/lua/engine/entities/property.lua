@@ -3,6 +3,7 @@ local class = require "class"
 local fault = require "fault"
 local kinds = require "kinds"
 local mirror = require "mirror"
+local motion = require "motion"
 local records = require "records"
 local sources = require "sources"
 local spelling = require "spelling"
@@ -18,6 +19,7 @@ local property = {}
 ---@field fix string?      added to the error for a bad value
 ---@field changed fun(record: table)?  called when the value is another
 ---@field set fun(record: table, ...)?  stores the parsed value, in place of record[key]; nil unsets it
+---@field motion string[]?  which of motion.lua's keys it is, for a setter that a crowd can afford
 ---@field resolve (fun(record: table, value: any): any)?  what a value such as a path stands for; it may raise
 ---@field get (fun(record: table): ...)?
 ---@field field (boolean|fun(record: table): any)?  self[key] reads it
@@ -87,7 +89,7 @@ function property.of(owner, family)
     if spec.default ~= nil then family.__index[key] = spec.default end
 
     local setter, get = setter_for(family, spec), spec.get
-    owner[spec.setter] = setter
+    owner[spec.setter] = spec.motion and motion.setter(setter, table.unpack(spec.motion)) or setter
     if not class.parts[owner].members[spec.getter] then
       owner[spec.getter] = function(self) return get(records.of(family, self, spec.getter)) end
     end

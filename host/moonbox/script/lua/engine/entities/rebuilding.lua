@@ -3,6 +3,7 @@ local components = require "components"
 local hooks = require "hooks"
 local lifecycle = require "lifecycle"
 local mirror = require "mirror"
+local motion = require "motion"
 local property = require "property"
 local props = require "props"
 local records = require "records"
@@ -14,10 +15,10 @@ local MOTION = { "angle", "x", "y", "vx", "vy", "spin" }
 
 local function keeping_motion(record, action)
   local kept = {}
-  for _, key in ipairs(MOTION) do kept[key] = mirror.current(record)[key] end
+  for _, key in ipairs(MOTION) do kept[key] = motion.current(record)[key] end
   action()
   if record.removed_at then return end
-  for _, key in ipairs(MOTION) do mirror.moving(record)[key] = kept[key] end
+  for _, key in ipairs(MOTION) do motion.changing(record)[key] = kept[key] end
 end
 
 local function clear(record)

@@ -2,7 +2,7 @@
 local geometry = require "geometry"
 local groups = require "groups"
 local mass = require "mass"
-local mirror = require "mirror"
+local motion = require "motion"
 local space = require "space"
 local state = require "state"
 
@@ -23,7 +23,7 @@ end
 
 --- The velocity of a body's material at a world point.
 function footing.velocity_at(record, x, y)
-  mirror.current(record)
+  motion.current(record)
   if record.body_type == "static" then return 0.0, 0.0 end
   local lever_x, lever_y = mass.lever(record, x, y)
   return record.vx - record.spin * lever_y, record.vy + record.spin * lever_x

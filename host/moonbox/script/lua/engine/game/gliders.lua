@@ -1,6 +1,6 @@
 -- Moves the entities that have a PhysicsComponent.
 local kinds = require "kinds"
-local mirror = require "mirror"
+local motion = require "motion"
 local phases = require "phases"
 local roster = require "roster"
 
@@ -23,7 +23,7 @@ local function glide(glider, dt)
   local vx, vy = glider.vx * kept, glider.vy * kept
   glider.vx, glider.vy = vx, vy
 
-  local entity = mirror.moving(glider.owner)
+  local entity = motion.changing(glider.owner)
   if glider.follow_vector and (vx ~= 0 or vy ~= 0) then entity.angle = math.atan(vy, vx) end
   entity.x, entity.y, entity.vx, entity.vy = entity.x + vx * dt, entity.y + vy * dt, vx, vy
 end

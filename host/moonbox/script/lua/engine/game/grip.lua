@@ -1,6 +1,6 @@
 -- Keeps a character to its ground, which is one of footing.lua's contacts.
 local footing = require "footing"
-local mirror = require "mirror"
+local motion = require "motion"
 
 local grip = {}
 
@@ -24,11 +24,11 @@ function grip.note(ground)
 end
 
 function grip.seat(body, rise)
-  mirror.moving(body).y = body.y + rise
+  motion.changing(body).y = body.y + rise
 end
 
 function grip.set_speed(body, ground, speed)
-  mirror.moving(body)
+  motion.changing(body)
   body.vx, body.vy = ground.vx + speed * ground.ny, ground.vy - speed * ground.nx
 end
 
@@ -55,15 +55,15 @@ end
 
 --- Follows what a script has done to the platform since the last step.
 function grip.ride(body, ground)
-  local platform = mirror.current(ground.other)
+  local platform = motion.current(ground.other)
   local dx, dy = platform.x - ground.platform_x, platform.y - ground.platform_y
   if (dx ~= 0 or dy ~= 0) and math.abs(dx) + math.abs(dy) < FARTHEST_CARRY then
-    mirror.moving(body)
+    motion.changing(body)
     body.x, body.y, ground.x, ground.y = body.x + dx, body.y + dy, ground.x + dx, ground.y + dy
   end
   local vx, vy = footing.velocity_at(platform, ground.x, ground.y)
   if platform.body_type ~= "dynamic" and (vx ~= ground.vx or vy ~= ground.vy) then
-    mirror.moving(body)
+    motion.changing(body)
     body.vx, body.vy, ground.vx, ground.vy = body.vx + vx - ground.vx, body.vy + vy - ground.vy, vx, vy
   end
 end

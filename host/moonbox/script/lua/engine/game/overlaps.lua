@@ -1,7 +1,7 @@
 -- Finds the CollisionBoxComponents that overlap, and emits their CollisionEvents.
 -- Each box goes in the finest grid whose cells are as large as it is, so huge and tiny ones mix at no cost.
 local events = require "events"
-local mirror = require "mirror"
+local motion = require "motion"
 local ordered = require "ordered"
 local phases = require "phases"
 local roster = require "roster"
@@ -25,7 +25,7 @@ function overlaps.side(component, side)
 end
 
 local function box_of(component)
-  local entity = mirror.current(component.owner)
+  local entity = motion.current(component.owner)
   local width, height = overlaps.side(component, "width"), overlaps.side(component, "height")
   local left, bottom = entity.x + component.offset_x - width / 2, entity.y + component.offset_y - height / 2
   local cell = FINEST_CELL

@@ -5,7 +5,6 @@ local environment = require "environment"
 local footing = require "footing"
 local grip = require "grip"
 local mass = require "mass"
-local mirror = require "mirror"
 local motion = require "motion"
 local phases = require "phases"
 local pushes = require "pushes"
@@ -44,7 +43,7 @@ function walkers.of(body)
 end
 
 local function was_displaced(walker)
-  local body = mirror.current(walker.owner)
+  local body = motion.current(walker.owner)
   return walker._x ~= body.x or walker._y ~= body.y
 end
 
@@ -59,7 +58,7 @@ end
 function walkers.jump(walker)
   local ground = walkers.ground(walker)
   if not ground then return false end
-  mirror.moving(walker.owner).vy = math.max(ground.vy, 0) + setting(walker.owner, "jump_speed")
+  motion.changing(walker.owner).vy = math.max(ground.vy, 0) + setting(walker.owner, "jump_speed")
   walker._ground = nil
   return true
 end
@@ -91,7 +90,7 @@ local function steer(body, touches, wanted, dt)
   local change = limited(wanted - body.vx, setting(body, "air_acceleration") * dt)
   if change == 0 then return end
   if touches[1] then return motion.push(body, mass.of(body) * change / dt, 0) end
-  mirror.moving(body).vx = body.vx + change -- a force in free flight would change the height of the jump
+  motion.changing(body).vx = body.vx + change -- a force in free flight would change the height of the jump
 end
 
 local function drive(walker, dt)
@@ -118,7 +117,7 @@ local function climb(walker, ground)
 end
 
 local function feel(walker, dt)
-  local body, before = mirror.current(walker.owner), walker._ground
+  local body, before = motion.current(walker.owner), walker._ground
   walker._touches = footing.touches(body)
   if climb(walker, before) then return grip.keep_to(body, before, nil, dt) or grip.note(before) end
   local ground = footing.choose(body, walker._touches, direction_of(walker))
@@ -137,14 +136,14 @@ phases.on("before_step", function(dt)
   if not next(active.members) then return end
   for walker in active:each() do
     if is_walking(walker.owner) then drive(walker, dt) end
-    walker._height = mirror.current(walker.owner).y
+    walker._height = motion.current(walker.owner).y
   end
 end)
 
 phases.on("after_step", function(dt)
   if not next(active.members) then return end
   for walker in active:each() do
-    local body = mirror.current(walker.owner)
+    local body = motion.current(walker.owner)
     local ground = is_walking(body) and feel(walker, dt) or nil
     walker._ground, walker._drift, walker.move = ground, ground and ground.vx or walker._drift, nil
     walker._x, walker._y = body.x, body.y

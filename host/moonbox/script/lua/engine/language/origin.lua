@@ -47,7 +47,7 @@ local definitions = setmetatable({}, {
   __mode = "k",
   __index = function(known, callee)
     local defined = debug.getinfo(callee, "S")
-    known[callee] = { source = defined.source, is_main = defined.what == "main", is_engine = sources.is_engine(defined) }
+    known[callee] = { source = defined.source, what = defined.what, is_engine = sources.is_engine(defined) }
     return known[callee]
   end,
 })
@@ -63,7 +63,7 @@ local function site_in(file)
     if script == file or script and not origin.class_files[script] then
       outermost = origin.line_id(script, frame.currentline)
       site, innermost = outermost .. " " .. site, innermost or outermost
-      if script == file and defined.is_main then break end
+      if script == file and defined.what == "main" then break end
     end
   end
   return site, outermost, innermost

@@ -2,14 +2,14 @@
 local class = require "class"
 local environment = require "environment"
 local mass = require "mass"
-local mirror = require "mirror"
+local motion = require "motion"
 local property = require "property"
 local space = require "space"
 local state = require "state"
 
 local columns = {}
 
-local current = mirror.current
+local current = motion.current
 
 columns.ROW = { "id", "class", "name", "x", "y", "angle", "vx", "vy", "mass", "world" } -- script/values.py has it too
 

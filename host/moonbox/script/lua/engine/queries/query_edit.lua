@@ -4,6 +4,7 @@ local fault = require "fault"
 local hooks = require "hooks"
 local kinds = require "kinds"
 local mirror = require "mirror"
+local motion = require "motion"
 local ordered = require "ordered"
 local property = require "property"
 local props = require "props"
@@ -59,7 +60,7 @@ local EDIT = {
     if edit.done then return end
     for _, record in ipairs(edit) do
       if not record.removed_at then
-        mirror.moving(record)
+        motion.changing(record)
         restore(edit.before, record.object)
         restore(edit.before, record, is_cache)
         if record.shapes then restore(edit.before, record.shapes) end
@@ -73,7 +74,7 @@ local EDIT = {
 
 local function note(edit, record)
   edit[#edit + 1] = record
-  remember(edit.before, mirror.current(record))
+  remember(edit.before, motion.current(record))
   remember(edit.before, record.object)
   if record.shapes then remember(edit.before, record.shapes) end
   for _, shape in ipairs(record.shapes or {}) do remember(edit.before, shape) end

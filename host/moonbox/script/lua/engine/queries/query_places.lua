@@ -2,7 +2,7 @@
 -- point at its position.
 local class = require "class"
 local environment = require "environment"
-local mirror = require "mirror"
+local motion = require "motion"
 local space = require "space"
 local state = require "state"
 
@@ -41,7 +41,7 @@ local function region(find_shapes, holds_point)
     local found = set_of(find_shapes(step, world))
     if is_body_class(owner) then return found end
     for _, record in ipairs(bodiless()) do
-      if is_point(record) and holds_point(step, mirror.current(record).x, record.y) then found[record] = true end
+      if is_point(record) and holds_point(step, motion.current(record).x, record.y) then found[record] = true end
     end
     return found
   end

@@ -1,7 +1,7 @@
 -- Two digests of the entities, cheap enough for each tick of a recording. They know nothing of code.
 -- Recordings hold them, so a change to what they cover needs a new version of that format.
 local host = require "host"
-local mirror = require "mirror"
+local motion = require "motion"
 local phases = require "phases"
 local requests = require "requests"
 local state = require "state"
@@ -48,7 +48,7 @@ local function digests()
   local rows, fields = {}, 0
   for _, record in ipairs(state.entities) do
     if not record.removed_at then
-      mirror.current(record)
+      motion.current(record)
       rows[#rows + 1] = pack("<i8i8dddddd", record.id, names[record.class.name], record.x, record.y, record.angle,
         record.vx, record.vy, record.spin)
       fields = fields + sum_of_fields(record)
