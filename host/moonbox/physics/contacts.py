@@ -14,7 +14,7 @@ Keys = NDArray[np.intp]  # a key is two slots, the lower one first
 
 _DETAIL = ArbiterFields.TOTAL_IMPULSE | ArbiterFields.NORMAL | ArbiterFields.POINT_A_1 | ArbiterFields.POINT_A_2
 _SLOT_BITS = 32
-_NOTHING = np.zeros((0, 9)), np.zeros((0, 2), np.intp)
+_NO_PAIRS: Slots = np.zeros((0, 2), np.intp)
 
 
 def _keys(first: Slots, second: Slots) -> Keys:
@@ -46,6 +46,7 @@ class Contacts:
         self._bodies = bodies
         self._touching: Keys = np.zeros(0, np.intp)  # sorted
         self._collected: list[Touches] = []  # in this tick
+        self._reported: tuple[Touches, NDArray[np.intp]]  # the last tick's, and which rows, in their keys' order
 
     def assume(self, pairs: Slots) -> None:
         self._touching = np.unique(_keys(*pairs.T))
@@ -67,48 +68,53 @@ class Contacts:
             detail = np.array([(0, 0, *normal, *point, *point) for _, normal, point in sensed])
             self._collected.append(Touches(slots, np.ones(len(sensed), np.intp), detail))
 
-    def update(self, has_sleepers: bool) -> tuple[Floats, Slots]:
-        """Gives the pairs that began or whose stay is heard, as `_describe` does, and those that ended."""
+    def update(self, has_sleepers: bool) -> tuple[Slots, Slots]:
+        """Gives the pairs of slots that began to touch or whose stay is heard, and those that ended."""
         collected, self._collected = self._collected, []
         if not collected:
-            return _NOTHING
+            return _NO_PAIRS, _NO_PAIRS
         facts, before = self._mirror.facts, self._touching
-        slots, counts, detail = map(np.concatenate, zip(*collected, strict=True)) if collected[1:] else collected[0]
-        first, second = slots[:, 0], slots[:, 1]
-        heard = ((facts.hears[first] | facts.hears[second]) & (facts.world[first] * facts.world[second] > 0)).nonzero()[
-            0
-        ]
-        keys = _keys(first, second)
+        touches = Touches(*map(np.concatenate, zip(*collected, strict=True))) if collected[1:] else collected[0]
+        first, second = touches.slots[:, 0], touches.slots[:, 1]
+        is_heard = (facts.hears[first] | facts.hears[second]) & (facts.world[first] * facts.world[second] > 0)
+        keys, heard = _keys(first, second), is_heard.nonzero()[0]
         heard = heard[keys[heard].argsort()]
         now = keys[heard]
-        new = heard[~_among(now, before) | (facts.stays[first] | facts.stays[second])[heard]]
+        is_new = ~_among(now, before) | (facts.stays[first] | facts.stays[second])[heard]
+        self._reported, firsts = (touches, heard[is_new]), _firsts(now)
+        began, self._touching = now[is_new & firsts], now[firsts]
         if has_sleepers:
-            now = np.sort(np.concatenate([now, self._among_sleepers()]))
-        self._touching = now[_firsts(now)]
-        ended = _pairs(before[~_among(before, now)]).T
-        return self._describe(keys[new], slots[new], counts[new], detail[new]) if len(new) else _NOTHING[0], ended
+            now = np.sort(np.concatenate([now, self._among_sleepers(before)]))
+            self._touching = now[_firsts(now)]
+        return _pairs(began).T, _pairs(before[~_among(before, now)]).T
 
-    def _among_sleepers(self) -> Keys:
-        """pymunk reports nothing about sleepers, who go on touching what they touched."""
-        facts, pairs = self._mirror.facts, _pairs(self._touching)
-        asleep = ~facts.awake[pairs].any(axis=0) & facts.dynamic[pairs].any(axis=0) & facts.world[pairs].all(axis=0)
-        return self._touching[asleep]
-
-    def _describe(self, keys: Keys, slots: Slots, counts: NDArray[np.intp], detail: Floats) -> Floats:
-        """A row for each pair: two slots, the point, the normal from first to second, the impulse, two shapes.
+    def details(self) -> Floats:
+        """A row for each pair that last began: the point, the normal from first to second, the impulse, two shapes.
 
         Where several shapes of a pair touch, the point is that of the hardest hit and the impulse is their sum.
         """
+        touches, chosen = self._reported
+        slots, counts, detail = (column[chosen] for column in touches)
         push_x, push_y, nx, ny, x, y, other_x, other_y = detail.T
         outward, has_two = np.where(slots[:, 0] < slots[:, 1], 1.0, -1.0), counts == 2
         x, y = np.where(has_two, (x + other_x) / 2, x), np.where(has_two, (y + other_y) / 2, y)
-        pairs, impulse = _pairs(keys), np.abs(push_x * nx + push_y * ny)
-        rows = np.array([*pairs, x, y, nx * outward, ny * outward, impulse, *self._mirror.facts.sole_shape[pairs]]).T
-        firsts = _firsts(keys)
+        keys, impulse = _keys(*slots.T), np.abs(push_x * nx + push_y * ny)
+        rows, firsts = np.array([x, y, nx * outward, ny * outward, impulse]).T, _firsts(keys)
         if not firsts.all():
             order = np.lexsort((y, x, -impulse, keys))  # pymunk's order differs from run to run
             rows = rows[order[firsts]]
-            rows[:, 6] = np.add.reduceat(impulse[order], firsts.nonzero()[0])
-        for row, side in zip(*(rows[:, 7:] == 0).nonzero(), strict=True):
-            rows[row, 7 + side] = self._bodies[int(rows[row, side])].owner_at((rows[row, 2], rows[row, 3]))
-        return rows
+            rows[:, 4] = np.add.reduceat(impulse[order], firsts.nonzero()[0])
+        return np.column_stack([rows, self._shapes_at(_pairs(keys[firsts]).T, rows[:, :2])])
+
+    def _shapes_at(self, pairs: Slots, points: Floats) -> Slots:
+        shapes = self._mirror.facts.sole_shape[pairs]
+        for row, side in np.argwhere(shapes == 0).tolist():
+            if (body := self._bodies.get(pairs[row, side])) and body.parts:
+                shapes[row, side] = body.owner_at((points[row, 0], points[row, 1]))
+        return shapes
+
+    def _among_sleepers(self, keys: Keys) -> Keys:
+        """pymunk reports nothing about sleepers, who go on touching what they touched."""
+        facts, pairs = self._mirror.facts, _pairs(keys)
+        asleep = ~facts.awake[pairs].any(axis=0) & facts.dynamic[pairs].any(axis=0) & facts.world[pairs].all(axis=0)
+        return keys[asleep]

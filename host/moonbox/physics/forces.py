@@ -10,7 +10,7 @@ import itertools
 import numpy as np
 from pymunk.batch import BodyFields
 
-from moonbox.physics.mirror import ANGLE, SPIN, VX, VY, Flags, Floats
+from moonbox.physics.mirror import ANGLE, VX, VY, Flags, Floats
 from moonbox.physics.world import World
 
 _SLOWEST_HEADING = 1.0  # pixels a second; a body at rest keeps its facing
@@ -19,21 +19,19 @@ _SLOWEST_HEADING = 1.0  # pixels a second; a body at rest keeps its facing
 def push(world: World, loads: Floats | None, dt: float, drag_time: float) -> None:
     """`loads` has three rows, by slot: force in x, force in y, and torque."""
     facts, motion, census = world.mirror.facts, world.mirror.motion, world.census
-    speeds = np.array(motion[:, VX:].T, order="C")  # rows of vx, vy and spin
-    forces = np.zeros_like(speeds)  # as `loads`
-    written = census.tended & facts.awake
-    if written.any():
-        speeds[:2] *= np.maximum(0, 1 - facts.drag * drag_time * written)
-        speeds[2] *= np.maximum(0, 1 - facts.angular_drag * drag_time * written)
-        forces[:2] = np.outer(world.spec.gravity, (facts.gravity_scale - 1) * facts.mass * census.dynamic)
-    if loads is not None:
-        loaded = census.dynamic & (loads != 0).any(axis=0)
-        if loaded.any():
-            written |= loaded
-            facts.idle *= ~loaded
-            forces += loads * loaded
-            _kick(world, speeds, forces, loaded & facts.awake & (facts.joints == 0), dt)
-            facts.awake |= loaded
+    axes = 3 if census.has_tended or (loads is not None and loads[2].any()) else 2  # most crowds leave spin alone
+    speeds = np.array(motion[:, VX : VX + axes].T, order="C")
+    forces = np.zeros_like(speeds) if loads is None else loads[:axes] * census.dynamic
+    loaded, tended = (forces != 0).any(axis=0), census.tended & facts.awake
+    if census.has_tended:
+        speeds[:2] *= np.maximum(0, 1 - facts.drag * drag_time * tended)
+        speeds[2] *= np.maximum(0, 1 - facts.angular_drag * drag_time * tended)
+        forces[:2] += np.outer(world.spec.gravity, (facts.gravity_scale - 1) * facts.mass * census.dynamic)
+    if loaded.any():
+        facts.idle[loaded] = 0
+        _kick(world, speeds, forces, loaded & facts.awake & (facts.joints == 0), dt)
+        facts.awake |= loaded
+    written = loaded | tended
     if world.is_crowd(np.count_nonzero(written)):
         _write_all(world, speeds, forces)
     else:
@@ -44,35 +42,38 @@ def _kick(world: World, speeds: Floats, forces: Floats, flying: Flags, dt: float
     """Gravity joins the kick and is cancelled in the step, or a force that balances it would not hold a body still."""
     facts = world.mirror.facts
     flying[world.contacts().slots] = False
-    weight = np.outer(world.spec.gravity, facts.mass * flying) if any(world.spec.gravity) else 0
-    speeds[:2] += (forces[:2] + weight) * (facts.per_mass * flying * dt)
-    speeds[2] += forces[2] * (facts.per_moment * flying * dt)
+    time = flying * dt
+    weight = np.outer(world.spec.gravity, facts.mass * flying) if any(world.spec.gravity) else None
+    speeds[:2] += (forces[:2] if weight is None else forces[:2] + weight) * (facts.per_mass * time)
+    if len(speeds) == 3:
+        speeds[2] += forces[2] * (facts.per_moment * time)
     forces *= ~flying
-    forces[:2] -= weight
+    if weight is not None:
+        forces[:2] -= weight
 
 
 def _write_all(world: World, speeds: Floats, forces: Floats) -> None:
     """Each field costs pymunk a call for each body, so those that would change nothing are left out."""
-    motion, awake = world.mirror.motion, world.mirror.facts.awake
-    fields = {BodyFields.VELOCITY: speeds[:2] * awake}  # a static body with a velocity would be a conveyor
-    if (speeds[2] != motion[:, SPIN]).any():
-        fields[BodyFields.ANGULAR_VELOCITY] = speeds[2:] * awake
-    if forces[:2].any():
-        fields[BodyFields.FORCE] = forces[:2]
-    if forces[2].any():
-        fields[BodyFields.TORQUE] = forces[2:]
-    motion[:, VX], motion[:, VY], motion[:, SPIN] = speeds
+    for axis, row in enumerate(speeds):
+        world.mirror.motion[:, VX + axis] = row
+    speeds *= world.mirror.facts.awake  # a static body with a velocity would be a conveyor
+    fields = {BodyFields.VELOCITY: speeds[:2]}
+    if len(speeds) == 3:
+        fields[BodyFields.ANGULAR_VELOCITY] = speeds[2:]
+    for field, rows in (BodyFields.FORCE, forces[:2]), (BodyFields.TORQUE, forces[2:]):
+        if np.count_nonzero(rows != 0):
+            fields[field] = rows
     world.listing.write(BodyFields(sum(field.value for field in fields)), itertools.chain(*fields.values()))
 
 
 def _write_each(world: World, speeds: Floats, forces: Floats, written: Flags) -> None:
     slots = written.nonzero()[0]
-    world.mirror.motion[slots, VX:] = chosen = speeds[:, slots].T
-    rows = zip(slots.tolist(), chosen.tolist(), forces[:, slots].T.tolist(), strict=True)
-    for slot, (vx, vy, spin), (fx, fy, torque) in rows:
+    world.mirror.motion[slots, VX : VX + len(speeds)] = chosen = speeds[:, slots].T
+    for slot, speed, force in zip(slots.tolist(), chosen.tolist(), forces[:, slots].T.tolist(), strict=True):
         native = world.natives[slot]
-        native.velocity, native.angular_velocity = (vx, vy), spin
-        native.force, native.torque = (fx, fy), torque
+        native.velocity, native.force = (speed[0], speed[1]), (force[0], force[1])
+        if len(speed) == 3:
+            native.angular_velocity, native.torque = speed[2], force[2]
 
 
 def face(world: World) -> None:

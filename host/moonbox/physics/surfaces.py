@@ -96,9 +96,16 @@ class Surfaces:
             return
         bouncy = (Trait.BOUNCY in first) + (Trait.BOUNCY in second)
         if bouncy == 1 or (bouncy == 2 and self._restitutions_differ):
-            self._space.on_collision(*types, begin=_take_larger_restitution)
+            self._space.on_collision(*types, begin=self._take_larger_restitution)
         if (first | second) & (_ONE_WAY | _SEAMED):
             self._space.on_collision(*types, pre_solve=self._screen, data=types)
+
+    def _take_larger_restitution(self, arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: object) -> None:
+        if self._restitutions_differ:
+            first, second = arbiter.shapes
+            arbiter.restitution = max(first.elasticity, second.elasticity) ** 2
+        else:
+            arbiter.restitution = self._restitution
 
     def _sense(self, arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: object) -> None:
         touch = arbiter.contact_point_set
@@ -159,8 +166,3 @@ def body_of(shape: pymunk.Shape) -> pymunk.Body:
 
 def _velocity_at(shape: pymunk.Shape, point: pymunk.Vec2d) -> pymunk.Vec2d:
     return body_of(shape).velocity_at_world_point(point)
-
-
-def _take_larger_restitution(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: object) -> None:
-    first, second = arbiter.shapes
-    arbiter.restitution = max(first.elasticity, second.elasticity) ** 2

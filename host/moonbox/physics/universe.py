@@ -25,14 +25,14 @@ _OUT_OF_RANGE = 1e15
 class Outcome(NamedTuple):
     """What happened in a tick."""
 
-    touches: Floats  # see Contacts
+    began: Slots  # pairs; see Contacts
     ended: Slots
     lost: Slots  # bodies whose numbers left the range; they are out of their worlds
     has_moved: bool = True
 
 
 _NOBODY: Slots = np.zeros(0, np.intp)
-_STILLNESS = Outcome(np.zeros((0, 9)), _NOBODY, _NOBODY, has_moved=False)
+_STILLNESS = Outcome(_NOBODY, _NOBODY, _NOBODY, has_moved=False)
 
 
 class Universe:
@@ -50,7 +50,7 @@ class Universe:
         self.after_next_step: Callable[[Universe], None] | None = None  # it may move bodies
         self._added: list[tuple[Slots | slice, Floats, Floats]] = []
         self._worlds: dict[int, World] = {}
-        self._contacts = Contacts(self.mirror, self.bodies)
+        self.contacts = Contacts(self.mirror, self.bodies)
         self._spares = Spares()
         self._is_at_rest = False  # every body sleeps or is static, and nothing has been done to any since
 
@@ -139,13 +139,13 @@ class Universe:
             for substep in range(world.spec.substeps):
                 self._advance(world, loads, drag_time=0 if substep else TICK)
                 lost = self._take_out_runaways(lost)
-                self._contacts.collect(world)
+                self.contacts.collect(world)
                 self.broken += self.joints.break_overloaded(world)
             forces.face(world)
             doze(world, TICK)
         self._spares.age()
         self._is_at_rest = not (self.broken or any(world.listing.awake for world in self._worlds.values()))
-        outcome = Outcome(*self._contacts.update(any(world.has_sleepers for world in self._worlds.values())), lost)
+        outcome = Outcome(*self.contacts.update(any(world.has_sleepers for world in self._worlds.values())), lost)
         then, self.after_next_step = self.after_next_step, None
         if then:
             then(self)
@@ -155,7 +155,7 @@ class Universe:
         """For worlds that were just rebuilt: `touching` is the pairs of slots that have had their begin."""
         for world in self._worlds.values() if was_running else ():
             warm_up(world)
-        self._contacts.assume(touching)
+        self.contacts.assume(touching)
 
     def close(self) -> None:
         self.bodies.clear()
@@ -192,12 +192,12 @@ class Universe:
         for slot in slots.tolist():
             self._destroy(slot)
         self.mirror.clear(slots)
-        self._contacts.forget(slots)
+        self.contacts.forget(slots)
 
     def _take_out_runaways(self, earlier: Slots) -> Slots:
         """Gives them, after the earlier ones."""
         motion = self.mirror.motion
-        if np.abs(motion).max(initial=0) < _OUT_OF_RANGE:
+        if motion.max(initial=0) < _OUT_OF_RANGE and motion.min(initial=0) > -_OUT_OF_RANGE:
             return earlier
         lost = np.flatnonzero(~(np.abs(motion) < _OUT_OF_RANGE).all(axis=1))
         self._discard(lost)

@@ -79,9 +79,11 @@ class Crossing:
         outcome = self._physics.step(self._take_loads() if is_pushed else None)
         if outcome.has_moved:
             self._publish_motion(outcome.lost)
-        began, details = outcome.touches[:, :2].astype(np.int64), outcome.touches[:, 2:]
-        ended, lost = outcome.ended.astype(np.int64, copy=False), outcome.lost.astype(float)
-        return began.tobytes(), details.tobytes(), ended.tobytes(), lost.tobytes()
+        began, ended = (pairs.astype(np.int64, copy=False).tobytes() for pairs in (outcome.began, outcome.ended))
+        return began, ended, outcome.lost.astype(float).tobytes()
+
+    def contact_details(self) -> bytes:
+        return self._physics.contacts.details().tobytes()
 
     def sleepers(self) -> bytes:
         return self._physics.sleepers()

@@ -1,6 +1,7 @@
 -- Tells both entities of a pair when they begin to touch, go on touching, and cease to.
 local events = require "events"
 local hooks = require "hooks"
+local host = require "host"
 local ordered = require "ordered"
 local state = require "state"
 
@@ -21,10 +22,11 @@ local function link(a, b)
   if touching then touching[b] = true else a._touching = { [b] = true } end
 end
 
-local function part(a, b)
+local function part(a, b, only_if_heard)
   local touching, partings = a._touching, state.partings
   if not (touching and touching[b]) then return end
   touching[b], b._touching[a] = nil, nil
+  if only_if_heard and ((a._hears or 0) | (b._hears or 0)) & hooks.HEARS_ENDS == 0 then return end
   local count = #partings
   partings[count + 1], partings[count + 2] = a, b
 end
@@ -63,6 +65,7 @@ local function contact(touches, at, side)
   local known, record = touches[at + 2 + side], touches[at + side]
   if known or (record._hears or 0) & NEEDS_CONTACT == 0 then return known end
   local other = touches[at + 1 - side]
+  touches.details = touches.details or host.contact_details()
   local x, y, nx, ny, impulse, own, others = unpack("ddddddd", touches.details, at // 4 * DETAIL_BYTES + 1)
   if record._slot > other._slot then nx, ny, own, others = -nx, -ny, others, own end
   own, others = (record.shapes or NONE)[own] or NONE, (other.shapes or NONE)[others] or NONE
@@ -106,9 +109,9 @@ function collisions.gather(happened)
   local by_slot, ended, began = state.by_slot, happened.ended, happened.began
   for from = 1, #ended, PAIR_BYTES do
     local first, second = unpack("i8i8", ended, from)
-    part(by_slot[first], by_slot[second])
+    part(by_slot[first], by_slot[second], "only if heard")
   end
-  local touches, at = { details = happened.details }, 1
+  local touches, at = {}, 1
   for from = 1, #began, PAIR_BYTES do
     local first, second = unpack("i8i8", began, from)
     local a, b = by_slot[first], by_slot[second]

@@ -156,7 +156,7 @@ function mirror.step()
   mirror.flush()
   groups.check_names()
   local marked = state.marked
-  local began, details, ended, runaways = host.step(motion.take_pushes())
+  local began, ended, runaways = host.step(motion.take_pushes())
   if marked.retired[1] then
     table.move(marked.retired, 1, #marked.retired, #state.free_slots + 1, state.free_slots)
     marked.retired = {}
@@ -165,7 +165,7 @@ function mirror.step()
 
   local lost = {}
   for _, slot in packing.rows(runaways, 1) do lost[#lost + 1] = state.by_slot[slot] end
-  return { began = began, details = details, ended = ended }, lost
+  return { began = began, ended = ended }, lost
 end
 
 return mirror

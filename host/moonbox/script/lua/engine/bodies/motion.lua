@@ -68,6 +68,15 @@ local function current(record)
 end
 motion.current = current
 
+--- A function that gives one of them for a record, and copies none.
+function motion.reader(key)
+  local array = BY_KEY[key]
+  return function(record)
+    local row = record._row
+    return row and array[row] or record[key]
+  end
+end
+
 --- Call before assigning to a record's motion. Gives the record.
 function motion.changing(record)
   if record._row then

@@ -6,12 +6,13 @@ local FORMAT = ("d"):rep(CHUNK)
 
 function packing.pack(numbers, count)
   count = count or #numbers
+  if count <= CHUNK then return string.pack(FORMAT:sub(1, count), table.unpack(numbers, 1, count)) end
   local chunks = {}
   for first = 1, count, CHUNK do
     local last = math.min(first + CHUNK - 1, count)
     chunks[#chunks + 1] = string.pack(FORMAT:sub(1, last - first + 1), table.unpack(numbers, first, last))
   end
-  return chunks[2] and table.concat(chunks) or chunks[1] or ""
+  return table.concat(chunks)
 end
 
 --- Iterates over rows of `width` numbers, giving a position and then the numbers.

@@ -46,7 +46,7 @@ end
 -- A record's `_hears` has a bit for each way in which it is told of collisions, or is nil.
 local BEGIN, STAY, END, MESSAGE, BROADCAST, CONTACT = 1, 2, 4, 8, 16, 32
 local HEARS = { OnCollisionBegin = BEGIN, OnCollisionStay = STAY, OnCollisionEnd = END, HandleMessage = MESSAGE }
-hooks.HEARS, hooks.NEEDS_CONTACT = HEARS, MESSAGE | BROADCAST | CONTACT
+hooks.HEARS, hooks.HEARS_ENDS, hooks.NEEDS_CONTACT = HEARS, END | MESSAGE | BROADCAST, MESSAGE | BROADCAST | CONTACT
 
 local takes_contact = setmetatable({}, { -- by hook
   __mode = "k",

@@ -17,6 +17,8 @@ local state = require "state"
 
 local lifecycle = {}
 
+local NONE = {}
+
 records.ENTITY.__index.slots = math.huge
 
 --- Has `equip(record)` prepare each new entity of a class, whatever its `initialize` does.
@@ -65,7 +67,7 @@ end
 function lifecycle.discard(record)
   mirror.release(record)
   record.removed_at, state.by_id[record.id], state.count = records.this_tick(), nil, state.count - 1
-  for _, shape in ipairs(record.shapes or {}) do shape.removed_at = record.removed_at end
+  for _, shape in ipairs(record.shapes or NONE) do shape.removed_at = record.removed_at end
   records.drop_dependants(record)
   hooks.enlist(record)
   collisions.leave(record)

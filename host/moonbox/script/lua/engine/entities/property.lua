@@ -117,7 +117,7 @@ end
 
 --- Sorts specs into the order of their declaration, which is the order to set them in.
 function property.sort(specs)
-  table.sort(specs, by_rank)
+  if specs[2] then table.sort(specs, by_rank) end
   return specs
 end
 

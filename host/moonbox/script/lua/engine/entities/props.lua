@@ -38,7 +38,8 @@ function props.defaults(owner)
   local parent = rawget(owner, "super")
   local merged = parent and props.defaults(parent) or {}
   local parts = class.parts[owner]
-  local own = parts.members.defaults or parts.statics.defaults or NONE
+  local own = parts.members.defaults or parts.statics.defaults
+  if not own then return merged end
   if type(own) ~= "table" then
     fault.raise("%s.defaults needs to be a table, such as { mass = 2 }, got %s.", owner.name, fault.show(own))
   end
@@ -145,7 +146,7 @@ end
 
 --- The props among a constructor's arguments, or nil.
 function props.among(first)
-  return type(first) == "table" and not debug.getmetatable(first) and first or nil
+  return kinds.is_plain(first) and first or nil
 end
 
 --- Gives a new entity or component its defaults and props, runs its `initialize`, and lets the props win.

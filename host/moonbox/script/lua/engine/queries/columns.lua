@@ -9,8 +9,6 @@ local state = require "state"
 
 local columns = {}
 
-local current = motion.current
-
 columns.ROW = { "id", "class", "name", "x", "y", "angle", "vx", "vy", "mass", "world" } -- script/values.py has it too
 
 --- Functions of an entity's record, by column.
@@ -24,11 +22,10 @@ function read.mass(record) return record.shapes and (mass.of(record)) end
 function read.world(record) return record.world end
 function read.spawned(record) return record.spawned == true and not record.removed_at end
 function read.sleeping(record) return space.is_sleeping(record) end
-function read.speed(record) return math.sqrt(current(record).vx ^ 2 + record.vy ^ 2) end
 
-for _, key in ipairs { "x", "y", "angle", "vx", "vy" } do
-  read[key] = function(record) return current(record)[key] end
-end
+for _, key in ipairs { "x", "y", "angle", "vx", "vy" } do read[key] = motion.reader(key) end
+
+function read.speed(record) return math.sqrt(read.vx(record) ^ 2 + read.vy(record) ^ 2) end
 
 local function as_one(first, ...)
   if select("#", ...) == 0 then return first end
