@@ -139,3 +139,28 @@ def test_numpy_and_lua_share_an_array_as_it_grows():
         array.first(1001)
     with pytest.raises(ValueError, match="room for 1024"):
         array.first(1025)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "second.Think = Other.Think",
+        "rawset(second, 'Think', Other.Think)",
+        "setmetatable(second, getmetatable(Other()))",
+        "Thinker.Think = Other.Think",
+    ],
+)
+def test_a_think_that_is_replaced_in_the_middle_of_a_tick_runs_in_that_tick(lua, change):
+    assert lua(f"""
+        Thinker, Other = class("Thinker", Entity), class("Other", Entity)
+        local second
+        function Other:Think() self.thought = "new" end
+        function Thinker:Think()
+          self.thought = "old"
+          if self ~= second then {change} end
+        end
+        local first = Thinker():Spawn()
+        second = Thinker():Spawn()
+        Sim.Step(1)
+        return first.thought, second.thought
+    """) == ("old", "new")

@@ -85,10 +85,10 @@ end
 
 --- Gives the stand-in for hooks.call_from.
 return function(call_from)
-  return function(entities, first, last, name, argument, listed)
-    if not accounts.current then return call_from(entities, first, last, name, argument) end
+  return function(shortcuts, first, last, name, argument, listed)
+    if not accounts.current then return call_from(shortcuts, first, last, name, argument) end
     local _ <close> = accounts.current
-    local function call(from, to) return call_from(entities, from, to, name, argument) end
+    local function call(from, to) return call_from(shortcuts, from, to, name, argument) end
     repeat
       local stretch = stretch_at(listed, first)
       local is_mixed = stretch.ends[FEW_RUNS + 1] and stretch.first == first and stretch.last <= last

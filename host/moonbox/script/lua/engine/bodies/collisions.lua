@@ -1,5 +1,6 @@
 -- Tells both entities of a pair when they begin to touch, go on touching, and cease to.
 local events = require "events"
+local hearing = require "hearing"
 local hooks = require "hooks"
 local host = require "host"
 local ordered = require "ordered"
@@ -10,8 +11,7 @@ local collisions = {}
 -- A record's `_touching` is the set of records that it has had a begin with, and no end yet.
 state.partings = {} -- records, two by two, that are owed an end
 
-local HEARS = hooks.HEARS
-local MESSAGE, NEEDS_CONTACT = HEARS.HandleMessage, hooks.NEEDS_CONTACT
+local HEARS, MESSAGE, NEEDS_CONTACT = hearing.BY_HOOK, hearing.MESSAGES, hearing.CONTACTS
 local unpack = string.unpack
 
 local PAIR_BYTES, DETAIL_BYTES = 2 * 8, 7 * 8
@@ -26,7 +26,7 @@ local function part(a, b, only_if_heard)
   local touching, partings = a._touching, state.partings
   if not (touching and touching[b]) then return end
   touching[b], b._touching[a] = nil, nil
-  if only_if_heard and ((a._hears or 0) | (b._hears or 0)) & hooks.HEARS_ENDS == 0 then return end
+  if only_if_heard and ((a._hears or 0) | (b._hears or 0)) & hearing.ENDS == 0 then return end
   local count = #partings
   partings[count + 1], partings[count + 2] = a, b
 end

@@ -36,7 +36,7 @@ local function update_field(holder, key, before, after, depth)
   local live = rawget(holder, key)
   if not (is_plain(live) and is_plain(before) and is_plain(after)) or depth > 20 then
     if not equal(live, before) or equal(before, after) then return false end
-    rawset(holder, key, props.copy(after))
+    hooks.rawset(holder, key, props.copy(after))
     return true
   end
   local changed = false

@@ -3,6 +3,7 @@ local class = require "class"
 local errors = require "errors"
 local fault = require "fault"
 local guard = require "guard"
+local hearing = require "hearing"
 local mirror = require "mirror"
 local role = require "role"
 local roster = require "roster"
@@ -43,31 +44,13 @@ local function has(record, name)
   return false
 end
 
--- A record's `_hears` has a bit for each way in which it is told of collisions, or is nil.
-local BEGIN, STAY, END, MESSAGE, BROADCAST, CONTACT = 1, 2, 4, 8, 16, 32
-local HEARS = { OnCollisionBegin = BEGIN, OnCollisionStay = STAY, OnCollisionEnd = END, HandleMessage = MESSAGE }
-hooks.HEARS, hooks.HEARS_ENDS, hooks.NEEDS_CONTACT = HEARS, END | MESSAGE | BROADCAST, MESSAGE | BROADCAST | CONTACT
-
-local takes_contact = setmetatable({}, { -- by hook
-  __mode = "k",
-  __index = function(known, hook)
-    if type(hook) ~= "function" then return true end
-    local defined = debug.getinfo(hook, "u")
-    known[hook] = defined.isvararg or defined.nparams > 2
-    return known[hook]
-  end,
-})
-
-local function hearing(record)
-  local hears = all_hear and BROADCAST or 0
-  for name, bit in next, HEARS do
-    if has(record, name) then
-      local object = record.object -- a hook that is its own field can be replaced unseen
-      local is_unknown = record.components or rawget(object, name)
-      hears = hears | bit | ((is_unknown or takes_contact[object[name]]) and CONTACT or 0)
-    end
-  end
-  return hears
+-- An entity with no components has a shortcut: the table that holds its hook, and itself.
+local function enlist_in(name, record, alive)
+  if not (alive and has(record, name)) then return rosters[name]:set(record, false) end
+  local entity = record.object
+  local holder = class.parts[record.class].lookup
+  if rawget(entity, name) ~= nil or debug.getmetatable(entity) ~= holder then holder = entity end
+  rosters[name]:set(record, true, holder, not record.components and entity)
 end
 
 --- Call when an entity has been spawned or removed, or it or a component has other hooks.
@@ -75,13 +58,12 @@ function hooks.enlist(record)
   if not record.spawned then return end
   local alive = not record.removed_at
   if enlisted_version ~= class.version then enlisted_version = nil end -- the classes may yet change back
-  local plain = not record.components and record.object
-  rosters.Think:set(record, alive and has(record, "Think"), plain)
-  rosters.Draw:set(record, alive and has(record, "Draw"), plain)
+  enlist_in("Think", record, alive)
+  enlist_in("Draw", record, alive)
   if not alive then return end
-  local hears = hearing(record)
+  local hears = hearing.of(record, has, all_hear)
   if hears ~= (record._hears or 0) then
-    record._hears, record._stays = hears ~= 0 and hears or nil, hears & STAY ~= 0 or nil
+    record._hears, record._stays = hears ~= 0 and hears or nil, hears & hearing.STAYS ~= 0 or nil
     mirror.changed(record)
   end
 end
@@ -90,7 +72,7 @@ local function hooks_of(owner)
   local lookup, present = class.parts[owner].lookup, ""
   for _, name in ipairs(hooks.NAMES) do
     local hook = lookup[name] ~= nothing and lookup[name]
-    present = present .. (not hook and 0 or HEARS[name] and takes_contact[hook] and 2 or 1)
+    present = present .. (not hook and 0 or hearing.BY_HOOK[name] and hearing.takes_contact(hook) and 2 or 1)
   end
   return present
 end
@@ -164,13 +146,14 @@ end
 local at -- the place in a roster of the entity whose turn it is
 
 -- tools/meter.lua stands in for this and for `run`, so both are called through `hooks`. It also needs the records.
-function hooks.call_from(entities, first, last, name, argument)
+function hooks.call_from(shortcuts, first, last, name, argument)
   local turn = guard.turn
   for index = first, last do
-    local entity = entities[index]
+    local place = index + index
+    local entity = shortcuts[place]
     if not entity then return index end
     at, guard.turn = index, turn + index
-    entity[name](entity, argument)
+    shortcuts[place - 1][name](entity, argument)
   end
   return last + 1
 end
@@ -180,14 +163,14 @@ function hooks.each(name, argument)
   hooks.refresh()
   local those = rosters[name]
   local listed = those:list()
-  local index, last, plain = 1, #listed, those.shortcuts
+  local index, last, shortcuts = 1, #listed, those.shortcuts
   while index <= last do
-    if not plain[index] or guard.has_suspects then
+    if not shortcuts[2 * index] or guard.has_suspects then
       if those.members[listed[index]] then hooks.tell(listed[index], name, argument) end
       index = index + 1
     else
       guard.enter()
-      local ok, result = xpcall(hooks.call_from, errors.capture, plain, index, last, name, argument, listed)
+      local ok, result = xpcall(hooks.call_from, errors.capture, shortcuts, index, last, name, argument, listed)
       local failed = not ok and listed[at].object[name]
       guard.leave(failed)
       if failed then suspend(listed[at], name, failed, result) end
@@ -201,15 +184,22 @@ hooks.NAMES = {
   "OnReload", "OnLoad",
 }
 
+local IS_HOOK = {}
+for _, name in ipairs(hooks.NAMES) do IS_HOOK[name] = true end
+
+--- Lua's rawset, for a key that may name a hook of an entity or a component.
+function hooks.rawset(object, key, value)
+  rawset(object, key, value)
+  local record = IS_HOOK[key] and state.records[object]
+  if record then hooks.enlist(record.owner or record) end
+  return object
+end
+
 --- Gives a base class every hook. Its own methods of those names only document them.
 function hooks.declare(base)
   for _, name in ipairs(hooks.NAMES) do
     base[name] = nothing
-    class.accessor(base, name, nothing, function(object, hook)
-      rawset(object, name, hook)
-      local record = state.records[object]
-      if record then hooks.enlist(record.owner or record) end
-    end)
+    class.accessor(base, name, nothing, function(object, hook) hooks.rawset(object, name, hook) end)
   end
 end
 

@@ -4,25 +4,26 @@ local ordered = require "ordered"
 local roster = {}
 roster.__index = roster
 
--- `members` has each member's place in `listed`. `shortcuts` has, by place, what the member was set with, so that a
--- long walk need touch no record; where it has false, the walk must ask `members`.
+-- `members` has each member's place in `listed`. `shortcuts` has, at twice the place and just before, two values that
+-- the member was set with, so that a long walk need touch no record. Where it has false, the walk must ask `members`.
 function roster.new()
   return setmetatable({ members = {}, listed = {}, shortcuts = {}, tidy = true }, roster)
 end
 
-function roster:set(record, is_member, shortcut)
+function roster:set(record, is_member, first, second)
   local members, listed = self.members, self.listed
   local place = members[record]
   if not is_member then
     if not place then return end
-    members[record], self.shortcuts[place], self.tidy = nil, false, false
+    members[record], self.shortcuts[2 * place], self.tidy = nil, false, false
   else
     if not place then
       place = #listed + 1
       if place > 1 and listed[place - 1].order >= record.order then self.tidy, self.unsorted = false, true end
       members[record], listed[place] = place, record
     end
-    self.shortcuts[place] = shortcut or false
+    self.shortcuts[2 * place - 1] = first or false
+    self.shortcuts[2 * place] = second or false
   end
   if not self.tidy and #listed > 2 * (self.size or 0) + 64 then self:list() end
 end
@@ -38,8 +39,9 @@ function roster:list()
   if self.unsorted then table.sort(kept, ordered.by_creation) end
   for place = 1, size do
     local record = kept[place]
-    local former_place = members[record]
-    members[record], shortcuts[place], former[former_place] = place, former[former_place], false
+    local from = 2 * members[record]
+    shortcuts[2 * place - 1] = former[from - 1]
+    members[record], shortcuts[2 * place], former[from] = place, former[from], false
   end
   self.listed, self.shortcuts, self.size, self.tidy, self.unsorted = kept, shortcuts, size, true, false
   return kept

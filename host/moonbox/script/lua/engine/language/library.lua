@@ -3,14 +3,16 @@ local environment = require "environment"
 local errors = require "errors"
 local fault = require "fault"
 local guard = require "guard"
+local hooks = require "hooks"
 local host = require "host"
 local ordered = require "ordered"
 local origin = require "origin"
 local random = require "random"
 local sources = require "sources"
+local state = require "state"
 
 local UNCHANGED = {
-  "assert", "error", "getmetatable", "ipairs", "next", "rawequal", "rawget", "rawlen", "rawset", "select", "tonumber",
+  "assert", "error", "getmetatable", "ipairs", "next", "rawequal", "rawget", "rawlen", "select", "tonumber",
   "tostring", "type", "_VERSION",
 }
 
@@ -43,7 +45,10 @@ local function set_metatable(subject, meta)
   if type(meta) == "table" and rawget(meta, "__gc") ~= nil then
     fault.raise("__gc is not available to scripts. For an entity, use OnRemove.")
   end
-  return setmetatable(subject, meta)
+  setmetatable(subject, meta)
+  local record = state.records[subject]
+  if record then hooks.enlist(record.owner or record) end
+  return subject
 end
 
 local function collect(option)
@@ -118,7 +123,7 @@ local function install(globals)
   ---@type fun(list: table, first?: integer, last?: integer): ...
   globals.pairs, globals.unpack = ordered.pairs, table.unpack
   globals.pcall, globals.xpcall = protected_call, explained_call
-  globals.setmetatable, globals.collectgarbage = set_metatable, collect
+  globals.setmetatable, globals.rawset, globals.collectgarbage = set_metatable, hooks.rawset, collect
   globals.print, globals.warn = print_values, function(...) host.warn(table.concat { ... }) end
   function globals.load(chunk, name, _, ...)
     if type(name) ~= "string" or sources.is_engine { source = name } then name = "=(load)" end

@@ -1,0 +1,34 @@
+-- The ways in which an entity is told of its collisions. A record's `_hears` is a set of these bits, or nil.
+local hearing = {}
+
+local BEGIN, STAY, END, MESSAGE, BROADCAST, CONTACT = 1, 2, 4, 8, 16, 32
+
+hearing.BY_HOOK = { OnCollisionBegin = BEGIN, OnCollisionStay = STAY, OnCollisionEnd = END, HandleMessage = MESSAGE }
+hearing.STAYS, hearing.MESSAGES = STAY, MESSAGE
+hearing.ENDS, hearing.CONTACTS = END | MESSAGE | BROADCAST, CONTACT | MESSAGE | BROADCAST
+
+local known = setmetatable({}, { __mode = "k" }) -- by hook
+
+--- Whether a collision hook has a parameter for the contact.
+function hearing.takes_contact(hook)
+  if type(hook) ~= "function" then return true end
+  if known[hook] == nil then
+    local defined = debug.getinfo(hook, "u")
+    known[hook] = defined.isvararg or defined.nparams > 2
+  end
+  return known[hook]
+end
+
+--- `has(record, name)` tells whether the entity or a component of it has a hook.
+function hearing.of(record, has, is_broadcast)
+  local entity, hears = record.object, is_broadcast and BROADCAST or 0
+  for name, bit in next, hearing.BY_HOOK do
+    if has(record, name) then
+      local is_unknown = record.components or rawget(entity, name) -- its own field can be replaced unseen
+      hears = hears | bit | ((is_unknown or hearing.takes_contact(entity[name])) and CONTACT or 0)
+    end
+  end
+  return hears
+end
+
+return hearing
