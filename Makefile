@@ -19,8 +19,6 @@ lint: .venv/.lint
 
 bench: .venv/.run
 	$(BIN)/python benchmarks/run.py
-	$(BIN)/python benchmarks/reloading.py
-	$(BIN)/python benchmarks/network.py
 
 reference: .venv/.run
 	$(BIN)/python -m moonbox.editor.reference docs/reference.md

@@ -106,12 +106,3 @@ def count(screen: NDArray[np.uint8], ticks: int) -> int:
     pointing = ((shares[..., 0] - shares[..., 1]) * (dx + 0.5 + (dy + 0.5) * 1j)).sum(axis=(1, 2))
     error = np.angle(pointing * np.exp(-1j * (index.ravel() + ticks * TURN)))
     return int(((np.abs(areas - 32) < 6).all(axis=1) & (np.abs(error) < 0.2)).sum())
-
-
-if __name__ == "__main__":
-    try:
-        for name, measure in (("moonbox", time_moonbox), ("LÖVE", time_love)):
-            wall, found, cpu = measure(400)
-            print(f"{name:<8}{wall:6.2f} ms a frame {cpu:6.2f} ms of CPU   {found:,} sprites found")
-    except (BenchmarkError, FileNotFoundError) as error:
-        sys.exit(str(error))

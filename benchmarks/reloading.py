@@ -131,8 +131,3 @@ def figures() -> Iterator[Figure]:
     yield from save_to_effect()
     if STATUS.exists():
         yield alone(over_many)
-
-
-if __name__ == "__main__":
-    for figure in figures():
-        print(figure, flush=True)

@@ -34,7 +34,3 @@ def figures() -> Iterator[Figure]:
         rounds = [(milliseconds(MOONBOX, folder), milliseconds(LIBRARIES, folder)) for _ in range(ROUNDS)]
     ours, theirs = map(min, zip(*rounds, strict=True))
     yield Figure("a headless start of an empty scene", ours / theirs, "× imports", 2.5, f"{ours:.0f} ms / {theirs:.0f}")
-
-
-if __name__ == "__main__":
-    print(*figures(), sep="\n")

@@ -15,7 +15,6 @@ MISSING = "There is no `Xvfb` on PATH, so nothing can be timed in a window. On D
 
 class Server(NamedTuple):
     display: str
-    pid: int
     environment: dict[str, str]  # for its clients
 
 
@@ -38,6 +37,6 @@ def xvfb() -> Iterator[Server]:
             if not (number := server.stdout.readline().strip()):
                 raise BenchmarkError("Xvfb is installed, but did not start.")
             own = {"DISPLAY": f":{number}", "XDG_RUNTIME_DIR": runtime_dir, "SDL_VIDEODRIVER": "x11"}
-            yield Server(own["DISPLAY"], server.pid, {**os.environ, **own})
+            yield Server(own["DISPLAY"], {**os.environ, **own})
         finally:
             server.terminate()

@@ -130,7 +130,7 @@ def test_a_hook_that_comes_to_take_the_contact_gets_it_at_once(lua):
 
 def test_numpy_and_lua_share_an_array_as_it_grows():
     state = lua54.LuaRuntime(encoding=None)
-    array = LuaArray(*state.execute(b"t = {}; for i = 1, 3 do t[i] = i / 2 end; return t, ('%p'):format(t)"))
+    array = LuaArray(state.execute(b"t = {}; for i = 1, 3 do t[i] = i / 2 end; return ('%p'):format(t)"))
     assert array.first(3).tolist() == [0.5, 1, 1.5]
     state.execute(b"for i = 4, 1000 do t[i] = 0.0 end")
     array.first(1000)[[0, 999]] = 7, 8

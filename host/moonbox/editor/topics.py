@@ -25,7 +25,10 @@ def is_hook(topic: Topic) -> bool:
 
 def is_declared(topic: Topic) -> bool:
     """Whether a setting's declaration made this function."""
-    return topic["source"] == "=engine.property" and "setting" in topic
+    if "setting" not in topic:
+        return False
+    is_setter = topic["name"] == topic["setting"]["setter"]
+    return bool(topic["source"] == "=engine.property" or (is_setter and topic["source"] == "=engine.motion"))
 
 
 def function(topic: Topic, sources: Sources) -> tuple[list[str], Comment]:

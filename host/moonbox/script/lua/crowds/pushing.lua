@@ -4,7 +4,6 @@ local crowd = require "crowds.crowd"
 local errors = require "errors"
 local expressions = require "expressions"
 local fault = require "fault"
-local forces = require "query_forces"
 local hooks = require "hooks"
 local host = require "host"
 local kinds = require "kinds"
@@ -29,7 +28,7 @@ local function place_of(force)
       if file then return file, math.tointeger(line) end
     end
   end
-  return table.unpack(forces.places[force.object] or {}, 1, 2)
+  return table.unpack(force._place or {}, 1, 2)
 end
 
 -- A line that called Sim.Step is not to blame.

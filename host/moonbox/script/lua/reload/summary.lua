@@ -72,8 +72,9 @@ local function count_setting(self, compared, edit, key)
   local shown = edit.kind == "record" and SETTING_NAMES[key] or tostring(key)
   local label = (change.is_roll or type(change.after) == "function") and shown .. " changed"
     or ("%s %s"):format(shown, arrow(compared, change.before, change.after))
-  local name = (record.owner and record.owner.id or record.id) and "" or record.family.kind .. " "
-  local tally = self.counts[name .. tostring(key)] or { label = name .. label, count = 0 }
+  local entity = record.id and record or record.owner and record.owner.id and record.owner
+  local name = entity and "" or record.family.kind .. " "
+  local tally = self.counts[name .. tostring(key)] or { label = name .. label, count = 0, first = entity }
   if tally.label ~= name .. label then tally.label = name .. shown .. " changed" end
   self.counts[name .. tostring(key)], tally.count = tally, tally.count + 1
 end
@@ -183,7 +184,8 @@ function summary:note_entities(added, removed)
   if removed[1] then self:add(self.scene, list_entities(removed, "removed")) end
   for _, key in ipairs(ordered.keys(self.counts)) do
     local tally = self.counts[key]
-    self:add(self.scene, tally.label .. (tally.count > 1 and " on " .. tally.count or ""), true)
+    local whom = tally.count > 1 and tally.count or tally.first and records.title(tally.first)
+    self:add(self.scene, tally.label .. (whom and " on " .. whom or ""), true)
   end
 end
 

@@ -8,6 +8,7 @@ local query = require "query"
 local readonly = require "readonly"
 local records = require "records"
 local roster = require "roster"
+local state = require "state"
 
 local forces = {}
 
@@ -15,8 +16,8 @@ local FORCE = records.family("a force", "force") -- { arguments: the query, fx a
 
 local at_work = roster.new()
 
---- By handle, the file and line of its AddForce. They are no part of the world, so no save or hash has them.
-forces.places = setmetatable({}, { __mode = "k" })
+-- By handle, the file and line of its AddForce. They are no part of the world, so no save or hash has them.
+state.force_places = setmetatable({}, { __mode = "k" })
 
 function FORCE.link(force)
   at_work:set(force, true)
@@ -75,7 +76,7 @@ function Query:AddForce(fx, fy, ...)
     if type(part) == "string" then expressions.check_typed(call, part) end
   end
   local force = records.new(FORCE, setmetatable({}, Force.__instanceDict), { arguments = { self, fx, fy } })
-  forces.places[force.object] = { fault.caller() }
+  state.force_places[force.object] = { fault.caller() }
   return records.start(force).object
 end
 
