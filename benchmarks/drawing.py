@@ -1,13 +1,12 @@
 """Times 5,000 spinning sprites in a window, in moonbox and in LÖVE, and counts them in the pixels on the screen."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,31 +28,17 @@ LONGEST_RUN = 300  # seconds
 LONGEST_WAIT = 2  # seconds, for the last frame to reach the screen
 
 
-class Timing(NamedTuple):
-    ms_per_frame: float
-    found: int
-    cpu_ms_per_frame: float  # of all the engine's threads, and the X server's
-
-
-def run_moonbox(ticks: int) -> tuple[float, float]:
+def run_moonbox(frames: int) -> tuple[float, int]:
     """Milliseconds a frame, and how many sprites were found. Raises BenchmarkError."""
-    return time_moonbox(ticks)[:2]
-
-
-def run_love(ticks: int) -> tuple[float, float]:
-    return time_love(ticks)[:2]
-
-
-def time_moonbox(frames: int) -> Timing:
     scene = str(HERE / "scenes" / "draw.lua")
     return time_frames([sys.executable, "-m", "moonbox", "run", scene, "--fast", "--arg", f"frames={frames}"], frames)
 
 
-def time_love(frames: int) -> Timing:
+def run_love(frames: int) -> tuple[float, int]:
     return time_frames(["love", str(HERE / "love_draw"), str(frames)], frames)
 
 
-def time_frames(command: list[str], frames: int) -> Timing:
+def time_frames(command: list[str], frames: int) -> tuple[float, int]:
     """The command says "start" as its second tick begins, and "end" `frames` ticks later. That tick is its last."""
     with (
         xvfb() as server,
@@ -65,25 +50,19 @@ def time_frames(command: list[str], frames: int) -> Timing:
         alarm = threading.Timer(LONGEST_RUN, engine.kill)
         alarm.start()
         try:
-            start, end = (clocks_at(word, engine, server, said) for word in ("start", "end"))
-            wall, cpu = ((after - before) * 1000 / frames for before, after in zip(start, end, strict=True))
-            return Timing(wall, count_once_shown(server, frames + 2), cpu)
+            start, end = (time_at(word, engine, said) for word in ("start", "end"))
+            return (end - start) * 1000 / frames, count_once_shown(server, frames + 2)
         finally:
             alarm.cancel()
             engine.terminate()
 
 
-def clocks_at(word: str, engine: subprocess.Popen[str], server: Server, said: IO[str]) -> tuple[float, float]:
+def time_at(word: str, engine: subprocess.Popen[str], said: IO[str]) -> float:
     assert engine.stdout
     if f"{word}\n" not in engine.stdout:
         said.seek(0)
         raise BenchmarkError(f"The engine exited with status {engine.wait()}.\n{said.read().strip()}")
-    return time.perf_counter(), cpu_seconds(engine.pid) + cpu_seconds(server.pid)
-
-
-def cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return time.perf_counter()
 
 
 def count_once_shown(server: Server, ticks: int) -> int:

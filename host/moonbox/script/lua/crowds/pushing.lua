@@ -10,6 +10,7 @@ local kinds = require "kinds"
 local mirror = require "mirror"
 local motion = require "motion"
 local origin = require "origin"
+local state = require "state"
 
 local pushing = {}
 
@@ -28,7 +29,7 @@ local function place_of(force)
       if file then return file, math.tointeger(line) end
     end
   end
-  return table.unpack(force._place or {}, 1, 2)
+  return table.unpack(state.force_places[force.object] or {}, 1, 2)
 end
 
 -- A line that called Sim.Step is not to blame.
