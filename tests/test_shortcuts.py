@@ -3,6 +3,7 @@
 import pytest
 from lupa import lua54
 
+from moonbox import ScriptError
 from moonbox.script.arrays import LuaArray
 
 
@@ -164,3 +165,88 @@ def test_a_think_that_is_replaced_in_the_middle_of_a_tick_runs_in_that_tick(lua,
         Sim.Step(1)
         return first.thought, second.thought
     """) == ("old", "new")
+
+
+def test_a_body_that_is_put_beside_a_watched_seam_does_not_catch_on_it(lua):
+    lua("""
+        for x = -500, 500, 1000 do box(x, -10, 1000, 20, { body_type = "static", friction = 0 }) end
+        local slider = box(500, 16, 32, 32, { fixed_rotation = true, velocity = { 5, 0 } })
+        Sim.Step(70)
+        slider:SetPos(-22.637, 15.9):SetVelocity(200, 0)
+        Worlds[1]:Raycast(0, 500, 1, 500)
+        Sim.Step(20)
+        close(slider:GetVelocity(), 200, 0.01)
+    """)
+
+
+def test_a_crate_falls_asleep_beside_a_crowd_that_is_steered(lua):
+    assert lua("""
+        floor()
+        local crate, crowd = box(0, 16, 32, 32), {}
+        for i = 1, 120 do crowd[i] = ball(i * 20, 1000, 4) end
+        for _ = 1, 120 do
+          for _, each in ipairs(crowd) do each:SetVelocity(50, 0) end
+          Sim.Step(1)
+        end
+        return crate:IsSleeping()
+    """)
+
+
+def test_a_light_crowd_that_slept_stays_put_when_gravity_goes(lua):
+    lua("""
+        floor()
+        for i = 1, 110 do last = box(i * 40, 16, 32, 32, { gravity_scale = 0.2 }) end
+        Sim.Step(200)
+        Worlds[1]:SetGravity(0, 0)
+        Sim.Step(30)
+        close(y_of(last), 16, 0.6)
+    """)
+
+
+def test_entities_with_many_fields_take_no_more_than_their_own_memory(game):
+    game.scene("""
+        Wide = class("Wide", Entity)
+        Wide.defaults = {}
+        for index = 1, 20 do Wide.defaults["field" .. index] = index end
+    """)
+    box = game.open(max_memory=32)  # each takes some 1.6 KB, which is 21,000 in all
+    box.eval("for _ = 1, 15000 do Wide():Spawn() end")
+    assert box.eval("Entities.Count()") == 15000
+
+
+@pytest.mark.parametrize(
+    "reaction",
+    [
+        "Events.ListenFor(function(msg) seen = msg.contact.impulse end, 'CollisionBegin')",
+        "function Faller:OnCollisionBegin(_, contact) seen = contact.impulse end",
+        "function self:OnCollisionEnd() seen = 1 end",
+    ],
+)
+def test_what_a_collision_hook_sets_up_hears_of_that_tick(lua, reaction):
+    assert lua(f"""
+        floor()
+        Faller = class("Faller", Physics_Circle)
+        Faller.defaults = {{ OnCollisionEnd = false, restitution = 1, y = 30 }}
+        function Faller:OnCollisionBegin() {reaction} end
+        Faller():Spawn()
+        Faller{{ x = 100 }}:Spawn()
+        Sim.Step(20)
+        return seen
+    """)
+
+
+def test_undoing_a_drag_gives_back_the_motion_of_that_moment(lua):
+    assert lua("""
+        Worlds[1]:SetGravity(0, 0)
+        local crate = box(0, 0, 32, 32):SetVelocity(60, 0):SetAngularVelocity(2)
+        Sim.Step(30)
+        Tools.Do("lift", 1)
+        Tools.Do("place", 1, 500, 500, 3)
+        Tools.Do("undo")
+        return crate:GetAngle(), crate:GetAngularVelocity(), crate:GetVelocity()
+    """) == pytest.approx((1, 2, 60, 0))
+
+
+def test_a_quick_setter_names_what_was_wrong_with_its_call(game):
+    with pytest.raises(ScriptError, match=r"got 1, nil\. height is not defined"):
+        game.open().eval("ball(0, 0, 4):SetPos(1, height)")

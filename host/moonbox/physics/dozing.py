@@ -3,8 +3,8 @@
 import numpy as np
 import pymunk
 
-from moonbox.physics.mirror import SPIN, VX, VY
-from moonbox.physics.world import SLEEP_AFTER, World
+from moonbox.physics.mirror import SPIN, VX, VY, Slots
+from moonbox.physics.world import IDLE_SPEED, SLEEP_AFTER, World
 
 _STILL_SPEED = 0.5  # pixels a second
 _STILL_SPIN = 0.02  # radians a second
@@ -26,6 +26,14 @@ def doze(world: World, dt: float) -> None:
             _put_to_sleep(world, island)
         drowsy[island] = False
         facts.idle[island] = np.minimum(facts.idle[island], SLEEP_AFTER / 2)  # so as not to look again in every tick
+
+
+def any_drowsy(world: World, but: Slots) -> bool:
+    """Whether a body is slow enough to be on its way to sleep, which writing every body at once would prevent."""
+    others = world.census.dynamic.copy()
+    others[but] = False
+    motion = world.mirror.motion[others]
+    return world.spec.sleeping and bool((np.hypot(motion[:, VX], motion[:, VY]) <= IDLE_SPEED).any())
 
 
 def _island(world: World, first: int) -> list[int]:

@@ -53,7 +53,10 @@ def _kick(world: World, speeds: Floats, forces: Floats, flying: Flags, dt: float
 
 
 def _write_all(world: World, speeds: Floats, forces: Floats) -> None:
-    """Each field costs pymunk a call for each body, so those that would change nothing are left out."""
+    """Each field costs pymunk a call for each body, so those that would change nothing are left out.
+
+    A tended body's force is always written, since it may hold one from its sleep: see dozing.py.
+    """
     for axis, row in enumerate(speeds):
         world.mirror.motion[:, VX + axis] = row
     speeds *= world.mirror.facts.awake  # a static body with a velocity would be a conveyor
@@ -61,7 +64,7 @@ def _write_all(world: World, speeds: Floats, forces: Floats) -> None:
     if len(speeds) == 3:
         fields[BodyFields.ANGULAR_VELOCITY] = speeds[2:]
     for field, rows in (BodyFields.FORCE, forces[:2]), (BodyFields.TORQUE, forces[2:]):
-        if np.count_nonzero(rows != 0):
+        if world.census.has_tended or np.count_nonzero(rows != 0):
             fields[field] = rows
     world.listing.write(BodyFields(sum(field.value for field in fields)), itertools.chain(*fields.values()))
 
@@ -71,7 +74,9 @@ def _write_each(world: World, speeds: Floats, forces: Floats, written: Flags) ->
     world.mirror.motion[slots, VX : VX + len(speeds)] = chosen = speeds[:, slots].T
     for slot, speed, force in zip(slots.tolist(), chosen.tolist(), forces[:, slots].T.tolist(), strict=True):
         native = world.natives[slot]
-        native.velocity, native.force = (speed[0], speed[1]), (force[0], force[1])
+        native.velocity = speed[0], speed[1]
+        if force[0] or force[1] or len(speed) == 3:
+            native.force = force[0], force[1]
         if len(speed) == 3:
             native.angular_velocity, native.torque = speed[2], force[2]
 

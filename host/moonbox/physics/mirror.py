@@ -47,7 +47,7 @@ class Facts:
         self.hears: Flags = np.zeros(0, bool)
         self.stays: Flags = np.zeros(0, bool)
         self.awake: Flags = np.zeros(0, bool)  # a static body never is
-        self.driven: Flags = np.zeros(0, bool)  # a script has set its velocity, and not its pose, since the step
+        self.driven: Flags = np.zeros(0, bool)  # since the step, a script last set its velocity and not its pose
         self.stale: Flags = np.zeros(0, bool)  # it has moved since pymunk indexed its shapes
 
     def describe(self, slots: Slots, spec: BodySpec) -> None:
@@ -81,6 +81,7 @@ class Mirror:
     def __init__(self) -> None:
         self.motion: Floats = np.zeros((0, 6))
         self.facts = Facts()
+        self.placings = 0  # rises when a script gives a dynamic body another pose
         self._last_motion: Floats = np.zeros((0, 6))
         self._by_address: tuple[NDArray[np.uintp], Slots] | None = None
 
@@ -121,6 +122,7 @@ class Mirror:
             stays &= motion[:, column] == present[:, column]
         self._last_motion[slots[jumps]] = motion[jumps]
         self.put(slots, motion)
+        self.placings += bool((stays != facts.dynamic[slots]).any())
         facts.driven[slots] = stays
         facts.awake[slots] |= facts.dynamic[slots]
         facts.stale[slots] = facts.world[slots] > 0

@@ -23,7 +23,7 @@ class Seams:
         self._start()
 
     def _start(self) -> None:
-        self._statics_version, self._facts_version = self._statics.version, self._mirror.facts.version
+        self._statics_version, self._bodies_version = self._statics.version, self._version()
         self._screenings: Counter[pymunk.Shape] = Counter()
         self._watched: list[pymunk.Shape] = []
         self._corners = np.zeros((4, 0))  # rows of x, y, radius, and the shape's place in `_watched`
@@ -44,11 +44,10 @@ class Seams:
             self._start()
         if not self._watched:
             return self._clear
-        facts = self._mirror.facts
         speeds = np.abs(self._mirror.motion).T[VELOCITY]
         furthest = max(speeds[0].max(), speeds[1].max()) * dt + _NUDGE
         self._leeway -= furthest
-        if self._leeway <= 0 or self._facts_version != facts.version or (facts.stale & ~facts.driven).any():
+        if self._leeway <= 0 or self._bodies_version != self._version():
             self._look(movers, furthest)
         return self._clear
 
@@ -59,4 +58,7 @@ class Seams:
         gaps = (np.maximum(across, up) - facts.reach[movers]).min(axis=1, initial=np.inf) - radius - furthest
         near = set(owner[gaps <= 0].tolist())
         self._clear = {shape for index, shape in enumerate(self._watched) if index not in near}
-        self._leeway, self._facts_version = gaps[gaps > 0].min(initial=_MOST_LEEWAY), facts.version
+        self._leeway, self._bodies_version = gaps[gaps > 0].min(initial=_MOST_LEEWAY), self._version()
+
+    def _version(self) -> tuple[int, int]:
+        return self._mirror.facts.version, self._mirror.placings

@@ -8,7 +8,7 @@ import numpy as np
 from moonbox.physics import forces, sweeps
 from moonbox.physics.bodies import Body, extents
 from moonbox.physics.contacts import Contacts
-from moonbox.physics.dozing import doze
+from moonbox.physics.dozing import any_drowsy, doze
 from moonbox.physics.joints import Joints
 from moonbox.physics.listing import MOTION
 from moonbox.physics.mirror import POSE, VX, Floats, Mirror, Slots
@@ -125,11 +125,7 @@ class Universe:
 
     def step(self, loads: Floats | None) -> Outcome:
         """`loads` has three rows, by slot: force in x, force in y, and torque."""
-        for slots, fx, fy in self._added:
-            loads = np.zeros((3, len(self.mirror))) if loads is None else loads
-            loads[0][slots] += fx
-            loads[1][slots] += fy
-        self._added.clear()
+        loads = self._with_added(loads)
         self.broken = []
         if self._is_at_rest and loads is None and not self.after_next_step:
             return _STILLNESS
@@ -161,18 +157,25 @@ class Universe:
         self.bodies.clear()
         self._worlds.clear()
 
+    def _with_added(self, loads: Floats | None) -> Floats | None:
+        for slots, fx, fy in self._added:
+            loads = np.zeros((3, len(self.mirror))) if loads is None else loads
+            loads[0][slots] += fx
+            loads[1][slots] += fy
+        self._added.clear()
+        return loads
+
     def _move_in(self, world: World, slots: Slots) -> None:
         if not len(slots):
             return
         self._is_at_rest = False
-        singly = slots
-        if world.is_crowd(len(slots)):
-            singly = slots[~self.mirror.facts.awake[slots]]  # static bodies, which have more to do when they move
-        for slot, row in zip(singly.tolist(), self.mirror.motion[singly].tolist(), strict=True):
+        awake, motion = self.mirror.facts.awake, self.mirror.motion
+        at_once = world.is_crowd(np.count_nonzero(awake[slots])) and not any_drowsy(world, but=slots)
+        singly = slots[~awake[slots]] if at_once else slots  # a static body has more to do when it moves
+        for slot, row in zip(singly.tolist(), motion[singly].tolist(), strict=True):
             self.bodies[slot].move(row)
-        if singly is not slots:
-            motion = self.mirror.motion.T
-            world.listing.write(MOTION, [*motion[POSE], *motion[VX:] * self.mirror.facts.awake])
+        if at_once:
+            world.listing.write(MOTION, [*motion.T[POSE], *motion.T[VX:] * awake])
         for joint in self.joints.of(slots.tolist()):
             joint.wake()
 

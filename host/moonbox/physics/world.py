@@ -27,7 +27,7 @@ SLOP = 0.5  # pixels
 # Sooner than this, bodies doze off while still sunk into each other.
 SLEEP_AFTER = 1.0  # seconds
 # pymunk's own is what gravity adds in a step, 16 pixels a second, which stops a slow slide dead.
-_IDLE_SPEED = 4.0
+IDLE_SPEED = 4.0
 # Writing every body at once is many times faster, but lets none sleep. It pays when many are written anyway.
 _CROWD = 100
 
@@ -80,7 +80,7 @@ class World:
     def configure(self, spec: WorldSpec) -> None:
         space, self.spec = self.space, spec
         space.iterations = spec.iterations
-        space.idle_speed_threshold = _IDLE_SPEED if any(spec.gravity) else 0
+        space.idle_speed_threshold = IDLE_SPEED if any(spec.gravity) else 0
         sleep_after = SLEEP_AFTER if spec.sleeping else math.inf
         if (space.gravity, space.sleep_time_threshold) != (spec.gravity, sleep_after):
             space.gravity, space.sleep_time_threshold = spec.gravity, sleep_after

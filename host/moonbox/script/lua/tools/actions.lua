@@ -7,6 +7,7 @@ local fault = require "fault"
 local grab = require "tools.grab"
 local history = require "tools.history"
 local kinds = require "kinds"
+local motion = require "motion"
 local parts = require "tools.parts"
 local property = require "property"
 local removal = require "tools.removal"
@@ -38,7 +39,7 @@ end
 -- Gives a function that puts an entity back, moving as it is now.
 local function motion_of(record)
   local entity = record.object
-  local x, y = entity:GetPos()
+  local x, y = motion.current(record).x, record.y
   local angle, vx, vy, spin = record.angle, record.vx, record.vy, record.spin
   return function()
     if grab.held() == record then grab.release() end
@@ -100,7 +101,7 @@ actions.freeze = on_selection(function(record)
   if not record.shapes then fault.raise("%s has no body to freeze.", tostring(record.object)) end
   local entity, former = record.object, record.body_type
   local vx, vy = entity:GetVelocity()
-  local spin = record.spin
+  local spin = motion.current(record).spin
   entity:SetBodyType(former == "static" and "dynamic" or "static")
   history.add(former == "static" and "thaw" or "freeze", record, function()
     if record.shapes then entity:SetBodyType(former):SetVelocity(vx, vy):SetAngularVelocity(spin) end

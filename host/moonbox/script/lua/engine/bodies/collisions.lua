@@ -22,11 +22,15 @@ local function link(a, b)
   if touching then touching[b] = true else a._touching = { [b] = true } end
 end
 
-local function part(a, b, only_if_heard)
-  local touching, partings = a._touching, state.partings
-  if not (touching and touching[b]) then return end
+local function unlink(a, b)
+  local touching = a._touching
+  if not (touching and touching[b]) then return false end
   touching[b], b._touching[a] = nil, nil
-  if only_if_heard and ((a._hears or 0) | (b._hears or 0)) & hearing.ENDS == 0 then return end
+  return true
+end
+
+local function owe_end(a, b)
+  local partings = state.partings
   local count = #partings
   partings[count + 1], partings[count + 2] = a, b
 end
@@ -44,7 +48,10 @@ function collisions.leave(record)
     local others = {}
     for other in next, record._touching do others[#others + 1] = other end
     table.sort(others, ordered.by_creation)
-    for _, other in ipairs(others) do part(record, other) end
+    for _, other in ipairs(others) do
+      unlink(record, other)
+      owe_end(record, other)
+    end
   end
   for _, react in ipairs(leavers) do react(record) end
 end
@@ -61,9 +68,9 @@ end
 
 -- A step's `touches` has four items for each pair that began or stays: two records, then what each is told of it.
 -- A contact is made only for a side that would look at it, so a crowd that only counts its hits makes no tables.
-local function contact(touches, at, side)
+local function contact(touches, at, side, is_wanted)
   local known, record = touches[at + 2 + side], touches[at + side]
-  if known or (record._hears or 0) & NEEDS_CONTACT == 0 then return known end
+  if known or not is_wanted and (record._hears or 0) & NEEDS_CONTACT == 0 then return known or nil end
   local other = touches[at + 1 - side]
   touches.details = touches.details or host.contact_details()
   local x, y, nx, ny, impulse, own, others = unpack("ddddddd", touches.details, at // 4 * DETAIL_BYTES + 1)
@@ -87,7 +94,7 @@ local function announce(type, hook, a, b, touches, at)
   if (a._hears or 0) & MESSAGE ~= 0 then tell_message(a, type, first, second, touches and contact(touches, at, 0)) end
   if (b._hears or 0) & MESSAGE ~= 0 then tell_message(b, type, first, second, touches and contact(touches, at, 1)) end
   if events.is_heard(type) then
-    local msg = { type = type, a = first, b = second, contact = touches and contact(touches, at, 0) or nil }
+    local msg = { type = type, a = first, b = second, contact = touches and contact(touches, at, 0, true) }
     events.broadcast(msg, { [a] = true, [b] = true })
   end
 end
@@ -109,7 +116,8 @@ function collisions.gather(happened)
   local by_slot, ended, began = state.by_slot, happened.ended, happened.began
   for from = 1, #ended, PAIR_BYTES do
     local first, second = unpack("i8i8", ended, from)
-    part(by_slot[first], by_slot[second], "only if heard")
+    local a, b = by_slot[first], by_slot[second]
+    if unlink(a, b) and ((a._hears or 0) | (b._hears or 0)) & hearing.ENDS ~= 0 then owe_end(a, b) end
   end
   local touches, at = {}, 1
   for from = 1, #began, PAIR_BYTES do
@@ -130,6 +138,7 @@ function collisions.deliver(touches)
   collisions.settle()
   for at = 1, #touches, 4 do
     local a, b = touches[at], touches[at + 1]
+    hooks.refresh() -- the last pair's hooks may have changed a class
     if a._touching and a._touching[b] then
       hooks.tell(a, "OnCollisionStay", b.object, contact(touches, at, 0))
       if not b.removed_at then hooks.tell(b, "OnCollisionStay", a.object, contact(touches, at, 1)) end

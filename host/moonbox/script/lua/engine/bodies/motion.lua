@@ -1,7 +1,7 @@
 -- Entities' poses and velocities, and the forces on them, in arrays that the host reads and writes in place.
 --
--- The arrays have the motion of each spawned entity, and its record has a copy that `current` refreshes. Between
--- `changing` and the next `settle`, and while the entity is in no world, the record has the truth and no `_row`.
+-- The arrays have the motion of each spawned entity, and its record has a copy that `current` refreshes. The
+-- record has the truth instead while its `_row` is nil, in no world, or false, from `changing` to the next `settle`.
 local class = require "class"
 local environment = require "environment"
 local host = require "host"
@@ -155,13 +155,6 @@ function motion.reset()
   changing, has_moved, has_pushed = {}, false, false
 end
 
--- Without the nils at their end, which an error's message would list.
-local function as_given(...)
-  local arguments, count = { ... }, select("#", ...)
-  while count > 1 and arguments[count] == nil do count = count - 1 end
-  return table.unpack(arguments, 1, count)
-end
-
 --- A method that gives one or two of angle, x, y, vx, vy and spin.
 function motion.getter(name, key, other_key)
   local first, second = BY_KEY[key], BY_KEY[other_key]
@@ -183,7 +176,8 @@ end
 --- A method that sets one or two of them, and leaves any call but the usual one to `otherwise`.
 function motion.setter(otherwise, key, other_key)
   local first, second = BY_KEY[key], BY_KEY[other_key]
-  return function(self, a, b)
+  return function(self, ...)
+    local a, b = ...
     local row = owners[last] == self and last or find_row(self)
     if row and type(a) == "number" and a <= LARGEST and a >= LEAST and not state.drawing
       and (not second or type(b) == "number" and b <= LARGEST and b >= LEAST) then
@@ -191,7 +185,7 @@ function motion.setter(otherwise, key, other_key)
       if second then second[row] = b * 1.0 end
       return self
     end
-    return otherwise(self, as_given(a, b))
+    return otherwise(self, ...)
   end
 end
 
@@ -204,7 +198,7 @@ function motion.pusher(otherwise)
       FX[row], FY[row], has_pushed = FX[row] + fx, FY[row] + fy, true
       return self
     end
-    return otherwise(self, as_given(fx, fy, x, y))
+    return otherwise(self, table.unpack({ fx, fy, x, y }, 1, y ~= nil and 4 or x ~= nil and 3 or 2))
   end
 end
 

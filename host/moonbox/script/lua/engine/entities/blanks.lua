@@ -8,7 +8,7 @@ local blanks = {}
 
 local MOST_FIELDS = 64
 local RUN = 32 -- tables
-local NEAR = RUN * 256 -- bytes
+local STOCK_SHARE, GAP_SHARE = 0.05, 0.1 -- of Lua's memory, at most
 
 local stocks = setmetatable({}, { __mode = "k" }) -- by class: a list of blanks, how many are `used`, and `made` in all
 
@@ -24,23 +24,27 @@ local function address(subject)
 end
 
 -- The allocator hands out the gaps that garbage has left, smallest first. This fills them until a run lies together.
-local function fill_gaps(make, most)
+-- `bytes` is what one table takes. Gives the fillers, which must be held until the stock is made.
+local function fill_gaps(make, bytes, most)
   local fillers = {}
   for last = RUN, most, RUN do
     for index = last - RUN + 1, last do fillers[index] = make() end
     local first, middle = address(fillers[last - RUN + 1]), address(fillers[last - RUN // 2])
-    if math.abs(middle - first) + math.abs(address(fillers[last]) - middle) < NEAR then break end
+    if math.abs(middle - first) + math.abs(address(fillers[last]) - middle) < RUN * bytes then break end
   end
   return fillers
 end
 
 local function restock(former)
   local fields = 0
-  for _ in next, former[1] or {} do fields = fields + 1 end
-  local make, size = makers[math.min(fields, MOST_FIELDS)], math.max(math.min(former.made, state.count) // 2, 1)
+  for _ in next, former[1] or {} do fields = math.min(fields + 1, MOST_FIELDS) end
+  local bytes = 96 + 48 * fields -- or less
+  local room = collectgarbage("count") * 1024 / bytes
+  local size = math.max(math.min(former.made // 2, state.count // 2, math.floor(room * STOCK_SHARE)), 1)
   local stock = { used = 0, made = former.made + size }
-  local _ = size >= RUN and fill_gaps(make, 8 * size) -- held until the stock is made
-  for index = 1, size do stock[index] = make() end
+  stock.fillers = size >= RUN and fill_gaps(makers[fields], bytes, room * GAP_SHARE)
+  for index = 1, size do stock[index] = makers[fields]() end
+  stock.fillers = nil
   return stock
 end
 

@@ -23,8 +23,9 @@ end
 function hearing.of(record, has, is_broadcast)
   local entity, hears = record.object, is_broadcast and BROADCAST or 0
   for name, bit in next, hearing.BY_HOOK do
-    if has(record, name) then
-      local is_unknown = record.components or rawget(entity, name) -- its own field can be replaced unseen
+    local is_own = rawget(entity, name) ~= nil -- such a field can be replaced unseen
+    if is_own or has(record, name) then
+      local is_unknown = is_own or record.components
       hears = hears | bit | ((is_unknown or hearing.takes_contact(entity[name])) and CONTACT or 0)
     end
   end

@@ -146,7 +146,7 @@ end
 local at -- the place in a roster of the entity whose turn it is
 
 -- tools/meter.lua stands in for this and for `run`, so both are called through `hooks`. It also needs the records.
-function hooks.call_from(shortcuts, first, last, name, argument)
+function hooks.call_from(shortcuts, first, last, name, argument, _records)
   local turn = guard.turn
   for index = first, last do
     local place = index + index
@@ -188,8 +188,8 @@ local IS_HOOK = {}
 for _, name in ipairs(hooks.NAMES) do IS_HOOK[name] = true end
 
 --- Lua's rawset, for a key that may name a hook of an entity or a component.
-function hooks.rawset(object, key, value)
-  rawset(object, key, value)
+function hooks.rawset(object, key, ...)
+  rawset(object, key, ...)
   local record = IS_HOOK[key] and state.records[object]
   if record then hooks.enlist(record.owner or record) end
   return object

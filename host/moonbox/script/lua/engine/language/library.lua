@@ -1,4 +1,5 @@
 -- The standard library as scripts have it: an allow-list, with no way out to Python, processes or files.
+local class = require "class"
 local environment = require "environment"
 local errors = require "errors"
 local fault = require "fault"
@@ -47,7 +48,9 @@ local function set_metatable(subject, meta)
   end
   setmetatable(subject, meta)
   local record = state.records[subject]
-  if record then hooks.enlist(record.owner or record) end
+  if not record then return subject end
+  if meta and rawget(meta, "__eq") then class.on_equality(record.class) end
+  hooks.enlist(record.owner or record)
   return subject
 end
 
