@@ -18,7 +18,8 @@ Every call that scripts have. `:help NAME` at the REPL and [an editor](editor.md
 - A class also has all that its parent has.
 - A setting is a key of props and `defaults`, a setter and a getter. One marked † can also be read as a field.
 - A setter returns its object, and one of several numbers also takes them as a list: `SetPos{10, 20}`.
-- `x?` may be left out, and `T?` may be nil."""
+- `x?` may be left out, and `T?` may be nil.
+- A field that is not listed, such as a query's `steps`, is the engine's own, and may change in any release."""
 
 _FAMILIES = {
     "Joint": "Joints",

@@ -2,13 +2,14 @@
 --
 -- Tables that are made together lie together in memory, where the processor fetches ahead. Made one by one they would
 -- lie kilobytes apart, and a crowd's Think would spend a third of its time waiting for them.
+local garbage = require "garbage"
 local state = require "state"
 
 local blanks = {}
 
 local MOST_FIELDS = 64
 local RUN = 32 -- tables
-local STOCK_SHARE, GAP_SHARE = 0.05, 0.1 -- of Lua's memory, at most
+local STOCK_SHARE, GAP_SHARE = 0.05, 0.25 -- of Lua's memory, at most
 
 local stocks = setmetatable({}, { __mode = "k" }) -- by class: a list of blanks, how many are `used`, and `made` in all
 
@@ -23,16 +24,15 @@ local function address(subject)
   return tonumber(("%p"):format(subject):match("%x+$"), 16)
 end
 
--- The allocator hands out the gaps that garbage has left, smallest first. This fills them until a run lies together.
--- `bytes` is what one table takes. Gives the fillers, which must be held until the stock is made.
+-- The allocator hands out the gaps that garbage has left, smallest first. This fills them with more garbage, until a
+-- run of tables lies together. `bytes` is what one takes.
 local function fill_gaps(make, bytes, most)
-  local fillers = {}
-  for last = RUN, most, RUN do
-    for index = last - RUN + 1, last do fillers[index] = make() end
-    local first, middle = address(fillers[last - RUN + 1]), address(fillers[last - RUN // 2])
-    if math.abs(middle - first) + math.abs(address(fillers[last]) - middle) < RUN * bytes then break end
+  for _ = RUN, most, RUN do
+    local first = address(make())
+    for _ = 3, RUN do make() end
+    local span = address(make()) - first
+    if span > 0 and span < RUN * bytes then return end
   end
-  return fillers
 end
 
 local function restock(former)
@@ -42,9 +42,9 @@ local function restock(former)
   local room = collectgarbage("count") * 1024 / bytes
   local size = math.max(math.min(former.made // 2, state.count // 2, math.floor(room * STOCK_SHARE)), 1)
   local stock = { used = 0, made = former.made + size }
-  stock.fillers = size >= RUN and fill_gaps(makers[fields], bytes, room * GAP_SHARE)
+  local _ <close> = size >= RUN and garbage.held() -- a collection would open new gaps
+  if size >= RUN then fill_gaps(makers[fields], bytes, room * GAP_SHARE) end
   for index = 1, size do stock[index] = makers[fields]() end
-  stock.fillers = nil
   return stock
 end
 
