@@ -59,9 +59,10 @@ function expression_text.translate(text)
     local name, before, after = path:match("^[%w_]+"), code:sub(1, from - 1), code:sub(to)
     if is_variable(name) and not before:find("[.:]%s*$") then
       if not declared[name] then locals[#locals + 1] = (columns.read[name] and COLUMN or FIELD):gsub("NAME", name) end
+      local is_called = path == name and after:find("^%s*%(") -- an error tells of a missing function
       if name == "self" then
         names[#names + 1] = code:match("^self%s*[.:]%s*([%w_]+)", from)
-      elseif not (declared[name] or columns.read[name] or code:find("%f[%w_]function%f[^%w_]")) then
+      elseif not (declared[name] or columns.read[name] or is_called or code:find("%f[%w_]function%f[^%w_]")) then
         names[#names + 1] = name
       end
       declared[name] = true

@@ -2,13 +2,14 @@
 local columns = require "columns"
 local environment = require "environment"
 local errors = require "errors"
+local expression_names = require "expression_names"
 local expression_text = require "expression_text"
 local fault = require "fault"
 local guard = require "guard"
 local hints = require "hints"
 local host = require "host"
 local kinds = require "kinds"
-local spelling = require "spelling"
+local sources = require "sources"
 local state = require "state"
 
 local expressions = {}
@@ -101,10 +102,9 @@ function expressions.vet_name(name)
   if state.count == 0 or vetted[name] and not is_typed() then return end
   vetted[name] = vetted[name] or not is_typed()
   if columns.read[name] or rawget(globals, name) ~= nil or anyone_has(name) then return end
-  local names = columns.names()
+  local names = expression_names.all()
   if names[name] then return end
-  for key in next, globals do names[key] = true end
-  local suggestion = spelling.suggest(name, names)
+  local suggestion = expression_names.suggest(name, names)
   if is_typed() then
     hint_once(("No entity has %s, and it is not a global.%s"):format(name, suggestion))
   elseif suggestion ~= "" then
@@ -129,33 +129,45 @@ local function is_about_nil(message, is_text)
   return is_text and (message:find("got nil%)$") or message:find("a nil value") and not message:find("call.*%(local"))
 end
 
+local function line_of(frame)
+  local file = sources.script(frame.source)
+  return file and sources.line(file, frame.currentline) or ""
+end
+
 -- Only what `run` itself does with a nil is forgiven: an error in a function that it calls is a bug.
-local function handler_for(run, is_text)
-  local forgiven = {} -- messages, since the same one tends to come from many entities
+-- `forgiven` is by message, since the same one tends to come from many entities. Its first item is the first of them.
+local function handler_for(run, text, forgiven)
   return function(raised)
-    if forgiven[raised] then return LACKS end
     if type(raised) ~= "string" then return raised end
-    local frame = debug.getinfo(2, "fl")
-    if frame.currentline < 0 then frame = debug.getinfo(3, "f") end
-    forgiven[raised] = frame.func == run and is_about_nil(raised, is_text)
     if forgiven[raised] then return LACKS end
-    return is_text and raised or errors.explain(raised)
+    local frame = debug.getinfo(2, "flS")
+    if frame.currentline < 0 then frame = debug.getinfo(3, "flS") end
+    if forgiven[raised] == nil and frame.func == run then
+      forgiven[raised] = not expression_names.missing_function(raised, text or line_of(frame))
+        and is_about_nil(raised, text) or false
+    end
+    if not forgiven[raised] then return text and raised or errors.explain(raised) end
+    forgiven[1] = forgiven[1] or without_place(raised)
+    return LACKS
   end
 end
 
 local function fail(call, x, record, raised)
   if type(x) ~= "string" or type(raised) ~= "string" then error(raised, 0) end
   local unknown = raised:match("^query:%d+: attempt to call a nil value %(local '(.*)'%)")
-  local problem = unknown and ("%s is not defined.%s"):format(unknown, spelling.suggest(unknown, globals))
+  local problem = unknown and ("%s is not defined.%s"):format(unknown, expression_names.suggest(unknown, globals))
+    or expression_names.missing_function(raised, x)
   fault.raise('%s failed in "%s" for %s: %s', call, x, fault.show(record.object), problem or without_place(raised))
 end
 
 --- The value of `x` for each record, at the record's index. It is nil for an entity that lacks a field that `x` uses.
 --- So it is after an error, if there is an `on_error`, which gets the record and a function that raises the error.
+--- Its caller also gets Lua's message about the first that lacked a field, if any did, and must `vet` for itself.
 function expressions.values(call, x, records, on_error)
   local expression = type(x) == "string" and compile(call, x)
   local run = expression and expression.run or x
-  local values, handler, lacking = {}, handler_for(run, expression), 0
+  local values, forgiven, lacking = {}, {}, 0
+  local handler = handler_for(run, expression and x, forgiven)
   for index = 1, #records do
     local record = records[index]
     local ok, value = xpcall(run, handler, expression and record or record.object)
@@ -169,6 +181,7 @@ function expressions.values(call, x, records, on_error)
       fail(call, x, record, value)
     end
   end
+  if on_error then return values, forgiven[1] or lacking > 0 and "it compares a nil" end
   if expression then
     expressions.vet(call, x)
   elseif lacking > 0 and lacking == #records and is_typed() then

@@ -47,6 +47,9 @@ end
 
 function Query.__index(_, key)
   if key == 1 then fault.raise("A query is not a list. End it with :All() to get one.") end
+  if key == "ApplyForce" then
+    fault.raise("A query has no ApplyForce. Did you mean AddForce? Call that once: it lasts until it is cancelled.")
+  end
 end
 
 --- Keeps the entities for which `x` is true. One that lacks a compared field does not match.
