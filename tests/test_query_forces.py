@@ -223,7 +223,9 @@ def test_a_misspelt_field_gets_a_warning_at_its_line(game):
     game.scene(f"{BEES}Query(Bee):AddForce('hoem_x - x', 0)\nbee {{ home_x = 1 }}")
     said = game.run("run", "--headless", "--ticks", 3).stderr
     line = BEES.count("\n") + 1
-    assert said.count(f"main.lua:{line}: warning: no entity has hoem_x. Did you mean home_x?") == 1
+    (warning,) = said.splitlines()
+    assert f"main.lua:{line}: warning: " in warning
+    assert 'hoem_x is nil in "hoem_x - x". Did you mean home_x?' in warning
 
 
 def test_a_force_wakes_a_sleeper_and_one_of_zero_lets_it_sleep(lua):

@@ -28,6 +28,9 @@ class Crowds:
     def close_crowd(self, key: int) -> None:
         del self._crowds[key]
 
+    def crowd_idle_row(self, key: int) -> int | None:
+        return self._crowds[key].idle_row()
+
     def push_crowd(self, key: int, count: int, seats: bytes, changes: bytes, groups: int, terms: bytes) -> bytes:
         """Gives the rows that are left to Lua."""
         crowd = self._crowds[key]

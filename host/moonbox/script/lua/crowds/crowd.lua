@@ -32,6 +32,9 @@ local function divide(self, query)
       words = ("%s %s and"):format(filter, words)
       table.insert(self.filters, 1, step)
     elseif not (is_filtering and step.kind == "OrderBy") then
+      if is_filtering and step.kind ~= "Tagged" then
+        self.slow_step = self.program.beyond or step.kind == "TouchingAny" and "Touching" or step.kind
+      end
       self.has_tags, is_filtering = self.has_tags or step.kind == "Tagged", is_filtering and step.kind == "Tagged"
       table.insert(choosing, 1, step)
     end
@@ -85,6 +88,7 @@ function crowd:push()
   local those = self.rows
   local shared = terms.pack(self.program, those.groups)
   if not open[self] then return {} end -- a script's function has cancelled it
+  self.shared = shared
   local seats, changes = those:news()
   mirror.flush()
   local unsure = host.push_crowd(self.key, those.count, seats, changes, #those.groups, shared)
@@ -93,6 +97,20 @@ function crowd:push()
     for _, row in packing.rows(unsure, 1) do table.insert(self.left, those.records[row + 1]) end
   end
   return self.left[1] and self.filters[1] and steps.among(self.left, { steps = self.filters }) or self.left
+end
+
+--- Whether the last `push` gave any body a force over arrays. If not, the record of a match that met a nil, if any.
+function crowd:outcome()
+  if not open[self] or self.rows.count == 0 then return false end
+  local row = host.crowd_idle_row(self.key)
+  return not row, row and self.rows.records[row + 1]
+end
+
+--- Whether the last tick ran Lua for each of some entities, and then what made it, if that is known.
+function crowd:is_in_lua()
+  if self.slow_step then return true, self.slow_step end
+  if not (self.left and self.left[1]) then return false end
+  return true, self.program.beyond or terms.beyond(self.program, self.shared)
 end
 
 return crowd

@@ -1,9 +1,11 @@
 -- Turns a query's expressions into the postfix words that the host runs over arrays; see crowds/formula.py.
 -- The programs of one force share `names`, the fields to read from each entity; `terms`, the values that an entity
 -- without such a field gets from its class or the globals; and `texts`, a number for each string that they spell out.
+-- `beyond` is the first thing in them that arrays cannot do, in a few words.
 local codes = require "crowds.codes"
 local columns = require "columns"
 local expression_text = require "expression_text"
+local fault = require "fault"
 
 local program = {}
 program.__index = program
@@ -12,7 +14,7 @@ program.ALWAYS = ("value:%d:0"):format(codes.TRUE)
 program.IN_LUA = ("value:%d:0"):format(codes.UNSURE)
 
 local MOST_NAMES = 60 -- each is a local in rows.lua's loop
-local BEYOND = {} -- raised for what arrays cannot do
+local BEYOND = {} -- the metatable of what is raised for what arrays cannot do
 
 local function set_of(words)
   local set = {}
@@ -66,8 +68,8 @@ local function accept(tokens, token)
   return tokens[tokens.at] == token and take(tokens)
 end
 
-local function need(condition)
-  return condition or error(BEYOND)
+local function need(condition, what)
+  return condition or error(setmetatable({ what = what }, BEYOND))
 end
 
 function program.new()
@@ -112,14 +114,15 @@ end
 
 -- A script may replace math.sin, so this is "it is Lua's own, and then its result".
 function program:math_call(tokens, term)
-  local name = need(term[1] == "math" and #term == 2 and term[2])
+  local call = table.concat(term, ".") .. "()"
+  local name = need(term[1] == "math" and #term == 2 and term[2], call)
   term.callee = math[name == "atan2" and "atan" or name]
   self:term(term)
   local count = self:arguments(tokens)
   if name == "min" or name == "max" then
     for _ = 2, need(count > 1) and count do self:emit(name) end
   else
-    self:emit(need(MATH[name] and MATH[name][count]))
+    self:emit(need(MATH[name] and MATH[name][count], call))
   end
   self:emit("and")
 end
@@ -133,7 +136,7 @@ function program:call(tokens, term)
 end
 
 function program:variable(tokens, name)
-  if columns.read[name] then return self:emit(need(COLUMNS[name] and name)) end
+  if columns.read[name] then return self:emit(need(COLUMNS[name] and name, name)) end
   local term = name == "self" and { is_own = true } or { name }
   while accept(tokens, ".") do table.insert(term, take(tokens)) end
   need(term[1] and name ~= "_ENV")
@@ -169,14 +172,14 @@ end
 
 function program:whole(x)
   if type(x) == "number" then return self:constant(x) end
-  local tokens = tokens_of(select(3, expression_text.translate(need(type(x) == "string") and x)))
+  local tokens = tokens_of(select(3, expression_text.translate(need(type(x) == "string", "a function") and x)))
   self:expression(tokens, 0)
   need(not take(tokens))
 end
 
 function program:equality(key, value)
   need(type(value) ~= "table" and type(value) ~= "function" and type(value) ~= "thread")
-  if columns.read[key] then self:emit(need(COLUMNS[key] and key)) else self:term { key, is_own = true } end
+  if columns.read[key] then self:emit(need(COLUMNS[key] and key, key)) else self:term { key, is_own = true } end
   self:constant(value)
   self:emit("==")
 end
@@ -186,7 +189,8 @@ local function attempt(self, write, ...)
   self.words = {}
   local ok, raised = pcall(write, self, ...)
   if ok then return table.concat(self.words, " ") end
-  if raised ~= BEYOND then error(raised, 0) end
+  if getmetatable(raised) ~= BEYOND then error(raised, 0) end
+  self.beyond = self.beyond or raised.what or fault.show((...))
   while #self.names > name_count do self.names[table.remove(self.names)] = nil end
   while #self.terms > term_count do table.remove(self.terms) end
 end

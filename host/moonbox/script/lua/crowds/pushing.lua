@@ -5,12 +5,11 @@ local errors = require "errors"
 local expressions = require "expressions"
 local fault = require "fault"
 local hooks = require "hooks"
-local host = require "host"
+local idleness = require "crowds.idleness"
 local kinds = require "kinds"
 local mirror = require "mirror"
 local motion = require "motion"
-local origin = require "origin"
-local state = require "state"
+local place_of = require "crowds.place"
 
 local pushing = {}
 
@@ -19,18 +18,6 @@ local BAD_VALUE = "%s needs a number%s, but %s is %s for %s. An entity gets no f
 local DIVISION_HINT = " Look for a division by zero."
 
 local in_range = kinds.number.parse
-
--- A file's top level knows its lines through reloads and saves.
-local function place_of(force)
-  for _, made in next, origin.births do
-    for _, birth in ipairs(made) do
-      local line_id = birth.record == force and birth.site:match("(%d+) $")
-      local file, line = (line_id and host.line_place(math.tointeger(line_id)) or ""):match("^(.*):(%d+)$")
-      if file then return file, math.tointeger(line) end
-    end
-  end
-  return table.unpack(state.force_places[force.object] or {}, 1, 2)
-end
 
 -- A line that called Sim.Step is not to blame.
 local function placed(force, caught)
@@ -51,14 +38,16 @@ local function reject(x, value, record)
     fault.show(value), fault.show(record.object), is_endless and DIVISION_HINT or "")
 end
 
--- At each record's index, a number that is safe for the physics, or else nil or false.
+-- At each record's index, a number that is safe for the physics, or else nil or false. Then Lua's message, if an
+-- entity lacked a field.
 local function numbers_of(force, x, records)
-  local values = {}
   if type(x) == "number" then
+    local values = {}
     for index = 1, #records do values[index] = in_range(x) end
     return values
   end
-  values = expressions.values(CALL, x, records, function(record, raise) report_once(force, x, record, raise) end)
+  local function report(record, raise) report_once(force, x, record, raise) end
+  local values, lack = expressions.values(CALL, x, records, report)
   for index = 1, #records do
     local value = values[index]
     if value and not in_range(value) then
@@ -67,20 +56,40 @@ local function numbers_of(force, x, records)
       report_once(force, x, record, function() reject(x, value, record) end)
     end
   end
-  return values
+  return values, lack
 end
 
-local function push_each(force, records)
-  local xs, ys = numbers_of(force, force.arguments[2], records), numbers_of(force, force.arguments[3], records)
+local function is_idle(force, x, values, lack, record)
+  if force._said[x] or not lack and next(values) then return false end
+  for _, value in next, values do
+    if value then return false end
+  end
+  return idleness.warn(force, x, lack, record)
+end
+
+-- Until a force has pushed a body or been warned of, it may hold a slip.
+local function push_each(force, those, records)
+  local x, y = force.arguments[2], force.arguments[3]
+  local xs, x_lack = numbers_of(force, x, records)
+  local ys, y_lack = numbers_of(force, y, records)
+  local has_pushed = false
   for index = 1, #records do
     local record, fx, fy = records[index], xs[index], ys[index]
-    if fx and fy and not record.removed_at then motion.push(record, fx, fy) end
+    if fx and fy and not record.removed_at then
+      motion.push(record, fx, fy)
+      has_pushed = true
+    end
   end
+  if those.is_tried then return end
+  those.is_idle = not has_pushed
+    and (is_idle(force, x, xs, x_lack, records[1]) or is_idle(force, y, ys, y_lack, records[1]))
+  those.is_tried = has_pushed or those.is_idle
 end
 
 local function vet_names(force, those)
   local _ <close> = fault.blaming(place_of, force)
   those.is_vetted = true
+  if those.is_idle then return end
   for at = 2, 3 do expressions.vet(CALL, force.arguments[at]) end
   for _, step in ipairs(those.filters) do
     if step.key then expressions.vet_name(step.key) else expressions.vet(CALL, step.x) end
@@ -97,9 +106,13 @@ local function push(force)
   if not force._crowd then force._crowd, force._said = crowd.open(table.unpack(force.arguments, 1, 3)), {} end
   local those = force._crowd
   those:gather()
-  if not those.is_vetted and those.rows.count > 0 then vet_names(force, those) end
   local left = those:push()
-  if left[1] then push_each(force, left) end
+  if not those.is_tried then
+    local has_pushed, example = those:outcome()
+    those.is_tried, left = has_pushed, left[1] and left or { example }
+  end
+  if left[1] then push_each(force, those, left) end
+  if not those.is_vetted and those.rows.count > 0 then vet_names(force, those) end
 end
 
 local function push_or_raise(force)

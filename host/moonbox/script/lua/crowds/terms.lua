@@ -55,4 +55,12 @@ function terms.pack(program, groups)
   return packing.pack(numbers, count)
 end
 
+--- From what `pack` gave, the first term that arrays may have left to Lua, as it is written; or nil.
+function terms.beyond(program, packed)
+  for at = 0, #packed // 16 - 1 do
+    local term, kind = program.terms[at % #program.terms + 1], ("d"):unpack(packed, 16 * at + 1)
+    if kind == codes.UNSURE or kind == codes.LACKS then return table.concat(term, ".") end
+  end
+end
+
 return terms

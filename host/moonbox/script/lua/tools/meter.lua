@@ -50,10 +50,26 @@ local function class_name_of(record, hook)
   return subject.class and not subject.callback and subject.class.name or NO_CLASS
 end
 
+local function title_of(force)
+  if not force._crowd then return "force" end
+  local is_in_lua, cause = force._crowd:is_in_lua()
+  return not is_in_lua and "force" or cause and "force, in Lua: " .. cause or "force, in Lua"
+end
+
+-- How a force was worked out is known only afterwards, so its lap moves to that account before it ends.
+local function run_force(run, force, ...)
+  local class_name = class_name_of(force, "force")
+  charge(accounts.of_hook(class_name, "force"))
+  run(force, "force", ...)
+  local account = accounts.of_hook(class_name, title_of(force))
+  account.calls, accounts.current = account.calls + 1, account
+end
+
 local function as_hook(run)
   return function(record, name, ...)
     if not accounts.current then return run(record, name, ...) end
     local _ <close> = accounts.current
+    if name == "force" then return run_force(run, record, ...) end
     local account = accounts.of_hook(class_name_of(record, name), name)
     account.calls = account.calls + 1
     charge(account)

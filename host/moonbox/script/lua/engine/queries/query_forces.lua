@@ -33,6 +33,13 @@ function forces.apply()
   if next(at_work.members) then require("crowds.pushing").apply(at_work) end
 end
 
+--- The records of the forces that are not cancelled, oldest first.
+function forces.all()
+  local all = {}
+  for force in at_work:each() do all[#all + 1] = force end
+  return all
+end
+
 --- A push on all that a query matches, from `AddForce`.
 ---@class Force
 local Force = class.define("Force")
@@ -47,6 +54,29 @@ end
 ---@return boolean
 function Force:IsValid()
   return not records.of(FORCE, self, "IsValid").removed_at
+end
+
+function Force:__tostring()
+  local force = records.of(FORCE, self, "__tostring")
+  local asked, fx, fy = table.unpack(force.arguments, 1, 3)
+  return ("Force on %s: %s%s"):format(asked, fault.show_all(fx, fy), force.removed_at and " (cancelled)" or "")
+end
+
+local PILING_TICKS = 3 -- few, since a crowd that adds a force each soon brings the world to a halt
+local PILING = "AddForce has added a force here in %d ticks running, and each lasts until it is cancelled. "
+  .. "Call it once, outside Think; for a push in one tick, use an entity's ApplyForce."
+
+local streaks = {} -- by place: the `first` force of a run of ticks that each added one, and the `from` and `to` ticks
+
+local function warn_if_piling(force, file, line)
+  if not (file and state.ticking) then return end
+  local place, tick = file .. ":" .. line, state.tick
+  local streak = streaks[place]
+  if not streak or streak.first.removed_at or tick ~= streak.to and tick ~= streak.to + 1 then
+    streak = { first = force, from = tick }
+  end
+  streaks[place], streak.to = streak, tick
+  if tick - streak.from + 1 == PILING_TICKS then fault.warn("forces at " .. place, PILING, PILING_TICKS) end
 end
 
 local PART = {
@@ -76,7 +106,9 @@ function Query:AddForce(fx, fy, ...)
     if type(part) == "string" then expressions.check_typed(call, part) end
   end
   local force = records.new(FORCE, setmetatable({}, Force.__instanceDict), { arguments = { self, fx, fy } })
-  state.force_places[force.object] = { fault.caller() }
+  local file, line = fault.caller()
+  state.force_places[force.object] = { file, line }
+  warn_if_piling(force, file, line)
   return records.start(force).object
 end
 
