@@ -70,6 +70,11 @@ function requests.console_show(number, screen, which)
   return answer(number, screen, entity)
 end
 
+function requests.console_forces(number, screen, text)
+  local rows = require("crowds.listing").rows(text)
+  return answer(number, screen, screen and not rows[1] and "No forces." or rows)
+end
+
 --- The titles and all the rows of the last table that was shown; nothing if there was none.
 function requests.console_table(number)
   return consoles[number].grid and export.grid(consoles[number].grid) or ""
