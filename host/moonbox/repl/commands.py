@@ -108,6 +108,11 @@ def _classes(console: Console, _text: str, screen: Screen) -> str:
     return show_table(("class", "entities", "file"), rows, Screen(width=1000, color=screen.color))
 
 
+@_command(":forces [cancel n|all]", "Lists the forces from AddForce, or cancels one or all.", has_values=True)
+def _forces(console: Console, text: str, screen: Screen) -> str | None:
+    return console.show("forces", screen, text)
+
+
 @_command(":watch [expression]", "Keeps a value in view as it changes.")
 def _watch(console: Console, code: str, _screen: Screen) -> str:
     if not code:
