@@ -376,3 +376,16 @@ def test_any_world_loads_to_the_same_hash_and_saves_to_the_same_bytes(game, path
         box.step(20)
         other.step(20)
         assert (box.state_hash(), box.errors) == (other.state_hash(), [])
+
+
+def test_a_save_made_after_a_live_edit_has_nothing_to_catch_up_with(game, capsys):
+    game.write("entities/Rock.lua", 'Rock = class("Rock", Physics_Circle)\nRock.defaults = { hp = 1 }')
+    game.scene("Rock():Spawn()")
+    box = game.open()
+    game.edit("entities/Rock.lua", "hp = 1", "hp = 2")
+    assert box.reload().ok
+    box._simulation.ask("prepare_reload")  # as the watcher does
+    box.save(game.root / "a.json")
+    box.load(game.root / "a.json")
+    assert capsys.readouterr().err == ""
+    assert game.run("run", "--load", "a.json", "--headless", "--ticks", 1).stderr == ""

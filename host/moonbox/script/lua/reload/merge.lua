@@ -7,6 +7,7 @@ local mirror = require "mirror"
 local ordered = require "ordered"
 local origin = require "origin"
 local property = require "property"
+local props = require "props"
 local records = require "records"
 local replace = require "reload.replacement"
 local sources = require "sources"
@@ -138,7 +139,7 @@ local function keep_notes(compared, kept_texts)
   for file, made in next, its_origin.births do
     origin.births[file], origin.draws[file] = births.for_live(made, compared.new.to_live), its_origin.draws[file]
   end
-  origin.class_files = its_origin.class_files
+  origin.class_files = props.copy(its_origin.class_files) -- the trial's own table is rewound with its engine
   for file, text in next, kept_texts do sources.note(file, text) end
 end
 
