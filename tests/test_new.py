@@ -6,6 +6,7 @@ import pytest
 
 from moonbox import Sandbox, editor
 from moonbox.cli import main
+from moonbox.view.tools.panels import _CONSOLE_SHUT, _LEFT, _TOP
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +43,17 @@ def test_the_game_can_be_won_and_started_again():
         assert won[0]["stars"] == len(stars) > 0
         box.eval("Input.Press('r') Sim.Step(1)")
         assert (box.eval("Entities.Count(Star)"), box.errors) == (len(stars), [])
+
+
+def test_the_game_keeps_clear_of_the_panels(capsys):
+    main(["new", "game"])
+    assert "F2" in capsys.readouterr().out
+    with Sandbox("game") as box:
+        things = box.query("Body", where="body_type ~= 'static'", select=["x", "y"])
+        box.eval("Entities.Named('rocket'):SetVelocity(-900, 0) Sim.Step(120)")
+        for thing in things + box.query("Rocket", select=["x", "y"]):
+            assert thing["x"] > _LEFT + 20
+            assert _CONSOLE_SHUT + 20 < thing["y"] < 720 - _TOP - 20
 
 
 def test_a_folders_other_files_and_editor_settings_stay(capsys):

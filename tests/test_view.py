@@ -278,16 +278,16 @@ class TestNotices:
         assert 0 < left < right < 120
         assert 660 < bottom < top < 720
 
-    def test_a_red_error_lies_below_a_green_report(self):
+    def test_a_red_error_lies_below_a_green_report_at_the_top(self):
         picture = draw(notices=[Notice("Reloaded", "report"), Notice("Broken", "error")])
-        assert np.argmax(at(picture, 16, 28)) == 0
-        assert np.argmax(at(picture, 16, 65)) == 1
+        assert np.argmax(at(picture, 16, 655)) == 0
+        assert np.argmax(at(picture, 16, 692)) == 1
 
     @pytest.mark.parametrize("words", ["many words " * 50, "x" * 100_000, "a\0\t\udc80 → é\n" * 500], ids=len)
     def test_long_or_odd_text_stays_in_the_window(self, words):
-        _, _, right, top = drawn_bounds(draw(notices=[Notice(words, "error")]))
+        _, bottom, right, _ = drawn_bounds(draw(notices=[Notice(words, "error")]))
         assert right < 1280
-        assert 60 < top < 360
+        assert 360 < bottom < 660
 
 
 def test_text_is_spelt_simply_on_a_machine_with_no_fonts(monkeypatch):

@@ -23,6 +23,7 @@ Made a game in {folder}. Next:
   moonbox test     run tests/rocket_test.lua
   moonbox check    look for mistakes, with no window
 
+In the window, F2 hides the panels and F1 lists the keys.
 Open the folder in an editor that has the Lua language server, and it completes moonbox's calls."""
 
 

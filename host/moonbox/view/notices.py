@@ -1,4 +1,4 @@
-"""Lays notices out as sprites: hints down from the top left, reports and errors up from the bottom left."""
+"""Lays notices out as sprites: down from the top left, since most of a world rests on its floor."""
 
 from functools import lru_cache
 
@@ -28,24 +28,19 @@ _MOST_LINES = 12
 def lay_out(
     notices: tuple[Notice, ...], size: tuple[int, int], density: float
 ) -> tuple[NDArray[np.void], NDArray[np.float64], dict[int, Image.Image]]:
-    """Pieces, poses and sprites, in the window's pixels. The last report or error is lowest."""
+    """Pieces, poses and sprites, in the window's pixels. The first notice is highest."""
     margin = round(_MARGIN * density)
-    hints = [notice for notice in notices if notice.tone == "hint"]
-    others = [notice for notice in reversed(notices) if notice.tone != "hint"]
     plates: dict[int, Image.Image] = {}
     rows = []
-    for stack in (hints, others):
-        taken = margin
-        for notice in stack:
-            if taken >= size[1]:
-                break
-            key = len(plates)
-            plates[key] = _plate(notice, size[0] - 2 * margin, density)
-            half_width, half_height = plates[key].width / 2, plates[key].height / 2
-            y = size[1] - taken - half_height if stack is hints else taken + half_height
-            geometry = (margin + half_width, y, half_width, half_height, 0, 0)
-            rows.append((0, 0, 0, Kind.SPRITE, key, (255, 255, 255, 255), geometry))
-            taken += plates[key].height + margin // 2
+    taken = margin
+    for key, notice in enumerate(notices):
+        if taken >= size[1]:
+            break
+        plates[key] = _plate(notice, size[0] - 2 * margin, density)
+        half_width, half_height = plates[key].width / 2, plates[key].height / 2
+        geometry = (margin + half_width, size[1] - taken - half_height, half_width, half_height, 0, 0)
+        rows.append((0, 0, 0, Kind.SPRITE, key, (255, 255, 255, 255), geometry))
+        taken += plates[key].height + margin // 2
     return np.array(rows, PIECE), np.zeros((len(rows), 3)), plates
 
 

@@ -41,7 +41,8 @@ end
 
 function Rocket:Draw()
   if self.burning then self:DrawFlame() end
-  Draw.Text(("Stars %d    %.1f s"):format(self.stars, self.time), 24, 660, { screen = true, size = 28 })
+  local score = ("Stars %d    %.1f s"):format(self.stars, self.time)
+  Draw.Text(score, 1256, 640, { screen = true, align = "right", size = 28 })
   local words = Entities.Count(Star) > 0 and "Up burns, left and right steer" or "You have them all! R starts again"
-  Draw.Text(words, 1256, 660, { screen = true, align = "right" })
+  Draw.Text(words, 1256, 604, { screen = true, align = "right" })
 end
