@@ -65,7 +65,7 @@ class Notice(NamedTuple):
     """Text from the sandbox itself, shown over the world."""
 
     text: str
-    tone: Literal["hint", "report", "error"]
+    tone: Literal["hint", "report", "warning", "error"]
 
 
 class Margins(NamedTuple):
