@@ -21,6 +21,8 @@ _TICKS_BUDGET = 2 * TICK  # seconds of ticks between two frames; past it the wor
 _SHORTEST_FRAME = 1 / 240  # seconds; where there is no vsync
 _REPORT_SHOWN = 5.0  # seconds
 _ERRORS_SHOWN = 3
+_WARNING_SHOWN = 15.0  # seconds
+_MOST_WARNINGS = 3
 
 
 class Unfinished(Exception):
@@ -43,6 +45,8 @@ class Session:
         self._report: Notice | None = None
         self._report_until = 0.0
         self._stamps: object = None
+        self._warnings: dict[str, float] = {}  # until when each shows, the oldest first
+        simulation.on_warning = self._warn
 
     def submit(self, job: Callable[[], T]) -> Future[T]:
         """Any thread may call this."""
@@ -76,7 +80,10 @@ class Session:
     def reload(self) -> Report:
         """Applies the files that have changed, and says so in the terminal and the window."""
         self._stamps = self.simulation.stamps()
+        earlier = set(self._warnings.items())
         report = self.simulation.reload()
+        if report.ok and report.changed:
+            self._warnings = dict(each for each in self._warnings.items() if each not in earlier)
         failure = self._report if self._report and self._report.tone == "error" else None
         if not report.ok:
             if failure != Notice(str(report), "error"):
@@ -120,6 +127,7 @@ class Session:
     def frame(self, blend: float = 1.0) -> Frame:
         notices = [Notice(self._hint, "hint")] if self._hint else []
         notices += [Notice(describe(error), "error") for error in self.simulation.errors.current()[:_ERRORS_SHOWN]]
+        notices += [Notice(text, "warning") for text, until in self._warnings.items() if time.monotonic() < until]
         if self._report and time.monotonic() < self._report_until:
             notices.append(self._report)
         return self.simulation.frame(blend, notices)
@@ -127,6 +135,11 @@ class Session:
     def _announce(self, notice: Notice, seconds: float) -> None:
         self.simulation.on_message(notice.text)
         self._report, self._report_until = notice, time.monotonic() + seconds
+
+    def _warn(self, text: str) -> None:
+        self.simulation.on_message(text)
+        others = [each for each in self._warnings.items() if each[0] != text]
+        self._warnings = dict([*others, (text, time.monotonic() + _WARNING_SHOWN)][-_MOST_WARNINGS:])
 
     def _serve(self, until: float) -> None:
         """Runs the jobs that are waiting, and those that come before `until`."""

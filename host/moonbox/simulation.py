@@ -43,6 +43,7 @@ class Simulation:
         self.errors = ErrorLog()
         self.on_print: Callable[[str], None] = to_stdout
         self.on_message: Callable[[str], None] = to_stderr
+        self.on_warning: Callable[[str], None] = self._say
         self.devices = Devices(self.journal.files)
         self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
         self.first_save: Path | None = None
@@ -57,7 +58,7 @@ class Simulation:
     def _boot(self) -> None:
         self.devices.stop_sounds()  # those of a start that failed
         scripts, sprites = Scripts.on_disk(self.journal.files, self.project.scene), Sprites(self.journal.files)
-        self._around = Surroundings(scripts, sprites, self.pace, self._print, self._say, self.log_error)
+        self._around = Surroundings(scripts, sprites, self.pace, self._print, self._warn, self.log_error)
         self.physics = Universe()
         controls = Controls(self._around)
         hosts = Hosts((Host(self._around), Crossing(self.physics), self.devices, controls, Auditor(self.journal)))
@@ -209,6 +210,9 @@ class Simulation:
 
     def _print(self, text: str) -> None:
         self.on_print(text)
+
+    def _warn(self, text: str) -> None:
+        self.on_warning(text)
 
     def _say(self, text: str) -> None:
         self.on_message(text)

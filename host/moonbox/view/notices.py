@@ -12,6 +12,7 @@ from moonbox.view.text import text_picture
 _COLORS = {  # of the text, and of its plate
     "hint": ((232, 230, 222), (12, 14, 24, 180)),
     "report": ((205, 245, 210), (18, 66, 42, 220)),
+    "warning": ((255, 236, 190), (104, 72, 12, 228)),
     "error": ((255, 222, 216), (112, 26, 32, 228)),
 }
 

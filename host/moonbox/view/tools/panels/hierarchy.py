@@ -37,15 +37,16 @@ class Hierarchy:
     def _rebuild(self) -> tuple[int, int, str]:
         """Gives the counts of rows and of matches, and what is wrong with the condition."""
         self._rebuilds += 1
-        hints: list[str] = []  # about a half-typed name, which the terminal has no use for
+        hints: list[str] = []  # about a half-typed name, which belong under the box alone
         simulation = self._desk.session.simulation
-        former, simulation.on_message = simulation.on_message, hints.append
+        former = simulation.on_message, simulation.on_warning
+        simulation.on_message = simulation.on_warning = hints.append
         try:
             length, matches = self._desk.ask("hierarchy", self._condition.strip(), sorted(self._flipped))
         except ScriptError as error:
             return 0, 0, error.message
         finally:
-            simulation.on_message = former
+            simulation.on_message, simulation.on_warning = former
         return length, matches, "\n".join(hints)
 
     def _draw_rows(self, length: int) -> None:
