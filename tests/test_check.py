@@ -180,7 +180,7 @@ def test_misspelt_keys_are_given_their_fix(check):
         "position": "pos",
         "helth": "health",
     }
-    scene = "".join(f"CreateEntity(Crate, {{ {key} = 1 }})\n" for key in meant)
+    scene = "".join(f"CreateEntity(Crate, {{ {key} = 1 }}):Spawn()\n" for key in meant)
     problems = check({"entities/Crate.lua": CRATE + "Crate.defaults = { health = 3 }", "scripts/main.lua": scene})
     assert_reports(problems, {f"scripts/main.lua:{at}": f"mean {key}?" for at, key in enumerate(meant.values(), 1)})
 
@@ -204,7 +204,7 @@ def test_misspelt_hooks_are_given_their_fix(check):
 def test_a_run_finds_the_misspellings_that_the_text_does_not_tie_to_a_class(check):
     scene = """local given = { hp = 1,
           frcition = 0 }
-        local crate = Crate(given)
+        local crate = Crate(given):Spawn()
         function crate:think() end
         Crate:include{ OnSpwan = function() end }
         crate:AddComponent(PivotJoint{ ancor = { 0, 0 } })"""
@@ -227,12 +227,49 @@ def test_errors_in_hooks_and_in_other_scenes_are_reported(check):
     files = {
         "entities/Crate.lua": CRATE + hooks,
         "scripts/main.lua": "Crate():Spawn()",
-        "scripts/two.lua": "Body().x = 1",
+        "scripts/two.lua": "Body():Spawn().x = 1",
     }
     assert_reports(
         check(files),
         {"entities/Crate.lua:2": "late", "entities/Crate.lua:3": "mean Line?", "scripts/two.lua:1": "Use SetPos"},
     )
+
+
+def test_a_forgotten_spawn_is_reported_at_the_line_that_makes_the_entity(check):
+    scene = """local function wall(x)
+        CreateEntity(Physics_Rectangle, { x = x })
+    end
+    for x = 1, 5 do wall(x) end
+    for x = 1, 5 do
+        local crate = Crate{ x = x }
+        crate:AddComponent(PivotJoint{})
+    end
+    Crate{ name = "top" }:SetMass(2)
+    Crate():Spawn()"""
+    assert_reports(
+        check({"entities/Crate.lua": CRATE, "scripts/main.lua": scene}),
+        {f"scripts/main.lua:{line}": "Add :Spawn()" for line in (2, 6, 9)},
+    )
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "model = Body()",
+        "local model = Body()",
+        "local models = {\n Body(),\n Body(),\n}",
+        "local models = {}\nfor n = 1, 2 do\n models[n] = Body()\n table.insert(models, Body())\nend",
+        "do local late = Body() Timers.After(9, function() late:Spawn() end) end",
+        "do local late = Body() Body():Spawn():After(9, function() late:Spawn() end) end",
+        "Body():After(9, 'Spawn')",
+        "Body{ spare = Body() }:Spawn()",
+        "Body():Remove()",
+        "Body{ name = 'boss' }\nfunction later() Entities.Named('boss'):Spawn() end",
+        "job = coroutine.create(function(e) coroutine.yield() e:Spawn() end)\ncoroutine.resume(job, Body())",
+    ],
+)
+def test_an_unspawned_entity_that_is_kept_raises_no_alarm(check, scene):
+    assert check({"scripts/main.lua": scene}) == {}
 
 
 def test_a_users_own_names_raise_no_alarm(check):
@@ -267,8 +304,8 @@ def test_ordinary_lua_raises_no_alarm(check):
         "lib/base.lua": 'return class("Base", Physics_Circle)',
         "lib/menu.lua": 'local Menu = class("Menu")\nfunction Menu:draw() end\nreturn { sprite = "sword.png" }',
         "sprites/items/sword.png": sprite,
-        "scripts/main.lua": 'Hero = class("Hero", Player)\nCrate():Spawn()\nBall()\nrequire "scripts.part"',
-        "scripts/part.lua": "Hero()",
+        "scripts/main.lua": 'Hero = class("Hero", Player)\nCrate():Spawn()\nBall():Spawn()\nrequire "scripts.part"',
+        "scripts/part.lua": "Hero():Spawn()",
         "scripts/next.lua": 'Hero = class("Hero", Body)\nprint(Sim.Persist.score + 1)',
         "other/scripts/main.lua": "another project's",
         ".hidden/a.lua": "not looked at",
@@ -277,7 +314,7 @@ def test_ordinary_lua_raises_no_alarm(check):
 
 
 def test_classes_whose_names_are_worked_out_raise_no_alarm(check):
-    scene = 'for _, name in ipairs{ "Imp" } do _G[name] = class(name, Body) end\nCreateEntity(Imp)'
+    scene = 'for _, name in ipairs{ "Imp" } do _G[name] = class(name, Body) end\nCreateEntity(Imp):Spawn()'
     assert check({"scripts/main.lua": scene}) == {}
 
 

@@ -6,7 +6,8 @@ import pytest
 
 from moonbox import Sandbox, editor
 from moonbox.cli import main
-from moonbox.view.tools.panels import _CONSOLE_SHUT, _LEFT, _TOP
+
+LEFT_PANEL, BAR = 210, 37  # pixels; the toolbar and the console are each a bar
 
 
 @pytest.fixture(autouse=True)
@@ -52,8 +53,8 @@ def test_the_game_keeps_clear_of_the_panels(capsys):
         things = box.query("Body", where="body_type ~= 'static'", select=["x", "y"])
         box.eval("Entities.Named('rocket'):SetVelocity(-900, 0) Sim.Step(120)")
         for thing in things + box.query("Rocket", select=["x", "y"]):
-            assert thing["x"] > _LEFT + 20
-            assert _CONSOLE_SHUT + 20 < thing["y"] < 720 - _TOP - 20
+            assert thing["x"] > LEFT_PANEL + 20
+            assert BAR + 20 < thing["y"] < 720 - BAR - 20
 
 
 def test_a_folders_other_files_and_editor_settings_stay(capsys):

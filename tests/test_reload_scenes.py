@@ -53,6 +53,13 @@ def test_a_changed_position_moves_the_entity_there(play):
     assert places(box)[2] == pytest.approx((200, 16), abs=1)
 
 
+def test_the_report_counts_the_new_entities_that_are_not_spawned(play):
+    _, save = play("-- more")
+    assert save("-- more", "Body()\n-- more") == "scripts/main.lua: Body #2 added, not spawned"
+    more = "Entity():Spawn()\nfor x = 1, 5 do Physics_Circle{ x = x } end"
+    assert save("-- more", more) == "scripts/main.lua: 6 entities added, 5 not spawned"
+
+
 def test_a_row_put_in_or_taken_from_the_middle_of_a_list_moves_no_other(play):
     box, save = play("for _, x in ipairs{ 100, 200, 300 } do Physics_Circle{ x = x, y = 99 }:Spawn() end")
     before = places(box)

@@ -10,6 +10,7 @@ from moonbox.checking.mended import Mended
 from moonbox.checking.misspellings import Misspellings
 from moonbox.checking.outline import Outline
 from moonbox.checking.problem import Problem
+from moonbox.checking.unspawned import unspawned
 from moonbox.errors import ScriptError
 from moonbox.project import Project
 from moonbox.simulation import Simulation
@@ -78,6 +79,8 @@ class Runs:
         if ticks:
             simulation.frame()  # for the Draw hooks
             self.problems += self._names.in_world(simulation.ask("checking", "census")[0])
+            if not (self._project.broken or simulation.errors.ever):  # else what spawns them may not have run
+                self.problems += unspawned(simulation.ask("checking", "strays")[0], self._outlines)
 
     @contextlib.contextmanager
     def _noting_errors(self) -> Iterator[None]:

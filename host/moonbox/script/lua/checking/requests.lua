@@ -2,6 +2,7 @@
 local census = require "checking.census"
 local slips = require "checking.slips"
 local spelling = require "spelling"
+local strays = require "checking.strays"
 local syntax = require "checking.syntax"
 
 local function set_of(list)
@@ -14,6 +15,7 @@ return {
   syntax = syntax.errors,
   built_in = census.built_in,
   census = census.take,
+  strays = strays.find,
   hook_meant = slips.hook,
   key_meant = function(key, settings, fields) return slips.key(key, set_of(settings), set_of(fields)) end,
   suggest = function(word, names) return spelling.suggest(word, set_of(names)) end,

@@ -180,7 +180,10 @@ local function list_entities(list, verb)
 end
 
 function summary:note_entities(added, removed)
+  local unspawned = 0
+  for _, record in ipairs(added) do unspawned = unspawned + (record.spawned and 0 or 1) end
   if added[1] then self:add(self.scene, list_entities(added, "added")) end
+  if unspawned > 0 then self:add(self.scene, (added[2] and unspawned .. " " or "") .. "not spawned") end
   if removed[1] then self:add(self.scene, list_entities(removed, "removed")) end
   for _, key in ipairs(ordered.keys(self.counts)) do
     local tally = self.counts[key]
