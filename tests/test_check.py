@@ -272,6 +272,50 @@ def test_an_unspawned_entity_that_is_kept_raises_no_alarm(check, scene):
     assert check({"scripts/main.lua": scene}) == {}
 
 
+def test_misspelt_calls_and_classes_are_found_in_code_that_never_runs(check):
+    crate = """function Crate:Later(ball)
+        ball:SetVelocty(1, 2):Spawn()
+        self:Latr()
+        Query(Crate):Wehre "hp > 1"
+        print(Entities.Count(Crat))
+        self.Later(ball)
+        self.Remove()
+        ball:setPosition(1, 2)
+    end"""
+    texts = ["SetVelocity?", "Later?", "Where?", "Crate?", "self:Later(", "self:Remove(", "SetPos?"]
+    assert_reports(
+        check({"entities/Crate.lua": CRATE + crate}),
+        {f"entities/Crate.lua:{line}": text for line, text in enumerate(texts, 3)},
+    )
+
+
+def test_a_misspelt_call_that_also_runs_is_reported_once(check):
+    assert_reports(check({"scripts/main.lua": "Body():Spwan()"}), {"scripts/main.lua:1": "mean Spawn?"})
+
+
+def test_calls_that_may_work_raise_no_alarm(check):
+    crate = """for _, way in ipairs{ "p", "n" } do Crate["Ste" .. way] = print end
+    Crate:include{ Spawned = print }
+    function Crate.Twice(n) return 2 * n end
+    function Crate:Hit() end
+    function Crate:Later(other, Crates)
+        ::Crat:: print(("a"):upper(), other.Bodi, Crates, { Entitx = 1 }, Dragon)
+        if other.Removed then other:Removed() end
+        self:Sten() self:Spawned() other:Quack() self.Twice(2) self.Later(self)
+        self.Hit, self.n = print, 1
+        self.Hit()
+        pcall(function() self:Remov(Crat) end)
+        goto Crat
+    end"""
+    assert check({"entities/Crate.lua": CRATE + crate}) == {}
+
+
+def test_every_method_in_the_reference_raises_no_alarm(check):
+    names = set(re.findall(r"\w:(\w+)\(", (ROOT / "docs/reference.md").read_text(encoding="utf-8")))
+    assert len(names) > 100
+    assert check({"lib/a.lua": "".join(f"x:{name}()\n" for name in names)}) == {}
+
+
 def test_a_users_own_names_raise_no_alarm(check):
     words = """hp speed mask mast pass score stale game names player layers weight ground drop loot pose post fraction
         destiny word worlds colors sprites sprint spirit ankle scaled bullets team time timer seed level lever x1 y2

@@ -88,6 +88,17 @@ class Catalog:
                     if self._is_undefined(file, name):
                         yield Problem(file, line, f"CreateEntity knows no class {name}.{self._fix(name)}")
 
+    def misspelt_classes(self) -> Iterator[Problem]:
+        """Capitalised globals that nothing defines, and that are near a class's name."""
+        for file, outline in self._outlines.items():
+            for found in outline.source.find(r"(?:(?<!\.)\.|:|\bgoto\b)\s*\w+|\b([A-Z]\w*)"):
+                name = found[1]
+                if not (name and self._is_undefined(file, name)) or outline.is_guarded(found.start()):
+                    continue
+                if meant := self._engine.ask("checking", "class_meant", name, self._names)[0]:
+                    line = outline.source.line(found.start())
+                    yield Problem(file, line, f"{name} is not defined. Did you mean {meant}?")
+
     def _first_declarations(self) -> dict[str, Declaration]:
         """Of those in class files, by name. A class belongs in the file that is named after it."""
         shared = [each for each in self._declarations if each.file in self._class_files]

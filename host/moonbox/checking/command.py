@@ -4,9 +4,10 @@ import contextlib
 import functools
 import os
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
+from moonbox.checking.calls import Calls
 from moonbox.checking.catalog import Catalog
 from moonbox.checking.mended import Mended
 from moonbox.checking.misspellings import Misspellings
@@ -65,6 +66,8 @@ def _problems(engine: Simulation, files: list[str], opener: Opener) -> list[Prob
     names, references = Misspellings(engine, outlines, catalog), References(project, outlines, catalog)
     duplicates = list(catalog.duplicates())
     fatal = [*syntax, *duplicates, *catalog.unknown_classes(), *references.missing()]
+    fatal += _elsewhere(catalog.misspelt_classes(), fatal)
+    fatal += _elsewhere(Calls(engine, outlines).mistakes(), syntax)
     silent = [*names.in_text(), *_misencoded(outlines)]
 
     mended = Mended(project, catalog, references.bad_assets)
@@ -73,8 +76,13 @@ def _problems(engine: Simulation, files: list[str], opener: Opener) -> list[Prob
     if runs.load_classes():
         for scene in _scenes(project, outlines, references.modules):
             runs.run_scene(scene)
-    known = {(problem.file, problem.line) for problem in fatal}
-    return [*fatal, *silent, *(each for each in runs.problems if (each.file, each.line) not in known)]
+    return [*fatal, *silent, *_elsewhere(runs.problems, fatal)]
+
+
+def _elsewhere(problems: Iterable[Problem], known: list[Problem]) -> list[Problem]:
+    """Those on other lines than the known ones."""
+    places = {(problem.file, problem.line) for problem in known}
+    return [problem for problem in problems if (problem.file, problem.line) not in places]
 
 
 def _compile(engine: Simulation, files: list[str]) -> tuple[dict[str, Outline], list[Problem]]:

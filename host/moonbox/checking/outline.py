@@ -109,12 +109,19 @@ class Outline:
         strings = (self.source.strings[int(number)] for call in calls for number in re.findall(r'"(\d+)"', call[1]))
         return {word for string in strings for word in re.findall(_NAME, string)}
 
+    def is_guarded(self, at: int) -> bool:
+        """What is inside a pcall or a Check.Raises may be meant to fail."""
+        return any(guard < at < self.source.end(guard) for guard in self._guards)
+
+    @cached_property
+    def _guards(self) -> list[int]:
+        return [guard.end() - 1 for guard in self.source.find(r"\b(?:x?pcall|Raises)\s*\(")]
+
     def first_arguments(self, call: str) -> Iterator[Item]:
-        """Of the calls that match a pattern. Those inside a pcall or a Check.Raises may be meant to fail."""
+        """Of the calls that match a pattern, and are not guarded."""
         source = self.source
-        guards = [guard.end() - 1 for guard in source.find(r"\b(?:x?pcall|Raises)\s*\(")]
         for found in source.find(rf'(?:{call})\s*(?:\(|("\d+"))'):
-            if not any(guard < found.start() < source.end(guard) for guard in guards):
+            if not self.is_guarded(found.start()):
                 yield from [Item(found.start(1), found[1])] if found[1] else source.items(found.end() - 1)[:1]
 
     def literals(self, call: str) -> list[tuple[str, int]]:

@@ -45,6 +45,21 @@ function census.built_in()
   return described, names_in(environment.globals)
 end
 
+--- The names of the built-in classes' methods, and of all else that may follow a colon.
+function census.methods()
+  local methods, others = {}, {}
+  for _, parts in next, class.parts do
+    for name, value in next, parts.members do methods[name] = type(value) == "function" or methods[name] end
+    for name in next, parts.statics do others[name] = true end
+  end
+  for _, library in next, environment.globals do
+    for name, value in next, type(library) == "table" and library or NONE do
+      others[name] = type(value) == "function" or others[name]
+    end
+  end
+  return names_in(methods), names_in(others)
+end
+
 local function note_methods(entry, holder)
   for name, value in next, holder do
     local defined = type(name) == "string" and type(value) == "function" and debug.getinfo(value, "S")

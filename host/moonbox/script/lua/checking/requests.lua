@@ -14,9 +14,11 @@ end
 return {
   syntax = syntax.errors,
   built_in = census.built_in,
+  methods = census.methods,
   census = census.take,
   strays = strays.find,
   hook_meant = slips.hook,
   key_meant = function(key, settings, fields) return slips.key(key, set_of(settings), set_of(fields)) end,
+  class_meant = function(word, names) return spelling.nearest(word, set_of(names), #word < 8 and 1 or 2) end,
   suggest = function(word, names) return spelling.suggest(word, set_of(names)) end,
 }
