@@ -56,7 +56,8 @@ local function vet(owner, specs, key)
   vetted[specs], seen[key] = seen, true
   if type(key) ~= "string" or #key < 3 then return end
   local nearest = spelling.nearest(key, specs, #key < 8 and 1 or 2) or ({ position = "pos", rotation = "angle" })[key]
-  if nearest and (nearest:byte() == key:lower():byte() or key == "rotation") and not sources.uses(key) then
+  nearest = nearest and not sources.uses(key) and require("checking.slips").key(key, specs, NONE) -- seldom loaded
+  if nearest then
     fault.warn(owner.name .. "." .. key, "%s has no setting %s, so it becomes a plain field. Did you mean %s?",
       owner.name, key, nearest)
   end

@@ -1,4 +1,4 @@
--- Only `moonbox check` loads checking/.
+-- The way into checking/, for `moonbox check`.
 local requests = require "requests"
 
 function requests.checking(name, ...)
