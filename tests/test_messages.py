@@ -46,6 +46,8 @@ MISTAKES = [
     ("e:SetSprite(pictur)", ["Did you mean picture?"]),
     ("print(e.x + 1)", ["getters only", "GetPos"]),
     ("e.body:SetVelocity(1, 1)", ["the entity is the body"]),
+    ("love.keyboard.isDown('a')", ["Input.IsDown", "docs/coming-from.md"]),
+    ("love.window.close()", ["docs/coming-from.md"]),
     ("io.open('x')", ["no io"]),
     ("os.execute('x')", ["only os.time"]),
     ("e:SetSprite('boks.png')", ["SetSprite", "Did you mean box.png?"]),
@@ -109,6 +111,21 @@ def test_a_misspelt_prop_is_a_field_and_one_warning_unless_the_field_is_used(gam
     [warning] = capsys.readouterr().err.splitlines()
     assert warning.startswith("scripts/main.lua:1: warning")
     assert warning.endswith("Did you mean restitution?")
+
+
+def test_a_common_word_is_not_taken_for_a_slip(game, capsys):
+    game.scene("A = class('A', Body); A.defaults = { mask = 1, fraction = 2 }; function A:OnRespawn() end; A():Spawn()")
+    game.open()
+    assert capsys.readouterr().err == ""
+
+
+def test_a_slip_that_an_edit_brings_is_warned_of(game, capsys):
+    box = game.open()
+    for slip in ("frcition", "restitusion", "bodytype"):
+        game.scene(f"Body{{ {slip} = 1 }}:Spawn()")
+        assert box.reload().ok
+        box._simulation.ask("prepare_reload")  # as the watcher does
+        assert (capsys.readouterr().err.count(slip), box.errors) == (1, [])
 
 
 @pytest.mark.parametrize(

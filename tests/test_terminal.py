@@ -114,3 +114,12 @@ def test_attach_lets_the_user_choose_and_ctrl_c_stops_only_its_line(game):
     terminal.expect_exact("fromafar")
     assert leave(terminal, ":quit\r") == 0
     assert sandboxes[1].ask("2") == "2"
+
+
+def test_an_empty_repl_in_a_project_says_how_to_load_the_scene_on_a_terminal_only(game):
+    terminal = start(game, "repl")
+    assert terminal.before.count('Sim.LoadScene("scripts/main.lua")') == 1
+    enter(terminal, 'Sim.LoadScene("scripts/main.lua")', "")
+    enter(terminal, "crate.hitpoints + 1", "1001")
+    assert "LoadScene" not in start(game).before
+    assert game.run("repl").stderr == ""

@@ -145,6 +145,8 @@ def _simulation(project: Project, options: Namespace) -> Iterator[Simulation]:
 
 
 def _repl(simulation: Simulation, options: Namespace) -> None:
+    if not (options.scene or options.load) and repl.on_terminal() and (scene := Project(".").scene):
+        to_stderr(f'moonbox: the world is empty. For the scene, type Sim.LoadScene("{scene}") or run moonbox repl .')
     simulation.pace.paused = True
     session = Session(simulation)
     session.start(wait_for_fix=not options.load)

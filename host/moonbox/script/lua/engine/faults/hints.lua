@@ -20,6 +20,12 @@ local WITHHELD = {
   super = "super works inside a function that is assigned to a class: function Class:Method().",
 }
 
+local FOR_LOVE = {
+  keyboard = "Input.IsDown", keypressed = "Input.WasPressed", mouse = "Input.MousePos", audio = "Sound.Play",
+  graphics = "Draw, in an entity's Draw method", draw = "an entity's Draw method", update = "an entity's Think method",
+  load = "the scene's top level", physics = "a class such as Physics_Rectangle", timer = "Timers", math = "math",
+}
+
 local OTHER_LANGUAGES = {
   { "!=", "Lua writes != as ~=." },
   { "&&", "Lua writes && as and." },
@@ -65,7 +71,14 @@ local function add_keys(names, value)
   end
 end
 
-local function for_global(name)
+local function for_love(line)
+  local part = line:match("love%.(%a+)")
+  local instead = FOR_LOVE[part] and (" For love.%s, use %s."):format(part, FOR_LOVE[part]) or ""
+  return ("moonbox has no love.%s Its docs/coming-from.md lists what LÖVE's calls are named here."):format(instead)
+end
+
+local function for_global(name, line)
+  if name == "love" then return for_love(line) end
   if WITHHELD[name] then return WITHHELD[name] end
   local names = surroundings()
   for key in next, environment.globals do names[key] = true end
@@ -115,7 +128,7 @@ end
 -- A nil that came from further left on the line, and made a call fail.
 local function for_stray_nil(line)
   local name = environment.undefined_in(line)
-  if name then return for_global(name) or ("%s is not defined."):format(name) end
+  if name then return for_global(name, line) or ("%s is not defined."):format(name) end
   for field in line:gmatch("self%.([%a_][%w_]*)") do
     if GETTERS[field] or field == "body" then return for_member(field, line) end
   end
@@ -125,7 +138,7 @@ end
 function hints.for_error(message, line)
   local kind, name = message:match("a nil value %((%l+) '([%a_][%w_]*)'%)")
   if message:find("%(local 'self'%)") then return "Call a method with a colon: entity:Method()." end
-  if kind == "global" then return for_global(name) or ("%s is not defined."):format(name) end
+  if kind == "global" then return for_global(name, line) or ("%s is not defined."):format(name) end
   if kind == "method" or kind == "field" then return for_member(name, line, message:find("attempt to call")) end
   if message:find("%f[%w]nil%f[%W]") then return for_stray_nil(line) end
   if message:find("stack overflow") then return "A function calls itself without end." end

@@ -21,6 +21,7 @@ end
 local function check(owner, name, method)
   local meant = FROM_ELSEWHERE[name] or spelling.nearest(name, known, #name < 8 and 0 or 2)
   if not meant or not place_of(method) or sources.uses(name) then return end
+  if not require("checking.slips").hook(name, true) then return end -- seldom loaded
   local _ <close> = fault.blaming(place_of, method)
   fault.warn(owner.name .. ":" .. name, "nothing calls %s:%s. Did you mean %s?", owner.name, name, meant)
 end
