@@ -3,6 +3,7 @@ import re
 import pytest
 
 from conftest import ROOT
+from moonbox import editor
 from moonbox.cli import main
 
 CRATE = 'Crate = class("Crate", Physics_Rectangle)\n'
@@ -310,8 +311,8 @@ def test_calls_that_may_work_raise_no_alarm(check):
     assert check({"entities/Crate.lua": CRATE + crate}) == {}
 
 
-def test_every_method_in_the_reference_raises_no_alarm(check):
-    names = set(re.findall(r"\w:(\w+)\(", (ROOT / "docs/reference.md").read_text(encoding="utf-8")))
+def test_every_method_in_the_editors_hints_raises_no_alarm(check):
+    names = set(re.findall(r"function [\w.]+:(\w+)\(", "".join(editor.files().values())))
     assert len(names) > 100
     assert check({"lib/a.lua": "".join(f"x:{name}()\n" for name in names)}) == {}
 

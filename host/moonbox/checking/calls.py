@@ -45,7 +45,8 @@ class Calls:
         return name in self._known or is_named or name.startswith(self._prefixes) or self._has_proxy
 
     def _fix(self, name: str) -> str:
-        fix: str = self._engine.ask("checking", "suggest", name, self._suggested)[0]
+        alike = [known for known in self._suggested if known[:1].lower() == name[0].lower()]
+        fix: str = self._engine.ask("checking", "suggest", name, alike)[0]
         return fix
 
     def _starts_of_keys(self) -> Iterator[str]:

@@ -42,7 +42,7 @@ end
 function Rocket:Draw()
   if self.burning then self:DrawFlame() end
   local score = ("Stars %d    %.1f s"):format(self.stars, self.time)
-  Draw.Text(score, 1256, 640, { screen = true, align = "right", size = 28 })
+  Draw.Text(score, 1256, 616, { screen = true, align = "right", size = 28 })
   local words = Entities.Count(Star) > 0 and "Up burns, left and right steer" or "You have them all! R starts again"
-  Draw.Text(words, 1256, 604, { screen = true, align = "right" })
+  Draw.Text(words, 1256, 580, { screen = true, align = "right" })
 end
