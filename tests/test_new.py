@@ -7,6 +7,8 @@ import pytest
 from moonbox import Sandbox, editor
 from moonbox.cli import main
 
+LEFT_PANEL, BAR = 210, 37  # pixels; the toolbar and the console are each a bar
+
 
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
@@ -42,6 +44,17 @@ def test_the_game_can_be_won_and_started_again():
         assert won[0]["stars"] == len(stars) > 0
         box.eval("Input.Press('r') Sim.Step(1)")
         assert (box.eval("Entities.Count(Star)"), box.errors) == (len(stars), [])
+
+
+def test_the_game_keeps_clear_of_the_panels(capsys):
+    main(["new", "game"])
+    assert "F2" in capsys.readouterr().out
+    with Sandbox("game") as box:
+        things = box.query("Body", where="body_type ~= 'static'", select=["x", "y"])
+        box.eval("Entities.Named('rocket'):SetVelocity(-900, 0) Sim.Step(120)")
+        for thing in things + box.query("Rocket", select=["x", "y"]):
+            assert thing["x"] > LEFT_PANEL + 20
+            assert BAR + 20 < thing["y"] < 720 - BAR - 20
 
 
 def test_a_folders_other_files_and_editor_settings_stay(capsys):
