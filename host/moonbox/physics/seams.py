@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pymunk
 
-from moonbox.physics.mirror import VELOCITY, Flags, Mirror, X, Y
+from moonbox.physics.mirror import Flags, Mirror, X, Y
 from moonbox.physics.statics import Statics
 
 _BUSY = 50  # screenings, after which a shape is worth watching
@@ -38,14 +38,13 @@ class Seams:
             self._watched.append(shape)
             self._leeway = 0
 
-    def clear_in_step(self, movers: Flags, dt: float) -> set[pymunk.Shape]:
+    def clear_in_step(self, movers: Flags, furthest: float) -> set[pymunk.Shape]:
         """The watched shapes whose seams none of some bodies can reach."""
         if self._statics_version != self._statics.version:
             self._start()
         if not self._watched:
             return self._clear
-        speeds = np.abs(self._mirror.motion).T[VELOCITY]
-        furthest = max(speeds[0].max(), speeds[1].max()) * dt + _NUDGE
+        furthest += _NUDGE
         self._leeway -= furthest
         if self._leeway <= 0 or self._bodies_version != self._version():
             self._look(movers, furthest)

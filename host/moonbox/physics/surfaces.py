@@ -67,12 +67,13 @@ class Surfaces:
                 self._set_all_rules()
         self._classify(shape, traits_of(part))
 
-    def start_step(self, movers: Flags, dt: float) -> None:
+    def start_step(self, movers: Flags, furthest: float) -> None:
+        """No body will move by more than `furthest`."""
         self.sensed = []
         self._carried_before, self._carried = self._carried, set()
         for shape in self._statics.newly_seamed():
             self._classify(shape, Trait(shape.collision_type | _SEAMED))
-        clear = self._seams.clear_in_step(movers, dt)
+        clear = self._seams.clear_in_step(movers, furthest)
         for shape in clear ^ self._unscreened:
             shape.collision_type = shape.collision_type & ~_SEAMED | _SEAMED * (shape not in clear)
         self._unscreened = clear

@@ -4,6 +4,7 @@ pymunk moves a body first and solves its contacts second. So a body whose move w
 set back beforehand, by as much as makes the step end just at the hit, and the solver finds it there at full speed.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
@@ -26,30 +27,40 @@ _FEW = 4  # pairs of parts; for so few, sorting out the near ones costs more tha
 
 
 def step(world: World, bodies: Mapping[int, Body], dt: float) -> None:
-    world.surfaces.start_step(world.census.dynamic, dt)
+    facts = world.mirror.facts
+    moves = _squared_moves(world, dt)
+    world.surfaces.start_step(world.census.dynamic, math.sqrt(moves.max(initial=0)))
+    fast = (moves > facts.stride**2).nonzero()[0] if len(moves) else np.zeros(0, np.intp)
+    is_driven = np.count_nonzero(facts.driven)
+    if not (len(fast) or is_driven):
+        world.step(dt)
+        return
     paths = _Paths(world, bodies, dt)
-    if world.mirror.facts.driven.any():
+    if is_driven:
         paths.stop_at_contacts()
-    _sweep(world, paths, dt)
+    if len(fast):
+        _sweep(world, paths, fast[world.census.bodies[fast] & facts.awake[fast]])
     paths.trip_sensors()
     paths.set_back()
     world.step(dt)
     paths.undo_crossings()
 
 
-def _sweep(world: World, paths: "_Paths", dt: float) -> None:
-    facts, motion, census = world.mirror.facts, world.mirror.motion, world.census
-    if not (world.statics or census.has_bullets):
-        return
-    is_fast = (motion[:, VX] ** 2 + motion[:, VY] ** 2) * dt**2 > facts.stride**2
-    fast = (is_fast & census.bodies & facts.awake).nonzero()[0]
-    if not len(fast):
-        return
+def _squared_moves(world: World, dt: float) -> Floats:
+    """By slot; empty in a world with nothing to sweep against."""
+    motion = world.mirror.motion
+    if not (world.statics or world.census.has_bullets):
+        return np.zeros(0)
+    return (motion[:, VX] ** 2 + motion[:, VY] ** 2) * dt**2
+
+
+def _sweep(world: World, paths: "_Paths", fast: Slots) -> None:
+    facts, census = world.mirror.facts, world.census
     falling = fast[facts.dynamic[fast]]
     sinking = facts.stride[falling] * ~facts.bullet[falling]  # what goes less deep is left to the solver
     for slot in falling[world.statics.may_meet(*paths.boxes(falling, sinking))].tolist():
         paths.stop_at_statics(slot)
-    if census.has_bullets:
+    if census.has_bullets and len(fast):
         paths.stop_bullets((census.bodies & facts.bullet).nonzero()[0], fast)
 
 
