@@ -1,7 +1,7 @@
 """How much memory the whole process takes, as Linux counts it. Each measure has a new process to itself."""
 
+import mmap
 import multiprocessing
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -19,7 +19,7 @@ FLAT = 1.05  # what an allocator's own comings and goings amount to
 
 
 def resident_kilobytes() -> float:
-    return int(STATUS.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1024
+    return int(STATUS.read_text().split()[1]) * mmap.PAGESIZE / 1024
 
 
 def of_an_entity(in_scene: int, in_play: int) -> float:
