@@ -1,6 +1,7 @@
 -- A body as the host builds it: the numbers of physics/specs.py's BodySpec and ShapeSpec.
 local geometry = require "geometry"
 local groups = require "groups"
+local hearing = require "hearing"
 local mass = require "mass"
 local packing = require "packing"
 
@@ -17,7 +18,7 @@ function blueprints.body(body)
   local body_type = body.remote and body.body_type == "dynamic" and "kinematic" or body.body_type
   return string.pack("ddddddddddddd", body.world, TYPES[body_type], weight,
     mass.can_turn(body) and moment or math.huge, centre_x, centre_y, body.gravity_scale, body.drag, body.angular_drag,
-    bit(body.follow_vector), bit(body.bullet), bit(body._hears), bit(body._stays))
+    bit(body.follow_vector), bit(body.bullet), bit(body._hears), bit((body._hears or 0) & hearing.STAYS ~= 0))
 end
 
 function blueprints.shapes(body)

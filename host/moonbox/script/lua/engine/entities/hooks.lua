@@ -63,7 +63,7 @@ function hooks.enlist(record)
   if not alive then return end
   local hears = hearing.of(record, has, all_hear)
   if hears ~= (record._hears or 0) then
-    record._hears, record._stays = hears ~= 0 and hears or nil, hears & hearing.STAYS ~= 0 or nil
+    record._hears = hears ~= 0 and hears or nil
     mirror.changed(record)
   end
 end
