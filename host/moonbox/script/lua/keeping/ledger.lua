@@ -4,6 +4,7 @@ ledger.__index = ledger
 
 local PAGE = 4096 -- entries; a full page is copied to a table of just its size
 local MOST_SHARED = 40 -- keys
+local NO_METATABLE, LAYOUT = {}, {} -- keys in the tree of layouts that no table has
 
 local next, type = next, type
 
@@ -12,24 +13,27 @@ function ledger.new()
   return setmetatable({ pages = {}, open = {}, size = 0, layouts = {} }, ledger)
 end
 
--- Layouts are found in a tree that branches on the metatable and then on each key.
+local function branch_at(tree, key)
+  tree[key] = tree[key] or {}
+  return tree[key]
+end
+
+local function new_layout(meta, keys, count)
+  return table.move(keys, 1, count, 1, { meta = meta })
+end
+
+-- Layouts are found in a tree that branches on the metatable and then on each key. A large table, or one whose keys
+-- are neither names nor a list's, has a layout to itself.
 local function layout_of(self, meta, keys, count)
-  local branch = self.layouts
-  for index = 0, count do
-    local key = index == 0 and (meta or self) or keys[index]
-    if index > 0 and (count > MOST_SHARED or type(key) ~= "string" and key ~= index) then
-      branch = {}
-      break
-    end
-    local further = branch[key]
-    if not further then
-      further = {}
-      branch[key] = further
-    end
-    branch = further
+  if count > MOST_SHARED then return new_layout(meta, keys, count) end
+  local branch = branch_at(self.layouts, meta or NO_METATABLE)
+  for index = 1, count do
+    local key = keys[index]
+    if type(key) ~= "string" and key ~= index then return new_layout(meta, keys, count) end
+    branch = branch[key] or branch_at(branch, key)
   end
-  branch[ledger] = branch[ledger] or table.move(keys, 1, count, 1, { meta = meta })
-  return branch[ledger]
+  branch[LAYOUT] = branch[LAYOUT] or new_layout(meta, keys, count)
+  return branch[LAYOUT]
 end
 
 local function turn_page(self)
