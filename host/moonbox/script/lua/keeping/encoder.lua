@@ -186,7 +186,7 @@ function encoder:record_parts(record)
   local data = object()
   for _, key in ipairs(ordered.keys(record)) do
     local value = record[key]
-    if key:byte() ~= 95 and not IMPLIED[key] then
+    if not records.is_cache(key) and not IMPLIED[key] then
       local piece = record.id and MOTION[key] and math.abs(value) < math.huge and json.digits(value + 0.0)
         or (records.SCRIPT_KEYS[key] and self.value or self.datum)(self, value, { title .. "'s ", key })
       json.add(data, key, piece)

@@ -56,7 +56,7 @@ end
 
 local function fill_record(decode, record, entry)
   for key, piece in next, entry.data do
-    local is_reserved = key:byte() == 95 or rawget(record, key) ~= nil or key == "family"
+    local is_reserved = records.is_cache(key) or rawget(record, key) ~= nil or key == "family"
     if is_reserved then damaged("%s has the key %s", entry.name, key) end
     local spec = record.class and property.all(record.class)[key]
     local is_endless = type(piece) == "table" and piece["$float"] == "inf" and (spec or key == "slots")

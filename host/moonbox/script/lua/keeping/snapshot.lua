@@ -2,6 +2,7 @@
 local class = require "class"
 local environment = require "environment"
 local ledger = require "keeping.ledger"
+local records = require "records"
 local sources = require "sources"
 local state = require "state"
 local world = require "keeping.world"
@@ -9,11 +10,11 @@ local world = require "keeping.world"
 local snapshot = {}
 
 local next, type, getmetatable = next, type, debug.getmetatable
-local records, parts = state.records, class.parts
+local by_object, parts = state.records, class.parts
 
 local is_cache = setmetatable({}, { -- by a record's key
   __index = function(known, key)
-    known[key] = key:byte() == 95
+    known[key] = records.is_cache(key)
     return known[key]
   end,
 })
@@ -67,14 +68,14 @@ local function walk(roots)
   while waiting > 0 do
     local node = pending[waiting]
     waiting = waiting - 1
-    local record = records[node]
+    local record = by_object[node]
     if type(node) == "function" then
       note_function(node)
     elseif parts[node] then
       note_class(node)
     elseif not (record and record.family.is_numbered) then
       visit(record)
-      note_table(node, not record and records[rawget(node, "object")] == node)
+      note_table(node, not record and by_object[rawget(node, "object")] == node)
     end
   end
   return { tables = tables:close(), cells = cells, parents = parents }

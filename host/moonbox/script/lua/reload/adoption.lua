@@ -1,6 +1,7 @@
 -- Takes values of the new trial run into the live engine. Whatever has a live counterpart becomes that; the rest is
 -- moved over as it is, with everything in it that points into the trial pointed at the live world.
 local class = require "class"
+local records = require "records"
 local side = require "reload.side"
 local state = require "state"
 
@@ -39,7 +40,7 @@ local function redirect_table(self, node, kind)
   for key, value in next, node do entries[key] = value end
   for key in next, entries do rawset(node, key, nil) end
   for key, value in next, entries do
-    if not (kind == "record" and key:byte() == 95) then rawset(node, self:take(key), self:take(value)) end
+    if not (kind == "record" and records.is_cache(key)) then rawset(node, self:take(key), self:take(value)) end
   end
   if kind == "record" then node._was_started = entries._started end
   debug.setmetatable(node, self:take(debug.getmetatable(node)))

@@ -60,7 +60,7 @@ local function add_scalars(words, fields)
   for _, key in ipairs(ordered.keys(fields)) do
     local value = rawget(fields, key)
     local is_scalar = type(value) == "number" or type(value) == "string" or type(value) == "boolean"
-    if is_scalar and type(key) == "string" and not UNTELLING[key] and key:byte() ~= 95 then
+    if is_scalar and type(key) == "string" and not UNTELLING[key] and not records.is_cache(key) then
       words[#words + 1] = key .. "=" .. tostring(value)
     end
   end

@@ -62,7 +62,7 @@ end
 local function record_changes(compared, record, twin)
   local changes
   each_key(compared, record, twin, function(key, before, after)
-    if IDENTITY[key] or key:byte() == 95 then return end
+    if IDENTITY[key] or records.is_cache(key) then return end
     if records.SCRIPT_KEYS[key] then
       if not is_changed(compared, before, after) then return end
     elseif not compared:differs(before, after) then

@@ -119,7 +119,7 @@ local function renew_leftovers(compared, adopting)
   for number, world in ipairs(new.require("state").worlds) do
     local live = not compared.olds[world] and state.worlds[number]
     if live then
-      overwrite(adopting, live, world, function(key) return key == "order" or key:byte() == 95 end)
+      overwrite(adopting, live, world, function(key) return key == "order" or records.is_cache(key) end)
       mirror.world_changed(live)
     end
   end

@@ -2,6 +2,7 @@
 local components = require "components"
 local mirror = require "mirror"
 local props = require "props"
+local records = require "records"
 local settings = require "tools.settings"
 local shapes = require "shapes"
 local state = require "state"
@@ -31,7 +32,7 @@ local function copy_shapes(from, to)
   for index, shape in ipairs(to.shapes and own_shapes(from) or NONE) do
     local twin = existing[index] or shapes.add(to, shape.kind)
     for key, value in next, twin.kind == shape.kind and shape or NONE do
-      if key ~= "object" and key ~= "order" and key ~= "owner" and not key:find("^_") then
+      if key ~= "object" and key ~= "order" and key ~= "owner" and not records.is_cache(key) then
         twin[key] = props.copy(value)
       end
     end

@@ -16,6 +16,11 @@ records.families = {} -- by `kind`, which saves use
 --- The keys of a record whose values are a script's own, with an identity. Its other tables are just values.
 records.SCRIPT_KEYS = { given = true, arguments = true, listener = true, system = true, callback = true }
 
+--- Whether a record's key begins with _, and so is one that saves, snapshots and reloads leave out.
+function records.is_cache(key)
+  return type(key) == "string" and key:byte() == 95
+end
+
 --- An entity as messages name it, whatever its class's __tostring does.
 function records.title(record)
   return ("%s #%d%s"):format(record.class.name, record.id, record.name and ' "' .. record.name .. '"' or "")

@@ -8,6 +8,7 @@ local motion = require "motion"
 local ordered = require "ordered"
 local property = require "property"
 local props = require "props"
+local records = require "records"
 local sprites = require "sprites"
 
 local RESERVED = { x = kinds.number, y = kinds.number, slots = kinds.count }
@@ -36,10 +37,6 @@ local function check_keys(values)
   end
 end
 
-local function is_cache(key)
-  return type(key) == "string" and key:sub(1, 1) == "_"
-end
-
 local function remember(before, subject)
   local copy = {}
   for key, value in next, subject do copy[key] = value end
@@ -62,9 +59,9 @@ local EDIT = {
       if not record.removed_at then
         motion.changing(record)
         restore(edit.before, record.object)
-        restore(edit.before, record, is_cache)
+        restore(edit.before, record, records.is_cache)
         if record.shapes then restore(edit.before, record.shapes) end
-        for _, shape in ipairs(record.shapes or {}) do restore(edit.before, shape, is_cache) end
+        for _, shape in ipairs(record.shapes or {}) do restore(edit.before, shape, records.is_cache) end
         mirror.reshaped(record)
         hooks.enlist(record)
       end
@@ -96,10 +93,10 @@ local function apply(record, values)
 end
 
 --- Applies props to the records, and gives how many they were.
-return function(records, values)
+return function(matches, values)
   check_keys(values)
   local checked, may_fail = {}, false
-  for _, record in ipairs(records) do
+  for _, record in ipairs(matches) do
     local own, lent = property.all(record.class), columns.lent_settings(record)
     if not checked[own] then may_fail = check(record.class, own, values) or may_fail end
     if not checked[lent] then may_fail = check(record.class, lent, values) or may_fail end
@@ -108,7 +105,7 @@ return function(records, values)
 
   local edit <close> = setmetatable({ before = {} }, EDIT)
   local count = 0
-  for _, record in ipairs(records) do
+  for _, record in ipairs(matches) do
     if not record.removed_at then
       if may_fail then note(edit, record) end
       apply(record, values)
