@@ -7,7 +7,7 @@ run: .venv/.run
 	@$(BIN)/moonbox
 
 test: .venv/.test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto
 
 # luacheck comes from the system: Debian's lua-check, or luarocks.
 lint: .venv/.lint
@@ -21,7 +21,7 @@ bench: .venv/.run
 	$(BIN)/python benchmarks/run.py
 
 reference: .venv/.run
-	$(BIN)/python -m moonbox.editor.reference docs/reference.md
+	$(BIN)/python -m moonbox.apidoc.reference docs/reference.md
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "moonbox needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from language_server import Editor
 
-from moonbox import editor
+from moonbox import apidoc
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -110,7 +110,7 @@ def make_project(project: Path) -> None:
     shutil.copytree(ROOT / "entities/examples", project / "entities")
     for path in (ROOT / ".ci/ordinary.lua", *ROOT.glob("tests/*_test.lua")):
         shutil.copy(path, project)
-    for name, text in (editor.files() | {"mistakes.lua": MISTAKES}).items():
+    for name, text in (apidoc.files() | {"mistakes.lua": MISTAKES}).items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(text, encoding="utf-8")
 

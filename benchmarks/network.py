@@ -14,8 +14,8 @@ from pathlib import Path
 from websockets.asyncio.client import ClientConnection, connect
 
 from moonbox import Sandbox
+from moonbox.core.clock import TICK
 from moonbox.net import wire
-from moonbox.pace import TICK
 
 PARTIES, TICKS = 8, 600
 SCENE = """

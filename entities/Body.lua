@@ -1,17 +1,17 @@
 --- An entity that the physics moves. A bare Body has mass 1 and no shape.
-local groups = require "engine.groups"
-local kinds = require "engine.kinds"
-local lifecycle = require "engine.lifecycle"
-local mass = require "engine.mass"
-local mirror = require "engine.mirror"
-local motion = require "engine.motion"
-local pushes = require "engine.pushes"
-local records = require "engine.records"
-local shapes = require "engine.shapes"
-local space = require "engine.space"
+local changes = require "engine.entities.changes"
+local forces = require "engine.physics.forces"
+local groups = require "engine.physics.groups"
+local lifecycle = require "engine.entities.lifecycle"
+local mass = require "engine.physics.mass"
+local motion = require "engine.entities.motion"
+local records = require "engine.entities.records"
+local shapes = require "engine.physics.shapes"
+local space = require "engine.physics.space"
+local validators = require "engine.scripting.validators"
 
 local ENTITY = records.ENTITY
-local changing, changed, reshaped = motion.changing, mirror.changed, mirror.reshaped
+local changing, changed, reshaped = motion.changing, changes.changed, changes.reshaped
 
 ---@class Body: Entity
 ---@field shape Shape? its first shape
@@ -62,7 +62,7 @@ shapes.declare_field(Body)
 ---@param y? number
 ---@return self
 ---@overload fun(force: number[], point?: number[])
-Body.ApplyForce = pushes.force
+Body.ApplyForce = forces.force
 
 --- Changes the velocity at once, as a blow at the centre of mass or at a world point would.
 ---@param ix number
@@ -71,12 +71,12 @@ Body.ApplyForce = pushes.force
 ---@param y? number
 ---@return self
 ---@overload fun(impulse: number[], point?: number[])
-Body.ApplyImpulse = pushes.impulse
+Body.ApplyImpulse = forces.impulse
 
 --- Twists for this tick, counter-clockwise.
 ---@param torque number
 ---@return self
-Body.ApplyTorque = pushes.torque
+Body.ApplyTorque = forces.torque
 
 --- How fast its centre of mass moves, in pixels a second.
 ---@return number vx
@@ -107,13 +107,13 @@ function Body:GetContacts()
   return others
 end
 
-local declare = require("engine.property").of(Body, ENTITY)
+local declare = require("engine.entities.property").of(Body, ENTITY)
 
 local function weight(record) return (mass.of(record)) end
 local function moment(record) return (select(2, mass.of(record))) end
 
 declare("body_type", {
-  kind = kinds.choice("dynamic", "static", "kinematic"), default = "dynamic",
+  check = validators.choice("dynamic", "static", "kinematic"), default = "dynamic",
   doc = "Moved by forces, never moved, or moved by its velocity alone.",
   changed = function(record)
     changed(changing(record))
@@ -121,23 +121,23 @@ declare("body_type", {
   end,
 })
 declare("mass", {
-  kind = kinds.positive, get = weight, changed = reshaped, doc = "Overrides what the shapes give.",
+  check = validators.positive, get = weight, changed = reshaped, doc = "Overrides what the shapes give.",
   field = function(record) return record.mass or record.spawned and weight(record) end,
   fix = 'For a body that never moves, use SetBodyType("static").',
 })
 declare("rotinertia", {
-  name = "RotInertia", kind = kinds.positive, get = moment, changed = reshaped, doc = "Overrides what the shapes give.",
+  name = "RotInertia", check = validators.positive, get = moment, changed = reshaped, doc = "Overrides what the shapes give.",
   field = function(record) return record.rotinertia or record.spawned and moment(record) end,
 })
-declare("density", { kind = kinds.positive, default = 1, changed = reshaped, doc = "At 1, a 32×32 square weighs 1." })
+declare("density", { check = validators.positive, default = 1, changed = reshaped, doc = "At 1, a 32×32 square weighs 1." })
 declare("friction", {
-  kind = kinds.amount, default = 0.5, changed = changed, doc = "Two surfaces have the geometric mean of theirs.",
+  check = validators.amount, default = 0.5, changed = changed, doc = "Two surfaces have the geometric mean of theirs.",
 })
 declare("restitution", {
-  kind = kinds.amount, default = 0, changed = changed, doc = "Bounce, from 0 to 1. Two surfaces have the larger.",
+  check = validators.amount, default = 0, changed = changed, doc = "Bounce, from 0 to 1. Two surfaces have the larger.",
 })
 declare("velocity", {
-  kind = kinds.vector, motion = { "vx", "vy" }, doc = "In pixels a second.",
+  check = validators.vector, motion = { "vx", "vy" }, doc = "In pixels a second.",
   get = function(record) return motion.current(record).vx, record.vy end,
   set = function(record, vx, vy)
     motion.set(record, "vx", vx or 0)
@@ -145,7 +145,7 @@ declare("velocity", {
   end,
 })
 declare("angular_velocity", {
-  kind = kinds.number, motion = { "spin" }, doc = "In radians a second.",
+  check = validators.number, motion = { "spin" }, doc = "In radians a second.",
   get = function(record) return motion.current(record).spin end,
   set = function(record, spin) motion.set(record, "spin", spin or 0) end,
 })
@@ -155,13 +155,13 @@ local function stop_turning(record)
   changed(record)
 end
 
-declare("fixed_rotation", { kind = kinds.flag, changed = stop_turning, doc = "No blow or torque turns it." })
-declare("follow_vector", { kind = kinds.flag, changed = stop_turning, doc = "It faces its velocity." })
-declare("gravity_scale", { kind = kinds.number, default = 1, changed = changed, doc = "How much gravity it feels." })
-declare("drag", { kind = kinds.amount, default = 0, changed = changed, doc = "Each tick, v = v × max(0, 1 − k·dt)." })
-declare("angular_drag", { kind = kinds.amount, default = 0, changed = changed, doc = "Drag on its spin." })
-declare("sensor", { kind = kinds.flag, changed = changed, doc = "It notices collisions, and stops nothing." })
-declare("one_way", { kind = kinds.flag, changed = changed, doc = "It is solid from above only." })
-declare("bullet", { kind = kinds.flag, changed = changed, doc = "It passes through no body, however fast." })
-declare("margin", { kind = kinds.amount, default = 0, changed = reshaped, doc = "A weightless skin on every side." })
-declare("group", { kind = kinds.text, default = groups.DEFAULT, changed = changed, doc = "For World:SetCollides." })
+declare("fixed_rotation", { check = validators.flag, changed = stop_turning, doc = "No blow or torque turns it." })
+declare("follow_vector", { check = validators.flag, changed = stop_turning, doc = "It faces its velocity." })
+declare("gravity_scale", { check = validators.number, default = 1, changed = changed, doc = "How much gravity it feels." })
+declare("drag", { check = validators.amount, default = 0, changed = changed, doc = "Each tick, v = v × max(0, 1 − k·dt)." })
+declare("angular_drag", { check = validators.amount, default = 0, changed = changed, doc = "Drag on its spin." })
+declare("sensor", { check = validators.flag, changed = changed, doc = "It notices collisions, and stops nothing." })
+declare("one_way", { check = validators.flag, changed = changed, doc = "It is solid from above only." })
+declare("bullet", { check = validators.flag, changed = changed, doc = "It passes through no body, however fast." })
+declare("margin", { check = validators.amount, default = 0, changed = reshaped, doc = "A weightless skin on every side." })
+declare("group", { check = validators.text, default = groups.DEFAULT, changed = changed, doc = "For World:SetCollides." })

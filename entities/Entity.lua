@@ -1,24 +1,24 @@
 --- Anything in the world: it has an id, a pose and a look, and no physics.
-local components = require "engine.components"
-local engine_class = require "engine.class"
-local fault = require "engine.fault"
-local fields = require "engine.shared_fields"
-local hooks = require "engine.hooks"
-local kinds = require "engine.kinds"
-local lifecycle = require "engine.lifecycle"
-local mirror = require "engine.mirror"
-local motion = require "engine.motion"
-local origin = require "engine.origin"
-local property = require "engine.property"
-local rebuilding = require "engine.rebuilding"
-local records = require "engine.records"
-local sprites = require "engine.sprites"
-local state = require "engine.state"
-local timers = require "engine.timers"
-local worlds = require "engine.worlds"
+local changes = require "engine.entities.changes"
+local components = require "engine.entities.components"
+local engine_class = require "engine.scripting.class"
+local fault = require "engine.core.fault"
+local fields = require "engine.net.shared_fields"
+local hooks = require "engine.entities.hooks"
+local lifecycle = require "engine.entities.lifecycle"
+local motion = require "engine.entities.motion"
+local property = require "engine.entities.property"
+local provenance = require "engine.scripting.provenance"
+local rebuilding = require "engine.entities.rebuilding"
+local records = require "engine.entities.records"
+local sprites = require "engine.render.sprites"
+local state = require "engine.core.state"
+local timers = require "engine.gameplay.timers"
+local validators = require "engine.scripting.validators"
+local worlds = require "engine.physics.worlds"
 
 local ENTITY = records.ENTITY
-local restyled, reshaped = mirror.restyled, mirror.reshaped
+local restyled, reshaped = changes.restyled, changes.reshaped
 
 ---@class Entity
 ---@field world World the world that it is in
@@ -38,7 +38,7 @@ function Entity:__tostring() return records.title(records.of(ENTITY, self, "__to
 --- What `Entities.Get` finds it by.
 ---@return integer id counts up from 1, and is never reused
 function Entity:GetID()
-  origin.read_an_id = true
+  provenance.read_an_id = true
   return records.of(ENTITY, self, "GetID").id
 end
 
@@ -84,9 +84,9 @@ local function set_tag(self, method, tag, present)
   local record = records.writable(ENTITY, self, method)
   if record then
     record.tags = record.tags or {}
-    record.tags[kinds.need(kinds.call_name(self, method), kinds.text, tag)] = present
+    record.tags[validators.need(validators.call_name(self, method), validators.text, tag)] = present
     state.retagged = state.retagged + 1
-    mirror.note(record)
+    changes.note(record)
   end
   return self
 end
@@ -125,7 +125,7 @@ function Entity:GetShared(key) return fields.get(self, key) end
 
 local function change_slots(self, method, change, ...)
   local record = records.writable(ENTITY, self, method)
-  if record then change(kinds.call_name(self, method), record, ...) end
+  if record then change(validators.call_name(self, method), record, ...) end
 end
 
 --- Puts a component in the first free slot.
@@ -169,7 +169,7 @@ function Entity:GetSize() return records.of(ENTITY, self, "GetSize").slots end
 
 local function start_timer(self, method, seconds, callback, repeats)
   records.writable(ENTITY, self, method)
-  return timers.start(kinds.call_name(self, method), seconds, callback, repeats, records.find(ENTITY, self))
+  return timers.start(validators.call_name(self, method), seconds, callback, repeats, records.find(ENTITY, self))
 end
 
 --- A timer that ends with the entity.
@@ -199,29 +199,29 @@ end
 
 local declare = property.of(Entity, ENTITY)
 
-declare("name", { kind = kinds.optional(kinds.text), field = true, doc = "What Entities.Named finds it by." })
+declare("name", { check = validators.optional(validators.text), field = true, doc = "What Entities.Named finds it by." })
 declare("world", {
-  kind = worlds.KIND, default = 1, changed = mirror.changed, fix = "CreateWorld{} adds the next one.",
+  check = worlds.VALIDATOR, default = 1, changed = changes.changed, fix = "CreateWorld{} adds the next one.",
   field = function(record) return Worlds[record.world] end,
   doc = "The number of its world. A spawned entity moves there with its pose and velocity.",
 })
 declare("pos", {
-  kind = kinds.vector, motion = { "x", "y" }, doc = "Its centre.",
+  check = validators.vector, motion = { "x", "y" }, doc = "Its centre.",
   set = function(record, x, y)
     motion.set(record, "x", x)
     motion.set(record, "y", y)
   end,
 })
 declare("angle", {
-  kind = kinds.number, motion = { "angle" }, doc = "How far it is turned, in radians, counter-clockwise.",
+  check = validators.number, motion = { "angle" }, doc = "How far it is turned, in radians, counter-clockwise.",
   set = function(record, angle) motion.set(record, "angle", angle) end,
 })
 declare("scale", {
-  kind = kinds.size, default = 1, field = true, changed = reshaped, fix = "To mirror a sprite, use SetFlipX(true).",
+  check = validators.size, default = 1, field = true, changed = reshaped, fix = "To mirror a sprite, use SetFlipX(true).",
   doc = "The scale of its sprite, and so of any size that comes from the sprite.",
 })
 declare("sprite", {
-  kind = kinds.optional(sprites.KIND), field = true, doc = "A sprite, or the path of one.",
+  check = validators.optional(sprites.VALIDATOR), field = true, doc = "A sprite, or the path of one.",
   resolve = find_sprite,
   set = function(record, sprite)
     sprite = find_sprite(record, sprite)
@@ -230,21 +230,21 @@ declare("sprite", {
   end,
 })
 declare("sprite_fit", {
-  kind = kinds.choice("shape", "native"), default = "shape", changed = restyled,
+  check = validators.choice("shape", "native"), default = "shape", changed = restyled,
   doc = "Whether the sprite is stretched over the shapes, or has its own size × scale.",
 })
-declare("flip_x", { kind = kinds.flag, changed = restyled, doc = "Mirrors the sprite." })
+declare("flip_x", { check = validators.flag, changed = restyled, doc = "Mirrors the sprite." })
 declare("color", {
-  kind = kinds.color, default = { 255, 255, 255 }, doc = "The colour of its shapes, or the tint of its sprite.",
+  check = validators.color, default = { 255, 255, 255 }, doc = "The colour of its shapes, or the tint of its sprite.",
   get = function(record) return record.color[1], record.color[2], record.color[3], record.alpha end,
   set = function(record, r, g, b, a)
     record.color, record.alpha = r and { r, g, b }, a or rawget(record, "alpha")
     restyled(record)
   end,
 })
-declare("alpha", { kind = kinds.channel, default = 255, changed = restyled, doc = "Opacity, from 0 to 255." })
-declare("layer", { kind = kinds.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front." })
-declare("visible", { kind = kinds.flag, default = true, changed = restyled, doc = "An unseen body still collides." })
+declare("alpha", { check = validators.channel, default = 255, changed = restyled, doc = "Opacity, from 0 to 255." })
+declare("layer", { check = validators.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front." })
+declare("visible", { check = validators.flag, default = true, changed = restyled, doc = "An unseen body still collides." })
 
 property.warn_of_assigning(Entity, "x", "SetPos")
 property.warn_of_assigning(Entity, "y", "SetPos")

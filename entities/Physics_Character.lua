@@ -1,8 +1,8 @@
 --- An upright box that walks and jumps. It climbs slopes and low steps, stands still on them, and rides platforms.
-local kinds = require "engine.kinds"
-local lifecycle = require "engine.lifecycle"
-local records = require "engine.records"
-local walkers = require "engine.walkers"
+local character = require "engine.gameplay.character"
+local lifecycle = require "engine.entities.lifecycle"
+local records = require "engine.entities.records"
+local validators = require "engine.scripting.validators"
 
 local ENTITY = records.ENTITY
 
@@ -11,16 +11,16 @@ Physics_Character = class("Physics_Character", Physics_Rectangle)
 
 Physics_Character.defaults = { fixed_rotation = true, friction = 0 }
 
-lifecycle.equip(Physics_Character, walkers.of, "again on Rebuild")
+lifecycle.equip(Physics_Character, character.of, "again on Rebuild")
 
 local function walker_to_change(self, method)
   local body = records.writable(ENTITY, self, method)
-  return body and walkers.of(body)
+  return body and character.of(body)
 end
 
 local function ground_of(self, method)
-  local walker = walkers.of(records.of(ENTITY, self, method))
-  return walker and walkers.ground(walker)
+  local walker = character.of(records.of(ENTITY, self, method))
+  return walker and character.ground(walker)
 end
 
 --- Walks, or steers in the air, for this tick. Without it, a character stops on the ground and coasts in the air.
@@ -28,7 +28,7 @@ end
 ---@return self
 function Physics_Character:Move(direction)
   local walker = walker_to_change(self, "Move")
-  kinds.need(kinds.call_name(self, "Move"), kinds.number, direction)
+  validators.need(validators.call_name(self, "Move"), validators.number, direction)
   if walker then walker.move = math.min(math.max(direction, -1), 1) end
   return self
 end
@@ -37,7 +37,7 @@ end
 ---@return boolean jumped false in the air
 function Physics_Character:Jump()
   local walker = walker_to_change(self, "Jump")
-  return walker ~= nil and walkers.jump(walker)
+  return walker ~= nil and character.jump(walker)
 end
 
 --- Whether it stands on something.
@@ -51,15 +51,15 @@ function Physics_Character:GetGround()
   return ground and ground.other.object
 end
 
-local declare = require("engine.property").of(Physics_Character, ENTITY)
+local declare = require("engine.entities.property").of(Physics_Character, ENTITY)
 
-local function setting(key, default, doc, kind)
-  declare(key, { kind = kind or kinds.amount, default = default, doc = doc, field = true })
+local function setting(key, default, doc, check)
+  declare(key, { check = check or validators.amount, default = default, doc = doc, field = true })
 end
 
 setting("walk_speed", 240, "In pixels a second, along the ground.")
 setting("jump_speed", 520, "In pixels a second, upward.")
 setting("walk_acceleration", 3000, "How hard it starts, stops and pushes, in pixels a second, each second.")
 setting("air_acceleration", 1500, "How hard it steers in the air, in pixels a second, each second.")
-setting("max_slope", math.rad(50), "The steepest ground it stands on.", kinds.range("an angle in radians", 0, 1.57))
+setting("max_slope", math.rad(50), "The steepest ground it stands on.", validators.range("an angle in radians", 0, 1.57))
 setting("step_height", 8, "The highest step that it walks up.")

@@ -1,13 +1,13 @@
 --- A body with a layout of shapes: SetShapes{ { box = {...} }, { circle = {...} }, { polygon = {...} } }.
-local records = require "engine.records"
-local shapes = require "engine.shapes"
+local records = require "engine.entities.records"
+local shapes = require "engine.physics.shapes"
 
 ---@class Physics_Compound: Body
 Physics_Compound = class("Physics_Compound", Body)
 
-local declare = require("engine.property").of(Physics_Compound, records.ENTITY)
+local declare = require("engine.entities.property").of(Physics_Compound, records.ENTITY)
 
 declare("shapes", {
-  kind = shapes.LAYOUT, get = shapes.list, set = shapes.lay_out,
+  check = shapes.LAYOUT, get = shapes.list, set = shapes.lay_out,
   doc = "Replaces the last layout. Each item names a kind of shape, and gives its keys.",
 })

@@ -1,5 +1,5 @@
 --- Someone's character: a hitbox and a sprite, and no components.
-local players = require "engine.players"
+local players = require "engine.net.players"
 
 ---@class Player: Physics_Character
 Player = class("Player", Physics_Character)

@@ -2,7 +2,7 @@
 ---@class PlayerClient: Player
 PlayerClient = class("PlayerClient", Player)
 
-require("engine.lifecycle").equip(PlayerClient, function(record)
+require("engine.entities.lifecycle").equip(PlayerClient, function(record)
   for _, Part in ipairs { PlayerStatComponent, InventoryComponent, PlayerItemComponent } do
     if not record.object:GetComponent(Part) then record.object:AddComponent(Part()) end
   end

@@ -9,15 +9,15 @@ import pexpect
 import pytest
 from hypothesis import settings
 
-from display import gl, xvfb  # noqa: F401
 from moonbox import Sandbox
+from support.display import gl, xvfb  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
 MOONBOX = [sys.executable, "-m", "moonbox"]
-PRELUDE = (Path(__file__).parent / "prelude.lua").read_text(encoding="utf-8")
+PRELUDE = (Path(__file__).parent / "support" / "prelude.lua").read_text(encoding="utf-8")
 
 
 def wait_until(condition, seconds=30):

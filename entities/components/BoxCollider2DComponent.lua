@@ -1,6 +1,6 @@
 --- A box on its entity's body. It also has `offset`, `density`, `friction` and `restitution`.
-local colliders = require "engine.colliders"
-local kinds = require "engine.kinds"
+local colliders = require "engine.physics.colliders"
+local validators = require "engine.scripting.validators"
 
 ---@class BoxCollider2DComponent: Component
 ---@field shape BoxShape? its shape, while it is on an entity
@@ -8,10 +8,10 @@ BoxCollider2DComponent = class("BoxCollider2DComponent", Component)
 
 local HALF_SIZES = {
   needs = "two positive numbers",
-  type = kinds.vector.type,
+  type = validators.vector.type,
   parse = function(...)
-    local x, y = kinds.vector.parse(...)
-    if kinds.size.parse(x) and kinds.size.parse(y) then return x, y end
+    local x, y = validators.vector.parse(...)
+    if validators.size.parse(x) and validators.size.parse(y) then return x, y end
   end,
 }
 

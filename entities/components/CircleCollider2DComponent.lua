@@ -1,6 +1,6 @@
 --- A circle on its entity's body. It also has `offset`, `density`, `friction` and `restitution`.
-local colliders = require "engine.colliders"
-local kinds = require "engine.kinds"
+local colliders = require "engine.physics.colliders"
+local validators = require "engine.scripting.validators"
 
 ---@class CircleCollider2DComponent: Component
 ---@field shape CircleShape? its shape, while it is on an entity
@@ -12,4 +12,4 @@ local declare = colliders.define(CircleCollider2DComponent, "circle", function(s
   shape.radius = radius(collider)
 end)
 
-declare("radius", { kind = kinds.size, get = radius, doc = "16 unless set." })
+declare("radius", { check = validators.size, get = radius, doc = "16 unless set." })

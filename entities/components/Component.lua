@@ -1,9 +1,9 @@
 --- A part of an entity. Subclass it for your own: it has `self.entity`, `defaults` and all of an entity's hooks.
-local components = require "engine.components"
-local engine_class = require "engine.class"
-local fault = require "engine.fault"
-local hooks = require "engine.hooks"
-local records = require "engine.records"
+local components = require "engine.entities.components"
+local engine_class = require "engine.scripting.class"
+local fault = require "engine.core.fault"
+local hooks = require "engine.entities.hooks"
+local records = require "engine.entities.records"
 
 ---@class Component
 ---@field entity Entity? the entity that it is on

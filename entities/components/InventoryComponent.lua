@@ -1,8 +1,8 @@
 --- Counts of named items, in a limited number of stacks.
 --- A change sends the entity "InventoryChanged", with `item`, `count` and `old`.
-local components = require "engine.components"
-local fault = require "engine.fault"
-local kinds = require "engine.kinds"
+local components = require "engine.entities.components"
+local fault = require "engine.core.fault"
+local validators = require "engine.scripting.validators"
 
 ---@class InventoryComponent: Component
 ---@field stack_sizes table<string, integer> for the items that stack otherwise
@@ -15,21 +15,21 @@ local function whole(low, high)
   return {
     needs = ("a whole number from %d to %d"):format(low, high),
     type = "integer",
-    parse = function(value) return kinds.range("", low, high).parse(kinds.count.parse(value)) end,
+    parse = function(value) return validators.range("", low, high).parse(validators.count.parse(value)) end,
   }
 end
 
 local CAPACITY, STACK_SIZE = whole(0, 100000), whole(1, 1000000000)
 
-local declare = require("engine.property").of(InventoryComponent, components.COMPONENT)
+local declare = require("engine.entities.property").of(InventoryComponent, components.COMPONENT)
 
 declare("capacity", {
-  kind = CAPACITY, default = 10, field = true, doc = "How many stacks it holds. Lowering it throws nothing away.",
+  check = CAPACITY, default = 10, field = true, doc = "How many stacks it holds. Lowering it throws nothing away.",
 })
-declare("stack_size", { kind = STACK_SIZE, default = 99, field = true, doc = "How many of an item make a stack." })
+declare("stack_size", { check = STACK_SIZE, default = 99, field = true, doc = "How many of an item make a stack." })
 
 local function size_of(self, item)
-  return kinds.need(("The stack size of %s"):format(fault.show(item)), STACK_SIZE,
+  return validators.need(("The stack size of %s"):format(fault.show(item)), STACK_SIZE,
     self.stack_sizes[item] or self.stack_size)
 end
 
@@ -49,7 +49,7 @@ end
 
 local function need(self, method, item, count)
   local call = components.call_name(self, method)
-  return kinds.need(call, kinds.text, item), kinds.need(call, kinds.count, count == nil and 1 or count)
+  return validators.need(call, validators.text, item), validators.need(call, validators.count, count == nil and 1 or count)
 end
 
 --- How many of an item it holds.

@@ -1,10 +1,10 @@
 --- Moves an entity that has no body. In each tick: drag, then facing, then position. It feels no gravity.
-local components = require "engine.components"
-local fault = require "engine.fault"
-local gliders = require "engine.gliders"
-local kinds = require "engine.kinds"
-local motion = require "engine.motion"
-local records = require "engine.records"
+local components = require "engine.entities.components"
+local fault = require "engine.core.fault"
+local motion = require "engine.entities.motion"
+local physics_component = require "engine.gameplay.physics_component"
+local records = require "engine.entities.records"
+local validators = require "engine.scripting.validators"
 
 local COMPONENT = components.COMPONENT
 
@@ -20,8 +20,8 @@ components.behave(PhysicsComponent, {
     fault.raise("A PhysicsComponent moves a plain Entity, and %s has a body. Use the body's own SetVelocity, SetDrag "
       .. "and SetFollowVector.", tostring(entity.object))
   end,
-  link = function(glider) gliders.active:set(glider, true) end,
-  unlink = function(glider) gliders.active:set(glider, false) end,
+  link = function(glider) physics_component.active:set(glider, true) end,
+  unlink = function(glider) physics_component.active:set(glider, false) end,
   detach = function(glider)
     local entity = motion.changing(glider.owner)
     if not entity.shapes then entity.vx, entity.vy = 0.0, 0.0 end
@@ -29,7 +29,7 @@ components.behave(PhysicsComponent, {
 })
 
 local function push(self, method, ...)
-  return records.writable(COMPONENT, self, method), kinds.need(kinds.call_name(self, method), kinds.vector, ...)
+  return records.writable(COMPONENT, self, method), validators.need(validators.call_name(self, method), validators.vector, ...)
 end
 
 --- Pushes for this tick.
@@ -50,24 +50,24 @@ end
 ---@return self
 function PhysicsComponent:ApplyImpulse(...)
   local glider, ix, iy = push(self, "ApplyImpulse", ...)
-  if glider then gliders.kick(glider, ix, iy) end
+  if glider then physics_component.kick(glider, ix, iy) end
   return self
 end
 
-local declare = require("engine.property").of(PhysicsComponent, COMPONENT)
+local declare = require("engine.entities.property").of(PhysicsComponent, COMPONENT)
 
 local function stored(key, default)
   return function(glider, value) glider[key] = value or default end
 end
 
 declare("velocity", {
-  kind = kinds.vector, doc = "In pixels a second.",
+  check = validators.vector, doc = "In pixels a second.",
   get = function(glider) return glider.vx, glider.vy end,
   set = function(glider, vx, vy) glider.vx, glider.vy = vx or 0.0, vy or 0.0 end,
   field = function(glider) return { glider.vx, glider.vy } end,
 })
-declare("mass", { kind = kinds.positive, set = stored("mass", 1), field = true, doc = "What a push is divided by." })
+declare("mass", { check = validators.positive, set = stored("mass", 1), field = true, doc = "What a push is divided by." })
 declare("drag", {
-  kind = kinds.amount, set = stored("drag", 0), field = true, doc = "In each tick, v = v × max(0, 1 − drag × dt).",
+  check = validators.amount, set = stored("drag", 0), field = true, doc = "In each tick, v = v × max(0, 1 − drag × dt).",
 })
-declare("follow_vector", { kind = kinds.flag, field = true, doc = "Turns the entity to face its velocity." })
+declare("follow_vector", { check = validators.flag, field = true, doc = "Turns the entity to face its velocity." })

@@ -1,8 +1,8 @@
 --- The item in an entity's hand. If the entity has an InventoryComponent, it holds only what is in there.
 --- Using the item sends the entity "ItemUsed", with `item`.
-local components = require "engine.components"
-local kinds = require "engine.kinds"
-local options = require "engine.options"
+local components = require "engine.entities.components"
+local options = require "engine.scripting.options"
+local validators = require "engine.scripting.validators"
 
 --- What an item in a hand does.
 ---@class ItemUse
@@ -18,8 +18,8 @@ PlayerItemComponent.defaults = { items = {}, ready_at = 0 }
 
 local USE = {
   use = { needs = "a function", parse = function(value) return type(value) == "function" or nil end },
-  cooldown = kinds.amount,
-  consumed = kinds.flag,
+  cooldown = validators.amount,
+  consumed = validators.flag,
 }
 
 local function inventory_of(self)
@@ -38,7 +38,7 @@ end
 function PlayerItemComponent:Define(item, how)
   local call = components.call_name(self, "Define")
   options.check(call, USE, how)
-  self.items[kinds.need(call, kinds.text, item)] = how
+  self.items[validators.need(call, validators.text, item)] = how
   return self
 end
 
@@ -46,7 +46,7 @@ end
 ---@param item string? nil empties the hand
 ---@return boolean held false, with no change, if the inventory lacks the item
 function PlayerItemComponent:Hold(item)
-  item = kinds.need(components.call_name(self, "Hold"), kinds.optional(kinds.text), item)
+  item = validators.need(components.call_name(self, "Hold"), validators.optional(validators.text), item)
   if item and not is_at_hand(self, item) then return false end
   self.item = item or nil
   return true

@@ -1,9 +1,9 @@
 --- Named numbers within limits. A change sends the entity "StatChanged", with `stat`, `value` and `old`.
-local components = require "engine.components"
-local fault = require "engine.fault"
-local kinds = require "engine.kinds"
-local options = require "engine.options"
-local spelling = require "engine.spelling"
+local components = require "engine.entities.components"
+local fault = require "engine.core.fault"
+local options = require "engine.scripting.options"
+local spelling = require "engine.core.spelling"
+local validators = require "engine.scripting.validators"
 
 ---@class PlayerStatComponent: Component
 ---@field stats table<string, { value: number?, min: number?, max: number? }> as `Define` takes them
@@ -11,8 +11,8 @@ PlayerStatComponent = class("PlayerStatComponent", Component)
 
 PlayerStatComponent.defaults = { stats = { health = { max = 100 } } }
 
-local BOUND = { needs = "a number", parse = kinds.range("", -math.huge, math.huge).parse }
-local STAT = { value = kinds.number, min = BOUND, max = BOUND }
+local BOUND = { needs = "a number", parse = validators.range("", -math.huge, math.huge).parse }
+local STAT = { value = validators.number, min = BOUND, max = BOUND }
 
 local function limits(stat)
   return stat.min or 0, stat.max or math.huge
@@ -35,7 +35,7 @@ end
 
 local function find(self, method, name)
   local call = components.call_name(self, method)
-  local stat = self.stats[kinds.need(call, kinds.text, name)] or fault.raise("%s knows no stat %s.%s", call,
+  local stat = self.stats[validators.need(call, validators.text, name)] or fault.raise("%s knows no stat %s.%s", call,
     fault.show(name), spelling.nearest(name, self.stats) and spelling.suggest(name, self.stats) or " Define it first.")
   check(call, stat)
   return stat
@@ -54,7 +54,7 @@ end
 ---@return self
 function PlayerStatComponent:Define(name, stat)
   local call = components.call_name(self, "Define")
-  kinds.need(call, kinds.text, name)
+  validators.need(call, validators.text, name)
   stat = stat or {}
   check(call, stat)
   replace(self, name, { value = stat.value, min = stat.min, max = stat.max })
@@ -92,7 +92,7 @@ end
 ---@return self
 function PlayerStatComponent:Set(name, value)
   local stat = find(self, "Set", name)
-  return change(self, name, stat, kinds.need(components.call_name(self, "Set"), kinds.number, value))
+  return change(self, name, stat, validators.need(components.call_name(self, "Set"), validators.number, value))
 end
 
 --- Changes a stat by an amount, within its limits.
@@ -101,7 +101,7 @@ end
 ---@return self
 function PlayerStatComponent:Add(name, amount)
   local stat = find(self, "Add", name)
-  return change(self, name, stat, value_of(stat) + kinds.need(components.call_name(self, "Add"), kinds.number, amount))
+  return change(self, name, stat, value_of(stat) + validators.need(components.call_name(self, "Add"), validators.number, amount))
 end
 
 --- Moves the limits, and the value with them if it must.

@@ -1,7 +1,7 @@
 --- A polygon on its entity's body, convex or concave. It also has `offset`, `density`, `friction` and `restitution`.
-local colliders = require "engine.colliders"
-local geometry = require "engine.geometry"
-local points = require "engine.points"
+local colliders = require "engine.physics.colliders"
+local geometry = require "engine.physics.geometry"
+local points = require "engine.physics.points"
 
 ---@class PolygonCollider2DComponent: Component
 ---@field shape PolygonShape? its shape, while it is on an entity
@@ -12,6 +12,6 @@ local declare = colliders.define(PolygonCollider2DComponent, "polygon", function
 end)
 
 declare("points", {
-  kind = points.POLYGON, doc = "From its entity's position, in either winding. A 32×32 square unless set.",
+  check = points.POLYGON, doc = "From its entity's position, in either winding. A 32×32 square unless set.",
   get = function(collider) return points.paired(geometry.corners(collider)) end,
 })

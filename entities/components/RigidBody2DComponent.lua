@@ -1,14 +1,14 @@
 --- Gives a plain Entity a body. Body's settings and methods then work on this component and on the entity.
-local collisions = require "engine.collisions"
-local components = require "engine.components"
-local engine_class = require "engine.class"
-local environment = require "engine.environment"
-local fault = require "engine.fault"
-local mirror = require "engine.mirror"
-local motion = require "engine.motion"
-local property = require "engine.property"
-local records = require "engine.records"
-local shapes = require "engine.shapes"
+local changes = require "engine.entities.changes"
+local components = require "engine.entities.components"
+local engine_class = require "engine.scripting.class"
+local environment = require "engine.scripting.environment"
+local fault = require "engine.core.fault"
+local lifecycle = require "engine.entities.lifecycle"
+local motion = require "engine.entities.motion"
+local property = require "engine.entities.property"
+local records = require "engine.entities.records"
+local shapes = require "engine.physics.shapes"
 
 ---@class RigidBody2DComponent: Component
 RigidBody2DComponent = class("RigidBody2DComponent", Component)
@@ -45,7 +45,7 @@ for _, spec in ipairs(specs) do
   local get = getter(spec)
   local field = spec.key ~= "velocity" or function(component) return { get(component) } end
   declare(spec.key, {
-    name = spec.name, kind = spec.kind, doc = spec.doc, fix = spec.fix, get = get, set = setter(spec), field = field,
+    name = spec.name, check = spec.check, doc = spec.doc, fix = spec.fix, get = get, set = setter(spec), field = field,
   })
 end
 
@@ -102,13 +102,13 @@ local function detach(component)
     if rawget(entity, spec.key) ~= nil then waiting[spec.key], entity[spec.key] = { entity[spec.key] }, nil end
   end
   while entity.shapes[1] do shapes.remove(entity.shapes[1]) end
-  mirror.reshaped(entity)
+  changes.reshaped(entity)
   component.waiting, component.is_body = waiting, nil
   entity.shapes, entity.vx, entity.vy, entity.spin = nil, 0.0, 0.0, 0.0
-  collisions.leave(entity)
+  lifecycle.leave(entity)
 end
 
 components.behave(RigidBody2DComponent, {
   check = check, check_removal = check_removal, attach = attach, detach = detach,
-  link = function(component) mirror.reshaped(component.owner) end,
+  link = function(component) changes.reshaped(component.owner) end,
 })

@@ -2,7 +2,7 @@
 ---@class DistanceJoint: Joint
 DistanceJoint = class("DistanceJoint", Joint)
 
-require("engine.joint_settings").define(DistanceJoint, {
+require("engine.physics.joint_settings").define(DistanceJoint, {
   kind = "distance", spans = true,
   settings = { "anchor", "other_anchor", "length", "limits" },
 })

@@ -2,7 +2,7 @@
 ---@class GearJoint: Joint
 GearJoint = class("GearJoint", Joint)
 
-require("engine.joint_settings").define(GearJoint, {
+require("engine.physics.joint_settings").define(GearJoint, {
   kind = "gear", spans = true,
   settings = { "ratio" },
 })

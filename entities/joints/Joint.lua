@@ -1,8 +1,9 @@
 --- What all joints have: `other`, `max_force`, `break_force`, `collide` and `visible`. It goes with either body.
-local components = require "engine.components"
-local fault = require "engine.fault"
-local joints = require "engine.joints"
-local records = require "engine.records"
+local components = require "engine.entities.components"
+local fault = require "engine.core.fault"
+local joints = require "engine.physics.joints"
+local records = require "engine.entities.records"
+local sync = require "engine.physics.sync"
 
 ---@class Joint: Component
 ---@field other Entity? what it holds its entity to; nil is the world
@@ -16,4 +17,7 @@ components.behave(Joint, {
 
 --- What it bore in the last step, which is what `break_force` limits. For a motor or a gear, a torque.
 ---@return number
-function Joint:GetForce() return joints.force(records.of(components.COMPONENT, self, "GetForce")) end
+function Joint:GetForce()
+  sync.flush()
+  return joints.force(records.of(components.COMPONENT, self, "GetForce"))
+end

@@ -2,7 +2,7 @@
 ---@class MotorJoint: Joint
 MotorJoint = class("MotorJoint", Joint)
 
-require("engine.joint_settings").define(MotorJoint, {
+require("engine.physics.joint_settings").define(MotorJoint, {
   kind = "motor",
   settings = { "rate" },
 })

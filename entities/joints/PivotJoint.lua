@@ -2,7 +2,7 @@
 ---@class PivotJoint: Joint
 PivotJoint = class("PivotJoint", Joint)
 
-require("engine.joint_settings").define(PivotJoint, {
+require("engine.physics.joint_settings").define(PivotJoint, {
   kind = "pivot",
   settings = { "anchor", "other_anchor", "limits", "rate", "stiffness", "damping" },
 })

@@ -2,7 +2,7 @@
 ---@class RopeJoint: Joint
 RopeJoint = class("RopeJoint", Joint)
 
-require("engine.joint_settings").define(RopeJoint, {
+require("engine.physics.joint_settings").define(RopeJoint, {
   kind = "rope", spans = true,
   settings = { "anchor", "other_anchor", "length" },
 })

@@ -2,7 +2,7 @@
 ---@class SliderJoint: Joint
 SliderJoint = class("SliderJoint", Joint)
 
-require("engine.joint_settings").define(SliderJoint, {
+require("engine.physics.joint_settings").define(SliderJoint, {
   kind = "slider", axis = { 1.0, 0.0 },
   settings = { "anchor", "other_anchor", "axis", "limits", "rate", "stiffness", "damping" },
 })

@@ -2,7 +2,7 @@
 ---@class SpringJoint: Joint
 SpringJoint = class("SpringJoint", Joint)
 
-require("engine.joint_settings").define(SpringJoint, {
+require("engine.physics.joint_settings").define(SpringJoint, {
   kind = "spring", spans = true, frequency = 1.5, damping_ratio = 0,
   settings = { "anchor", "other_anchor", "length", "stiffness", "damping", "limits" },
 })

@@ -2,7 +2,7 @@
 ---@class WeldJoint: Joint
 WeldJoint = class("WeldJoint", Joint)
 
-require("engine.joint_settings").define(WeldJoint, {
+require("engine.physics.joint_settings").define(WeldJoint, {
   kind = "weld",
   settings = { "anchor", "other_anchor", "stiffness", "damping" },
 })

@@ -1,3 +1,3 @@
-from moonbox.cli import main
+from moonbox.cli.main import main
 
 raise SystemExit(main())

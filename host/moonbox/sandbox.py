@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from moonbox.errors import ScriptError
-from moonbox.limits import Limits
-from moonbox.project import Project
-from moonbox.report import Report
-from moonbox.simulation import Simulation
+from moonbox.core.errors import ScriptError
+from moonbox.core.limits import Limits
+from moonbox.core.report import Report
+from moonbox.project.paths import Project
+from moonbox.sim.simulation import Simulation
 
 
 def _simulate(project: Project, seed: int, args: Mapping[str, object] | None, memory: int, entities: int) -> Simulation:
@@ -119,7 +119,9 @@ class Sandbox:
         """
         columns = None if select is None else [select] if isinstance(select, str) else list(select)
         direction = "desc" if descending else "asc"
-        return list(self._simulation.ask("query", class_name, where, order_by, direction, limit, columns)[0])
+        return list(
+            self._simulation.ask("query.request.query", class_name, where, order_by, direction, limit, columns)[0]
+        )
 
     def reload(self) -> Report:
         """Looks for changed files now, and applies them all or none. The report has `ok`, `errors` and `changed`."""
@@ -139,9 +141,9 @@ class Sandbox:
 
     def screenshot(self, path: str | os.PathLike[str]) -> None:
         """Saves a 1280×720 picture of the world. It needs GL, but no display."""
-        from moonbox import view
+        from moonbox import render
 
-        view.save_picture(view.render(self._simulation.frame()), path)
+        render.save_picture(render.render(self._simulation.frame()), path)
 
     def close(self) -> None:
         if self._running:

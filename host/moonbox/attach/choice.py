@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moonbox import repl
-from moonbox.attach import cards
-from moonbox.attach.cards import Card
-from moonbox.errors import Refusal
-from moonbox.project import Project
+from moonbox.attach import discovery
+from moonbox.attach.discovery import Card
+from moonbox.core.errors import Refusal
+from moonbox.project.paths import Project
 from moonbox.repl.screen import Screen
 from moonbox.repl.tables import show_table
-from moonbox.simulation import to_stderr
+from moonbox.sim.simulation import to_stderr
 
 
 def choose(target: str | None, pid: int | None) -> Card:
     """`target` is a scene or a folder of the project; None for this folder. Raises Refusal or OSError."""
-    running = cards.running()
+    running = discovery.running()
     if pid is not None:
         found = [card for card in running if card.pid == pid]
         missing = f"no sandbox with pid {pid} is running."

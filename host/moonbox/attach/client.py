@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from moonbox.attach import wire
-from moonbox.attach.cards import Card
-from moonbox.errors import Refusal
+from moonbox.attach.discovery import Card
+from moonbox.core.errors import Refusal
 from moonbox.repl.link import Gone, Reply
 from moonbox.repl.output import Writer
 from moonbox.repl.screen import Screen
-from moonbox.simulation import to_stderr, to_stdout
+from moonbox.sim.simulation import to_stderr, to_stdout
 
 T = TypeVar("T")
 

@@ -11,14 +11,14 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from moonbox.attach import cards, wire
+from moonbox.attach import discovery, wire
 from moonbox.attach.outbox import Outbox
-from moonbox.errors import Refusal
+from moonbox.core.errors import Refusal
 from moonbox.repl.console import Console
 from moonbox.repl.link import Reply
 from moonbox.repl.output import redirected
 from moonbox.repl.screen import Screen
-from moonbox.session import Session
+from moonbox.sim.session import Session
 
 _MOST_CLIENTS = 64
 _MOST_UNANSWERED = 4  # requests of one client; it is not read from while it has more
@@ -33,7 +33,7 @@ def serving(session: Session) -> Iterator[None]:
     simulation = session.simulation
     with contextlib.ExitStack() as stack:
         try:
-            server = _Server(session, *stack.enter_context(cards.listening(simulation.project)))
+            server = _Server(session, *stack.enter_context(discovery.listening(simulation.project)))
         except (OSError, Refusal) as error:
             simulation.on_message(f"moonbox: attach will not find this sandbox: {error}")
         else:
@@ -43,7 +43,7 @@ def serving(session: Session) -> Iterator[None]:
 
 
 class _Server:
-    def __init__(self, session: Session, listener: socket.socket, card: cards.Card) -> None:
+    def __init__(self, session: Session, listener: socket.socket, card: discovery.Card) -> None:
         self._session = session
         self._listener = listener
         self._card = card

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from moonbox.net.wire import printable
-from moonbox.project import Project
+from moonbox.project.paths import Project
 
 
 def digests(project: Project) -> dict[str, str]:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from moonbox.errors import ScriptError
+from moonbox.core.clock import TICK
+from moonbox.core.errors import ScriptError
 from moonbox.net import classes, poses, wire
 from moonbox.net.caller import Caller
-from moonbox.pace import TICK
-from moonbox.project import Project
-from moonbox.simulation import Simulation
+from moonbox.project.paths import Project
+from moonbox.sim.simulation import Simulation
 
 _SCENE = re.compile(r"(scripts/)?[^/\\\0]+\.lua")
 
@@ -95,7 +95,7 @@ class Joining:
             self._simulation.pace.quit = True
 
     def _ask(self, name: str, *arguments: object) -> Any:
-        return next(iter(self._simulation.request("net", "joiner", name, *arguments)), None)
+        return next(iter(self._simulation.request(f"net.joiner.{name}", *arguments)), None)
 
     def _say(self, line: str) -> None:
         self._simulation.on_message(f"moonbox: {line}")

@@ -4,7 +4,7 @@ from typing import Any
 
 from moonbox.net import classes, poses, wire
 from moonbox.net.listener import Listener, Party
-from moonbox.simulation import Simulation
+from moonbox.sim.simulation import Simulation
 
 
 class Serving:
@@ -87,7 +87,7 @@ class Serving:
             self._listener.send(self._player_ids, rows)
 
     def _ask(self, name: str, *arguments: object) -> list[Any]:
-        return self._simulation.request("net", "server", name, *arguments) or [None]
+        return self._simulation.request(f"net.server.{name}", *arguments) or [None]
 
     def _say(self, line: str) -> None:
         self._simulation.on_message(f"moonbox: {line}")

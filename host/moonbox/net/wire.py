@@ -23,7 +23,7 @@ DROPPED, CLOSED = 1008, 1001  # WebSocket's close codes
 
 # A binary message is rows of this. `motion` is angle, x, y, vx, vy and spin.
 POSE = np.dtype([("id", "<u4"), ("motion", "<f4", 6)])
-LARGEST_NUMBER = 1e12  # in a motion or a mouse position; kinds.lua allows a script the same
+LARGEST_NUMBER = 1e12  # in a motion or a mouse position; validators.lua allows a script the same
 
 Message = dict[str, Any]
 Check = Callable[[Any], bool]
@@ -50,7 +50,7 @@ def _is_scalar(value: Any) -> bool:
 
 
 def _is_value(value: Any, depth: int = 1) -> bool:
-    """See net_values.lua."""
+    """See values.lua."""
     match value:
         case {"entity": number}:
             return len(value) == 1 and _is_id(number)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonbox.core.stopwatch import Stopwatch
 from moonbox.physics import forces, sweeps
 from moonbox.physics.bodies import Body, extents
 from moonbox.physics.contacts import Contacts
@@ -16,7 +17,6 @@ from moonbox.physics.resuming import warm_up
 from moonbox.physics.spares import Spares
 from moonbox.physics.specs import STATIC, BodySpec, JointSpec, ShapeSpec, WorldSpec
 from moonbox.physics.world import TICK, World
-from moonbox.stopwatch import Stopwatch
 
 # One body that reaches infinity or NaN breaks the spatial index for all the others.
 _OUT_OF_RANGE = 1e15

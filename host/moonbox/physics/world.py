@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pymunk import batch
 from pymunk.batch import ArbiterFields
 
+from moonbox.core.stopwatch import Stopwatch
 from moonbox.physics.census import Census
 from moonbox.physics.listing import Listing
 from moonbox.physics.mirror import Floats, Mirror, Slots
@@ -17,7 +18,6 @@ from moonbox.physics.seams import Seams
 from moonbox.physics.specs import WorldSpec
 from moonbox.physics.statics import Statics
 from moonbox.physics.surfaces import Surfaces, body_of
-from moonbox.stopwatch import Stopwatch
 
 TICK = 1 / 60  # seconds
 ANY = pymunk.ShapeFilter()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from moonbox.errors import Refusal, describe
+from moonbox.core.errors import Refusal, describe
 from moonbox.repl.formats import as_json, save_table
 from moonbox.repl.output import redirected
 from moonbox.repl.screen import Screen, safe

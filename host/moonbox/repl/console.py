@@ -8,13 +8,13 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from moonbox.errors import Refusal, ScriptError, describe
+from moonbox.core.errors import Refusal, ScriptError, describe
 from moonbox.repl import commands
 from moonbox.repl.formats import as_json
 from moonbox.repl.link import Reply
 from moonbox.repl.printing import show_parts
 from moonbox.repl.screen import Screen, one_line, safe
-from moonbox.session import Session
+from moonbox.sim.session import Session
 
 _numbers = itertools.count(1)
 
@@ -129,7 +129,7 @@ class Console:
         if not commands.has_values(entry):
             return nullcontext()
         self.check_interrupt()
-        return self.session.simulation.journal.line(self._number, self._name, entry)
+        return self.session.simulation.recording_hooks.line(self._number, self._name, entry)
 
     def _completions(self, text: str) -> list[str]:
         if commands.is_command(text) and " " not in text:
@@ -140,4 +140,4 @@ class Console:
             return []
 
     def _ask(self, request: str, *arguments: object) -> list[Any]:
-        return self.session.simulation.ask(f"console_{request}", self._number, *arguments)
+        return self.session.simulation.ask(f"console.console.{request}", self._number, *arguments)

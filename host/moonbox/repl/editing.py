@@ -17,9 +17,9 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import Style
 from pygments.lexers.scripting import LuaLexer  # type: ignore[import-untyped]
 
+from moonbox.bridge import is_incomplete
 from moonbox.repl.commands import is_command
 from moonbox.repl.link import Gone, Link
-from moonbox.script import is_incomplete
 
 _PATIENCE = 2.0  # seconds that Tab waits for a busy world
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from moonbox.errors import Refusal
-from moonbox.script import EntityRow
+from moonbox.bridge import EntityRow
+from moonbox.core.errors import Refusal
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _MOST_REPEATS = 1_000_000  # of tables that are shared, each of which JSON spells out anew

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from moonbox.editor import topics
-from moonbox.editor.comments import Comment, Sources
-from moonbox.editor.topics import Topic
+from moonbox.apidoc import topics
+from moonbox.apidoc.comments import Comment, Sources
+from moonbox.apidoc.topics import Topic
 from moonbox.repl.screen import BOLD, DIM, Screen, safe
 
 _SIGNATURE_COLUMN = 44  # characters at most

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 
 from moonbox.repl.link import Reply
-from moonbox.simulation import Simulation, to_stderr, to_stdout
+from moonbox.sim.simulation import Simulation, to_stderr, to_stdout
 
 Writer = Callable[[str], None]
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import TypeVar
 
+from moonbox.bridge import is_incomplete
 from moonbox.repl.commands import is_command
 from moonbox.repl.link import WATCH_INTERVAL, Gone, Link
 from moonbox.repl.output import print_reply
 from moonbox.repl.screen import screen_of
-from moonbox.script import is_incomplete
-from moonbox.simulation import to_stdout
+from moonbox.sim.simulation import to_stdout
 
 T = TypeVar("T")
 

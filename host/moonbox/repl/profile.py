@@ -9,7 +9,7 @@ from typing import Any
 
 from moonbox.repl.screen import Screen
 from moonbox.repl.tables import show_table
-from moonbox.simulation import Simulation, to_stderr
+from moonbox.sim.simulation import Simulation, to_stderr
 
 _DRAW = "Draw"  # the one phase that belongs to a frame, not to a tick
 _MOST_ROWS = 12
@@ -88,7 +88,7 @@ class Reading:
         return self._simulation.drawing.laps - self._before[0]
 
     def so_far(self) -> Profile:
-        ticks, lines = self._simulation.ask("meter", "read", self._reader)
+        ticks, lines = self._simulation.ask("editor.meter.read", self._reader)
         lines = [Line(x["phase"], x["seconds"], x["calls"], x.get("class"), x.get("hook")) for x in lines]
         _, drawing, talking = self._outside_ticks()
         return Profile(ticks, lines, self.frames, drawing - self._before[1], talking - self._before[2])

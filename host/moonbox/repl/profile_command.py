@@ -6,12 +6,12 @@ import contextlib
 import re
 from typing import TYPE_CHECKING
 
-from moonbox.errors import Refusal
+from moonbox.core.errors import Refusal
 from moonbox.repl.formats import as_json
 from moonbox.repl.link import Reply
 from moonbox.repl.profile import Reading, show_profile
 from moonbox.repl.screen import Screen
-from moonbox.session import Unfinished
+from moonbox.sim.session import Unfinished
 
 if TYPE_CHECKING:
     from moonbox.repl.console import Console

@@ -3,14 +3,14 @@
 from argparse import Namespace
 from contextlib import AbstractContextManager, nullcontext
 
+from moonbox.bridge.values import COLUMNS
 from moonbox.repl.console import Console
 from moonbox.repl.formats import as_json
 from moonbox.repl.output import print_reply
 from moonbox.repl.screen import JSON, WHOLE
 from moonbox.repl.tables import show_table
-from moonbox.script.values import COLUMNS
-from moonbox.session import Session
-from moonbox.simulation import Simulation, to_stdout
+from moonbox.sim.session import Session
+from moonbox.sim.simulation import Simulation, to_stdout
 
 
 def profiled_if_asked(simulation: Simulation, options: Namespace) -> AbstractContextManager[None]:

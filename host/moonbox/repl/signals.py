@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 
 from moonbox.repl.console import Console
-from moonbox.session import Session
+from moonbox.sim.session import Session
 
 _GRACE = 0.3  # seconds that a signal leaves a tick to end by itself
 _ENDING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # Windows has no SIGHUP, and only Windows has SIGBREAK

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from moonbox.errors import Refusal
-from moonbox.project import BUILT_IN, Project
+from moonbox.core.errors import Refusal
+from moonbox.project.paths import BUILT_IN, Project
 from moonbox.replay.tape import Entry, contents, holding
 
 _PLAIN_NAME = re.compile(r"\w[\w .-]{0,60}")  # a copy keeps such a name, since messages about a save show it

@@ -3,17 +3,17 @@
 import threading
 from pathlib import Path
 
-from moonbox.errors import ScriptError, describe
-from moonbox.journal import Audit, Rehearsal
-from moonbox.project import Project
+from moonbox.core.device_events import Key, Pointer
+from moonbox.core.errors import ScriptError, describe
+from moonbox.project.paths import Project
 from moonbox.repl import commands
 from moonbox.repl.console import Console
 from moonbox.repl.screen import Screen, safe
 from moonbox.replay.files import ReplayedFiles
 from moonbox.replay.tape import Entry, Reader, this_build
-from moonbox.session import Session
-from moonbox.signals import Key, Pointer
-from moonbox.simulation import Simulation
+from moonbox.sim.recording_hooks import Checksum, Rehearsal
+from moonbox.sim.session import Session
+from moonbox.sim.simulation import Simulation
 
 _ONE_TICK = 0.25  # seconds; a line that was interrupted this soon after a tick began was stopped between ticks
 
@@ -23,7 +23,7 @@ _STEPS = "how many ticks a line runs"
 
 
 class Player(Rehearsal):
-    audits = True
+    wants_checksums = True
 
     def __init__(self, tape: Reader, disk: Project, current: bool, most_ticks: int | None) -> None:
         self._recorded = ReplayedFiles(disk)
@@ -77,16 +77,16 @@ class Player(Rehearsal):
         own = super().save_to_read(path)
         return own if own != path and (self._current or not self._is_playing) else self._recorded.save(path)
 
-    def note_audit(self, audit: Audit) -> None:
+    def note_checksum(self, checksum: Checksum) -> None:
         if not self._is_playing:
             return
         entry, self._tick = self._tick or self._tape.take("step"), None
         if not entry:
-            self._differ(_STEPS, audit.tick)
+            self._differ(_STEPS, checksum.tick)
             self._interrupt_if_due()
             return
         self.ticks += 1
-        self._compare(entry, audit)
+        self._compare(entry, checksum)
         self._take_files()
         self._feed(entry)
         self._interrupt_if_due()
@@ -166,16 +166,16 @@ class Player(Rehearsal):
             self._timer.start()
 
     def _check(self, entry: Entry) -> None:
-        self._compare(entry, self._simulation.audit())
+        self._compare(entry, self._simulation.checksum())
         if self._checks_hash and entry["hash"] and not self.differences:
             if self._simulation.state_hash() != entry["hash"]:
                 self._differ(f"Sim.Hash(){self._last_agreed}", entry["tick"])
             self._last_agreed = f", which was last the same at tick {entry['tick']}"
 
-    def _compare(self, entry: Entry, audit: Audit) -> None:
-        if (entry["tick"], entry["motion"]) != (audit.tick, audit.motion):
+    def _compare(self, entry: Entry, checksum: Checksum) -> None:
+        if (entry["tick"], entry["motion"]) != (checksum.tick, checksum.motion):
             self._differ(_MOTION, entry["tick"])
-        elif entry["fields"] != audit.fields:
+        elif entry["fields"] != checksum.fields:
             self._differ(_FIELDS, entry["tick"])
 
     def _differ(self, what: str, tick: int) -> None:

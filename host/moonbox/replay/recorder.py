@@ -7,21 +7,21 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from moonbox.errors import ScriptError
-from moonbox.journal import Audit, Journal
-from moonbox.project import Project
+from moonbox.core.device_events import Key
+from moonbox.core.errors import ScriptError
+from moonbox.core.report import Report
+from moonbox.project.paths import Project
 from moonbox.replay.files import RecordedFiles
 from moonbox.replay.tape import Entry, Writer
-from moonbox.report import Report
-from moonbox.signals import Key
-from moonbox.simulation import Simulation, to_stderr
+from moonbox.sim.recording_hooks import Checksum, RecordingHooks
+from moonbox.sim.simulation import Simulation, to_stderr
 
 _TICKS_BETWEEN_HASHES = 60  # at least
 _HASH_SHARE = 0.02  # of the run's time, at most
 
 
-class Recorder(Journal):
-    audits = True
+class Recorder(RecordingHooks):
+    wants_checksums = True
 
     def __init__(self, project: Project, options: Namespace) -> None:
         """Raises Refusal if the file cannot be written."""
@@ -43,10 +43,10 @@ class Recorder(Journal):
         if self._ticks_to_hash <= 0 and time.monotonic() >= self._hash_after:
             self._write_check()
 
-    def note_audit(self, audit: Audit) -> None:
+    def note_checksum(self, checksum: Checksum) -> None:
         waiting = self.simulation.devices.waiting()
         events = [event if isinstance(event, Key) else [*map(float, event)] for event in waiting]
-        entry = {"is": "step" if self._in_line else "tick", **audit._asdict()}
+        entry = {"is": "step" if self._in_line else "tick", **checksum._asdict()}
         self._begin(entry | {"input": events} if events else entry)
 
     def reload(self, reload: Callable[[], Report]) -> Report:
@@ -111,7 +111,7 @@ class Recorder(Journal):
         self._ticks_to_hash = _TICKS_BETWEEN_HASHES
         self._hash_after = start + (time.monotonic() - start) / _HASH_SHARE
         with contextlib.suppress(ScriptError):
-            self._write({"is": "check", **self.simulation.audit()._asdict(), "hash": state_hash})
+            self._write({"is": "check", **self.simulation.checksum()._asdict(), "hash": state_hash})
 
     def _begin(self, entry: Entry) -> None:
         self._files.begin()

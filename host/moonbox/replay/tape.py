@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from moonbox.errors import Refusal
-from moonbox.script.modules import modules
+from moonbox.bridge.modules import modules
+from moonbox.core.errors import Refusal
 
 FORMAT, VERSION = "moonbox recording", 1
 LONGEST_LINE = 512 << 20  # bytes; it holds the largest save

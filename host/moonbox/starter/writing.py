@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from moonbox.errors import Refusal
+from moonbox.core.errors import Refusal
 
 
 def obstacles(folder: Path, names: list[str]) -> list[Path]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from moonbox.errors import Refusal
+from moonbox.core.errors import Refusal
 from moonbox.repl.screen import safe
 from moonbox.testing.suite import Outcome
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from moonbox.errors import Refusal, ScriptError, describe
-from moonbox.journal import Rehearsal, folder_project
-from moonbox.limits import Limits
-from moonbox.simulation import Simulation
+from moonbox.core.errors import Refusal, ScriptError, describe
+from moonbox.core.limits import Limits
+from moonbox.sim.recording_hooks import Rehearsal, folder_project
+from moonbox.sim.simulation import Simulation
 
 PATTERN = "*_test.lua"
 
@@ -71,9 +71,9 @@ class Suite:
         with self._world(outcome) as simulation, _within(self._options.timeout, simulation) as is_late:
             try:
                 simulation.start()
-                names = simulation.ask("testing", "declare", outcome.file)
+                names = simulation.ask("test.runner.declare", outcome.file)
                 if index:
-                    simulation.ask("testing", "run", index)
+                    simulation.ask("test.runner.run", index)
             except ScriptError as error:
                 if is_late.is_set():
                     late = f"This ran for {self._options.timeout:g} s. Look for an endless loop, or raise --timeout."
@@ -86,8 +86,8 @@ class Suite:
     def _world(self, outcome: Outcome) -> Iterator[Simulation]:
         options = self._options
         limits = Limits(memory=options.max_memory, entities=options.max_entities)
-        with contextlib.closing(Rehearsal(self.project)) as journal:
-            simulation = _Strict(self.project, options.seed, dict(options.arg), limits, journal)
+        with contextlib.closing(Rehearsal(self.project)) as recording_hooks:
+            simulation = _Strict(self.project, options.seed, dict(options.arg), limits, recording_hooks)
             simulation.on_print = simulation.on_message = outcome.output.append
             simulation.failures = outcome.failures
             with contextlib.closing(simulation):

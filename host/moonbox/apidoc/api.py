@@ -1,0 +1,122 @@
+"""Builds the model from what catalogue.lua finds in a live engine, and the comments in the source."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+from moonbox.apidoc import annotations, topics
+from moonbox.apidoc.comments import Comment, Sources
+from moonbox.apidoc.model import Alias, Api, Call, Holder, Value
+from moonbox.apidoc.settings import setting
+from moonbox.apidoc.topics import Topic
+from moonbox.core.limits import Limits
+from moonbox.project.paths import HOME, Project
+from moonbox.sim.simulation import Simulation
+
+_IN_TESTS = "Only in tests."
+
+
+def read() -> Api:
+    with contextlib.closing(Simulation(Project(HOME), 0, {}, Limits())) as simulation:
+        catalogue, scripts = simulation.ask("apidoc.catalogue.take")
+    sources = Sources(scripts)
+    types = sources.types()
+    ordered = sorted(catalogue["classes"], key=lambda topic: topic["chain"][::-1])
+    api = Api([_class(topic, sources, types) for topic in ordered], [], [], [], [], [], [_keys(catalogue["keys"])])
+    for topic in catalogue["offers"]:
+        _add_global(api, topic, sources, [])
+    for topic in catalogue["in_tests"]:
+        _add_global(api, topic, sources, [_IN_TESTS])
+    for name in catalogue["departures"]:
+        _add_departure(api, name, sources)
+    _add_types(api, types)
+    return api
+
+
+def _call(topic: Topic, sources: Sources) -> tuple[Call, Comment]:
+    names, comment = topics.function(topic, sources)
+    typed, is_method = annotations.parameters(comment), names[:1] == ["self"]
+    parameters = [typed.get(name, Value(name, "")) for name in names[is_method:]]
+    call = Call(topic["name"], comment.text, is_method, parameters, annotations.results(comment))
+    call.generics, call.overloads = comment.tagged("generic"), comment.tagged("overload")
+    call.is_hook, call.is_static = topics.is_hook(topic), "is_static" in topic
+    return call, comment
+
+
+def _calls(members: Sequence[Topic], sources: Sources) -> list[Call]:
+    """The public ones, in the order of the source."""
+    written = [topic for topic in members if topic["kind"] == "function" and not topics.is_declared(topic)]
+    described = sorted((_call(topic, sources) for topic in written), key=lambda pair: pair[1].order)
+    return [call for call, comment in described if not comment.tagged("private")]
+
+
+def _class(topic: Topic, sources: Sources, types: Mapping[str, Comment]) -> Holder:
+    name = topic["name"]
+    comment = topics.of_class(topic, sources) if topic["chain"] else types[name]
+    holder = Holder(name, comment.text, topic["chain"][1:], topic["is_global"], annotations.fields(comment))
+    holder.props = annotations.fields(types.get(f"{name}.Props", Comment()))
+    holder.settings = [setting(spec) for spec in topic["settings"]]
+    written = {call.name: call for call in _calls(topic["members"], sources)}
+    for each in holder.settings:
+        each.getter = written.pop(each.getter.name, each.getter)
+    holder.calls = list(written.values())
+    return holder
+
+
+def _variable(name: str, comment: Comment) -> Value:
+    return Value(name, "".join(comment.tagged("type")), " ".join(comment.text))
+
+
+def _add_global(api: Api, topic: Topic, sources: Sources, notes: list[str]) -> None:
+    if topic["kind"] == "function":
+        api.functions.append(_call(topic, sources)[0])
+        api.functions[-1].text += notes
+    elif members := topic.get("members"):
+        values = [member for member in members if member["kind"] == "value"]
+        library = Holder(topic["name"], topics.value(topic, sources).text + notes, is_global=True)
+        library.fields = [_variable(member["name"], topics.value(member, sources)) for member in values]
+        library.calls = _calls(members, sources)
+        api.libraries.append(library)
+    else:
+        api.variables.append(_variable(topic["name"], topics.value(topic, sources)))
+
+
+def _add_departure(api: Api, name: str, sources: Sources) -> None:
+    """It is described where the engine puts it among the globals."""
+    comments = (comment for _, comment in sources.search(rf".*(globals\.|\{{ ){name} = "))
+    comment = next((found for found in comments if found.tagged("type") or found.tagged("class")), Comment())
+    if comment.tagged("class"):
+        api.standard.append(Holder(name, comment.text, fields=annotations.fields(comment)))
+    else:
+        api.variables.append(_variable(name, comment))
+
+
+def _keys(names: Sequence[str]) -> Alias:
+    text = ["A key or a mouse button, by LÖVE's name for it. A letter of another layout, such as é, is a key too."]
+    return Alias("Key", text, [Value("", json.dumps(name)) for name in sorted(names, key=_key_order)])
+
+
+def _key_order(name: str) -> tuple[bool, str, int]:
+    """Single characters first, and f2 before f10."""
+    return len(name) > 1, name.rstrip("0123456789"), len(name)
+
+
+def _add_types(api: Api, types: Mapping[str, Comment]) -> None:
+    """Of the types that comments declare, those that a public call or field leads to."""
+    known = {holder.name + suffix for holder in api.classes for suffix in ("", ".Props")}
+    while wanted := sorted(annotations.type_names(" ".join(_types_in(api))) & types.keys() - known):
+        known.update(wanted)
+        for name in wanted:
+            comment = types[name]
+            if comment.tagged("alias"):
+                api.aliases.append(Alias(name, comment.text, annotations.choices(comment)))
+            else:
+                api.tables.append(Holder(name, comment.text, fields=annotations.fields(comment)))
+
+
+def _types_in(api: Api) -> Iterator[str]:
+    holders = [*api.classes, *api.libraries, *api.tables]
+    for holder in holders:
+        yield from (value.type for value in (*holder.fields, *holder.keys))
+    for call in (*api.functions, *(call for holder in holders for call in holder.calls)):
+        yield from (value.type for value in (*call.parameters, *call.results))

@@ -1,0 +1,65 @@
+"""Reads the `---` comments and LuaLS annotations that stand above a definition in Lua source."""
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from moonbox.bridge.modules import modules
+
+
+@dataclass
+class Comment:
+    place: str = ""  # file:line
+    order: tuple[str, int] = ("", 0)  # its source and line
+    text: list[str] = field(default_factory=list)
+    tags: list[tuple[str, str]] = field(default_factory=list)  # such as ("param", "x number"), or ("|", a choice)
+
+    def tagged(self, tag: str) -> list[str]:
+        return [rest for name, rest in self.tags if name == tag]
+
+
+class Sources:
+    """Every script and every file of the engine, by the name that debug.getinfo gives as `source`."""
+
+    def __init__(self, scripts: Mapping[str, str]) -> None:
+        self._texts = {f"@{name}": text for name, text in scripts.items() if name.endswith(".lua")} | _engine_texts()
+
+    def at(self, source: str, line: int) -> Comment:
+        """The comment that ends just above a line."""
+        if source not in self._texts:
+            return Comment()
+        above = self._texts[source].split("\n")[: max(line - 1, 0)]
+        comment = Comment(f"{source[1:]}:{line}" if source[0] == "@" else "", (source, line))
+        for text in reversed(above):
+            if not text.lstrip().startswith("--"):
+                break
+            if tag := re.match(r"\s*---\s*@?((?<=@)\w+|\|)\s*(.*)", text):
+                comment.tags.insert(0, (tag[1], tag[2]))
+            elif words := text.strip().strip("-").removeprefix(" "):
+                comment.text.insert(0, words)
+        return comment
+
+    def opening(self, source: str) -> list[str]:
+        """The doc comment with which a file begins."""
+        lines = re.match(r"(?:---.*\n)*", self._texts.get(source, ""))
+        return self.at(source, lines[0].count("\n") + 1).text if lines else []
+
+    def search(self, pattern: str, first: str = "") -> Iterable[tuple[str, Comment]]:
+        """For each line that starts as `pattern` does: its source, and the comment above it."""
+        for source in sorted(self._texts, key=lambda name: name != first):
+            for found in re.finditer(rf"^[ \t]*{pattern}", self._texts[source], re.MULTILINE):
+                yield source, self.at(source, self._texts[source].count("\n", 0, found.start()) + 1)
+
+    def types(self) -> dict[str, Comment]:
+        """The comments that declare a type, with `@class` or `@alias`, by its name."""
+        found = {}
+        for source, text in self._texts.items():
+            for declared in re.finditer(r"^ *---@(?:class|alias) ([\w.]+).*\n(?: *---.*\n)*", text, re.MULTILINE):
+                found[declared[1]] = self.at(source, text.count("\n", 0, declared.end()) + 1)
+        return found
+
+
+@functools.cache
+def _engine_texts() -> dict[str, str]:
+    return {f"=engine.{name}": source.decode() for name, source in modules().items()}

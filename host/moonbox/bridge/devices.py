@@ -1,0 +1,80 @@
+"""What Lua may ask of the keyboard, the mouse and the speakers. A front end connects them to real ones."""
+
+import os
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from moonbox.bridge.values import text
+from moonbox.core.device_events import Cue, InputEvent, Key, Play, Pointer, Stop
+from moonbox.project import sounds
+from moonbox.project.paths import Project
+
+_MOST_CUES = 256  # with no window, nothing takes them
+
+
+@dataclass
+class Devices:
+    _project: Project
+    _muted: bool = False  # for a reload's trial runs
+    _events: list[InputEvent] = field(default_factory=list)
+    _cues: deque[Cue] = field(default_factory=lambda: deque(maxlen=_MOST_CUES))
+    _voices: int = 0
+
+    def __dir__(self) -> list[str]:
+        """What the runtime offers to Lua."""
+        return ["take_input", "play_sound", "stop_sound", "stop_sounds"]
+
+    # For Lua
+
+    def take_input(self) -> bytes:
+        """A line for each event since the last call."""
+        if not self._events:
+            return b""
+        events, self._events = self._events, []
+        return "".join(map(_line, events)).encode()
+
+    def play_sound(self, path: bytes, volume: float, pitch: float, loop: bool, caller: bytes) -> int:
+        name = self._project.find_asset(text(path), "sounds", [os.fsdecode(caller)])
+        clip = sounds.load(self._project.path(name), name)
+        self._voices += 1
+        self._cue(Play(self._voices, clip, volume, pitch, loop))
+        return self._voices
+
+    def stop_sound(self, voice: int) -> None:
+        self._cue(Stop(voice))
+
+    def stop_sounds(self) -> None:
+        self._cue(Stop(None))
+
+    # For front ends
+
+    def feed(self, events: Iterable[InputEvent]) -> None:
+        """Takes what Window.poll gave, for the next tick."""
+        for event in events:
+            if isinstance(event, Pointer) and self._events and isinstance(self._events[-1], Pointer):
+                self._events.pop()
+            self._events.append(event)
+
+    def waiting(self) -> list[InputEvent]:
+        """What the next tick will take."""
+        return list(self._events)
+
+    def take_cues(self) -> list[Cue]:
+        """What Window.play should do now."""
+        cues = list(self._cues)
+        self._cues.clear()
+        return cues
+
+    def close(self) -> None:
+        self._cues.clear()
+
+    def _cue(self, cue: Cue) -> None:
+        if not self._muted:
+            self._cues.append(cue)
+
+
+def _line(event: InputEvent) -> str:
+    if isinstance(event, Key):
+        return f"{'down' if event.down else 'up'} {event.name}\n"
+    return f"move {float(event.x)} {float(event.y)}\n"

@@ -1,0 +1,88 @@
+"""The functions that Lua may call are the public methods of Host, Crossing and Devices, and no others.
+
+Only numbers, booleans and strings cross. Many numbers cross as one string of doubles.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from moonbox.bridge.values import text
+from moonbox.core.clock import Pace
+from moonbox.core.errors import ScriptError
+from moonbox.project.sources import Scripts
+from moonbox.project.sprites import Sprites
+
+
+@dataclass
+class Surroundings:
+    """What an engine's scripts read, and where what they say goes."""
+
+    scripts: Scripts
+    sprites: Sprites
+    pace: Pace
+    on_print: Callable[[str], None]
+    on_warning: Callable[[str], None]
+    on_error: Callable[[ScriptError], None]
+
+
+@dataclass
+class Host:
+    _around: Surroundings
+
+    # Files
+
+    def read_script(self, name: bytes) -> bytes:
+        return self._around.scripts.read(os.fsdecode(name))
+
+    def find_module(self, name: bytes) -> bytes:
+        return os.fsencode(self._around.scripts.find_module(text(name)))
+
+    def line_id(self, name: bytes, line: int) -> int:
+        return self._around.scripts.line_id(os.fsdecode(name), line)
+
+    def line_place(self, line_id: int) -> bytes | None:
+        place = self._around.scripts.line_place(line_id)
+        return os.fsencode(place) if place else None
+
+    def scene(self) -> bytes | None:
+        scene = self._around.scripts.scene
+        return os.fsencode(scene) if scene else None
+
+    def digest(self, data: bytes) -> bytes:
+        return hashlib.sha256(data).hexdigest().encode()
+
+    def load_sprite(self, path: bytes, *callers: bytes) -> tuple[int, bytes, int, int]:
+        key, name, width, height = self._around.sprites.load(text(path), map(os.fsdecode, callers))
+        return key, os.fsencode(name), width, height
+
+    # The run
+
+    def pace(self) -> tuple[bool, float]:
+        return self._around.pace.paused, self._around.pace.speed
+
+    def set_paused(self, paused: bool) -> None:
+        self._around.pace.paused = paused
+
+    def set_speed(self, speed: float) -> None:
+        self._around.pace.speed = speed
+
+    def quit(self) -> None:
+        self._around.pace.quit = True
+
+    # Messages
+
+    def print(self, line: bytes) -> None:
+        self._around.on_print(text(line))
+
+    def warn(self, line: bytes) -> None:
+        self._around.on_warning(text(line))
+
+    def log_error(self, *parts: bytes | int | None) -> None:
+        self._around.on_error(script_error(*parts))
+
+
+def script_error(*parts: bytes | int | None) -> ScriptError:
+    """From ScriptError's arguments, as Lua gives them."""
+    return ScriptError(*(text(part) if isinstance(part, bytes) else part for part in parts))  # type: ignore[arg-type]

@@ -1,0 +1,93 @@
+"""Finds the sprites, sounds, modules and scenes that scripts name and the project lacks."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import PurePosixPath
+
+from moonbox.check.catalog import Catalog
+from moonbox.check.outline import Outline
+from moonbox.check.problem import Problem
+from moonbox.core.errors import Refusal
+from moonbox.project import sounds, sprites
+from moonbox.project.paths import Project
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
+
+_Finder = Callable[[str, str], object]  # takes a path and the file that names it; raises Refusal
+
+
+class References:
+    def __init__(self, project: Project, outlines: Mapping[str, Outline], catalog: Catalog) -> None:
+        self._project = project
+        self._outlines = outlines
+        self._catalog = catalog
+        self._readable: set[str] = set()
+        self._beside_any = list({PurePosixPath(file).parent: file for file in outlines}.values())
+        self.bad_assets: set[str] = set()  # as scripts write them
+        self.modules: set[str] = set()  # the files that some script requires
+
+    def missing(self) -> Iterator[Problem]:
+        calls: dict[str, tuple[str, _Finder]] = {
+            "LoadSprite": (r"\bLoadSprite", self._sprite),
+            "Draw.Sprite": (r"\bDraw\.Sprite", self._sprite),
+            "SetSprite": (r":SetSprite", self._entity_sprite),
+            "Sound.Play": (r"\bSound\.Play", self._sound),
+            "require": (r"(?<![\w.:])require", lambda name, _: self.modules.add(self._project.find_module(name))),
+            "Sim.LoadScene": (r"\bSim\.LoadScene", lambda name, _: self._project.find_scene(name)),
+        }
+        for file, outline in self._outlines.items():
+            for call, (pattern, find) in calls.items():
+                yield from _not_found(call, find, outline.literals(pattern), file)
+            yield from _not_found("sprite", self._entity_sprite, self._sprite_props(outline), file)
+
+    def _sprite_props(self, outline: Outline) -> Iterator[tuple[str, int]]:
+        """In a table that no class is known to take, a path may be only part of one. Then any folder will do."""
+        for table in outline.tables:
+            for key in filter(lambda key: key.name == "sprite", table.keys):
+                kind = self._catalog.kind(outline.file, table.owner)
+                is_prop = kind and "sprite" in kind.settings
+                yield from (each for each in outline.source.choices(key.value) if is_prop or self._is_nowhere(each[0]))
+
+    def _is_nowhere(self, path: str) -> bool:
+        name = PurePosixPath(path.replace("\\", "/")).name
+        return name.lower().endswith(_PICTURES) and name not in self._file_names
+
+    @functools.cached_property
+    def _file_names(self) -> set[str]:
+        return {path.name for folder in self._project.folders() for path in folder.glob("*")}
+
+    def _sprite(self, path: str, *callers: str) -> None:
+        with self._noting(path):
+            name = self._project.find_asset(path, "sprites", callers)
+            if name not in self._readable:
+                sprites.decode(self._project.path(name), name)
+                self._readable.add(name)
+
+    def _entity_sprite(self, path: str, file: str) -> None:
+        """It may lie beside the entity's class, or beside whichever script makes the entity."""
+        self._sprite(path, file, *self._beside_any)
+
+    def _sound(self, path: str, file: str) -> None:
+        with self._noting(path):
+            name = self._project.find_asset(path, "sounds", [file])
+            sounds.load(self._project.path(name), name)
+
+    @contextlib.contextmanager
+    def _noting(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except Refusal:
+            self.bad_assets.add(path)
+            raise
+
+
+def _not_found(call: str, find: _Finder, literals: Iterable[tuple[str, int]], file: str) -> Iterator[Problem]:
+    lines: dict[str, list[int]] = {}
+    for path, line in literals:
+        lines.setdefault(path, []).append(line)
+    for path in lines:
+        try:
+            find(path, file)
+        except Refusal as refusal:
+            yield from (Problem(file, line, f"{call} {refusal}") for line in lines[path])

@@ -1,0 +1,116 @@
+"""Runs a project's class files and then its scenes, going on past each error where it can."""
+
+import contextlib
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+
+from moonbox.check.mended import Mended
+from moonbox.check.misspellings import Misspellings
+from moonbox.check.outline import Outline
+from moonbox.check.problem import Problem
+from moonbox.check.unspawned import unspawned
+from moonbox.core.errors import ScriptError
+from moonbox.project.paths import Project
+from moonbox.sim.simulation import Simulation
+
+Opener = Callable[[Project], AbstractContextManager[Simulation]]
+
+_TICKS = 60
+_TICKING_SECONDS = 3.0  # after which a heavy scene gets no more of them
+_MOST_RUNS = 25  # of one scene, each of which gets past more missing assets
+_WARNING = re.compile(r"(.+?):(\d+): (warning: .*)")
+
+
+class Runs:
+    def __init__(self, opener: Opener, project: Mended, outlines: Mapping[str, Outline], names: Misspellings) -> None:
+        self._open = opener
+        self._project = project
+        self._outlines = outlines
+        self._names = names
+        self.problems: list[Problem] = []
+
+    def load_classes(self) -> bool:
+        """Gives whether they load, once those that fail have stand-ins."""
+        while error := self._run_past_assets(None):
+            culprits = self._culprits(error)
+            if not culprits:
+                return False
+            self._project.broken |= culprits
+        return True
+
+    def run_scene(self, scene: str) -> None:
+        self._run_past_assets(scene)
+
+    def _culprits(self, error: ScriptError) -> set[str]:
+        """The class files that an error may have come from."""
+        whole = set(self._project.classes()) - self._project.broken
+        if error.file in whole:
+            return {error.file}
+        return {file for file in whole if any(self._outlines[file].source.find(r"\brequire\b"))}
+
+    def _run_past_assets(self, scene: str | None) -> ScriptError | None:
+        for _ in range(_MOST_RUNS):
+            error = self._run(scene)
+            if not self._project.forgive():
+                break
+        return error
+
+    def _run(self, scene: str | None) -> ScriptError | None:
+        """Gives the error that kept it from starting, if any."""
+        self._project.scene = scene
+        with self._open(self._project) as simulation:
+            simulation.on_message = self._note_warning
+            failure = _start(simulation)
+            if not failure:
+                with self._noting_errors():
+                    self._play(simulation, _TICKS if scene else 0)
+        for error in filter(None, [failure, *simulation.errors.entries()]):
+            self._note_error(error)
+        return failure
+
+    def _play(self, simulation: Simulation, ticks: int) -> None:
+        self.problems += self._names.in_world(simulation.ask("check.questions.census")[0])
+        deadline = time.monotonic() + _TICKING_SECONDS
+        for _ in range(ticks):
+            if time.monotonic() < deadline:
+                simulation.step(1)
+        if ticks:
+            simulation.frame()  # for the Draw hooks
+            self.problems += self._names.in_world(simulation.ask("check.questions.census")[0])
+            if not (self._project.broken or simulation.errors.ever):  # else what spawns them may not have run
+                self.problems += unspawned(simulation.ask("check.questions.unspawned")[0], self._outlines)
+
+    @contextlib.contextmanager
+    def _noting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ScriptError as error:
+            self._note_error(error)
+
+    def _note_error(self, error: ScriptError) -> None:
+        file = error.file or self._project.scene or "entities"
+        if file not in self._project.broken and not self._follows_from_stand_in(file, error):
+            self.problems.append(Problem(file, error.line or 1, error.message))
+
+    def _follows_from_stand_in(self, file: str, error: ScriptError) -> bool:
+        """A stand-in lacks the methods, fields and globals that its file defines."""
+        if "nil" not in error.message or file not in self._outlines:
+            return False
+        names = self._outlines[file].source.names_on(error.line or 1)
+        return any(names & self._outlines[broken].defined for broken in self._project.broken)
+
+    def _note_warning(self, text: str) -> None:
+        """The engine's guesses at spelling are looser than those of Misspellings, and are left to it."""
+        if (warning := _WARNING.fullmatch(text)) and "Did you mean" not in text and not self._project.broken:
+            self.problems.append(Problem(warning[1], int(warning[2]), warning[3]))
+
+
+def _start(simulation: Simulation) -> ScriptError | None:
+    try:
+        simulation.start()
+    except ScriptError as error:
+        error.message = error.message.replace("a loop that never ends.", "a loop that never ends, or raise --timeout.")
+        return error
+    return None

@@ -1,0 +1,1 @@
+"""The moonbox command: its grammar, and a module for each of its commands."""

@@ -1,0 +1,119 @@
+"""`moonbox replay`."""
+
+import contextlib
+import os
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from moonbox import render
+from moonbox.core.clock import TICK, Clock, Pace
+from moonbox.core.device_events import Key
+from moonbox.core.errors import Refusal
+from moonbox.core.limits import Limits
+from moonbox.project.paths import Project
+from moonbox.repl.results import print_results, profiled_if_asked
+from moonbox.replay.player import Player
+from moonbox.replay.tape import Entry, Reader, this_build
+from moonbox.sim.recording_hooks import folder_project
+from moonbox.sim.session import Session
+from moonbox.sim.simulation import Simulation, to_stderr
+
+_TICKS_BUDGET = 2 * TICK  # seconds of ticks between two frames
+_SHORTEST_FRAME = 1 / 240  # seconds; where there is no vsync
+_SPEEDS = {"up": 2, "down": 0.5}
+_KEYS = "space pauses, right steps, up and down change the speed"
+
+
+def replay(options: Namespace) -> bool:
+    """Gives whether it went as recorded, with no script error. Raises Refusal, ScriptError and ViewError."""
+    try:
+        tape = Reader(options.file)
+    except Refusal as refusal:
+        raise Refusal(f"cannot replay {options.file}: {refusal}.") from None
+    with contextlib.ExitStack() as stack:
+        stack.callback(tape.close)
+        project = _project(tape.header, options)
+        player = stack.enter_context(contextlib.closing(Player(tape, project, options.current, options.ticks)))
+        simulation = stack.enter_context(contextlib.closing(_simulation(tape.header, project, player, options)))
+        player.session = Session(simulation)
+        if tape.header["build"] != this_build() and not options.current:
+            to_stderr("moonbox: another build of moonbox recorded this, so only the entities are compared.")
+        with profiled_if_asked(simulation, options):
+            _play(player, options)
+        to_stderr(f"moonbox: {_verdict(player, tape, options.file.name)}")
+        print_results(simulation, options)
+        return not (player.differences or simulation.errors.ever)
+
+
+def _project(header: Entry, options: Namespace) -> Project:
+    """The folder that was recorded if it is still there, or else this one."""
+    then = options.file.resolve().parent / header["project"]
+    folder = options.project or (then if os.path.isfile(then / (header["scene"] or "")) else Path())  # noqa: PTH113
+    if not folder.is_dir():
+        raise Refusal(f"there is no folder {folder}.")
+    project = folder_project(folder)
+    project.scene = header["scene"]
+    if options.current and project.scene and not os.path.isfile(project.path(project.scene)):  # noqa: PTH113
+        raise Refusal(f"{project.root} has no {project.scene}. Name the project's folder with --project.")
+    return project
+
+
+def _simulation(header: Entry, project: Project, player: Player, options: Namespace) -> Simulation:
+    def setting(name: str) -> int:
+        return int(header[name] if getattr(options, name) is None else getattr(options, name))
+
+    limits = Limits(memory=setting("max_memory"), entities=setting("max_entities"))
+    simulation = Simulation(project, setting("seed"), header["args"] | dict(options.arg), limits, player)
+    simulation.first_save = project.root / header["load"] if header["load"] else None
+    if options.json or options.eval:
+        simulation.on_print = to_stderr  # stdout is for the results alone
+    return simulation
+
+
+def _play(player: Player, options: Namespace) -> None:
+    simulation = player.session.simulation
+    player.start()
+    if options.headless or not render.has_display():
+        while not player.is_over:
+            player.advance()
+    else:
+        title = f"moonbox - replay of {options.file.name} - {_KEYS}"
+        with contextlib.closing(render.open_window(title, vsync=not options.fast)) as window:
+            _show(player, window, options.fast)
+    player.finish()
+    if options.screenshot:
+        render.save_picture(render.render(simulation.frame()), options.screenshot)
+
+
+def _show(player: Player, window: render.Window, fast: bool) -> None:
+    """The viewer has a pace of their own, since scripts can read the recorded one."""
+    simulation, viewer, pace = player.session.simulation, Pace(), Pace()
+    clock = Clock(pace, time.perf_counter())
+    while not (player.is_over or window.closed):
+        start = time.perf_counter()
+        steps = sum(_obey(event.name, viewer) for event in window.poll() if isinstance(event, Key) and event.down)
+        pace.paused, pace.speed = viewer.paused, viewer.speed * simulation.pace.speed
+        for _ in range(steps + (int(not pace.paused) if fast else clock.advance(start))):
+            player.advance()
+            if player.is_over or time.perf_counter() - start > _TICKS_BUDGET:
+                break
+        window.play(simulation.devices.take_cues())
+        with simulation.drawing:
+            window.draw(simulation.frame() if fast else player.session.frame(clock.blend))
+        if pace.paused or not fast:
+            time.sleep(max(start + _SHORTEST_FRAME - time.perf_counter(), 0))
+
+
+def _obey(key: str, viewer: Pace) -> bool:
+    """Gives whether the key asks for one tick."""
+    viewer.paused = key == "right" or viewer.paused != (key == "space")
+    viewer.speed = min(max(viewer.speed * _SPEEDS.get(key, 1), 1 / 16), 64)
+    return key == "right"
+
+
+def _verdict(player: Player, tape: Reader, name: str) -> str:
+    flaw = f"{name} {tape.flaw}, and was played as far as it goes. " if tape.flaw and not tape.next else ""
+    first = next(iter(player.differences.values()), None)
+    outcome = "as recorded" if first is None else f"the first that differs is tick {first}"
+    return f"{flaw}{player.ticks} tick{'' if player.ticks == 1 else 's'} replayed: {outcome}."

@@ -1,0 +1,1 @@
+"""Plain data, which any layer may use."""

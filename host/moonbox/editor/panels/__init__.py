@@ -1,0 +1,100 @@
+"""Lays the panels out round the window's edges. This package is the only importer of Dear ImGui."""
+
+from collections.abc import Callable
+
+from imgui_bundle import ImVec2, imgui
+from pyglet.window import BaseWindow
+
+from moonbox.core.frame import Margins
+from moonbox.editor.context import Desk
+from moonbox.editor.panels import cards, style, toolbar
+from moonbox.editor.panels.gui import Gui
+from moonbox.editor.panels.hierarchy import Hierarchy
+from moonbox.editor.panels.inspector import Inspector
+from moonbox.editor.panels.prompt import Prompt
+from moonbox.editor.panels.spawner import Spawner
+
+_TOP, _LEFT, _RIGHT = 37, 210, 260
+_CONSOLE_SHUT, _CONSOLE_OPEN = 37, 226
+_HIERARCHY_SHARE = 0.56  # of the left side
+_GAP = 12
+
+_FIXED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_focus_on_appearing
+_CARD = _FIXED | imgui.WindowFlags_.always_auto_resize | imgui.WindowFlags_.no_inputs
+_ANY_POPUP = imgui.PopupFlags_.any_popup
+
+
+class Panels:
+    def __init__(self, window: BaseWindow, desk: Desk) -> None:
+        self._desk = desk
+        self._gui = Gui(window, self._covers)
+        style.apply()
+        self._hierarchy, self._spawner = Hierarchy(desk), Spawner(desk)
+        self._inspector, self._prompt = Inspector(desk), Prompt(desk)
+        self._timing: cards.Timing | None = None
+        self._has_popup = False
+
+    def margins(self) -> Margins:
+        if not self._desk.shows_panels:
+            return Margins()
+        width, height = self._gui.size
+        bottom = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
+        right = min(_RIGHT, width / 3) if self._desk.status.selected else 0
+        return Margins(min(_LEFT, width / 4), bottom, right, _TOP)
+
+    def draw(self) -> None:
+        desk = self._desk
+        self._timing = self._timing or cards.Timing(desk) if "timing" in desk.overlays else None
+        if not (desk.status.enabled and (desk.shows_panels or desk.shows_help or self._timing)):
+            self._gui.sleep()
+            return
+        with self._gui.frame():
+            if desk.shows_panels:
+                self._draw_panels()
+            self._draw_cards()
+            self._has_popup = imgui.is_popup_open("", _ANY_POPUP)
+
+    def close(self) -> None:
+        self._gui.close()
+
+    def _draw_panels(self) -> None:
+        (width, height), (left, bottom, right, top) = self._gui.size, self.margins()
+        split = round((height - top) * _HIERARCHY_SHARE)
+        _panel("toolbar", 0, 0, width, top, lambda: toolbar.draw(self._desk))
+        _panel("hierarchy", 0, top, left, split, self._hierarchy.draw)
+        _panel("spawn", 0, top + split, left, height - top - split, self._spawner.draw)
+        if right:
+            _panel("inspector", width - right, top, right, height - top, self._inspector.draw)
+        imgui.push_font(self._gui.code_font, 0)
+        _panel("console", left, height - bottom, width - left - right, bottom, self._prompt.draw)
+        imgui.pop_font()
+
+    def _draw_cards(self) -> None:
+        (width, height), (_, bottom, right, _) = self._gui.size, self.margins()
+        if self._timing and not self._desk.shows_help:
+            _card("timing", ImVec2(width - right - _GAP, height - bottom - _GAP), ImVec2(1, 1), self._timing.draw)
+        if self._desk.shows_help:
+            _card("help", ImVec2(width / 2, height / 2), ImVec2(0.5, 0.5), cards.draw_help)
+
+    def _covers(self, x: float, y: float) -> bool:
+        (width, height), (left, bottom, right, top) = self._gui.size, self.margins()
+        is_in_the_middle = left <= x <= width - right and top <= y <= height - bottom
+        return self._has_popup or (self._desk.shows_panels and not is_in_the_middle)
+
+
+def _panel(name: str, x: float, y: float, width: float, height: float, draw: Callable[[], None]) -> None:
+    imgui.set_next_window_pos(ImVec2(x, y))
+    imgui.set_next_window_size(ImVec2(width, height))
+    if imgui.begin(name, None, _FIXED | imgui.WindowFlags_.no_scroll_with_mouse)[0]:
+        draw()
+    imgui.end()
+
+
+def _card(name: str, place: ImVec2, pivot: ImVec2, draw: Callable[[], None]) -> None:
+    imgui.set_next_window_pos(place, 0, pivot)
+    imgui.push_style_var(imgui.StyleVar_.window_rounding, 8)
+    imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(14, 12))
+    imgui.begin(name, None, _CARD)
+    draw()
+    imgui.end()
+    imgui.pop_style_var(2)

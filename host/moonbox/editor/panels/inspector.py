@@ -1,0 +1,112 @@
+"""Shows and edits the selection. script/lua/tools/inspection.lua makes its rows."""
+
+from typing import Any
+
+from imgui_bundle import ImVec2, imgui
+
+from moonbox.core.errors import ScriptError
+from moonbox.editor.commands import duplicate_beside
+from moonbox.editor.context import Code, Desk
+from moonbox.editor.panels import style
+from moonbox.editor.panels.plots import Place, Plots
+from moonbox.editor.panels.toolbar import command_button
+
+_LABEL_WIDTH = 112
+_TYPING = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
+_SWATCH = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.alpha_bar
+
+Row = dict[str, Any]
+
+
+class Inspector:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._search = ""
+        self._plots = Plots(desk)
+        self._sections: style.Recent[list[dict[str, Any]]] = style.Recent(0.1)
+        self._picked: tuple[Place, list[float]] | None = None  # a colour, until its picker is let go
+
+    def draw(self) -> None:
+        desk, status = self._desk, self._desk.status
+        imgui.separator_text("Inspector")
+        style.name(status.title, style.GOLD)
+        command_button(desk, "freeze", "Thaw" if status.frozen else "Freeze", lit=status.frozen, width=60)
+        if style.button("Duplicate", "Make a copy beside it, or with Ctrl+V at the pointer"):
+            duplicate_beside(desk)
+        imgui.same_line()
+        command_button(desk, "delete")
+        imgui.new_line()
+        self._search = style.search_box("Find a property", self._search)
+        imgui.begin_child("sections")
+        try:
+            self._plots.sample()
+            sections = self._sections.get((status.selected, desk.changes), lambda: desk.ask("sections")[0])
+        except ScriptError as error:  # a script's own getter has failed
+            style.text(str(error), style.RED, wrap=True)
+            sections = []
+        for section in sections:
+            self._draw_section(section)
+        imgui.end_child()
+
+    def _draw_section(self, section: dict[str, Any]) -> None:
+        rows = [row for row in section["rows"] if self._search.lower() in row["key"].lower()]
+        if not rows:
+            return
+        imgui.push_id(f"{section['part']} {section['title']}")
+        is_open = imgui.collapsing_header("##header", imgui.TreeNodeFlags_.default_open)
+        imgui.same_line(26)
+        style.name(section["title"])
+        imgui.push_id(section["id"])
+        for row in rows if is_open else ():
+            imgui.push_id(row["key"])
+            self._draw_row(Place(section["id"], section["part"], row["key"]), row)
+            imgui.pop_id()
+        imgui.pop_id()
+        imgui.pop_id()
+
+    def _draw_row(self, place: Place, row: Row) -> None:
+        if not imgui.is_rect_visible(ImVec2(1, imgui.get_frame_height())) and place not in self._plots:
+            imgui.dummy(ImVec2(1, imgui.get_frame_height()))
+            return
+        imgui.align_text_to_frame_padding()
+        style.name(row["key"], style.GOLD if place in self._plots else style.DIM)
+        style.tip(row.get("doc", "") + "\nClick to plot it." * row["plots"])
+        if row["plots"] and imgui.is_item_clicked():
+            self._plots.toggle(place)
+        imgui.same_line(_LABEL_WIDTH)
+        imgui.set_next_item_width(-1)
+        if (value := self._edit(place, row)) is not None:
+            self._desk.do("set", *place, value)
+        if place in self._plots:
+            self._plots.draw(place)
+
+    def _edit(self, place: Place, row: Row) -> object:
+        """Draws a row's editor, and gives the value that it has just been given, if any."""
+        shown = row["text"]
+        match row["editor"]:
+            case "flag":
+                is_changed, is_on = imgui.checkbox("##value", shown == "true")
+                return is_on if is_changed else None
+            case "choice":
+                is_changed, index = imgui.combo("##value", row["choices"].index(shown), row["choices"])
+                return row["choices"][index] if is_changed else None
+            case "color" if row["plots"]:
+                return self._edit_color(place, shown)
+            case "fixed":
+                style.name(shown)
+                return None
+        is_entered, typed = imgui.input_text("##value", shown, _TYPING)
+        if not is_entered:
+            return None
+        return typed if row["editor"] == "text" and typed else Code(typed.strip() or "nil")
+
+    def _edit_color(self, place: Place, shown: str) -> Code | None:
+        channels = [*(float(channel) / 255 for channel in shown.split(",")), 1.0, 1.0, 1.0][:4]
+        picked = self._picked[1] if self._picked and self._picked[0] == place else None
+        is_changed, channels = imgui.color_edit4("##value", picked or channels, _SWATCH)
+        if is_changed:
+            self._picked = place, list(channels)
+        elif picked and not imgui.is_mouse_down(0):
+            self._picked = None
+            return Code(", ".join(str(round(channel * 255)) for channel in picked))
+        return None

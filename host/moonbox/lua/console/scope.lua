@@ -1,0 +1,75 @@
+-- Compiles the code that someone types: an expression, or statements. A scope is the locals that last from line to
+-- line, by name, each as a function whose only upvalue it is.
+local environment = require "scripting.environment"
+local errors = require "scripting.errors"
+local sources = require "core.sources"
+
+local scope = {}
+
+-- A variable to close rules out a tail call, which would leave an error with no line to take its hint from.
+local RETURN = "local __line <close> = nil return "
+
+--- Gives the chunk, and whether it was an expression. It sees no scope.
+function scope.compile(name, code)
+  local chunk = sources.compile(name, RETURN .. code, environment.globals)
+  if chunk then return chunk, true end
+  local statements, problem = sources.compile(name, code, environment.globals)
+  return statements or error(errors.syntax(name, problem), 0)
+end
+
+function scope.set(kept, name, value)
+  kept[name] = function() return value end
+end
+
+local function each_upvalue(closure)
+  local index = 0
+  return function()
+    index = index + 1
+    return (debug.getupvalue(closure, index)), index
+  end
+end
+
+local function keep(kept, witness)
+  for name, index in each_upvalue(witness) do
+    if name ~= "_ENV" then
+      scope.set(kept, name, nil)
+      debug.upvaluejoin(kept[name], 1, witness, index)
+    end
+  end
+end
+
+local function names_in(code)
+  local names, seen = {}, {}
+  for name in code:gmatch("[%a_][%w_]*") do
+    if not seen[name] and load("local " .. name) then names[#names + 1] = name end
+    seen[name] = true
+  end
+  return names
+end
+
+--- Gives a function that runs a line. The line becomes a closure over the earlier locals that it mentions, and ends
+--- by handing over another that mentions every name in it: that one's upvalues are its locals.
+function scope.prepare(kept, name, code)
+  local _, is_expression = scope.compile(name, code)
+  local known, mentions = { "_ENV" }, {}
+  local declarations = code:match("%f[%w_]local%f[^%w_].*") or ""
+  for _, word in ipairs(names_in(code)) do known[#known + 1] = kept[word] and word or nil end
+  for index, word in ipairs(names_in(declarations)) do mentions[index] = ("if %s then end"):format(word) end
+  local head = ("local %s = _ENV return function(...) "):format(table.concat(known, ", "))
+  if is_expression then head = head .. RETURN end
+  local body = code:gsub("(%f[%w_]local%s+[%w_]+%s*)<const>", "%1") -- the compiler would fold it away
+  local tail = ("\n;(...)(function() %s end) end"):format(table.concat(mentions, " "))
+  local maker = not is_expression and sources.compile(name, head .. body .. tail, environment.globals)
+    or assert(sources.compile(name, head .. code .. "\nend", environment.globals)) -- it ends with a return
+  sources.texts[name] = code
+
+  local line = maker()
+  for word, index in each_upvalue(line) do
+    if kept[word] then debug.upvaluejoin(line, index, kept[word], 1) end
+  end
+  return function()
+    return line(function(witness) keep(kept, witness) end)
+  end
+end
+
+return scope

@@ -1,0 +1,97 @@
+-- pairs and table.sort that give the same order on every run. Lua's own depend on addresses and on the clock.
+local state = require "core.state"
+
+local ordered = {}
+
+local records = state.records
+local next, type, rawget, sort = next, type, rawget, table.sort
+
+--- Compares two records, oldest first.
+function ordered.by_creation(a, b)
+  return a.order < b.order
+end
+
+local function by_record(a, b)
+  return records[a].order < records[b].order
+end
+
+local function append(keys, more)
+  return more and table.move(more, 1, #more, #keys + 1, keys)
+end
+
+--- A table's keys: numbers, strings and entities, each in rising order, then false, true and the rest.
+function ordered.keys(subject)
+  local keys, count, rising = {}, 0, true
+  local strings, entities, others
+  for key in next, subject do
+    local lua_type = type(key)
+    if lua_type == "number" then
+      rising = rising and (count == 0 or keys[count] < key)
+      count = count + 1
+      keys[count] = key
+    elseif lua_type == "string" then
+      strings = strings or {}
+      strings[#strings + 1] = key
+    elseif records[key] and records[key].order then
+      entities = entities or {}
+      entities[#entities + 1] = key
+    elseif lua_type ~= "boolean" then
+      others = others or {}
+      others[#others + 1] = key
+    end
+  end
+  if not rising then sort(keys) end
+  if strings then sort(strings) end
+  if entities then sort(entities, by_record) end
+  append(keys, strings)
+  append(keys, entities)
+  if rawget(subject, false) ~= nil then keys[#keys + 1] = false end
+  if rawget(subject, true) ~= nil then keys[#keys + 1] = true end
+  append(keys, others)
+  return keys
+end
+
+function ordered.pairs(subject)
+  if type(subject) ~= "table" then
+    error(("bad argument #1 to 'pairs' (table expected, got %s)"):format(type(subject)), 2)
+  end
+  local meta = debug.getmetatable(subject)
+  if meta and rawget(meta, "__pairs") then return pairs(subject) end
+  local keys, index = ordered.keys(subject), 0
+  return function()
+    while true do
+      index = index + 1
+      local key = keys[index]
+      if key == nil then return nil end
+      local value = rawget(subject, key)
+      if value ~= nil then return key, value end
+    end
+  end, subject, nil
+end
+
+local function merge(from, into, first, middle, last, before)
+  local left, right = first, middle + 1
+  for index = first, last do
+    if left <= middle and (right > last or not before(from[right], from[left])) then
+      into[index], left = from[left], left + 1
+    else
+      into[index], right = from[right], right + 1
+    end
+  end
+end
+
+--- table.sort, but items that tie keep their order.
+function ordered.sort(list, before)
+  if type(list) ~= "table" or type(before) ~= "function" then return sort(list, before) end
+  local count, width = #list, 1
+  local from, into = table.move(list, 1, count, 1, {}), {}
+  while width < count do
+    for first = 1, count, 2 * width do
+      merge(from, into, first, math.min(first + width - 1, count), math.min(first + 2 * width - 1, count), before)
+    end
+    from, into, width = into, from, 2 * width
+  end
+  table.move(from, 1, count, 1, list)
+end
+
+return ordered

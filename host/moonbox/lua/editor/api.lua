@@ -1,0 +1,39 @@
+-- Tools: the window's hands and panels. The modules in tools/ load when a window, or a replay of one, first asks.
+local environment = require "scripting.environment"
+local fault = require "core.fault"
+local readonly = require "core.readonly"
+local state = require "core.state"
+local validators = require "scripting.validators"
+
+state.settings.tools = { enabled = true }
+
+--- The window's hands, panels and overlays.
+local Tools = {}
+
+--- With false, the window is the game's alone: it has no hands, panels or overlays.
+---@param enabled boolean
+function Tools.SetEnabled(enabled)
+  readonly.check("Tools.SetEnabled")
+  enabled = validators.need("Tools.SetEnabled", validators.flag, enabled)
+  state.settings.tools = state.settings.tools or {}
+  state.settings.tools.enabled = enabled
+end
+
+--- Whether the window has its hands, panels and overlays.
+---@return boolean
+function Tools.IsEnabled()
+  return not state.settings.tools or state.settings.tools.enabled ~= false
+end
+
+--- How the window spells what a hand did, so that a recording can repeat it. It is not for scripts.
+---@private
+---@param action string
+---@param ... any
+function Tools.Do(action, ...)
+  readonly.check("Tools.Do")
+  local act = require("editor.actions")[action]
+  if not act then fault.raise("Tools.Do knows no action %s. It is for the window's own use.", fault.show(action)) end
+  act(...)
+end
+
+environment.offer("Tools", Tools)

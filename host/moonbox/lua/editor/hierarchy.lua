@@ -1,0 +1,90 @@
+-- Worlds, classes, entities and components, as a list of rows of which the panel reads a screenful.
+local expressions = require "query.expressions"
+local ordered = require "core.ordered"
+local query = require "query.query"
+local state = require "core.state"
+
+local hierarchy = {}
+
+local NONE = {}
+
+local lines = {} -- headings, and records
+local flipped = {}
+
+hierarchy.matches = NONE -- records; none without a condition
+
+local function matching(condition)
+  expressions.forget_hints()
+  local found = query.start():Where(condition):All()
+  for index, entity in ipairs(found) do found[index] = state.records[entity] end
+  return found
+end
+
+local function grouped(entities)
+  local worlds, count = {}, 0
+  for number in ipairs(state.worlds) do worlds[number] = { count = 0, classes = {} } end
+  for _, record in ipairs(entities) do
+    if not record.removed_at then
+      local world, owner = worlds[record.world], record.class
+      local members = world.classes[owner] or {}
+      world.classes[owner], members[#members + 1] = members, record
+      world.count, count = world.count + 1, count + 1
+    end
+  end
+  return worlds, count
+end
+
+local function heading(depth, key, text, count, starts_open)
+  local is_open = starts_open ~= (flipped[key] == true)
+  lines[#lines + 1] = { depth = depth, key = key, text = text, note = tostring(count), open = is_open }
+  return is_open
+end
+
+local function add_entities(members)
+  for _, record in ipairs(members) do
+    lines[#lines + 1] = record
+    if record.components and flipped["#" .. record.id] then
+      table.move(record.components, 1, #record.components, #lines + 1, lines)
+    end
+  end
+end
+
+local function add_classes(number, world, start_open)
+  local owners = {}
+  for owner in next, world.classes do owners[#owners + 1] = owner end
+  ordered.sort(owners, function(a, b) return a.name < b.name end)
+  for _, owner in ipairs(owners) do
+    local members = world.classes[owner]
+    if heading(1, number .. owner.name, owner.name, #members, start_open) then add_entities(members) end
+  end
+end
+
+--- `keys` are the rows that the user has opened or closed. Gives how many rows there are, and how many entities.
+function hierarchy.rebuild(condition, keys)
+  lines, flipped, hierarchy.matches = {}, {}, NONE
+  for _, key in ipairs(keys) do flipped[key] = true end
+  if condition ~= "" then hierarchy.matches = matching(condition) end
+  local worlds, count = grouped(condition ~= "" and hierarchy.matches or state.entities)
+  for number, world in ipairs(worlds) do
+    if heading(0, tostring(number), "World " .. number, world.count, true) then
+      add_classes(number, world, condition ~= "")
+    end
+  end
+  return #lines, count
+end
+
+local function row_of(line)
+  if not line.object then return line end
+  if not line.id then return { depth = 3, text = line.class.name, id = line.owner and line.owner.id } end
+  local row = { depth = 2, text = line.name or line.class.name, note = "#" .. line.id, id = line.id }
+  if line.components then row.key, row.open = "#" .. line.id, flipped["#" .. line.id] == true end
+  return row
+end
+
+function hierarchy.rows(first, last)
+  local rows = {}
+  for index = first, math.min(last, #lines) do rows[#rows + 1] = row_of(lines[index]) end
+  return rows
+end
+
+return hierarchy

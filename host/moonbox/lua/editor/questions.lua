@@ -1,0 +1,82 @@
+-- What the window asks about the world. Asking changes nothing, so a replay need not repeat it.
+local class = require "scripting.class"
+local classes = require "scripting.classes"
+local environment = require "scripting.environment"
+local hierarchy = require "editor.hierarchy"
+local hooks = require "entities.hooks"
+local inspection = require "editor.inspection"
+local meter = require "editor.meter"
+local motion = require "entities.motion"
+local ordered = require "core.ordered"
+local painting = require "editor.painting"
+local picking = require "editor.picking"
+local selection = require "console.selection"
+local state = require "core.state"
+local undo = require "editor.undo"
+
+local questions = {
+  hierarchy = hierarchy.rebuild, rows = hierarchy.rows, numbers = inspection.numbers, times = meter.take,
+}
+
+local Sim, Tools = environment.moonbox.Sim, environment.moonbox.Tools
+
+local function trouble_of(entity)
+  local lines = {}
+  for record, reports in next, hooks.suspended do
+    for hook, report in next, (record == entity or record.owner == entity) and reports or {} do
+      lines[#lines + 1] = ("%s is suspended: %s"):format(hook, tostring(report))
+    end
+  end
+  table.sort(lines)
+  return table.concat(lines, "\n")
+end
+
+--- Asked once a frame, with what painting.lua is to show in the next.
+function questions.status(view)
+  local is_enabled, record = Tools.IsEnabled(), selection.record()
+  painting.prepare(is_enabled and view or nil)
+  meter.switch(is_enabled and view.timing == true)
+  return {
+    enabled = is_enabled, stopped = Sim.IsStopped(), tick = state.tick, entities = state.count,
+    undo = undo.title(), selected = record and record.id, frozen = record and record.body_type == "static",
+    title = record and ("%s #%d"):format(record.class.name, record.id), trouble = record and trouble_of(record),
+  }
+end
+
+local function hit(record)
+  motion.current(record)
+  local is_loose = record.shapes ~= nil and record.body_type == "dynamic"
+  return { id = record.id, x = record.x, y = record.y, angle = record.angle, loose = is_loose }
+end
+
+function questions.entity_at(x, y, reach)
+  local record = picking.entity(x, y, reach, selection.record())
+  return record and hit(record)
+end
+
+function questions.bodies_at(x, y, reach)
+  local ids = {}
+  for index, record in ipairs(picking.bodies(x, y, reach)) do ids[index] = record.id end
+  return ids
+end
+
+function questions.pose(id)
+  return state.by_id[id] and hit(state.by_id[id])
+end
+
+function questions.sections()
+  return selection.record() and inspection.sections(selection.record()) or {}
+end
+
+--- The names of the classes of entities: the project's, and the built-in ones.
+function questions.classes()
+  local own, built_in = {}, {}
+  for name, owner in ordered.pairs(classes.by_name) do
+    if class.descends(owner, environment.built_in.Entity) then
+      table.insert(classes.file_of(owner) and own or built_in, name)
+    end
+  end
+  return own, built_in
+end
+
+return questions

@@ -1,0 +1,211 @@
+-- Calls scripts' hooks. An error suspends that hook of that entity, and stops nothing else.
+local changes = require "entities.changes"
+local class = require "scripting.class"
+local errors = require "scripting.errors"
+local fault = require "core.fault"
+local guard = require "core.guard"
+local hearing = require "entities.hearing"
+local library = require "scripting.library"
+local role = require "core.role"
+local roster = require "core.roster"
+local state = require "core.state"
+
+local hooks = {}
+
+local NONE = {}
+
+local function nothing() end -- each hook of a base class, there for `super` to find
+
+local rosters = { Think = roster.new(), Draw = roster.new() } -- of the spawned entities that have that hook
+local enlisted_version -- the class.version that the rosters are right for
+local enlisted_hooks = setmetatable({}, { __mode = "k" }) -- which hooks each class had then
+local all_hear = false
+local suspended = setmetatable({}, { __mode = "k" }) -- error reports by hook name, by record
+
+hooks.nothing, hooks.suspended = nothing, suspended
+
+-- A shared entity's hooks, timers and listeners run on the server, and so do its components'.
+local function is_servers(record, name)
+  while record.owner do record = record.owner end
+  return record.remote and name ~= "Draw"
+end
+
+local function find(record, name)
+  if role.is_joiner and is_servers(record, name) then return nil end
+  local hook = record.object[name]
+  if hook and hook ~= nothing and not (suspended[record] and suspended[record][name]) then return hook end
+end
+
+local function has(record, name)
+  if find(record, name) then return true end
+  local components = record.components
+  for index = 1, components and #components or 0 do
+    if find(components[index], name) then return true end
+  end
+  return false
+end
+
+-- An entity with no components has a shortcut: the table that holds its hook, and itself.
+local function enlist_in(name, record, alive)
+  if not (alive and has(record, name)) then return rosters[name]:set(record, false) end
+  local entity = record.object
+  local holder = class.parts[record.class].lookup
+  if rawget(entity, name) ~= nil or debug.getmetatable(entity) ~= holder then holder = entity end
+  rosters[name]:set(record, true, holder, not record.components and entity)
+end
+
+--- Call when an entity has been spawned or removed, or it or a component has other hooks.
+function hooks.enlist(record)
+  if not record.spawned then return end
+  local alive = not record.removed_at
+  if enlisted_version ~= class.version then enlisted_version = nil end -- the classes may yet change back
+  enlist_in("Think", record, alive)
+  enlist_in("Draw", record, alive)
+  if not alive then return end
+  local hears = hearing.of(record, has, all_hear)
+  if hears ~= (record._hears or 0) then
+    record._hears = hears ~= 0 and hears or nil
+    changes.changed(record)
+  end
+end
+
+local function hooks_of(owner)
+  local lookup, present = class.parts[owner].lookup, ""
+  for _, name in ipairs(hooks.NAMES) do
+    local hook = lookup[name] ~= nothing and lookup[name]
+    present = present .. (not hook and 0 or hearing.BY_HOOK[name] and hearing.takes_contact(hook) and 2 or 1)
+  end
+  return present
+end
+
+--- Brings the rosters up to date with the classes. Only one that has gained or lost a hook makes that work.
+function hooks.refresh()
+  if enlisted_version == class.version then return end
+  local is_stale = not enlisted_version
+  for owner in next, class.parts do
+    local present = hooks_of(owner)
+    is_stale, enlisted_hooks[owner] = is_stale or enlisted_hooks[owner] ~= present, present
+  end
+  enlisted_version = class.version
+  for _, record in ipairs(is_stale and state.entities or NONE) do hooks.enlist(record) end
+end
+
+--- Whether something listens for the collisions of every body.
+function hooks.set_all_hear(wanted)
+  if wanted ~= all_hear then all_hear, enlisted_version = wanted, nil end
+end
+
+local function suspend(record, name, hook, caught)
+  local entity = record.id and record or record.owner
+  if type(hook) ~= "function" and not debug.getmetatable(hook) or type(hook) == "string" then
+    caught = errors.in_file(record.class and class.parts[record.class].engine.file,
+      ("%s needs to be a function, and is %s."):format(name, fault.show(hook)))
+  end
+  local report = errors.report(caught, hook)
+  errors.log(report, entity, name)
+  suspended[record] = suspended[record] or {}
+  suspended[record][name] = report
+  if entity then hooks.enlist(entity) end
+end
+
+--- Lets every suspended hook run again.
+function hooks.resume_all()
+  guard.pardon_all()
+  for record in next, suspended do suspended[record], enlisted_version = nil, nil end
+end
+
+--- Calls a script's function on behalf of a record (a timer's, a listener's), unless `name` is suspended for it.
+function hooks.run(record, name, callee, ...)
+  if suspended[record] and suspended[record][name] or role.is_joiner and is_servers(record, name) then return end
+  local is_outermost = guard.depth == 0
+  if is_outermost then guard.enter(callee) end
+  local ok, caught = xpcall(callee, errors.capture, ...)
+  if is_outermost then guard.leave(callee) end
+  if ok then return end
+  if guard.stop then error(caught, 0) end -- the time that ran out is the outer hook's
+  suspend(record, name, callee, caught)
+end
+
+--- Calls a hook of one entity or component.
+function hooks.call(record, name, ...)
+  local hook = find(record, name)
+  if hook then hooks.run(record, name, hook, record.object, ...) end
+end
+
+--- Calls a hook of an entity, and then of each component that it had and still has.
+--- If the entity is removed meanwhile, the rest are not told.
+function hooks.tell(record, name, ...)
+  local components, removed_at = record.components, record.removed_at
+  hooks.call(record, name, ...)
+  if not components then return end
+  for _, component in ipairs(components) do
+    if record.removed_at ~= removed_at then return end
+    if component.owner == record then hooks.call(component, name, ...) end
+  end
+end
+
+local at -- the place in a roster of the entity whose turn it is
+
+-- tools/meter.lua stands in for this and for `run`, so both are called through `hooks`. It also needs the records.
+function hooks.call_from(shortcuts, first, last, name, argument, _records)
+  local turn = guard.turn
+  for index = first, last do
+    local place = index + index
+    local entity = shortcuts[place]
+    if not entity then return index end
+    at, guard.turn = index, turn + index
+    shortcuts[place - 1][name](entity, argument)
+  end
+  return last + 1
+end
+
+--- Calls Think or Draw on all that have it. One protected call serves a whole run of plain entities.
+function hooks.each(name, argument)
+  hooks.refresh()
+  local those = rosters[name]
+  local listed = those:list()
+  local index, last, shortcuts = 1, #listed, those.shortcuts
+  while index <= last do
+    if not shortcuts[2 * index] or guard.has_suspects then
+      if those.members[listed[index]] then hooks.tell(listed[index], name, argument) end
+      index = index + 1
+    else
+      guard.enter()
+      local ok, result = xpcall(hooks.call_from, errors.capture, shortcuts, index, last, name, argument, listed)
+      local failed = not ok and listed[at].object[name]
+      guard.leave(failed)
+      if failed then suspend(listed[at], name, failed, result) end
+      index = ok and result or at + 1
+    end
+  end
+end
+
+hooks.NAMES = {
+  "OnSpawn", "Think", "OnRemove", "OnCollisionBegin", "OnCollisionStay", "OnCollisionEnd", "HandleMessage", "Draw",
+  "OnReload", "OnLoad",
+}
+
+local IS_HOOK = {}
+for _, name in ipairs(hooks.NAMES) do IS_HOOK[name] = true end
+
+function library.on_rawset(object, key)
+  local record = IS_HOOK[key] and state.records[object]
+  if record then hooks.enlist(record.owner or record) end
+end
+
+function library.on_set_metatable(object, meta)
+  local record = state.records[object]
+  if not record then return end
+  if meta and rawget(meta, "__eq") then class.on_equality(record.class) end
+  hooks.enlist(record.owner or record)
+end
+
+--- Gives a base class every hook. Its own methods of those names only document them.
+function hooks.declare(base)
+  for _, name in ipairs(hooks.NAMES) do
+    base[name] = nothing
+    class.accessor(base, name, nothing, function(object, hook) library.rawset(object, name, hook) end)
+  end
+end
+
+return hooks

@@ -1,0 +1,198 @@
+-- Creates, spawns and removes entities, and keeps the entity table.
+local blanks = require "entities.blanks"
+local changes = require "entities.changes"
+local class = require "scripting.class"
+local fault = require "core.fault"
+local guard = require "core.guard"
+local hooks = require "entities.hooks"
+local motion = require "entities.motion"
+local props = require "entities.props"
+local provenance = require "scripting.provenance"
+local readonly = require "core.readonly"
+local records = require "entities.records"
+local role = require "core.role"
+local state = require "core.state"
+local validators = require "scripting.validators"
+
+local lifecycle = {}
+
+local NONE = {}
+
+records.ENTITY.__index.slots = math.huge
+
+--- Has `equip(record)` prepare each new entity of a class, whatever its `initialize` does.
+function lifecycle.equip(owner, equip, again_on_rebuild)
+  local engine = class.parts[owner].engine
+  engine.equip, engine.renew = equip, again_on_rebuild and equip
+end
+
+--- Runs each "equip", or each "renew", of a class and its ancestors.
+function lifecycle.fit(record, owner, step)
+  local parent, own = rawget(owner, "super"), class.parts[owner].engine[step]
+  if parent then lifecycle.fit(record, parent, step) end
+  if own then own(record) end
+end
+
+local function next_id()
+  local id = state.next_id
+  while state.claimed_ids[id] do id, state.claimed_ids[id] = id + 1, nil end
+  state.next_id = id + 1
+  return provenance.planned_ids and (provenance.planned_ids[id] or id + (1 << 40)) or id
+end
+
+local function claim_id(wanted)
+  local id = validators.count.parse(wanted)
+  if not id or id < 1 or id > 2 ^ 53 then
+    fault.raise("An id needs to be a whole number from 1, got %s. Leave it out to get the next.", fault.show(wanted))
+  end
+  if id < state.next_id and not role.is_servers_id(id) or state.claimed_ids[id] or state.by_id[id] then
+    local holder = state.by_id[id]
+    fault.raise("The id %d %s. Ask for another, or leave it out to get the next.", id,
+      holder and "is in use by " .. records.title(holder) or "has been used, and ids are never reused")
+  end
+  state.claimed_ids[id] = true
+  return id
+end
+
+local function compact()
+  local living = {}
+  for _, record in ipairs(state.entities) do
+    if not record.removed_at then living[#living + 1] = record end
+  end
+  state.entities = living -- a new list, so that a loop over the old one is safe
+end
+
+local observers = {}
+
+--- For a module to call as it loads. `react` gets each record that has been removed or has lost its body.
+function lifecycle.on_leave(react)
+  table.insert(observers, react)
+end
+
+function lifecycle.leave(record)
+  for _, react in ipairs(observers) do react(record) end
+end
+
+--- Takes an entity out of the table and its world, without telling it.
+function lifecycle.discard(record)
+  changes.release(record)
+  record.removed_at, state.by_id[record.id], state.count = records.this_tick(), nil, state.count - 1
+  for _, shape in ipairs(record.shapes or NONE) do shape.removed_at = record.removed_at end
+  records.drop_dependants(record)
+  hooks.enlist(record)
+  lifecycle.leave(record)
+  if #state.entities > 2 * state.count + 32 then compact() end
+end
+
+function lifecycle.remove(record)
+  readonly.check("Remove")
+  if record.removed_at then return end
+  lifecycle.discard(record)
+  hooks.tell(record, "OnRemove")
+end
+
+local DEEPEST_NESTING = 500
+local nesting = 0 -- entities whose making has begun and not ended
+
+-- If making an entity fails, it goes, with all that its `initialize` made, and their ids are free again.
+local ATTEMPT = {
+  __close = function(attempt)
+    nesting = attempt.nesting
+    if attempt.done then return end
+    local entities = state.entities
+    for index = #entities, 1, -1 do
+      local record = entities[index]
+      if record.order < attempt.order then break end
+      if not record.removed_at then lifecycle.discard(record) end
+      state.claimed_ids[record.id] = nil
+    end
+    for id = attempt.next_id, state.next_id do state.claimed_ids[id] = state.by_id[id] and true end
+    state.next_id = attempt.next_id
+  end,
+}
+
+local function enter_table(record)
+  changes.admit(record)
+  state.by_id[record.id], state.entities[#state.entities + 1], state.count = record, record, state.count + 1
+end
+
+local function allocate(owner)
+  if owner.allocate ~= class.ROOT.statics.allocate then return owner:allocate() end
+  return setmetatable(blanks.take(owner), class.parts[owner].lookup)
+end
+
+--- With a `remote_id`, it is a joiner's copy of the server's entity of that id.
+function lifecycle.create_as(remote_id, owner, ...)
+  readonly.check("CreateEntity")
+  if state.count >= guard.limits.entities then
+    fault.raise("There may be %d entities, and no more. Remove those that are done with, or raise --max-entities.",
+      guard.limits.entities)
+  end
+  local given = props.among(...)
+  if nesting >= DEEPEST_NESTING then
+    fault.raise("Making a %s makes another, %d deep. Look for an initialize that creates its own class.",
+      owner.name, nesting)
+  end
+  local attempt <close> = setmetatable({ order = state.created + 1, next_id = state.next_id }, ATTEMPT)
+  attempt.nesting, nesting = nesting, nesting + 1
+
+  local entity = allocate(owner)
+  local id = remote_id or given and given.id ~= nil and claim_id(given.id) or next_id()
+  local record = records.new(records.ENTITY, entity, {
+    id = id, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0, remote = remote_id and true,
+  })
+  enter_table(record)
+
+  lifecycle.fit(record, owner, "equip")
+  props.construct(record, ...)
+  attempt.done = true
+  return entity
+end
+
+function lifecycle.create(owner, ...)
+  return lifecycle.create_as(nil, owner, ...)
+end
+
+function lifecycle.spawn(record)
+  if record._respawning then
+    record._respawning = nil
+    return hooks.tell(record, "OnSpawn")
+  end
+  if record.spawned then
+    fault.raise("%s: %s is in its world already. Call Spawn once; to move it, use SetPos.",
+      validators.call_name(record.object, "Spawn"), records.title(record))
+  end
+  record.spawned = true
+  changes.enter(record)
+  hooks.enlist(record)
+  hooks.tell(record, "OnSpawn")
+end
+
+--- Puts a record that was made elsewhere, or earlier, in the table and its world.
+function lifecycle.reinstate(record)
+  enter_table(record)
+  if record.spawned then changes.enter(record) end
+end
+
+local ENTITY = records.ENTITY
+ENTITY.remove, ENTITY.before_edit = lifecycle.remove, motion.changing
+
+function ENTITY.admit(record)
+  local asked = record.given and record.given.id
+  record._row = nil
+  if record.removed_at then return end
+  if asked and not state.by_id[asked] then
+    state.claimed_ids[asked] = asked >= state.next_id or nil
+  else
+    record.id = next_id()
+  end
+  lifecycle.reinstate(record)
+end
+
+function ENTITY.after_edit(record)
+  record.components = record.components and record.components[1] and record.components or nil
+  changes.reshaped(record)
+  hooks.enlist(record)
+end
+
+return lifecycle

@@ -1,0 +1,146 @@
+-- Settings. One declaration makes the setter, the getter, the prop, the default and, if asked, the readable field.
+local changes = require "entities.changes"
+local class = require "scripting.class"
+local fault = require "core.fault"
+local motion = require "entities.motion"
+local records = require "entities.records"
+local sources = require "core.sources"
+local spelling = require "core.spelling"
+local state = require "core.state"
+local validators = require "scripting.validators"
+
+local property = {}
+
+---@class PropertySpec
+---@field check table       one of validators.lua
+---@field doc string
+---@field name string?     after Set and Get, where the key in PascalCase is not it
+---@field default any      what the getter gives until it is set
+---@field fix string?      added to the error for a bad value
+---@field changed fun(record: table)?  called when the value is another
+---@field set fun(record: table, ...)?  stores the parsed value, in place of record[key]; nil unsets it
+---@field motion string[]?  which of motion.lua's keys it is, for a setter that a crowd can afford
+---@field resolve (fun(record: table, value: any): any)?  what a value such as a path stands for; it may raise
+---@field get (fun(record: table): ...)?
+---@field field (boolean|fun(record: table): any)?  self[key] reads it
+
+local count = 0
+
+local by_object, writable = state.records, records.writable
+
+local function pascal_case(key)
+  return (("_" .. key):gsub("_(%l)", string.upper))
+end
+
+local function store(key, changed)
+  return function(record, value)
+    if rawget(record, key) == value then return end
+    record[key] = value
+    if changed then changed(record) else changes.note(record) end
+  end
+end
+
+-- An optional setting is stored as false while it is none.
+local function fetch(key, check)
+  if check == validators.flag then return function(record) return record[key] == true end end
+  return function(record) return record[key] or nil end
+end
+
+local function setter_for(family, spec)
+  local name, parse, set = spec.setter, spec.check.parse, spec.set
+  return function(self, ...)
+    local record = by_object[self]
+    if not record or record.removed_at or state.drawing or record.family ~= family then
+      if not writable(family, self, name) then return self end
+    end
+    local a, b, c, d = parse(...)
+    if a == nil then validators.reject(validators.call_name(self, name), spec.check, spec.fix, ...) end
+    set(record, a, b, c, d)
+    return self
+  end
+end
+
+local function none() end
+
+--- Assigning `key` makes a plain field, which is a mistake unless some script reads that field.
+function property.warn_of_assigning(owner, key, setter)
+  local was_assigned = false
+  class.accessor(owner, key, none, function(object, value)
+    if not was_assigned and not sources.reads(key) then
+      fault.warn("assigned " .. key, "assigning %s makes a plain field, and changes nothing else. Use %s.", key, setter)
+    end
+    was_assigned = true
+    rawset(object, key, value)
+  end)
+end
+
+--- Gives a function that declares the settings of a class whose records are of `family`.
+--- A getter that the class has already is kept.
+---@return fun(key: string, spec: PropertySpec)
+function property.of(owner, family)
+  return function(key, spec)
+    local name = spec.name or pascal_case(key)
+    count = count + 1
+    spec.key, spec.rank = key, count
+    spec.setter, spec.getter = "Set" .. name, (spec.check == validators.flag and "Is" or "Get") .. name
+    spec.set = spec.set or store(key, spec.changed)
+    spec.get = spec.get or fetch(key, spec.check)
+    class.parts[owner].settings[key] = spec
+    if spec.default ~= nil then family.__index[key] = spec.default end
+
+    local setter, get = setter_for(family, spec), spec.get
+    owner[spec.setter] = spec.motion and motion.setter(setter, table.unpack(spec.motion)) or setter
+    if not class.parts[owner].members[spec.getter] then
+      owner[spec.getter] = function(self) return get(records.of(family, self, spec.getter)) end
+    end
+    if spec.field then
+      local read = spec.field == true and get or spec.field
+      class.accessor(owner, key, function(self) return by_object[self] and read(by_object[self]) end, setter)
+    elseif family == records.ENTITY then
+      property.warn_of_assigning(owner, key, spec.setter)
+    end
+  end
+end
+
+local cache, cache_version = {}, nil
+
+--- The specs of a class's settings, inherited ones too, by key.
+function property.all(owner)
+  if cache_version ~= class.version then cache, cache_version = {}, class.version end
+  cache[owner] = cache[owner] or class.flat(owner, "settings")
+  return cache[owner]
+end
+
+local function by_rank(a, b)
+  return a.rank < b.rank
+end
+
+--- Sorts specs into the order of their declaration, which is the order to set them in.
+function property.sort(specs)
+  if specs[2] then table.sort(specs, by_rank) end
+  return specs
+end
+
+local function key_list(specs)
+  local keys = {}
+  for key in next, specs do keys[#keys + 1] = key end
+  table.sort(keys)
+  return table.concat(keys, ", ")
+end
+
+--- Sets up a new record from a script's table of named keys, each of which must be a setting of `owner`.
+function property.configure(owner, record, options, call)
+  local specs, chosen = property.all(owner), {}
+  if type(options) ~= "table" then
+    fault.raise("%s needs a table of named keys (%s), got %s.", call, key_list(specs), fault.show(options))
+  end
+  for key in next, options do
+    chosen[#chosen + 1] = specs[key] or fault.raise("%s has no key %s.%s Its keys are named: %s.", call,
+      fault.show(key), spelling.suggest(key, specs), key_list(specs))
+  end
+  for _, spec in ipairs(property.sort(chosen)) do
+    spec.set(record, validators.need(("%s's %s"):format(call, spec.key), spec.check, options[spec.key]))
+  end
+end
+
+return property

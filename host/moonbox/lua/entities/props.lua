@@ -1,0 +1,166 @@
+-- Applies a class's defaults and a call's props to an entity or a component.
+local class = require "scripting.class"
+local deep = require "scripting.deep"
+local fault = require "core.fault"
+local ordered = require "core.ordered"
+local property = require "entities.property"
+local sources = require "core.sources"
+local spelling = require "core.spelling"
+local typos = require "entities.typos"
+local validators = require "scripting.validators"
+
+local props = {}
+
+local NONE = {}
+---@class Entity.Props
+---@field x? number       of its centre
+---@field y? number       of its centre
+---@field id? integer     the id to give it, which no entity has had
+---@field slots? integer  the most components that it can hold
+
+local RESERVED = { x = true, y = true, id = true, slots = true } -- keys that are an entity's, and name no setter
+
+--- A class's defaults, merged down its chain into a new table.
+function props.defaults(owner)
+  local parent = rawget(owner, "super")
+  local merged = parent and props.defaults(parent) or {}
+  local parts = class.parts[owner]
+  local own = parts.members.defaults or parts.statics.defaults
+  if not own then return merged end
+  if type(own) ~= "table" then
+    fault.raise("%s.defaults needs to be a table, such as { mass = 2 }, got %s.", owner.name, fault.show(own))
+  end
+  for key, value in next, own do merged[key] = value end
+  return merged
+end
+
+local current_key -- the one that is being applied
+local vetted = setmetatable({}, { __mode = "k" }) -- keys, by a class's specs
+
+-- Any key may be a field, so a likely slip is a warning, and only if no script uses a field of that name.
+local function vet(owner, specs, key)
+  local seen = vetted[specs] or {}
+  vetted[specs], seen[key] = seen, true
+  if type(key) ~= "string" or #key < 3 then return end
+  local nearest = spelling.nearest(key, specs, #key < 8 and 1 or 2) or ({ position = "pos", rotation = "angle" })[key]
+  nearest = nearest and not sources.uses(key) and typos.key(key, specs, NONE)
+  if nearest then
+    fault.warn(owner.name .. "." .. key, "%s has no setting %s, so it becomes a plain field. Did you mean %s?",
+      owner.name, key, nearest)
+  end
+end
+
+local function place(entity, x, y)
+  local call = validators.call_name(entity, "SetPos")
+  local old_x, old_y = entity:GetPos()
+  entity:SetPos(x == nil and old_x or validators.need(call .. "'s x", validators.number, x),
+    y == nil and old_y or (validators.need(call .. "'s y", validators.number, y)))
+end
+
+--- Sets the plain fields among `values`, then calls the setters that the other keys name.
+function props.apply(record, values)
+  local entity, specs = record.object, property.all(record.class)
+  local chosen, seen = {}, vetted[specs] or NONE
+  for key, value in next, values do
+    local spec = specs[key]
+    if spec then
+      chosen[#chosen + 1] = spec
+    elseif not (record.id and RESERVED[key]) then
+      if not seen[key] then
+        current_key = key
+        vet(record.class, specs, key)
+      end
+      rawset(entity, key, value)
+    end
+  end
+  for _, spec in ipairs(property.sort(chosen)) do
+    current_key = spec.key
+    entity[spec.setter](entity, values[spec.key])
+  end
+  current_key = nil
+  if not record.id then return end
+  if values.x ~= nil or values.y ~= nil then place(entity, values.x, values.y) end
+  if values.slots ~= nil then record.slots = validators.need(record.class.name .. "'s slots", validators.count, values.slots) end
+end
+
+-- The line of the class file that gives the default which is being applied.
+local function place_of_default(owner)
+  while owner do
+    local parts = class.parts[owner]
+    local own, file = parts.members.defaults or parts.statics.defaults, parts.engine.file
+    if type(own) == "table" and own[current_key] ~= nil then
+      local text = file and sources.texts[file] or ""
+      local from = text:find(owner.name .. "%.[%a.]*defaults") or text:find("defaults")
+      local at = from and (text:find("%f[%w_]" .. tostring(current_key):gsub("%p", "%%%0") .. "%s*=", from) or from)
+      return at and file, at and select(2, text:sub(1, at):gsub("\n", "")) + 1
+    end
+    owner = rawget(owner, "super")
+  end
+end
+
+local function blame_defaults(owner)
+  return fault.blaming(place_of_default, owner)
+end
+
+--- Applies the defaults that `given`, the entity's props, does not replace.
+local function apply_defaults(record, given)
+  local defaults = props.defaults(record.class)
+  if not next(defaults) then return end
+  for key, value in next, defaults do
+    if given and given[key] ~= nil then defaults[key] = nil else defaults[key] = deep.copy(value) end
+  end
+  local _ <close> = blame_defaults(record.class)
+  props.apply(record, defaults)
+end
+
+--- Raises what making an instance would raise about a class's defaults, as far as that can be known without one.
+function props.check_defaults(owner)
+  local specs, defaults = property.all(owner), props.defaults(owner)
+  local _ <close> = blame_defaults(owner)
+  for _, key in ipairs(ordered.keys(defaults)) do
+    local spec, value = specs[key], defaults[key]
+    current_key = key
+    if spec and not sources.script(debug.getinfo(owner[spec.setter], "S").source) then
+      local call = owner.name .. ":" .. spec.setter
+      if spec.check.parse(value) == nil then validators.reject(call, spec.check, spec.fix, value) end
+      if spec.resolve then spec.resolve({ class = owner }, value) end
+    elseif specs.pos and (key == "x" or key == "y" or key == "slots") then
+      validators.need(("%s's %s"):format(owner.name, key), key == "slots" and validators.count or validators.number, value)
+    elseif not spec then
+      vet(owner, specs, key)
+    end
+  end
+end
+
+--- The props among a constructor's arguments, or nil.
+function props.among(first)
+  return validators.is_plain(first) and first or nil
+end
+
+--- Gives a new entity or component its defaults and props, runs its `initialize`, and lets the props win.
+function props.construct(record, ...)
+  local given, object = props.among(...), record.object
+  if given then
+    record.given = {} -- a copy, since a script may fill one table for many entities
+    for key, value in next, given do record.given[key] = value end
+  end
+  if select("#", ...) > (given and 1 or 0) then record.arguments = table.pack(select(given and 2 or 1, ...)) end
+  apply_defaults(record, given)
+  if given then props.apply(record, given) end
+  if object.initialize ~= class.no_initialize then
+    object:initialize(...)
+    if given then props.apply(record, given) end
+  elseif given and given[1] ~= nil or record.arguments then
+    fault.warn(record.class.name .. " arguments", "%s has no initialize to take unnamed arguments. Name them: %s.",
+      record.class.name, record.id and "{ pos = { 100, 200 } }" or "{ key = value }")
+  end
+end
+
+--- The arguments that a record was made with.
+function props.arguments(record)
+  local others = record.arguments or { n = 0 }
+  if record.given then return record.given, table.unpack(others, 1, others.n) end
+  return table.unpack(others, 1, others.n)
+end
+
+return props

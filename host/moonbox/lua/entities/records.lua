@@ -1,0 +1,148 @@
+-- From a script's object to the engine's record of it: the one check of what it is, and of whether it still lives.
+local class = require "scripting.class"
+local fault = require "core.fault"
+local ordered = require "core.ordered"
+local provenance = require "scripting.provenance"
+local readonly = require "core.readonly"
+local state = require "core.state"
+local validators = require "scripting.validators"
+
+local records = {}
+
+local by_object = state.records
+
+records.families = {} -- by `name`, which saves use
+
+--- The keys of a record whose values are a script's own, with an identity. Its other tables are just values.
+records.SCRIPT_KEYS = { given = true, arguments = true, listener = true, system = true, callback = true }
+
+--- Whether a record's key begins with _, and so is one that saves, snapshots and reloads leave out.
+function records.is_cache(key)
+  return type(key) == "string" and key:byte() == 95
+end
+
+--- An entity as messages name it, whatever its class's __tostring does.
+function records.title(record)
+  return ("%s #%d%s"):format(record.class.name, record.id, record.name and ' "' .. record.name .. '"' or "")
+end
+
+function records.label(record)
+  return record.class and record.class.name or record.family.name
+end
+
+--- A family is what several records have in common, such as being shapes. It is their metatable, and a record that
+--- lacks a setting has the family's default. It may have:
+---   link(record)    puts a record to work, from its own data alone: in rosters and indexes, or marked for crossing
+---   unlink(record)  undoes that
+---   remove(record)  ends it as a script would, with its hooks
+--- and, for a reload:
+---   admit(record)        gives a record from a trial run its place in the live world
+---   before_edit(record)  after_edit(record)   around a change to its keys, or after `admit`
+---   tick_keys            a set of its keys that hold a tick's number
+---   is_numbered          it is known by a number, not by the line that made it
+function records.family(noun, example)
+  local family = { noun = noun, name = noun:match("%S+$"), example = example, __index = {} }
+  family.derived = setmetatable({}, { __index = function(_, key) return records.is_cache(key) end })
+  family.__index.family, records.families[family.name] = family, family
+  return family
+end
+
+function records.new(family, object, fields)
+  state.created = state.created + 1
+  fields.object, fields.class, fields.order = object, class.of(object), state.created
+  by_object[object] = setmetatable(fields, family)
+  provenance.note_birth(fields)
+  return fields
+end
+
+--- The record of an object of this family; nil for anything else.
+function records.find(family, object)
+  local record = by_object[object]
+  return record and record.family == family and record or nil
+end
+
+function records.reject(family, self, method)
+  if class.is_class(self) then
+    fault.raise("%s needs %s before it, got the class. Make one first: %s():%s(...).", method, family.noun,
+      self.name, method)
+  end
+  fault.raise("%s needs %s before it, got %s. Write %s:%s(...), with a colon.", method, family.noun, fault.show(self),
+    family.example, method)
+end
+
+--- The record that a method may read.
+function records.of(family, self, method)
+  local record = by_object[self]
+  if record and record.family == family then return record end
+  records.reject(family, self, method)
+end
+
+--- The tick that is running, or between ticks the next one.
+function records.this_tick()
+  return state.ticking and state.tick or state.tick + 1
+end
+
+--- The record that a method may change. Nil for the rest of the tick in which the object was removed, since other
+--- hooks of that tick may still hold it; an error after that.
+function records.writable(family, self, method)
+  local record = by_object[self]
+  if not (record and record.family == family) then records.reject(family, self, method) end
+  readonly.check(method)
+  local removed_at = record.removed_at
+  if not removed_at then return record end
+  if removed_at == records.this_tick() then return nil end
+  fault.raise("%s cannot change %s, which was removed in tick %d. Check IsValid() first.",
+    validators.call_name(self, method), fault.show(self), removed_at)
+end
+
+--- Links a record. One with an `owner` is then among that record's dependants, which end with it.
+function records.start(record)
+  if record.owner then
+    record.owner._dependants = record.owner._dependants or {}
+    record.owner._dependants[record] = true
+  end
+  record._started = true
+  if record.family.link then record.family.link(record) end
+  return record
+end
+
+--- Undoes `start`, if that was done.
+function records.stop(record)
+  if not record._started then return end
+  record._started = nil
+  if record.family.unlink then record.family.unlink(record) end
+  if record.owner then record.owner._dependants[record] = nil end
+end
+
+--- Runs `change()` while the record is unlinked.
+function records.amend(record, change)
+  local was_started = record._started
+  records.stop(record)
+  change()
+  if was_started then records.start(record) end
+end
+
+--- Ends a record and its dependants for good, calling no script.
+function records.drop(record)
+  if record.removed_at then return end
+  record.removed_at = records.this_tick()
+  records.drop_dependants(record)
+  records.stop(record)
+end
+
+--- A record's dependants, oldest first.
+function records.dependants(record)
+  local list = {}
+  for dependant in next, record._dependants or list do list[#list + 1] = dependant end
+  table.sort(list, ordered.by_creation)
+  return list
+end
+
+function records.drop_dependants(record)
+  if not record._dependants then return end
+  for _, dependant in ipairs(records.dependants(record)) do records.drop(dependant) end
+end
+
+records.ENTITY = records.family("an entity", "entity")
+
+return records

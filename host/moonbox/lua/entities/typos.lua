@@ -1,0 +1,72 @@
+-- Tells a misspelt hook or setting from a name of the user's own. Stricter than spelling.lua, which only suggests.
+local hooks = require "entities.hooks"
+local spelling = require "core.spelling"
+
+local typos = {}
+
+local SHORT, LONG = 5, 10 -- letters; most slips in a shorter name make another word, and a longer one may have two
+
+-- One slip away from a setting or a common field, and meant as they stand.
+local WORDS = {}
+for word in ([[ballet billet dumping fiction fraction lawyer paints pints prints rat sale senior shades shakes shares
+  spite word]]):gmatch("%a+") do
+  WORDS[word] = true
+end
+
+local SETTINGS_ELSEWHERE = { position = "pos", rotation = "angle", elasticity = "restitution" }
+local HOOKS_ELSEWHERE = {
+  init = "initialize", update = "Think", onupdate = "Think", onthink = "Think", ondraw = "Draw", onspawned = "OnSpawn",
+  onremoved = "OnRemove", onmessage = "HandleMessage", oncollide = "OnCollisionBegin",
+  oncollision = "OnCollisionBegin", oncollisionenter = "OnCollisionBegin", oncollisionstart = "OnCollisionBegin",
+  oncollisionexit = "OnCollisionEnd",
+}
+
+local OF_ANY_CLASS, OF_ENTITIES = { initialize = true }, { initialize = true, Spawn = true }
+for _, name in ipairs(hooks.NAMES) do OF_ENTITIES[name] = true end
+
+local function plain(name)
+  return (name:lower():gsub("_", ""))
+end
+
+local function undoubled(name)
+  return (name:gsub("(.)%1", "%1"))
+end
+
+local function letters(name)
+  local bytes = { name:byte(1, -1) }
+  table.sort(bytes)
+  return string.char(table.unpack(bytes))
+end
+
+local function is_slip(typed, meant)
+  if typed == meant then return #typed >= 3 end
+  if #typed < 3 or WORDS[typed] or typed:find("%d") or meant:find("%d") then return false end
+  if undoubled(typed) == undoubled(meant) or letters(typed) == letters(meant) then return true end
+  if typed:byte() ~= meant:byte() or typed:match("^(.*)[sdry]$") == meant then return false end
+  if #typed == #meant then return #meant > SHORT and typed:byte(-1) == meant:byte(-1) or #meant >= LONG - 2 end
+  return #typed < #meant or #meant >= SHORT
+end
+
+local function nearest(name, names, edits)
+  local found = not names[name] and spelling.nearest(name, names, edits)
+  return found and is_slip(plain(name), plain(found)) and found or nil
+end
+
+local function edits_in(name)
+  return #plain(name) < LONG and 1 or 2
+end
+
+--- The setting, or else the field in a class's defaults, that a key was meant to be; or nil.
+function typos.key(key, settings, fields)
+  if settings[key] then return nil end
+  if settings[SETTINGS_ELSEWHERE[key]] then return SETTINGS_ELSEWHERE[key] end
+  return nearest(key, settings, edits_in(key)) or #key >= SHORT and nearest(key, fields, 1) or nil
+end
+
+--- The hook that a method was meant to be, or nil.
+function typos.hook(name, has_hooks)
+  local known, elsewhere = has_hooks and OF_ENTITIES or OF_ANY_CLASS, HOOKS_ELSEWHERE[plain(name)]
+  return known[elsewhere] and elsewhere or nearest(name, known, edits_in(name))
+end
+
+return typos

@@ -1,0 +1,44 @@
+-- The names of keys and mouse buttons, which are LÖVE's. view/controls.py gives the same ones.
+local fault = require "core.fault"
+local spelling = require "core.spelling"
+local validators = require "scripting.validators"
+
+local keys = {}
+
+keys.BUTTONS = { mouse1 = 1, mouse2 = 2, mouse3 = 3 }
+
+local WORDS = [[
+  space return escape backspace tab insert delete clear up down left right home end pageup pagedown
+  lshift rshift lctrl rctrl lalt ralt lgui rgui mode capslock numlock scrolllock pause printscreen sysreq menu help
+  application kp. kp, kp/ kp* kp- kp+ kp= kpenter mouse1 mouse2 mouse3
+]]
+
+local NAMES = {}
+keys.NAMES = NAMES
+for word in WORDS:gmatch("%S+") do NAMES[word] = true end
+for code = ("!"):byte(), ("~"):byte() do NAMES[string.char(code):lower()] = true end
+for number = 0, 9 do NAMES["kp" .. number] = true end
+for number = 1, 24 do NAMES["f" .. number] = true end
+
+local ELSEWHERE = { -- what other libraries call them
+  [" "] = "space", spacebar = "space", enter = "return", esc = "escape", del = "delete", shift = "lshift",
+  ctrl = "lctrl", control = "lctrl", alt = "lalt", cmd = "lgui", click = "mouse1", arrowup = "up",
+  arrowdown = "down", arrowleft = "left", arrowright = "right",
+}
+
+-- Such as é or ж, which other layouts have on keys of their own.
+local function is_letter(name)
+  return #name > 1 and utf8.len(name) == 1
+end
+
+--- Gives the name, or raises if no key has it.
+function keys.need(call, name)
+  if NAMES[name] then return name end
+  if type(name) ~= "string" then validators.reject(call, { needs = 'the name of a key, such as "space"' }, nil, name) end
+  if is_letter(name) then return name end
+  local nearest = ELSEWHERE[name:lower()] or spelling.nearest(name, NAMES)
+  fault.raise("%s knows no key %s. %s", call, fault.show(name),
+    nearest and ('Did you mean "%s"?'):format(nearest) or 'Keys have names such as "a", "space", "left" and "mouse1".')
+end
+
+return keys

@@ -1,0 +1,62 @@
+-- The modules, by layer. Each folder may require only those before it, which tests/project/test_imports.py checks.
+--
+-- Those under `start` load now, in this order, which is also the order of their observers (`lifecycle.on_leave`,
+-- `overlay.on_frame`). Those under `later` wait until something asks for them, which most runs never do.
+local LAYERS = {
+  { "core", start = "host sources fault spelling grace guard state ordered packing garbage roster role readonly" },
+  {
+    "scripting",
+    start = "class super classes environment library provenance project random errors hints validators options deep",
+  },
+  {
+    "entities",
+    start = [[records motion changes property props typos misnamed hearing hooks components defaults events
+      lifecycle blanks entity_table rebuilding]],
+  },
+  {
+    "physics",
+    start = [[anchors blueprints colliders collisions geometry groups joint_settings joints mass sync points
+      forces shape_classes shapes space worlds]],
+  },
+  { "render", start = "camera draw looks overlay interpolation sprites joint_looks" },
+  {
+    "gameplay",
+    start = "input keys overlaps sound systems timers character character_sensing character_ground physics_component",
+  },
+  {
+    "query",
+    start = [[columns expression_names expression_text expressions query edit places results steps grids export
+      request]],
+  },
+  { "force_fields", start = "add_force", later = "codes field idleness listing place program pushing rows terms" },
+  {
+    "state",
+    start = "control checksum",
+    later = "checkpoints decoder encoder facts json ledger names prototypes reading snapshot writing",
+  },
+  {
+    "reload",
+    later = [[adoption births carriers comparison edits engines holders likeness merge pairing rehearsal
+      replacement rewinding side stage summary survey trial write]],
+  },
+  { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
+  { "console", start = "bounded selection", later = "completion console display lookup manual preview scope" },
+  {
+    "editor",
+    start = "grab api",
+    later = [[accounts actions copies hierarchy inspection meter painting parts picking questions removal settings
+      timed_walk undo]],
+  },
+  { "check", later = "census questions syntax unspawned" },
+  { "test", later = "checks runner witness" },
+  { "apidoc", later = "catalogue" },
+}
+
+for _, layer in ipairs(LAYERS) do
+  for name in (layer.start or ""):gmatch("%S+") do require(layer[1] .. "." .. name) end
+end
+require "tick"
+require "sim"
+require("scripting.project").open()
+
+return LAYERS

@@ -1,0 +1,136 @@
+-- An entity as it crosses: named parts, each sent when it changes. They are "set:KEY" for a setting, "field:KEY" for
+-- a shared field, "shapes", "tags", "props" and "voided": the shared fields that are nil. The motion is not one.
+local changes = require "entities.changes"
+local class = require "scripting.class"
+local environment = require "scripting.environment"
+local fault = require "core.fault"
+local fields = require "net.shared_fields"
+local ordered = require "core.ordered"
+local property = require "entities.property"
+local shape_classes = require "physics.shape_classes"
+local shapes = require "physics.shapes"
+local sources = require "core.sources"
+local state = require "core.state"
+local validators = require "scripting.validators"
+local values = require "net.values"
+
+local parts = {}
+
+local NONE = {}
+local NOT_SENT = { pos = true, angle = true, velocity = true, angular_velocity = true, shapes = true }
+
+-- A plain Entity may have been given a body. The settings that stand for its own shape's cross with the shapes.
+local function settings_of(record)
+  local specs, shape_specs = {}, record.own_shape and class.parts[record.own_shape.class].settings or NONE
+  for _, owner in ipairs { environment.built_in.Body, record.class } do
+    for key, spec in next, property.all(owner) do
+      if not (NOT_SENT[key] or shape_specs[key]) then specs[key] = spec end
+    end
+  end
+  return specs
+end
+
+-- As the setter takes it; nil unless it has been set.
+local function setting(record, key)
+  local value = rawget(record, key)
+  if key == "sprite" and value then
+    local name = state.records[value].name
+    return sources.is_built_in(name) and name:match("[^/]*$") or name
+  end
+  if rawget(record, key .. "_x") then return { record[key .. "_x"], record[key .. "_y"] } end
+  return value
+end
+
+local function describe_shapes(record)
+  local list = {}
+  for index, shape in ipairs(record.shapes) do
+    list[index] = { kind = shape.kind }
+    for key in next, property.all(shape.class) do list[index][key] = setting(shape, key) end
+  end
+  return list
+end
+
+local function sendable_props(record)
+  local kept = {}
+  for key, value in next, record.given or NONE do
+    if key ~= "id" and type(key) ~= "table" and values.write { [key] = value } then kept[key] = value end
+  end
+  return record.given and kept
+end
+
+--- JSON texts, by the part's name.
+function parts.describe(record)
+  local described = {
+    shapes = record.shapes and describe_shapes(record), props = sendable_props(record),
+    tags = record.tags and next(record.tags) and ordered.keys(record.tags),
+    voided = record.voided_fields and ordered.keys(record.voided_fields),
+  }
+  for key in next, settings_of(record) do described["set:" .. key] = setting(record, key) end
+  for key, value in next, record.shared_fields or NONE do described["field:" .. key] = value end
+  for name, value in next, described do described[name] = values.write(value) end
+  return described
+end
+
+local function set(record, spec, value)
+  if value == nil then return spec.set(record, nil) end
+  spec.set(record, validators.need(validators.call_name(record.object, spec.setter), spec.check, value))
+end
+
+local APPLY = {}
+
+function APPLY.set(record, value, key)
+  local spec = settings_of(record)[key]
+  if spec and (value ~= nil or rawget(record, key) ~= nil) then set(record, spec, value) end
+end
+
+function APPLY.field(record, value, key)
+  fields.put("SetShared", record, key, value)
+end
+
+function APPLY.props(record, given)
+  for key, value in next, given or NONE do
+    local is_shared = (record.shared_fields or NONE)[key] ~= nil or (record.voided_fields or NONE)[key]
+    if fields.is_free(record, key) and not is_shared then rawset(record.object, key, value) end
+  end
+end
+
+function APPLY.voided(record, keys)
+  for _, key in ipairs(keys or NONE) do fields.put("SetShared", record, key, nil) end
+end
+
+function APPLY.tags(record, tags)
+  record.tags = {}
+  for _, tag in ipairs(tags or NONE) do record.tags[validators.need("AddTag", validators.text, tag)] = true end
+end
+
+-- The shapes that it has are kept as far as their kinds agree, so that `self.shape` stays what it was.
+function APPLY.shapes(record, list)
+  if not (list or record.shapes) then return end
+  list, record.shapes = list or NONE, record.shapes or {}
+  for index, wanted in ipairs(list) do
+    local owner = shape_classes.by_kind[wanted.kind] or fault.raise("there is no shape %s.", fault.show(wanted.kind))
+    while record.shapes[index] and record.shapes[index].kind ~= wanted.kind do shapes.remove(record.shapes[index]) end
+    local shape = record.shapes[index] or shapes.add(record, wanted.kind)
+    for key, spec in ordered.pairs(property.all(owner)) do set(shape, spec, wanted[key]) end
+  end
+  while record.shapes[#list + 1] do shapes.remove(record.shapes[#list + 1]) end
+  changes.reshaped(record)
+end
+
+--- Makes one part of a record as the server has it; nil unsets it. A value that a setter refuses raises its error.
+function parts.apply(record, name, parsed)
+  local kind, key = name:match("^(%a+):?(.*)$")
+  local apply = APPLY[kind] or fault.raise("an entity has no such part.")
+  apply(record, values.read(parsed), key)
+end
+
+--- The names of the parts to apply to a new record: those described, and those that its `initialize` may have set.
+function parts.names(record, described)
+  local names = { shapes = true, tags = true }
+  for key in next, settings_of(record) do names["set:" .. key] = rawget(record, key) ~= nil or nil end
+  for key in next, record.shared_fields or NONE do names["field:" .. key] = true end
+  for name in next, described do names[name] = true end
+  return names
+end
+
+return parts

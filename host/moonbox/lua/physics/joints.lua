@@ -1,0 +1,169 @@
+-- Joints: components that hold their entity to another, or to the world. The host knows one by its `order`.
+-- On an entity, a joint's record has `joint`, the name of its kind. An entity's `_joined` is the set of joints
+-- whose `other` it is.
+local anchors = require "physics.anchors"
+local colliders = require "physics.colliders"
+local components = require "entities.components"
+local events = require "entities.events"
+local fault = require "core.fault"
+local host = require "core.host"
+local lifecycle = require "entities.lifecycle"
+local mass = require "physics.mass"
+local ordered = require "core.ordered"
+local packing = require "core.packing"
+local roster = require "core.roster"
+
+local joints = {}
+
+local COMPONENT = components.COMPONENT
+local UNSET = 0 / 0
+local NONE = {}
+
+joints.linked = roster.new()
+
+local by_key = {}
+local changed = {} -- joints that have not crossed yet
+
+function joints.changed(joint)
+  if joint._is_changed or not joint.owner then return end
+  joint._is_changed, changed[#changed + 1] = true, joint
+end
+
+-- A wheel joint may be on the chassis, with its anchor at the wheel.
+local function is_reversed(joint)
+  local own, other = joint.anchor, joint.other_anchor
+  return joint.joint == "wheel" and joint.other and own[1] ^ 2 + own[2] ^ 2 > other[1] ^ 2 + other[2] ^ 2 + 1
+end
+
+local function send(joint)
+  local own, other, anchor, other_anchor = joint.owner, anchors.other(joint), joint.anchor, joint.other_anchor
+  local axis_x, axis_y = joint.axis[1], joint.axis[2]
+  if is_reversed(joint) then
+    own, other, anchor, other_anchor = other, own, other_anchor, anchor
+    axis_x, axis_y = anchors.to_world({ x = 0, y = 0, angle = -joint.rest_angle }, joint.axis)
+  end
+  host.set_joint(joint.order, joint.joint, own._slot, other and other._slot, joint.collide == true, packing.pack {
+    anchor[1], anchor[2], other_anchor[1], other_anchor[2], axis_x, axis_y, joint.rate or UNSET,
+    joint.low or UNSET, joint.high or UNSET, joint.rest_angle, joint.ratio or 1, joint.length or joint.span,
+    joint.stiffness or joint.suited_stiffness or 0, joint.damping or joint.suited_damping or 0,
+    joint.max_force or math.huge, joint.break_force or math.huge,
+  })
+end
+
+--- Call once the bodies have crossed. Gives whether there were any.
+function joints.send_changed()
+  if not changed[1] then return false end
+  for _, joint in ipairs(changed) do
+    joint._is_changed = nil
+    if by_key[joint.order] then send(joint) else host.drop_joint(joint.order) end
+  end
+  changed = {}
+  return true
+end
+
+function joints.link(joint)
+  local other = anchors.other(joint)
+  if other then
+    other._joined = other._joined or {}
+    other._joined[joint], joint._other = true, other
+  end
+  by_key[joint.order] = joint
+  joints.linked:set(joint, true)
+  joints.changed(joint)
+end
+
+function joints.unlink(joint)
+  if joint._other then joint._other._joined[joint], joint._other = nil, nil end
+  by_key[joint.order] = nil
+  joints.linked:set(joint, false)
+  joints.changed(joint)
+end
+
+--- Raises unless a joint on `entity` can hold `other`, an entity's record.
+function joints.check_other(joint, entity, other)
+  local name, shown = joint.class.name, tostring(other.object)
+  if other == entity then
+    fault.raise("%s cannot join %s to itself. Give another entity as `other`, or none for the world.", name, shown)
+  elseif other.removed_at then
+    fault.raise("%s cannot hold %s, which was removed. Check IsValid() first.", name, shown)
+  elseif not other.shapes then
+    fault.raise("%s cannot hold %s, which has no body. Give it a RigidBody2DComponent first.", name, shown)
+  elseif other.world ~= entity.world then
+    fault.raise("%s cannot join two worlds: %s is in world %d, and %s in world %d. Move one with SetWorld first.", name,
+      tostring(entity.object), entity.world, shown, other.world)
+  end
+end
+
+local function suit(joint, form)
+  local heaviest = 0
+  for _, body in ipairs { joint.owner, anchors.other(joint) } do
+    if body.body_type == "dynamic" then heaviest = math.max(heaviest, (mass.of(body))) end
+  end
+  local pulse = 2 * math.pi * form.frequency
+  joint.suited_stiffness, joint.suited_damping = heaviest * pulse ^ 2, 2 * heaviest * pulse * form.damping_ratio
+end
+
+---@class JointForm
+---@field kind string       as physics/linkages.py names it
+---@field settings string[] those of joint_settings.lua that it has, beyond the ones that all do
+---@field spans boolean?    its two anchors are apart
+---@field axis number[]?    unless given
+---@field frequency number? its spring's, in hertz, unless it is given a stiffness; with `damping_ratio`
+
+---@param form JointForm
+function joints.behave(owner, form)
+  components.behave(owner, {
+    check = function(joint, entity, replaced)
+      colliders.need_body(joint, entity, replaced)
+      if joint.other then joints.check_other(joint, entity, anchors.other(joint)) end
+    end,
+    attach = function(joint)
+      anchors.fix(joint, form, joint.given or NONE)
+      joint.joint, joint.given = form.kind, nil
+      if form.frequency then suit(joint, form) end
+    end,
+    link = joints.link,
+    unlink = joints.unlink,
+    detach = function(joint) joint.joint = nil end,
+  })
+end
+
+--- Call after a flush.
+function joints.force(joint)
+  return by_key[joint.order] and host.joint_force(joint.order) or 0.0
+end
+
+lifecycle.on_leave(function(record)
+  if not record._joined then return end
+  local held = {}
+  for joint in next, record._joined do held[#held + 1] = joint end
+  table.sort(held, ordered.by_creation)
+  for _, joint in ipairs(held) do
+    if joint._other == record then COMPONENT.remove(joint) end
+  end
+end)
+
+local function announce_break(joint, force)
+  local entity = joint.owner.object
+  COMPONENT.remove(joint)
+  events.post { type = "JointBroken", joint = joint.object, entity = entity, other = joint.other or nil, force = force }
+end
+
+local function warn_of_split(joint)
+  fault.warn("split " .. joint.order, "%s holds %s, which is now in another world, so it does nothing. Move both.",
+    tostring(joint.object), tostring(joint.other))
+end
+
+--- Removes the joints that the step broke, and warns of those that are now across two worlds.
+function joints.check_broken()
+  if not next(by_key) then return end
+  local broken, split = host.joint_news()
+  for _, key in packing.rows(split, 1) do
+    if by_key[key] then warn_of_split(by_key[key]) end
+  end
+  for _, key, force in packing.rows(broken, 2) do
+    if by_key[key] then announce_break(by_key[key], force) end
+  end
+end
+
+return joints

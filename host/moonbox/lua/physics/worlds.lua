@@ -1,0 +1,206 @@
+-- Physics worlds, which never touch each other.
+local changes = require "entities.changes"
+local class = require "scripting.class"
+local environment = require "scripting.environment"
+local fault = require "core.fault"
+local groups = require "physics.groups"
+local property = require "entities.property"
+local readonly = require "core.readonly"
+local records = require "entities.records"
+local space = require "physics.space"
+local spelling = require "core.spelling"
+local state = require "core.state"
+local validators = require "scripting.validators"
+
+local worlds = {}
+
+local WORLD = records.family("a world", "Worlds[1]")
+WORLD.__index.gravity_x, WORLD.__index.gravity_y = 0.0, -980.0
+
+--- A physics world. Worlds never touch each other.
+---@class World
+local World = class.define("World")
+local declare = property.of(World, WORLD)
+
+declare("gravity", {
+  check = validators.vector,
+  doc = "In pixels a second, each second. (0, -980) unless set.",
+  get = function(world) return world.gravity_x, world.gravity_y end,
+  set = function(world, x, y)
+    world.gravity_x, world.gravity_y = x, y
+    changes.world_changed(world)
+  end,
+})
+
+local function whole_up_to(most)
+  return {
+    needs = ("a whole number from 1 to %d"):format(most),
+    type = "integer",
+    parse = function(value)
+      local whole = validators.count.parse(value)
+      if whole and whole >= 1 and whole <= most then return whole end
+    end,
+  }
+end
+
+local changed = changes.world_changed
+
+declare("sleeping", { check = validators.flag, default = true, changed = changed, doc = "Whether resting bodies sleep." })
+declare("iterations", {
+  check = whole_up_to(1000), default = 20, changed = changed, doc = "Of the solver. More make stacks stiffer.",
+})
+declare("substeps", {
+  check = whole_up_to(64), default = 1, changed = changed, doc = "Steps in a tick. More hold heavy loads better.",
+})
+
+local RULE = {
+  needs = "two names of groups, and true or false",
+  parse = function(a, b, collides)
+    return validators.text.parse(a) and validators.text.parse(b) and validators.flag.parse(collides)
+  end,
+}
+
+--- Whether the bodies of two groups collide. All do until told otherwise.
+---@param a string
+---@param b string
+---@param collides boolean
+---@return World
+function World:SetCollides(a, b, collides)
+  local world = records.writable(WORLD, self, "SetCollides")
+  if not world then return self end
+  groups.set_collides(world, a, b, validators.need("World:SetCollides", RULE, a, b, collides))
+  changed(world)
+  return self
+end
+
+--- Whether the bodies of two groups collide.
+---@param a string
+---@param b string
+---@return boolean
+function World:GetCollides(a, b)
+  local world = records.of(WORLD, self, "GetCollides")
+  return groups.collide(world, validators.need("World:GetCollides", validators.text, a),
+    validators.need("World:GetCollides", validators.text, b))
+end
+
+--- One value of a kind or a list of them, parsed to a set.
+local function one_or_list(needs, parse)
+  return {
+    needs = needs,
+    parse = function(value)
+      if parse(value) then return { [parse(value)] = true } end
+      if type(value) ~= "table" or state.records[value] or next(value) ~= nil and value[1] == nil then return nil end
+      local set = {}
+      for _, item in ipairs(value) do
+        if not parse(item) then return nil end
+        set[parse(item)] = true
+      end
+      return set
+    end,
+  }
+end
+
+--- What a ray may hit.
+---@class RayOptions
+---@field ignore? Entity|Entity[]  it passes through these
+---@field groups? string|string[]  it hits only these groups
+---@field sensors? boolean         it hits sensors too
+
+local RAY_OPTIONS = {
+  ignore = one_or_list("an entity or a list of them", function(value) return records.find(records.ENTITY, value) end),
+  groups = one_or_list("a group's name or a list of them", validators.text.parse),
+  sensors = validators.flag,
+}
+
+--- Where a ray enters a shape.
+---@class RayHit
+---@field x number         the world point
+---@field y number
+---@field nx number        the surface's normal
+---@field ny number
+---@field fraction number  of the ray's length
+
+local RAY = {
+  needs = "four numbers, and then a table of options if any",
+  parse = function(x1, y1, x2, y2, options)
+    local is_table = options == nil or type(options) == "table" and not state.records[options]
+    return is_table and type(x1) == "number" and validators.vector.parse(x1, y1) and type(x2) == "number"
+      and validators.vector.parse(x2, y2) or nil
+  end,
+}
+
+--- The nearest entity that a ray enters, and where. It does not see a shape that it starts in.
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+---@param options? RayOptions such as { ignore = entities, groups = names, sensors = true }
+---@return Body? entity, RayHit? hit
+function World:Raycast(...)
+  local x1, y1, x2, y2, options = ...
+  local world, only = records.of(WORLD, self, "Raycast"), {}
+  validators.need("World:Raycast", RAY, ...)
+  for key, value in next, options or only do
+    local kind = RAY_OPTIONS[key] or fault.raise("World:Raycast has no option %s.%s Its options are ignore, groups "
+      .. "and sensors.", fault.show(key), spelling.suggest(key, RAY_OPTIONS))
+    only[key] = validators.need("World:Raycast's " .. key, kind, value)
+  end
+  local record, hit = space.cast(world.number, x1, y1, x2, y2, function(body)
+    return (only.sensors or not body.sensor) and not (only.ignore and only.ignore[body])
+      and (not only.groups or only.groups[body.group])
+  end)
+  if not record then return nil end
+  return record.object, hit
+end
+
+--- Its place in `Worlds`.
+---@return integer
+function World:GetNumber()
+  return records.of(WORLD, self, "GetNumber").number
+end
+
+function World:__tostring()
+  return "World " .. self:GetNumber()
+end
+
+--- Adds the next world.
+---@param options? World.Props such as { gravity = { 0, 0 } }
+---@return World
+local function CreateWorld(options)
+  readonly.check("CreateWorld")
+  local object = setmetatable({}, World.__instanceDict)
+  local world = records.new(WORLD, object, { number = #state.worlds + 1 })
+  if options ~= nil then property.configure(World, world, options, "CreateWorld") end
+  state.worlds[world.number] = world
+  changes.world_changed(world)
+  return object
+end
+
+--- A world or its number, parsed to the number.
+worlds.VALIDATOR = {
+  needs = "a world or the number of one",
+  type = { takes = "World|integer", gives = "integer" },
+  parse = function(value)
+    local world = records.find(WORLD, value) or state.worlds[value]
+    return world and world.number
+  end,
+}
+
+local function world_at(_, number)
+  return state.worlds[number] and state.worlds[number].object
+end
+
+--- The physics worlds, by number.
+---@type World[]
+local Worlds = setmetatable({}, {
+  __index = world_at,
+  __len = function() return #state.worlds end,
+  __pairs = ipairs,
+  __newindex = function() fault.raise("Worlds cannot be assigned to. Add a world with CreateWorld{}.") end,
+})
+
+environment.offer("CreateWorld", CreateWorld)
+environment.offer("Worlds", Worlds)
+CreateWorld()
+
+return worlds

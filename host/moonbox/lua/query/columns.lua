@@ -1,0 +1,72 @@
+-- What a name means for an entity: a column of the entity table, its own field, or one of its settings.
+local class = require "scripting.class"
+local environment = require "scripting.environment"
+local mass = require "physics.mass"
+local motion = require "entities.motion"
+local property = require "entities.property"
+local space = require "physics.space"
+local state = require "core.state"
+
+local columns = {}
+
+columns.ROW = { "id", "class", "name", "x", "y", "angle", "vx", "vy", "mass", "world" } -- script/values.py has it too
+
+--- Functions of an entity's record, by column.
+local read = {}
+columns.read = read
+
+function read.id(record) return record.id end
+function read.class(record) return record.class.name end
+function read.name(record) return record.name or nil end
+function read.mass(record) return record.shapes and (mass.of(record)) end
+function read.world(record) return record.world end
+function read.spawned(record) return record.spawned == true and not record.removed_at end
+function read.sleeping(record) return space.is_sleeping(record) end
+
+for _, key in ipairs { "x", "y", "angle", "vx", "vy" } do read[key] = motion.reader(key) end
+
+function read.speed(record) return math.sqrt(read.vx(record) ^ 2 + read.vy(record) ^ 2) end
+
+local function as_one(first, ...)
+  if select("#", ...) == 0 then return first end
+  return { first, ... }
+end
+
+local NONE = {}
+
+--- The specs of the settings that an entity has by way of a RigidBody2DComponent, and not of its class.
+function columns.lent_settings(record)
+  local has_body = record.shapes and record.components and not property.all(record.class).body_type
+  return has_body and class.parts[environment.built_in.Body].settings or NONE
+end
+
+--- What the getter of a record's setting gives, several numbers as a list; nil if it has no such setting.
+function columns.setting(record, key)
+  local spec = property.all(record.class)[key] or columns.lent_settings(record)[key]
+  if spec then return as_one(record.object[spec.getter](record.object)) end
+end
+
+--- The entity's own field, else its setting.
+function columns.field(record, key)
+  local value = record.object[key]
+  if value == nil then return columns.setting(record, key) end
+  return value
+end
+
+--- The set of the columns, and of the names of all living entities' fields and settings.
+function columns.names()
+  local names, seen = {}, {}
+  for name in next, read do names[name] = true end
+  for _, record in ipairs(state.entities) do
+    if not record.removed_at then
+      for key in next, record.object do names[key] = true end
+      if not seen[record.class] then
+        seen[record.class] = true
+        for key in next, property.all(record.class) do names[key] = true end
+      end
+    end
+  end
+  return names
+end
+
+return columns

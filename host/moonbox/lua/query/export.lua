@@ -1,0 +1,105 @@
+-- Writes Lua values as the tagged bytes that script/values.py reads.
+local class = require "scripting.class"
+local columns = require "query.columns"
+local fault = require "core.fault"
+local grids = require "query.grids"
+local ordered = require "core.ordered"
+local query = require "query.query"
+local records = require "entities.records"
+local state = require "core.state"
+
+local export = {}
+
+local DEEPEST = 150 -- tables within tables
+local MOST_PAIRS = 1000000
+local pack = string.pack
+
+local write
+
+local function write_entity(out, record)
+  out[#out + 1] = "e"
+  for _, column in ipairs(columns.ROW) do write(out, (columns.read[column](record))) end
+end
+
+local function need_shallow(depth)
+  if depth > DEEPEST then fault.raise("The result has tables more than %d deep. Ask for a part of it.", DEEPEST) end
+end
+
+local function write_grid(out, grid, depth)
+  need_shallow(depth)
+  out[#out + 1] = pack("c1jj", "g", #grid.titles, grid.count)
+  for _, title in ipairs(grid.titles) do write(out, title) end
+  for index = 1, grid.count do
+    for _, values in ipairs(grid.values) do write(out, values[index], depth + 1) end
+  end
+end
+
+local function through_pairs(subject)
+  local shown, count = {}, 0
+  for key, value in pairs(subject) do
+    shown[key], count = value, count + 1
+    if count > MOST_PAIRS then fault.raise("The result has a __pairs that does not end. Ask for a part of it.") end
+  end
+  return shown
+end
+
+local function is_list(subject, keys)
+  return #keys == rawlen(subject) and (#keys == 0 or keys[1] == 1 and keys[#keys] == #keys)
+end
+
+local function write_table(out, subject, depth)
+  need_shallow(depth)
+  out.places[subject], out.count = out.count, out.count + 1
+  local meta = debug.getmetatable(subject)
+  if meta and rawget(meta, "__pairs") then subject = through_pairs(subject) end
+  local keys = ordered.keys(subject)
+  local listed = is_list(subject, keys)
+  out[#out + 1] = pack("c1j", listed and "l" or "m", #keys)
+  for _, key in ipairs(keys) do
+    if not listed then write(out, type(key) == "table" and tostring(key) or key) end
+    write(out, rawget(subject, key), depth + 1)
+  end
+end
+
+function write(out, value, depth)
+  local kind = type(value)
+  if value == nil or kind == "boolean" then
+    out[#out + 1] = value == nil and "n" or value and "t" or "f"
+  elseif kind == "number" then
+    out[#out + 1] = math.type(value) == "integer" and pack("c1j", "i", value) or pack("c1d", "d", value)
+  elseif kind == "string" then
+    out[#out + 1] = pack("c1s8", "s", value)
+  elseif records.find(records.ENTITY, value) then
+    write_entity(out, state.records[value])
+  elseif query.is_query(value) then
+    write_grid(out, grids.of_query(value), depth)
+  elseif kind ~= "table" or state.records[value] or class.is_class(value) then
+    out[#out + 1] = pack("c1s8", "o", kind == "table" and tostring(value) or kind)
+  elseif out.places[value] then
+    out[#out + 1] = pack("c1j", "r", out.places[value])
+  else
+    write_table(out, value, depth)
+  end
+end
+
+--- `values` is a table.pack.
+function export.values(values)
+  local out = { places = {}, count = 0 }
+  for index = 1, values.n do write(out, values[index], 1) end
+  return table.concat(out)
+end
+
+--- The same for values that are at hand.
+function export.these(...)
+  return export.values(table.pack(...))
+end
+
+--- A grid, which the host reads as a list of its titles and a list of its rows.
+function export.grid(grid)
+  local out = { places = {}, count = 0 }
+  write(out, grid.titles, 1)
+  write_grid(out, grid, 1)
+  return table.concat(out)
+end
+
+return export

@@ -1,0 +1,73 @@
+-- Entities as rows and columns. A grid has `count` rows, its columns' `titles`, and a list of `values` for each
+-- column, with holes where an entity has none.
+local columns = require "query.columns"
+local expressions = require "query.expressions"
+local query = require "query.query"
+local records = require "entities.records"
+local steps = require "query.steps"
+
+local grids = {}
+
+local titles_of = setmetatable({}, { __mode = "k" }) -- by list of rows, whose keys alone have no order
+
+local function grid_of(titles, items, read)
+  local grid = { titles = titles, count = #items, values = {} }
+  for column, title in ipairs(titles) do
+    local values = {}
+    for index, item in ipairs(items) do values[index] = read(item, title) end
+    grid.values[column] = values
+  end
+  return grid
+end
+
+local function of_records(list)
+  return grid_of(columns.ROW, list, function(record, title) return columns.read[title](record) end)
+end
+
+function grids.of_query(subject)
+  local list = steps.run(subject)
+  if not subject.selected then return of_records(list) end
+  local grid = { titles = {}, count = #list, values = {} }
+  for column, chosen in ipairs(subject.selected) do
+    grid.titles[column], grid.values[column] = chosen.title, expressions.values("Query:Select", chosen.x, list)
+  end
+  return grid
+end
+
+--- A list with a table for each row.
+function grids.rows(grid)
+  local rows = {}
+  for index = 1, grid.count do
+    local row = {}
+    for column, title in ipairs(grid.titles) do row[title] = grid.values[column][index] end
+    rows[index] = row
+  end
+  titles_of[rows] = grid.titles
+  return rows
+end
+
+-- What `convert` makes of each item, if `subject` is a list and it takes them all.
+local function converted(subject, convert)
+  local list, length = {}, rawlen(subject)
+  for key, item in next, subject do
+    item = math.type(key) == "integer" and key >= 1 and key <= length and convert(item)
+    if not item then return nil end
+    list[key] = item
+  end
+  for index = 1, length do
+    if not list[index] then return nil end
+  end
+  return list
+end
+
+--- The grid of a query, of its rows, or of a list of entities; nil for any other value.
+function grids.of(value)
+  if query.is_query(value) then return grids.of_query(value) end
+  if type(value) ~= "table" or debug.getmetatable(value) or next(value) == nil then return nil end
+  local rows = titles_of[value] and converted(value, function(row) return type(row) == "table" and row end)
+  if rows then return grid_of(titles_of[value], rows, rawget) end
+  local list = converted(value, function(item) return records.find(records.ENTITY, item) end)
+  return list and of_records(list)
+end
+
+return grids

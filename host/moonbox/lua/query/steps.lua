@@ -1,0 +1,157 @@
+-- Runs a query: from the entity table or a place, through each of its steps, to a list of records.
+local class = require "scripting.class"
+local columns = require "query.columns"
+local expressions = require "query.expressions"
+local fault = require "core.fault"
+local ordered = require "core.ordered"
+local places = require "query.places"
+local space = require "physics.space"
+local state = require "core.state"
+
+local steps = {}
+
+local function those(records, test)
+  local kept, count = {}, 0
+  for index, record in ipairs(records) do
+    if test(record, index) and not record.removed_at then
+      count = count + 1
+      kept[count] = record
+    end
+  end
+  return kept
+end
+
+local function of_class(records, owner)
+  local matches = setmetatable({}, {
+    __index = function(known, subject)
+      known[subject] = not owner or class.descends(subject, owner)
+      return known[subject]
+    end,
+  })
+  local kept, count = {}, 0
+  for index = 1, #records do
+    local record = records[index]
+    if matches[record.class] and not record.removed_at then
+      count = count + 1
+      kept[count] = record
+    end
+  end
+  return kept
+end
+
+local apply = {} -- by a step's `kind`, a function from the records so far to those that go on
+
+function apply.Where(records, step)
+  local values = expressions.values("Query:Where", step.x, records)
+  return those(records, function(_, index) return values[index] end)
+end
+
+function apply.Equal(records, step)
+  local read = columns.read[step.key] or columns.field
+  local kept = those(records, function(record) return read(record, step.key) == step.value end)
+  if not kept[1] and records[1] then expressions.vet_name(step.key) end
+  return kept
+end
+
+function apply.Tagged(records, step)
+  return those(records, function(record) return record.tags and record.tags[step.tag] end)
+end
+
+function apply.InWorld(records, step)
+  return those(records, function(record) return record.world == step.world end)
+end
+
+-- Each entity's contacts cost a call of the host, so this asks from the side that has fewer.
+function apply.TouchingAny(records, step)
+  local others, touched = of_class(state.entities, step.owner), {}
+  if #records <= #others then
+    return those(records, function(record) return of_class(space.touching(record), step.owner)[1] end)
+  end
+  for _, other in ipairs(others) do
+    for _, record in ipairs(space.touching(other)) do touched[record] = true end
+  end
+  return those(records, function(record) return touched[record] end)
+end
+
+function apply.Limit(records, step)
+  return table.move(records, 1, math.min(step.count, #records), 1, {})
+end
+
+-- One key's values, ready for `<`: booleans as numbers, and NaN left out.
+local function sortable(x, records)
+  local values, kind = expressions.values("Query:OrderBy", x, records), nil
+  for index, record in ipairs(records) do
+    local value = values[index]
+    if value ~= nil then
+      kind = kind or type(value)
+      if type(value) ~= kind or kind ~= "number" and kind ~= "string" and kind ~= "boolean" then
+        fault.raise("Query:OrderBy needs all numbers, all strings or all booleans, but %s is %s for %s.", fault.show(x),
+          fault.show(value), fault.show(record.object))
+      end
+      if kind == "boolean" then values[index] = value and 1 or 0 elseif value ~= value then values[index] = nil end
+    end
+  end
+  return values
+end
+
+function apply.OrderBy(records, step)
+  local keys, values, order = step.keys, {}, {}
+  for rank, key in ipairs(keys) do values[rank] = sortable(key.x, records) end
+  for index = 1, #records do order[index] = index end
+  table.sort(order, function(first, second)
+    for rank = 1, #keys do
+      local a, b = values[rank][first], values[rank][second]
+      if a ~= b then
+        if a == nil or b == nil then return b == nil end
+        return (a < b) ~= keys[rank].descending
+      end
+    end
+    return first < second
+  end)
+  for index, from in ipairs(order) do order[index] = records[from] end
+  return those(order, function() return true end)
+end
+
+local function first_before_limit(query, is_wanted)
+  for _, step in ipairs(query.steps) do
+    if step.kind == "Limit" then return nil end
+    if is_wanted(step.kind) then return step end
+  end
+end
+
+-- A query with a place starts from what is there, and never walks the entity table.
+local function start(query)
+  local place = first_before_limit(query, function(kind) return places[kind] end)
+  if not place then return state.entities end
+  local in_world = first_before_limit(query, function(kind) return kind == "InWorld" end)
+  local records = {}
+  for record in next, places[place.kind](place, query.owner, in_world and in_world.world) do
+    records[#records + 1] = record
+  end
+  table.sort(records, ordered.by_creation)
+  return records, place
+end
+
+--- Those of some records that match a query which is not about a place.
+function steps.among(records, query)
+  records = of_class(records, query.owner)
+  for _, step in ipairs(query.steps) do records = apply[step.kind](records, step) end
+  return records
+end
+
+--- The records that match now, in a new list.
+function steps.run(query)
+  local records, done = start(query)
+  records = of_class(records, query.owner)
+  for _, step in ipairs(query.steps) do
+    if apply[step.kind] then
+      records = apply[step.kind](records, step)
+    elseif step ~= done then
+      local found = places[step.kind](step, query.owner)
+      records = those(records, function(record) return found[record] end)
+    end
+  end
+  return records
+end
+
+return steps

@@ -1,0 +1,148 @@
+-- Two trial runs and the live world, with what is what between the three.
+local births = require "reload.births"
+local class = require "scripting.class"
+local likeness = require "reload.likeness"
+local pairing = require "reload.pairing"
+local provenance = require "scripting.provenance"
+local side = require "reload.side"
+local sprites = require "render.sprites"
+local state = require "core.state"
+local survey = require "reload.survey"
+
+local comparison = {}
+comparison.__index = comparison
+
+local function tie(map, node, other)
+  if node ~= nil and other ~= nil then map[node] = other end
+end
+
+local function tie_records(map, record, other)
+  tie(map, record, other)
+  tie(map, record.object, other and other.object)
+end
+
+local function tie_classes(map, run, other)
+  local others = other.require("scripting.provenance").classes
+  for key, subject in next, run.require("scripting.provenance").classes do
+    local counterpart = others[key]
+    if counterpart then
+      map[subject] = counterpart
+      local parts, other_parts = run.parts[subject], other.parts[counterpart]
+      for _, name in ipairs { "static", "subclasses", "__instanceDict" } do map[subject[name]] = counterpart[name] end
+      for _, section in ipairs(class.SECTIONS) do map[parts[section]] = other_parts[section] end
+    end
+  end
+end
+
+-- What has a name or a number is the same in any engine.
+local function tie_to_live(run)
+  tie_classes(run.to_live, run, side.live)
+  for number, world in ipairs(run.require("core.state").worlds) do tie_records(run.to_live, world, state.worlds[number]) end
+  for _, sprite in next, run.require("render.sprites").by_key do
+    tie_records(run.to_live, run.records[sprite], state.records[sprites.counterpart(run.records[sprite])])
+  end
+end
+
+local function records_of(run)
+  local list = table.move(run.require("core.state").worlds, 1, #run.require("core.state").worlds, 1, {})
+  for _, birth in ipairs(run.births) do list[#list + 1] = birth.record end
+  return list
+end
+
+--- Pairs the records, which is enough to know the entities' ids.
+function comparison.new(old, new)
+  local twins, olds = likeness.between(old.bare, new.bare)
+  local self = setmetatable({ old = old, new = new, twins = side.layer(twins), olds = side.layer(olds) }, comparison)
+  old.births, new.births = births.of(old), births.of(new)
+  births.find_live(old, provenance.births)
+  births.match(old.births, new.births, self.twins, self.olds)
+  return self
+end
+
+--- The id that each entity of a run has, or will get, in the live world; nil if its scripts saw just those.
+function comparison:ids_for(run)
+  if not run.require("scripting.provenance").read_an_id then return nil end
+  local ids, differ, next_id = {}, false, state.next_id
+  for _, birth in ipairs(run.births) do
+    local record = birth.record
+    if record.id and not (record.given and record.given.id) then
+      local live = self.old.to_live[self.olds[record] or record]
+      if not live then
+        while state.claimed_ids[next_id] do next_id = next_id + 1 end
+        live, next_id = { id = next_id }, next_id + 1
+      end
+      ids[record.id], differ = live.id, differ or live.id ~= record.id
+    end
+  end
+  return differ and ids or nil
+end
+
+--- Pairs everything else. Afterwards `twins` leads from old to new, and each run's `to_live` to the live world.
+function comparison:complete()
+  local old, new, twins = self.old, self.new, self.twins
+  tie_to_live(old)
+  tie_to_live(new)
+  self.records = { old = records_of(old), new = records_of(new) }
+  survey(old, self.records.old)
+  survey(new, self.records.new)
+
+  local from_live = side.layer(new.bare.from_live)
+  for node, live in next, new.to_live do from_live[live] = node end
+  for node, live in next, old.to_live do twins[node] = rawget(twins, node) or from_live[live] end
+  tie_classes(twins, old, new)
+
+  pairing.extend(old, new, twins, self.olds, pairing.same_line)
+  pairing.extend(old, side.live, old.to_live, old.bare.from_live, pairing.same_code)
+  local olds, to_live = self.olds, new.to_live
+  for node, twin in next, twins do
+    olds[twin] = node
+    if to_live[twin] == nil then to_live[twin] = old.to_live[node] end
+  end
+end
+
+--- Whether a value of the old run and one of the new are the same thing.
+function comparison:same(before, after)
+  if self.twins[before] ~= nil then return rawequal(self.twins[before], after) end
+  if type(before) == "number" and type(after) == "number" then
+    return math.type(before) == math.type(after) and (before == after or before ~= before and after ~= after)
+  end
+  return rawequal(before, after)
+end
+
+local function code_of(run, closure)
+  local defined = debug.getinfo(closure, "S")
+  local file = defined.source:match("^@(.*)")
+  return file and run.require("core.sources").lines(file, defined.linedefined, defined.lastlinedefined) or defined.source
+end
+
+--- Whether a function's file has changed, so that the live one must give way.
+function comparison:is_outdated(closure)
+  local file = debug.getinfo(closure, "S").source:match("^@(.*)")
+  return file ~= nil and self.old.require("core.sources").texts[file] ~= self.new.require("core.sources").texts[file]
+end
+
+--- Whether a function's own text has changed.
+function comparison:is_edited(before, after)
+  return self:is_outdated(before) and code_of(self.old, before) ~= code_of(self.new, after)
+end
+
+--- Whether two values differ in anything, however deep. Plain tables count as values.
+function comparison:differs(before, after, seen)
+  local kind = self.old:kind(before)
+  if kind == "function" and self:same(before, after) then return self:is_edited(before, after) end
+  if kind ~= "table" or self.new:kind(after) ~= "table" or self.old.fixed[before] then
+    return not self:same(before, after)
+  end
+  seen = seen or {}
+  if seen[before] then return false end
+  seen[before] = true
+  for key, value in next, before do
+    if self:differs(value, rawget(after, self.twins[key] or key), seen) then return true end
+  end
+  for key in next, after do
+    if rawget(before, self.olds[key] or key) == nil then return true end
+  end
+  return false
+end
+
+return comparison

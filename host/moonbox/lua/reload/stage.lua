@@ -1,0 +1,136 @@
+-- A reload, from top to bottom: run the old files and the new apart from the world, and make their differences in it.
+local class = require "scripting.class"
+local classes = require "scripting.classes"
+local comparison = require "reload.comparison"
+local defaults = require "entities.defaults"
+local edits = require "reload.edits"
+local engines = require "reload.engines"
+local errors = require "scripting.errors"
+local holders = require "reload.holders"
+local hooks = require "entities.hooks"
+local merge = require "reload.merge"
+local ordered = require "core.ordered"
+local project = require "scripting.project"
+local property = require "entities.property"
+local provenance = require "scripting.provenance"
+local rebuilding = require "entities.rebuilding"
+local side = require "reload.side"
+local summary = require "reload.summary"
+local trial = require "reload.trial"
+
+local stage = {}
+
+-- A module that only one run needed, and that the live world has, must not look new or deleted.
+local function even_out(run, other)
+  local loaded, its_class_files = run.require("scripting.project").results, other.require("scripting.provenance").class_files
+  for _, file in ipairs(ordered.keys(other.require("scripting.project").results)) do
+    if project.results[file] and not loaded[file] and not its_class_files[file] then pcall(trial.load, run, file) end
+  end
+end
+
+-- Scripts that read ids run a second time, with the ids that their entities have in the live world.
+local function run_both(old_take, new_take, old_ids, new_ids)
+  local is_second = old_ids or new_ids
+  local new = trial.run(new_take, is_second, new_ids) -- first, so that the error to be seen is the new files'
+  local old = trial.run(old_take, is_second, old_ids)
+  trial.refuse_errors(new, old) -- an OnSpawn that stopped half way would look like an edit that took the rest out
+  even_out(old, new)
+  if not new_take.scene then even_out(new, old) end
+  local compared = comparison.new(old, new)
+  if is_second then return compared end
+  old_ids, new_ids = compared:ids_for(old), compared:ids_for(new)
+  if not (old_ids or new_ids) then return compared end
+  engines.give_back(old)
+  engines.give_back(new)
+  return run_both(old_take, new_take, old_ids, new_ids)
+end
+
+local function root_of(owner)
+  return rawget(owner, "super") and root_of(owner.super) or owner
+end
+
+-- Refuses what the live entities could not take. Then gives the old run's entities the new defaults, so that those do
+-- not look like an edit of the scene: they reach the live ones by their own rule.
+local function vet_classes(compared, in_use)
+  local old, new = compared.old, compared.new
+  local before, fresh, after = old.require("entities.defaults").snapshot(), new.require("entities.defaults").snapshot(), {}
+  local olds = old.require("scripting.provenance").classes
+  for _, key in ipairs(ordered.keys(olds)) do
+    local owner, twin = olds[key], compared.twins[olds[key]]
+    if twin then
+      if root_of(owner).name ~= root_of(twin).name and in_use[old.to_live[owner]] then
+        error(errors.in_file(new.require("scripting.classes").file_of(twin), ("%s has live instances, so it must stay a kind of "
+          .. "%s. Remove them first."):format(owner.name, root_of(owner).name)), 0)
+      end
+      if compared:differs(before[owner], fresh[twin]) then
+        trial.check(new, new.require("entities.props").check_defaults, twin)
+        after[owner] = fresh[twin]
+      end
+    end
+  end
+  trial.check(old, old.require("entities.defaults").spread, old.require("entities.defaults").holders(), before, after)
+end
+
+local pending -- the comparison that `merge` is to make
+
+stage.prepare = engines.prepare
+
+--- Raises unless some files start, with no error in any hook.
+function stage.try_out(take)
+  local run = trial.run(take)
+  trial.refuse_errors(run)
+  engines.give_back(run)
+end
+
+--- Raises if the new files fail. Nothing has changed yet, either way.
+function stage.compare(old_take, new_take)
+  side.live, pending = side.new(require), nil
+  local compared = run_both(old_take, new_take)
+  compared:complete()
+  compared.holders, compared.scene = holders.new(), new_take.scene
+  vet_classes(compared, compared.holders:census())
+  pending = compared
+end
+
+-- The built-in classes that give a class's entities a body or a shape.
+local function equipment_of(owner)
+  local own = owner and class.parts[owner].engine.equip and ("%p"):format(owner) or ""
+  return owner and equipment_of(rawget(owner, "super")) .. own or ""
+end
+
+local function note_makeup()
+  local makeup = {}
+  for owner in next, class.parts do makeup[owner] = { equipment = equipment_of(owner), specs = property.all(owner) } end
+  return makeup
+end
+
+local function refit_all(living, makeup)
+  local function is_remade(owner) return makeup[owner] and equipment_of(owner) ~= makeup[owner].equipment end
+  living:each(is_remade, function(record) rebuilding.refit(record, makeup[record.class].specs) end)
+end
+
+--- Gives the report.
+function stage.merge()
+  local compared, living = pending, pending.holders
+  local report, found = summary.new(compared.scene), edits.find(compared)
+  local before, makeup = defaults.snapshot(), note_makeup()
+  hooks.resume_all()
+
+  local removed = merge.remove_deleted(compared)
+  compared.kept_classes = living:census() -- a deleted class stays for as long as something is one
+  report:note_edits(compared, found)
+  report:note_loose(compared)
+  report:note_classes(compared)
+  report:note_entities(merge.apply(compared, found), removed)
+  refit_all(living, makeup)
+  report:spread_defaults(living, before, defaults.snapshot())
+  provenance.enter(nil)
+  engines.give_back(compared.old)
+  engines.give_back(compared.new)
+  pending, side.live = nil, nil
+
+  living:call("OnReload", function(owner) return report:mentions(owner) end)
+  return table.concat(report:lines(classes.by_name), "\n")
+end
+
+return stage

@@ -1,0 +1,215 @@
+-- The report of a reload: a line for each class or file in which something changed.
+local class = require "scripting.class"
+local deep = require "scripting.deep"
+local defaults = require "entities.defaults"
+local fault = require "core.fault"
+local ordered = require "core.ordered"
+local property = require "entities.property"
+local records = require "entities.records"
+local side = require "reload.side"
+
+local summary = {}
+summary.__index = summary
+
+local MOST_VALUES = 8 -- on one line; methods and defaults are always named
+local SETTING_NAMES = { spin = "angular_velocity" } -- where a record's key is not what scripts call it
+local UNTOLD = { given = true, arguments = true, at = true, shared_fields = true, voided_fields = true }
+local CONSTRUCTORS = { initialize = true, Spawn = true }
+
+function summary.new(scene)
+  return setmetatable({ scene = scene or "top level", groups = {}, names = {}, notes = {}, counts = {} }, summary)
+end
+
+function summary:add(name, item, is_value)
+  if not self.groups[name] then self.groups[name], self.names[#self.names + 1] = { values = 0 }, name end
+  local group = self.groups[name]
+  if group[item] then return end
+  group[item], group.values = true, group.values + (is_value and 1 or 0)
+  if not is_value or group.values <= MOST_VALUES then table.insert(group, item) end
+end
+
+local function show(run, value)
+  local kind = run:kind(value)
+  if kind == "object" then
+    local record = run.records[value]
+    local name = record.family.is_numbered and record.name:match("[^/]*$") or record.name
+    return name and fault.show(name) or record.class.name
+  end
+  return kind == "class" and value.name or value == nil and "unset" or fault.show(value)
+end
+
+local function arrow(compared, before, after)
+  return ("%s → %s"):format(show(compared.old, before), show(compared.new, after))
+end
+
+local function describe(self, compared, place, key, change)
+  local before, after = change.before, change.after
+  local path = key == nil and place.path or type(key) ~= "string" and place.path .. "[…]"
+    or place.path == "" and key or place.path .. "." .. key
+  if math.type(key or 0.5) == "integer" then path = ("%s[%d]"):format(place.path, key) end
+  local group = place.group == "" and "globals" or place.group
+  if type(before) == "function" or type(after) == "function" then
+    self:add(group, path .. (before == nil and " added" or after == nil and " deleted" or " changed"))
+    if CONSTRUCTORS[path] then self.notes[group] = path end
+  else
+    self:add(group, ("%s %s"):format(path, arrow(compared, before, after)), true)
+  end
+end
+
+-- What the classes' own lines say already, or what no script wrote.
+local function is_told_elsewhere(compared, edit, place, key)
+  local change, roots = edit.changes[key], compared.new:roots()
+  if place.is_quiet or edit.node == roots[4] then return true end
+  if place.path:find("^defaults") or key == "defaults" or edit.kind == "cell" and not edit.node.source:find("^@") then
+    return true
+  end
+  return compared.old:kind(change.before) == "class" and change.after == nil
+    or compared.new:kind(change.after) == "class" and change.before == nil
+end
+
+local function count_setting(self, compared, edit, key)
+  local change, record = edit.changes[key], side.live.records[edit.live] or edit.live
+  if change.is_quiet or edit.kind == "record" and UNTOLD[key] then return end
+  local shown = edit.kind == "record" and SETTING_NAMES[key] or tostring(key)
+  local label = (change.is_roll or type(change.after) == "function") and shown .. " changed"
+    or ("%s %s"):format(shown, arrow(compared, change.before, change.after))
+  local entity = record.id and record or record.owner and record.owner.id and record.owner
+  local name = entity and "" or record.family.name .. " "
+  local tally = self.counts[name .. tostring(key)] or { label = name .. label, count = 0, first = entity }
+  if tally.label ~= name .. label then tally.label = name .. shown .. " changed" end
+  self.counts[name .. tostring(key)], tally.count = tally, tally.count + 1
+end
+
+--- Call before the merge, while the trial runs are whole.
+function summary:note_edits(compared, found)
+  local old, new = compared.old, compared.new
+  for _, node in ipairs(old.nodes) do
+    local twin = compared.twins[node]
+    if type(node) == "function" and twin and compared:is_edited(node, twin) then
+      local place = new.places[twin] or old.places[node]
+      if place.is_quiet then place = { group = self.scene, path = place.path:match("[^.]*$") } end
+      describe(self, compared, place, nil, { before = node, after = twin })
+    end
+  end
+  for _, edit in ipairs(found) do
+    local place = new.places[edit.node]
+    for _, key in ipairs(place and not edit.roll and edit.keys or {}) do
+      if edit.kind == "record" or edit.kind == "object" then
+        count_setting(self, compared, edit, key)
+      elseif not is_told_elsewhere(compared, edit, place, key) then
+        describe(self, compared, place, edit.kind ~= "cell" and key or nil, edit.changes[key])
+      end
+    end
+  end
+end
+
+--- Likewise: the timers, listeners, systems and forces that come, go or change, where no entity has them.
+function summary:note_loose(compared)
+  for verb, run in ordered.pairs { added = compared.new, removed = compared.old } do
+    for _, birth in ipairs(run.births) do
+      local record = birth.record
+      local is_loose, twin = record._started and not record.owner, compared.twins[record]
+      if is_loose and not (twin or compared.olds[record]) then
+        self:add(self.scene, ("%s %s"):format(record.family.noun, verb), true)
+      elseif is_loose and twin and compared:differs(record.arguments, twin.arguments) then
+        self:add(self.scene, record.family.noun .. " changed", true)
+      end
+    end
+  end
+end
+
+--- Likewise.
+function summary:note_classes(compared)
+  local olds, news = compared.old.require("scripting.provenance").classes, compared.new.require("scripting.provenance").classes
+  for _, key in ipairs(ordered.keys(olds)) do
+    local before, after = olds[key], news[key]
+    if not after then
+      local living = compared.kept_classes[compared.old.to_live[before]]
+      self:add(before.name, living and ("deleted. Warning: its %d live %s on with the old code"):format(living,
+        living == 1 and "entity goes" or "entities go") or "deleted")
+    elseif not compared:same(rawget(before, "super"), rawget(after, "super")) then
+      self:add(before.name, "parent " .. arrow(compared, rawget(before, "super"), rawget(after, "super")))
+    end
+  end
+  for _, key in ipairs(ordered.keys(news)) do
+    if not olds[key] then self:add(news[key].name, "new class") end
+  end
+end
+
+--- Spreads the changed defaults, and notes how far each got, under the class that changed it.
+function summary:spread_defaults(holders, before, after)
+  local tallies, has_changes = {}, false
+  local function source_of(owner, key)
+    local parent = rawget(owner, "super")
+    local inherits = before[parent] and deep.equal(before[parent][key], before[owner][key])
+      and deep.equal(after[parent][key], after[owner][key])
+    return inherits and source_of(parent, key) or owner
+  end
+  local owners = {}
+  for owner in next, before do owners[#owners + 1] = owner end
+  table.sort(owners, function(a, b) return a.name < b.name end)
+  for _, owner in ipairs(owners) do
+    tallies[owner] = {}
+    for _, key in ipairs(defaults.changed_keys(before[owner], after[owner] or before[owner])) do
+      tallies[owner][key], has_changes = { updated = 0, live = 0 }, true
+    end
+  end
+  if not has_changes then return end
+  for _, owner in ipairs(owners) do
+    for key in next, tallies[owner] do tallies[owner][key] = tallies[source_of(owner, key)][key] end
+  end
+
+  defaults.spread(holders:list(), before, after, function(owner, key, updated)
+    local tally = tallies[owner][key]
+    tally.live, tally.updated = tally.live + 1, tally.updated + (updated and 1 or 0)
+  end)
+
+  for _, owner in ipairs(owners) do
+    for _, key in ipairs(ordered.keys(tallies[owner])) do
+      local tally = source_of(owner, key) == owner and tallies[owner][key]
+      if tally then
+        local was, is = show(side.live, before[owner][key]), show(side.live, after[owner][key])
+        local change = was == is and "changed" or was .. " → " .. is
+        self:add(owner.name, ("%s %s on %d of %d live"):format(tostring(key), change, tally.updated, tally.live))
+      end
+    end
+  end
+end
+
+local function list_entities(list, verb)
+  return #list == 1 and ("%s %s"):format(records.title(list[1]), verb) or ("%d entities %s"):format(#list, verb)
+end
+
+function summary:note_entities(added, removed)
+  local unspawned = 0
+  for _, record in ipairs(added) do unspawned = unspawned + (record.spawned and 0 or 1) end
+  if added[1] then self:add(self.scene, list_entities(added, "added")) end
+  if unspawned > 0 then self:add(self.scene, (added[2] and unspawned .. " " or "") .. "not spawned") end
+  if removed[1] then self:add(self.scene, list_entities(removed, "removed")) end
+  for _, key in ipairs(ordered.keys(self.counts)) do
+    local tally = self.counts[key]
+    local whom = tally.count > 1 and tally.count or tally.first and records.title(tally.first)
+    self:add(self.scene, tally.label .. (whom and " on " .. whom or ""), true)
+  end
+end
+
+--- Whether the report names a class or one of its ancestors.
+function summary:mentions(owner)
+  return owner ~= nil and (self.groups[owner.name] ~= nil or self:mentions(rawget(owner, "super")))
+end
+
+function summary:lines(classes)
+  local lines = {}
+  for _, name in ipairs(self.names) do
+    local group = self.groups[name]
+    local more = group.values > MOST_VALUES and (", and %d more"):format(group.values - MOST_VALUES) or ""
+    lines[#lines + 1] = ("%s: %s%s"):format(name, table.concat(group, ", "), more)
+    if self.notes[name] and class.is_class(classes[name]) and property.all(classes[name]).pos then
+      lines[#lines + 1] = ("  Live entities keep their values. To run %s on them: Query(%s):Each(Entity.Rebuild)")
+        :format(self.notes[name], name)
+    end
+  end
+  return lines
+end
+
+return summary

@@ -1,0 +1,179 @@
+-- Camera: which part of the world the window shows.
+local environment = require "scripting.environment"
+local interpolation = require "render.interpolation"
+local options = require "scripting.options"
+local readonly = require "core.readonly"
+local records = require "entities.records"
+local state = require "core.state"
+local validators = require "scripting.validators"
+
+local camera = {}
+
+local HALF_WIDTH, HALF_HEIGHT = 640.0, 360.0 -- of frame.py's WINDOW_SIZE
+local CUT = 100 -- pixels in one tick; no frame shows a longer move on the way, as with entities
+
+-- It may also have `bounds`, and `follow`: { entity, lag, offset_x, offset_y }.
+state.settings.camera = { x = HALF_WIDTH, y = HALF_HEIGHT, zoom = 1 }
+
+local last_x, last_y, last_zoom = HALF_WIDTH, HALF_HEIGHT, 1 -- as the latest tick began
+
+local function within(centre, low, high, half)
+  if high - low <= 2 * half then return (low + high) / 2 end
+  return math.min(math.max(centre, low + half), high - half)
+end
+
+local function bounded(x, y, zoom)
+  local bounds = state.settings.camera.bounds
+  if not bounds then return x, y end
+  return within(x, bounds[1], bounds[3], HALF_WIDTH / zoom), within(y, bounds[2], bounds[4], HALF_HEIGHT / zoom)
+end
+
+local function aim(follow)
+  local x, y = interpolation.pose(state.records[follow.entity])
+  return x + follow.offset_x, y + follow.offset_y
+end
+
+--- The centre and the zoom; while a frame is drawn, that frame's.
+function camera.view()
+  local now, back = state.settings.camera, 1 - interpolation.blend
+  local x, y, zoom = now.x, now.y, now.zoom
+  if back > 0 then
+    zoom = zoom + (last_zoom - zoom) * back
+    if math.abs(last_x - x) < CUT and math.abs(last_y - y) < CUT then
+      x, y = x + (last_x - x) * back, y + (last_y - y) * back
+    end
+  end
+  if now.follow and now.follow.lag == 0 then x, y = aim(now.follow) end
+  x, y = bounded(x, y, zoom)
+  return x, y, zoom
+end
+
+function camera.to_world(screen_x, screen_y)
+  local x, y, zoom = camera.view()
+  return x + (screen_x - HALF_WIDTH) / zoom, y + (screen_y - HALF_HEIGHT) / zoom
+end
+
+function camera.to_screen(world_x, world_y)
+  local x, y, zoom = camera.view()
+  return HALF_WIDTH + (world_x - x) * zoom, HALF_HEIGHT + (world_y - y) * zoom
+end
+
+function camera.start_tick()
+  local now = state.settings.camera
+  last_x, last_y, last_zoom = now.x, now.y, now.zoom
+end
+
+function camera.follow(dt)
+  local now = state.settings.camera
+  if not now.follow or now.follow.lag == 0 then return end
+  local x, y = aim(now.follow)
+  x, y = bounded(x, y, now.zoom)
+  local left = math.exp(-dt / now.follow.lag)
+  now.x, now.y = x + (now.x - x) * left, y + (now.y - y) * left
+end
+
+local ZOOM = validators.range("a positive number", 1e-6, 1e6)
+local FOLLOW = { lag = validators.amount, offset = validators.vector }
+
+local TARGET = validators.optional {
+  needs = "an entity, or nil to stop following",
+  parse = function(value) return records.find(records.ENTITY, value) and value end,
+}
+
+local BOUNDS = validators.optional {
+  needs = "left, bottom, right and top, in that order, or nil",
+  parse = function(left, bottom, right, top)
+    if type(left) == "table" then left, bottom, right, top = left[1], left[2], left[3], left[4] end
+    if validators.vector.parse(left, bottom or false) and validators.vector.parse(right, top or false)
+      and left < right and bottom < top then
+      return { left, bottom, right, top }
+    end
+  end,
+}
+
+local function accept(call, check, ...)
+  readonly.check(call)
+  return validators.need(call, check, ...)
+end
+
+--- What the window shows.
+local Camera = {}
+
+--- Puts this world point in the middle of the window, and stops following.
+---@param x number
+---@param y number
+---@overload fun(point: number[])
+function Camera.SetPos(...)
+  local now = state.settings.camera
+  now.x, now.y = accept("Camera.SetPos", validators.vector, ...)
+  now.follow = nil
+end
+
+--- Where it looks.
+---@return number x, number y the world point in the middle of the window
+function Camera.GetPos()
+  local x, y = camera.view()
+  return x, y
+end
+
+--- Zooms the view. Above 1 is closer.
+---@param zoom number window pixels to a world unit
+function Camera.SetZoom(zoom)
+  state.settings.camera.zoom = accept("Camera.SetZoom", ZOOM, zoom)
+end
+
+--- Window pixels to a world unit.
+---@return number
+function Camera.GetZoom()
+  return (select(3, camera.view()))
+end
+
+--- Keeps the view inside a rectangle of the world; nil frees it.
+---@param left number
+---@param bottom number
+---@param right number
+---@param top number
+---@overload fun(bounds: number[]?)
+function Camera.SetBounds(...)
+  state.settings.camera.bounds = accept("Camera.SetBounds", BOUNDS, ...) or nil
+end
+
+--- What `SetBounds` was given.
+---@return number? left, number? bottom, number? right, number? top
+function Camera.GetBounds()
+  return table.unpack(state.settings.camera.bounds or {})
+end
+
+--- Keeps an entity in the middle. With `lag`, the camera trails it by that many seconds.
+---@param entity Entity? nil leaves the camera where it is
+---@param how? { lag: number?, offset: number[]? }
+function Camera.Follow(entity, how)
+  entity = accept("Camera.Follow", TARGET, entity)
+  options.check("Camera.Follow", FOLLOW, how)
+  local now = state.settings.camera
+  now.x, now.y = camera.view()
+  now.follow = entity and { entity = entity, lag = how and how.lag or 0 } or nil
+  if entity then now.follow.offset_x, now.follow.offset_y = validators.vector.parse(how and how.offset or { 0, 0 }) end
+end
+
+--- The world point at a pixel of the window.
+---@param x number
+---@param y number
+---@overload fun(point: number[])
+---@return number x, number y
+function Camera.ToWorld(...)
+  return camera.to_world(validators.need("Camera.ToWorld", validators.vector, ...))
+end
+
+--- The pixel of the window at a world point.
+---@param x number
+---@param y number
+---@overload fun(point: number[])
+---@return number x, number y
+function Camera.ToScreen(...)
+  return camera.to_screen(validators.need("Camera.ToScreen", validators.vector, ...))
+end
+
+environment.offer("Camera", Camera)
+
+return camera

@@ -1,0 +1,91 @@
+-- How entities look, as the rows of frame.py's PIECE. Only those that changed cross, and only when a frame is drawn.
+local geometry = require "physics.geometry"
+local packing = require "core.packing"
+local state = require "core.state"
+local sync = require "physics.sync"
+
+local looks = {}
+
+local SPRITE, BOX, DISC, TRIANGLE = 0, 1, 2, 3 -- frame.py's Kind
+local BODY_WITHOUT_SHAPES = {}
+local THINNEST = 1 -- pixels; the radius that a line is drawn with
+
+local function add_piece(rows, record, kind, sprite, ...)
+  local r, g, b = table.unpack(record.color)
+  local row = { record._slot, record.order, record.layer, kind, sprite, r, g, b, record.alpha, ... }
+  table.move(row, 1, #row, #rows + 1, rows)
+end
+
+local function add_sprite(rows, record, shapes)
+  local sprite = state.records[record.sprite]
+  local x, y, half_width, half_height = 0, 0, sprite.width * record.scale / 2, sprite.height * record.scale / 2
+  local left, bottom, right, top = geometry.bounds(shapes)
+  if left < right and bottom < top and record.sprite_fit == "shape" then
+    x, y, half_width, half_height = (left + right) / 2, (bottom + top) / 2, (right - left) / 2, (top - bottom) / 2
+  end
+  add_piece(rows, record, SPRITE, sprite.key, x, y, record.flip_x and -half_width or half_width, half_height, 0, 0)
+end
+
+local function add_line(rows, record, radius, x1, y1, x2, y2)
+  local dx, dy = x2 - x1, y2 - y1
+  add_piece(rows, record, BOX, 0, x1 + dx / 2, y1 + dy / 2, math.sqrt(dx * dx + dy * dy) / 2 + radius, radius,
+    math.atan(dy, dx), radius)
+end
+
+local ADD_SHAPE = {}
+
+function ADD_SHAPE.box(rows, record, shape)
+  local margin = record.margin
+  local half_width, half_height = geometry.width(shape) / 2 + margin, geometry.height(shape) / 2 + margin
+  add_piece(rows, record, BOX, 0, shape.offset_x, shape.offset_y, half_width, half_height, shape.angle, margin)
+end
+
+function ADD_SHAPE.circle(rows, record, shape)
+  local radius = geometry.radius(shape) + record.margin
+  add_piece(rows, record, DISC, 0, shape.offset_x, shape.offset_y, radius, radius, 0, radius)
+end
+
+function ADD_SHAPE.polygon(rows, record, shape)
+  if record.margin > 0 then
+    local rim = geometry.placed(shape, 0, geometry.corners(shape))
+    for at = 1, #rim, 2 do
+      local after = (at + 1) % #rim + 1
+      add_line(rows, record, record.margin, rim[at], rim[at + 1], rim[after], rim[after + 1])
+    end
+  end
+  for _, part in ipairs(geometry.outlines(shape)) do
+    for at = 3, #part - 3, 2 do
+      add_piece(rows, record, TRIANGLE, 0, part[1], part[2], table.unpack(part, at, at + 3))
+    end
+  end
+end
+
+function ADD_SHAPE.segment(rows, record, shape)
+  for _, line in ipairs(geometry.outlines(shape)) do
+    local radius = math.max(line.radius + record.margin, THINNEST)
+    add_line(rows, record, radius, line[1], line[2], line[#line - 1], line[#line])
+  end
+end
+
+ADD_SHAPE.chain = ADD_SHAPE.segment
+
+local function add_entity(rows, record)
+  local shapes = record.shapes or BODY_WITHOUT_SHAPES
+  if record.sprite then return add_sprite(rows, record, shapes) end
+  for _, shape in ipairs(shapes) do ADD_SHAPE[shape.kind](rows, record, shape) end
+end
+
+--- The slots whose look has changed since the last call, and their pieces now, both packed.
+function looks.take_changed()
+  sync.flush()
+  local slots, rows = {}, {}
+  for slot in next, state.marked.restyled do
+    slots[#slots + 1] = slot
+    local record = state.by_slot[slot]
+    if record and record.spawned and record.visible then add_entity(rows, record) end
+  end
+  state.marked.restyled = {}
+  return packing.pack(slots), packing.pack(rows)
+end
+
+return looks

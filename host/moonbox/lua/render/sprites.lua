@@ -1,0 +1,93 @@
+-- Pictures, as scripts hold them. The host finds, decodes and keeps them.
+local changes = require "entities.changes"
+local class = require "scripting.class"
+local classes = require "scripting.classes"
+local environment = require "scripting.environment"
+local fault = require "core.fault"
+local host = require "core.host"
+local records = require "entities.records"
+local state = require "core.state"
+local validators = require "scripting.validators"
+
+local sprites = {}
+
+local SPRITE = records.family("a sprite", "sprite")
+SPRITE.is_numbered = true
+
+--- A picture, from `LoadSprite`.
+---@class Sprite
+local Sprite = class.define("Sprite")
+
+--- The picture's width, unscaled.
+---@return integer pixels
+function Sprite:getWidth()
+  return records.of(SPRITE, self, "getWidth").width
+end
+
+--- The picture's height, unscaled.
+---@return integer pixels
+function Sprite:getHeight()
+  return records.of(SPRITE, self, "getHeight").height
+end
+
+function Sprite:__tostring()
+  return ('Sprite "%s"'):format(records.of(SPRITE, self, "__tostring").name)
+end
+
+local by_key = {} -- the host's number for a picture
+sprites.by_key = by_key
+local by_request = {}
+
+--- This engine's sprite for a picture of the host's.
+function sprites.counterpart(picture)
+  local key = picture.key
+  if not by_key[key] then
+    by_key[key] = setmetatable({}, Sprite.__instanceDict)
+    records.new(SPRITE, by_key[key], { key = key, name = picture.name, width = picture.width, height = picture.height })
+  end
+  return by_key[key]
+end
+
+--- The sprite at a path: beside the calling file, beside the files of the class `owner` and its ancestors (whose
+--- defaults may have named it), in the project, or among the bundled ones.
+function sprites.load(call, path, owner)
+  local files = { (fault.caller()) }
+  while owner do
+    files[#files + 1], owner = classes.file_of(owner), rawget(owner, "super")
+  end
+  local request = table.concat(files, "\n") .. "\n" .. path
+  if by_request[request] then return by_request[request] end
+
+  local key, name, width, height = host.load_sprite(path, table.unpack(files))
+  if not key then fault.raise("%s %s", call, name) end
+  by_request[request] = sprites.counterpart { key = key, name = name, width = width, height = height }
+  return by_request[request]
+end
+
+function sprites.resize(key, width, height)
+  local sprite = state.records[by_key[key]]
+  if not sprite then return end
+  sprite.width, sprite.height = width, height
+  for _, record in ipairs(state.entities) do
+    if record.sprite == sprite.object and not record.removed_at then changes.reshaped(record) end
+  end
+end
+
+sprites.VALIDATOR = {
+  needs = 'a sprite or a path such as "crate.png"',
+  type = { takes = "Sprite|string", gives = "Sprite" },
+  parse = function(value)
+    if type(value) == "string" or records.find(SPRITE, value) then return value end
+  end,
+}
+
+--- Finds a picture beside the calling file, in the project, or among the bundled sprites.
+---@param path string
+---@return Sprite
+local function LoadSprite(path)
+  return sprites.load("LoadSprite", (validators.need("LoadSprite", validators.text, path)))
+end
+
+environment.offer("LoadSprite", LoadSprite)
+
+return sprites

@@ -1,0 +1,87 @@
+-- Every way in from Python. A request is named for the function that serves it, as "reload.stage.compare" is.
+local bounded = require "console.bounded"
+local errors = require "scripting.errors"
+local export = require "query.export"
+local guard = require "core.guard"
+local host = require "core.host"
+local state = require "core.state"
+
+local PATIENCE = 50 -- millions of instructions, for a condition or a getter that a user wrote
+
+-- The function gives numbers, booleans and strings, which cross as they are.
+local function plain(serve, ...)
+  return serve(...)
+end
+
+-- It gives any Lua values, which cross as bytes for bridge/values.py.
+local function exported(serve, ...)
+  return export.these(serve(...))
+end
+
+-- Neither Ctrl-C nor the memory cap may stop it half way.
+local function unstoppable(serve, ...)
+  guard.set_ticking(true)
+  return serve(...)
+end
+
+local READING = { __close = function(before) state.drawing, state.random = false, before.random end }
+
+-- It may run a user's code, but for a moment only, and cannot change the world.
+local function read_only(serve, ...)
+  local _ <close> = setmetatable({ random = state.random }, READING)
+  state.drawing = true
+  local results = table.pack(bounded.call(PATIENCE, serve, ...))
+  if not results[1] then error(results[2], 0) end
+  return export.these(table.unpack(results, 2, results.n))
+end
+
+local REQUESTS = {
+  { plain, "core.guard", "configure" },
+  { plain, "scripting.project", "load_classes" },
+  { plain, "sim", "configure run_scene advance" },
+  { plain, "gameplay.systems", "shut_down" },
+  { plain, "render.looks", "take_changed" },
+  { plain, "render.overlay", "draw" },
+  { plain, "render.sprites", "resize" },
+  { plain, "query.request", "entities query" },
+  { plain, "state.checksum", "take take_each_tick" },
+  { plain, "state.writing", "save hash" },
+  { plain, "state.checkpoints", "note_bare note_persist tell_loaded" },
+  { unstoppable, "state.checkpoints", "note_start back_to_start back_to_bare load_save" },
+  { plain, "reload.rehearsal", "check_scene check_save" },
+  { exported, "reload.stage", "prepare" },
+  { plain, "reload.stage", "try_out compare" },
+  { unstoppable, "reload.stage", "merge" },
+  { plain, "net.api", "become_joiner" },
+  { unstoppable, "net.server", "open join leave input event publish player_id" },
+  { plain, "net.joiner", "load_scene own update roll outgoing" },
+  { plain, "console.console", "eval line list show forces table check watch classes complete help close" },
+  { read_only, "editor.questions", "status entity_at bodies_at pose sections classes hierarchy rows numbers times" },
+  { exported, "editor.meter", "open read close" },
+  { exported, "check.questions", "syntax built_in methods census unspawned hook_meant key_meant class_meant suggest" },
+  { plain, "test.runner", "declare run" },
+  { exported, "apidoc.catalogue", "take" },
+}
+
+local by_name = {}
+for _, row in ipairs(REQUESTS) do
+  local way, module, names = table.unpack(row)
+  for name in names:gmatch("%S+") do
+    by_name[module .. "." .. name] = function(...) return way(require(module)[name], ...) end
+  end
+end
+
+local function answer(ok, ...)
+  guard.restart()
+  host.cap_memory(false) -- Python hands over the next request outside any protected call
+  if ok then return true, ... end
+  local report = errors.report(...)
+  return false, report.message, report.file, report.line, report.traceback
+end
+
+--- Gives true and the results, or false and an error's parts.
+return function(request, ...)
+  guard.restart()
+  host.cap_memory(true)
+  return answer(xpcall(by_name[request], errors.capture, ...))
+end

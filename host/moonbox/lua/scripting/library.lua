@@ -1,0 +1,160 @@
+-- The standard library as scripts have it: an allow-list, with no way out to Python, processes or files.
+local environment = require "scripting.environment"
+local errors = require "scripting.errors"
+local fault = require "core.fault"
+local guard = require "core.guard"
+local host = require "core.host"
+local ordered = require "core.ordered"
+local provenance = require "scripting.provenance"
+local random = require "scripting.random"
+local sources = require "core.sources"
+
+local library = {}
+
+--- Called after a script's `setmetatable` and `rawset`, which may give an entity other hooks.
+function library.on_set_metatable(_subject, _meta) end
+function library.on_rawset(_subject, _key) end
+
+local UNCHANGED = {
+  "assert", "error", "getmetatable", "ipairs", "next", "rawequal", "rawget", "rawlen", "select", "tonumber",
+  "tostring", "type", "_VERSION",
+}
+
+local function copy(original, changes)
+  local result = {}
+  for name, value in next, original do result[name] = value end
+  for name, value in next, changes or {} do result[name] = value end
+  return result
+end
+
+local function print_values(...)
+  local texts = table.pack(...)
+  for index = 1, texts.n do texts[index] = tostring(texts[index]) end
+  host.print(table.concat(texts, "\t"))
+end
+
+local function protected_call(callee, ...)
+  if type(callee) ~= "function" then return pcall(callee, ...) end
+  return xpcall(callee, errors.explain, ...)
+end
+
+local function explained_call(callee, handler, ...)
+  if type(handler) ~= "function" then fault.raise("xpcall needs a handler function, got %s.", fault.show(handler)) end
+  -- Nothing could interrupt a handler that ran for the guard's own error.
+  return xpcall(callee, function(raised) return guard.stop and raised or handler(errors.explain(raised)) end, ...)
+end
+
+-- A finalizer runs at a moment that differs from run to run, and nothing can interrupt it.
+local function set_metatable(subject, meta)
+  if type(meta) == "table" and rawget(meta, "__gc") ~= nil then
+    fault.raise("__gc is not available to scripts. For an entity, use OnRemove.")
+  end
+  setmetatable(subject, meta)
+  library.on_set_metatable(subject, meta)
+  return subject
+end
+
+function library.rawset(subject, key, ...)
+  rawset(subject, key, ...)
+  library.on_rawset(subject, key)
+  return subject
+end
+
+local function collect(option)
+  if option == nil or option == "collect" or option == "count" or option == "step" then
+    return collectgarbage(option or "collect")
+  end
+  return 0 -- the collector's settings are the engine's
+end
+
+local bodies = setmetatable({}, { __mode = "k" }) -- by coroutine; debug cannot see into one that has not started
+library.bodies = bodies
+
+local function create_coroutine(body)
+  local thread = guard.watch(coroutine.create(body))
+  bodies[thread] = body
+  return thread
+end
+
+local function unwrap(thread, ok, ...)
+  if ok then return ... end
+  if coroutine.status(thread) == "dead" and not guard.stop then coroutine.close(thread) end
+  error(..., 0)
+end
+
+local function wrap_coroutine(body)
+  local thread = create_coroutine(body)
+  return function(...) return unwrap(thread, coroutine.resume(thread, ...)) end
+end
+
+-- No hook runs inside a C function, and these two can loop for years in one without using any memory.
+local MOST_MOVED = 1e8
+
+local function repeat_string(text, count, separator)
+  return string.rep(text, text == "" and (separator or "") == "" and 0 or count, separator)
+end
+
+local function move_items(from, first, last, ...)
+  if tonumber(first) and tonumber(last) and last + 0.0 - first > MOST_MOVED then
+    fault.raise("table.move can move %d items at once, and no more.", MOST_MOVED)
+  end
+  return table.move(from, first, last, ...)
+end
+
+-- A file's top level sees the same clock when a reload runs it again.
+local function recalled(name)
+  return function(...)
+    local reading = os[name](...)
+    if type(reading) == "table" or select("#", ...) > (name == "date" and 1 or 0) then return reading end
+    return provenance.recall(name .. (... or ""), function() return reading end, true)
+  end
+end
+
+local function install(globals)
+  for _, name in ipairs(UNCHANGED) do globals[name] = _G[name] end
+  globals.coroutine = copy(coroutine, { create = create_coroutine, wrap = wrap_coroutine })
+  globals.string, globals.utf8 = copy(string, { rep = repeat_string }), copy(utf8)
+  --- Lua's `math`, with one more function for those who come from LÖVE.
+  ---@class mathlib
+  ---@field atan2 fun(y: number, x: number): number the same as `math.atan`
+  globals.math = copy(math, { atan2 = math.atan, random = random.random, randomseed = random.seed })
+  globals.table = copy(table, { move = move_items, sort = ordered.sort })
+  --- The clock. The rest of Lua's `os` is not there.
+  ---@class oslib
+  ---@field clock fun(): number seconds of processor time
+  ---@field date fun(format?: string, time?: integer): any a time as text, or as a table
+  ---@field time fun(date?: table): integer seconds since 1970
+  globals.os = { clock = recalled "clock", date = recalled "date", time = recalled "time" }
+  --- The rest of Lua's `debug` is not there.
+  ---@class debuglib
+  ---@field traceback fun(message?: any, level?: integer): string the calls that led here
+  globals.debug = { traceback = debug.traceback }
+  --- The same as `table.unpack`.
+  ---@type fun(list: table, first?: integer, last?: integer): ...
+  globals.pairs, globals.unpack = ordered.pairs, table.unpack
+  globals.pcall, globals.xpcall = protected_call, explained_call
+  globals.setmetatable, globals.rawset, globals.collectgarbage = set_metatable, library.rawset, collect
+  globals.print, globals.warn = print_values, function(...) host.warn(table.concat { ... }) end
+  function globals.load(chunk, name, _, ...)
+    if type(name) ~= "string" or sources.is_engine { source = name } then name = "=(load)" end
+    if type(chunk) == "string" then sources.remember(name, chunk) end
+    return load(chunk, name, "t", select("#", ...) > 0 and ... or globals)
+  end
+end
+
+install(environment.built_in)
+install(environment.globals)
+
+-- A script may add to `string` and call the new method on any string, but the standard methods, which the engine
+-- uses too, stay as they are.
+local methods = setmetatable(copy(string, { rep = repeat_string }), { __index = environment.globals.string })
+
+--- Strings have one metatable in the whole Lua state, so engines take turns with it.
+function library.claim_strings()
+  local strings = debug.getmetatable("")
+  strings.__index, strings.__metatable = methods, getmetatable(methods)
+end
+
+library.claim_strings()
+
+return library

@@ -1,0 +1,158 @@
+-- Checks of the values that calls take. A validator's `parse` gives the value as the engine keeps it, or nil if it is bad.
+-- These ranges are all that stands between a script and pymunk, which aborts on a bad number.
+-- A setting's validator has a `type` for editors: a LuaLS type, or { takes, gives: if the getter's is another, parts: the
+-- names of its numbers, where it is several }.
+local class = require "scripting.class"
+local environment = require "scripting.environment"
+local fault = require "core.fault"
+local sources = require "core.sources"
+local spelling = require "core.spelling"
+
+local validators = {}
+
+local type = type
+
+local LARGEST = 1e12
+validators.LARGEST = LARGEST
+
+--- Whether it is a table with no metatable: data, and no object.
+function validators.is_plain(value)
+  return type(value) == "table" and not debug.getmetatable(value)
+end
+
+--- Numbers from `low` to `high`.
+function validators.range(needs, low, high)
+  return {
+    needs = needs,
+    type = "number",
+    parse = function(value)
+      if type(value) == "number" and value >= low and value <= high then return value end
+    end,
+    limits = function(value)
+      local plausible = type(value) == "number" and math.abs(value) < math.huge and (low < 0 or value > 0)
+      return plausible and (value < low or value > high) and (" from %g to %g"):format(low, high)
+    end,
+  }
+end
+
+validators.number = validators.range("a number", -LARGEST, LARGEST)
+validators.positive = validators.range("a positive number", 1e-9, LARGEST)
+validators.size = validators.range("a positive number", 1e-3, 1e9)
+validators.amount = validators.range("a number that is not negative", 0, 1e6)
+validators.channel = { needs = "a number from 0 to 255", type = "number", parse = validators.range("", 0, 255).parse }
+
+validators.count = {
+  needs = "a whole number that is not negative",
+  type = "integer",
+  parse = function(value)
+    local whole = type(value) == "number" and math.tointeger(value)
+    if whole and whole >= 0 then return whole end
+  end,
+}
+
+validators.flag = {
+  needs = "true or false",
+  type = "boolean",
+  parse = function(value)
+    if type(value) == "boolean" then return value end
+  end,
+}
+
+validators.text = {
+  needs = "a string",
+  type = "string",
+  parse = function(value)
+    if type(value) == "string" then return value end
+  end,
+}
+
+validators.vector = {
+  needs = "two numbers",
+  type = { takes = "number[]", parts = "x y" },
+  parse = function(x, y)
+    if type(x) == "table" and y == nil and x[3] == nil then x, y = x[1], x[2] end
+    if type(x) ~= "number" or type(y) ~= "number" then return nil end
+    if x >= -LARGEST and x <= LARGEST and y >= -LARGEST and y <= LARGEST then return x + 0.0, y + 0.0 end
+  end,
+  limits = function(x, y)
+    if type(x) == "table" then x, y = x[1], x[2] end
+    return validators.number.limits(x) or validators.number.limits(y)
+  end,
+}
+
+local function hex_color(text)
+  local digits = text:match("^#(%x+)$") or ""
+  if #digits == 3 then digits = digits:gsub(".", "%0%0") end
+  if #digits ~= 6 and #digits ~= 8 then return nil end
+  local function channel(at) return tonumber(digits:sub(at, at + 1), 16) end
+  return channel(1), channel(3), channel(5), channel(7)
+end
+
+validators.color = {
+  needs = 'three or four numbers from 0 to 255, or "#rrggbb"',
+  type = { takes = "string|number[]", parts = "r g b a?" },
+  parse = function(r, g, b, a)
+    if type(r) == "string" then return hex_color(r) end
+    if type(r) == "table" then r, g, b, a = r[1], r[2], r[3], r[4] end
+    local channel = validators.channel.parse
+    if not (channel(r) and channel(g) and channel(b) and (a == nil or channel(a))) then return nil end
+    if math.max(r, g, b) == 1 then fault.warn("color", "colours go from 0 to 255, not to 1, so this one is black.") end
+    return r, g, b, a
+  end,
+}
+
+function validators.choice(...)
+  local names, quoted = {}, {}
+  for index, name in ipairs { ... } do names[name], quoted[index] = true, ('"%s"'):format(name) end
+  return {
+    needs = table.concat(quoted, ", ", 1, #quoted - 1) .. " or " .. quoted[#quoted],
+    type = table.concat(quoted, "|"),
+    names = names,
+    parse = function(value) return names[value] and value or nil end,
+  }
+end
+
+--- A global that is nil on the line that made this call: a nil argument is then a typo, not a choice.
+function validators.stray_global()
+  local file, line = fault.caller()
+  return file and environment.undefined_in(sources.line(file, line))
+end
+
+--- A validator that also takes nil or false for "none", which it gives as false.
+function validators.optional(validator)
+  return {
+    needs = validator.needs,
+    type = { optional = validator.type },
+    parse = function(value, ...)
+      if value == false or value == nil and not validators.stray_global() then return false end
+      return validator.parse(value, ...)
+    end,
+  }
+end
+
+--- The name of a call as a message gives it: Crate:SetMass.
+function validators.call_name(self, method)
+  local owner = class.of(self)
+  return owner and owner.name .. ":" .. method or method
+end
+
+local function passes_library(first)
+  for _, library in next, environment.moonbox do
+    if rawequal(first, library) and type(library) == "table" and not class.is_class(library) then return true end
+  end
+end
+
+--- Raises the error for arguments that `validator` refused. `fix` is a sentence, or nil.
+function validators.reject(call, validator, fix, ...)
+  if passes_library((...)) then fault.raise("%s takes a dot, not a colon: write %s(...).", call, call) end
+  fault.raise("%s needs %s%s, got %s.%s%s", call, validator.needs, validator.limits and validator.limits(...) or "",
+    fault.show_all(...), validator.names and spelling.suggest(..., validator.names) or "", fix and " " .. fix or "")
+end
+
+--- What `validator` parses, or an error.
+function validators.need(call, validator, ...)
+  if validator.parse(...) == nil then validators.reject(call, validator, nil, ...) end
+  return validator.parse(...)
+end
+
+return validators

@@ -1,0 +1,107 @@
+-- Sim: time, and control of the run.
+local classes = require "scripting.classes"
+local control = require "state.control"
+local environment = require "scripting.environment"
+local fault = require "core.fault"
+local guard = require "core.guard"
+local host = require "core.host"
+local misnamed = require "entities.misnamed"
+local project = require "scripting.project"
+local random = require "scripting.random"
+local readonly = require "core.readonly"
+local state = require "core.state"
+local tick = require "tick"
+local validators = require "scripting.validators"
+
+local function advance()
+  control.before_tick()
+  tick()
+  control.catch_up()
+end
+
+--- Time, and control of the run.
+local Sim = {}
+control.extend(Sim)
+
+--- From `--arg key=value`, or Python's `Sandbox(args={...})`.
+---@type table<string, any>
+Sim.Args = {}
+
+--- The number of the tick that is running, or of the last one.
+---@return integer
+function Sim.Tick()
+  return state.tick
+end
+
+--- Simulated seconds.
+---@return number
+function Sim.Time()
+  return state.tick / 60
+end
+
+--- Runs ticks now, paused or not. For the REPL, `eval` and tests.
+---@param ticks? integer 1 if left out
+function Sim.Step(ticks)
+  readonly.check("Sim.Step")
+  ticks = validators.need("Sim.Step", validators.count, ticks == nil and 1 or ticks)
+  if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
+    fault.raise("Sim.Step works from the REPL, eval and tests, not from a hook, a coroutine or a file that is loading. "
+      .. "To act later, use Think.")
+  end
+  for _ = 1, ticks do
+    advance()
+    guard.check()
+  end
+end
+
+--- Stops time. The window and the REPL go on.
+function Sim.Pause()
+  host.set_paused(true)
+end
+
+--- Undoes `Pause`.
+function Sim.Resume()
+  host.set_paused(false)
+end
+
+--- Whether time stands still.
+---@return boolean
+function Sim.IsPaused()
+  return (host.pace())
+end
+
+--- How many simulated seconds pass in a real one. A tick stays 1/60 s.
+---@param speed number
+function Sim.SetSpeed(speed)
+  if not validators.positive.parse(speed) then
+    validators.reject("Sim.SetSpeed", validators.positive, "To stop, use Sim.Pause().", speed)
+  end
+  host.set_speed(speed)
+end
+
+--- Simulated seconds in a real one.
+---@return number
+function Sim.GetSpeed()
+  return (select(2, host.pace()))
+end
+
+--- Ends the run after this tick.
+function Sim.Quit()
+  host.quit()
+end
+
+environment.offer("Sim", Sim)
+
+local sim = { advance = advance }
+
+function sim.configure(seed, args)
+  random.seed(seed)
+  for key, value in next, args do Sim.Args[key] = value end
+end
+
+function sim.run_scene(file)
+  project.load(file)
+  misnamed.check_all(classes.by_name)
+end
+
+return sim

@@ -1,0 +1,129 @@
+-- Takes the world's facts out of the engine, and puts others in. Snapshots and saves are both made of these.
+local changes = require "entities.changes"
+local class = require "scripting.class"
+local classes = require "scripting.classes"
+local hooks = require "entities.hooks"
+local host = require "core.host"
+local lifecycle = require "entities.lifecycle"
+local motion = require "entities.motion"
+local ordered = require "core.ordered"
+local packing = require "core.packing"
+local project = require "scripting.project"
+local provenance = require "scripting.provenance"
+local records = require "entities.records"
+local sources = require "core.sources"
+local state = require "core.state"
+local sync = require "physics.sync"
+
+local world = {}
+
+local KEYS = { "tick", "random", "seeded_with", "next_id", "claimed_ids", "worlds", "messages", "partings" }
+local NOTES = { "births", "draws", "classes", "class_files", "persist" }
+local NONE = {}
+
+local function copy(subject)
+  local result = {}
+  for key, value in next, subject do result[key] = value end
+  return result
+end
+
+local function refill(subject, contents)
+  for key in next, subject do subject[key] = nil end
+  for key, value in next, contents do subject[key] = value end
+end
+
+-- The entities, and whatever else is at work: components, timers, listeners, systems.
+local function active_records()
+  local active = {}
+  for _, record in next, state.records do
+    if record._started or record.id and state.by_id[record.id] == record then active[#active + 1] = record end
+  end
+  table.sort(active, ordered.by_creation)
+  return active
+end
+
+local function touching_pairs(active)
+  local pairs_found = {}
+  for _, record in ipairs(active) do
+    local others = {}
+    for other in next, record._touching or NONE do others[#others + 1] = other.order > record.order and other or nil end
+    table.sort(others, ordered.by_creation)
+    for _, other in ipairs(others) do table.move({ record, other }, 1, 2, #pairs_found + 1, pairs_found) end
+  end
+  return pairs_found
+end
+
+--- The facts share their tables with the running world.
+function world.facts()
+  local facts = { notes = {}, active = active_records(), pushes = motion.pending_pushes() }
+  for _, key in ipairs(KEYS) do facts[key] = state[key] end
+  for _, key in ipairs(NOTES) do facts.notes[key] = provenance[key] end
+  facts.touching = touching_pairs(facts.active)
+  facts.settings, facts.results = copy(state.settings), copy(project.results)
+  facts.by_name, facts.texts = copy(classes.by_name), copy(sources.texts)
+  for _, record in ipairs(facts.active) do
+    if record.id then motion.current(record) end
+  end
+  return facts
+end
+
+--- Ends every record, calling no script, and tears the physics down.
+function world.clear()
+  local active = active_records()
+  for _, record in ipairs(active) do
+    if record.id then motion.leave(record) end
+    records.stop(record)
+  end
+  for _, record in next, state.records do
+    if not record.family.is_numbered then record.removed_at = record.removed_at or -1 end
+  end
+  for _, record in ipairs(active) do
+    if record.id then hooks.enlist(record) end
+  end
+  state.entities, state.by_id, state.count = {}, {}, 0
+  sync.reset()
+  host.stop_sounds()
+end
+
+-- A pair that was touching has had its begin, and is owed an end.
+local function restore_touching(touching)
+  local slots = {}
+  for at = 1, #touching, 2 do
+    local a, b = touching[at], touching[at + 1]
+    a._touching, b._touching = a._touching or {}, b._touching or {}
+    a._touching[b], b._touching[a] = true, true
+    slots[at], slots[at + 1] = a._slot, b._slot
+  end
+  return packing.pack(slots)
+end
+
+--- Puts facts in place after `clear`. Their records have no _ keys. Nothing has crossed to the physics yet.
+function world.install(facts)
+  for _, key in ipairs(KEYS) do state[key] = facts[key] end
+  for _, key in ipairs(NOTES) do provenance[key] = facts.notes[key] end
+  refill(state.settings, facts.settings)
+  refill(project.results, facts.results)
+  refill(classes.by_name, facts.by_name)
+  refill(sources.texts, facts.texts)
+  class.relink_all()
+
+  for _, each in ipairs(state.worlds) do changes.world_changed(each) end
+  for _, record in ipairs(facts.active) do
+    if record.id then lifecycle.reinstate(record) end
+  end
+  for _, record in ipairs(facts.active) do
+    if record.id then hooks.enlist(record) else records.start(record) end
+  end
+  hooks.resume_all()
+  provenance.enter(provenance.file())
+end
+
+--- Builds the physics, after `install`.
+function world.build(facts)
+  hooks.refresh()
+  sync.flush()
+  host.resume_contacts(restore_touching(facts.touching), state.tick > 0)
+  for _, push in ipairs(facts.pushes) do motion.push(table.unpack(push)) end
+end
+
+return world

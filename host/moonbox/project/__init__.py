@@ -1,0 +1,1 @@
+"""A project's files: where they are, and what is in them."""

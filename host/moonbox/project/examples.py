@@ -1,0 +1,35 @@
+"""The bundled scenes, by the names that the command line knows them by."""
+
+import difflib
+import os
+import re
+from pathlib import Path
+
+from moonbox.core.errors import Refusal
+from moonbox.project.paths import DEMO
+
+
+def scenes() -> dict[str, Path]:
+    return {"demo": DEMO} | {path.stem: path for path in sorted(DEMO.parent.glob("*.lua")) if path != DEMO}
+
+
+def locate(target: str) -> str:
+    """A bare name is a file, folder or scene of the current folder, or else an example. Raises Refusal."""
+    if not re.fullmatch(r"[\w-]+", target):
+        return target
+    if own := next(filter(os.path.lexists, (target, f"{target}.lua", f"scripts/{target}.lua")), None):
+        return own
+    examples = scenes()
+    if target in examples:
+        return str(examples[target])
+    raise Refusal(
+        f"There is no scene, folder or example named {target}.{_suggest(target)}\n"
+        f"The examples are: {', '.join(examples)}."
+    )
+
+
+def _suggest(target: str) -> str:
+    here = [*Path().glob("*.lua"), *Path().glob("scripts/*.lua"), *Path().glob("*/")]
+    names = {name.lower(): name for name in (*scenes(), *(path.name.removesuffix(".lua") for path in here))}
+    nearest = difflib.get_close_matches(target.lower(), names, n=1)
+    return f" Did you mean {names[nearest[0]]}?" if nearest else ""

@@ -1,0 +1,75 @@
+"""Decodes the pictures that scripts ask for, and keeps them. It needs no GL."""
+
+import hashlib
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from moonbox.core.errors import Refusal, ScriptError
+from moonbox.project.paths import Project
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Sprites:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.keys: dict[str, int] = {}  # by file name
+        self.pictures: dict[int, Image] = {}
+        self._digests: dict[str, bytes] = {}  # of the files, as they were decoded
+        self._names: dict[tuple[str, ...], str] = {}  # by path and callers, so that a deleted file's picture lives on
+
+    def load(self, path: str, callers: Iterable[str]) -> tuple[int, str, int, int]:
+        """Gives the picture's key, file name, width and height."""
+        request = (path, *callers)
+        name = self._names.get(request) or self._project.find_asset(path, "sprites", request[1:])
+        if name not in self.keys:
+            self._digests[name], self.pictures[len(self.keys) + 1] = self._digest(name), self._decode(name)
+            self.keys[name] = len(self.keys) + 1
+        self._names[request] = name
+        return self.keys[name], name, *self.pictures[self.keys[name]].size
+
+    def changed(self) -> dict[str, tuple[bytes, "Image"]]:
+        """The pictures whose files are different now, for `replace`. Raises ScriptError for one that is broken."""
+        pictures = {}
+        for name, known in self._digests.items():
+            if (digest := self._digest(name)) and digest != known:
+                try:
+                    pictures[name] = digest, self._decode(name)
+                except Refusal as refusal:
+                    raise ScriptError(f"moonbox {refusal}", name) from None
+        return pictures
+
+    def replace(self, pictures: Mapping[str, tuple[bytes, "Image"]]) -> list[tuple[int, int, int]]:
+        """Gives each one's key, width and height."""
+        for name, (digest, picture) in pictures.items():
+            self._digests[name], self.pictures[self.keys[name]] = digest, picture
+        return [(self.keys[name], *picture.size) for name, (_, picture) in pictures.items()]
+
+    def _digest(self, name: str) -> bytes:
+        try:
+            return hashlib.sha1(self._project.path(name).read_bytes(), usedforsecurity=False).digest()
+        except OSError:
+            return b""
+
+    def _decode(self, name: str) -> "Image":
+        return decode(self._project.path(name), name)
+
+
+def decode(path: Path, name: str) -> "Image":
+    from PIL import Image, ImageOps, UnidentifiedImageError
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as opened:
+            picture = ImageOps.exif_transpose(opened)
+            if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+                picture = Image.fromarray((np.asarray(picture).clip(0, 0xFFFF) >> 8).astype(np.uint8))
+            return picture.convert("RGBA")
+    except UnidentifiedImageError:
+        raise Refusal(f'cannot read "{name}": it is not a picture. Export it as PNG.') from None
+    except Exception as error:  # each of Pillow's decoders has its own ways to fail
+        raise Refusal(f'cannot read "{name}": {str(error).rstrip(".")}. Export it again as PNG.') from None

@@ -1,0 +1,117 @@
+"""One texture that holds every picture in use."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PIL import Image
+from pyglet import gl
+
+from moonbox.render.shelves import Shelves
+
+Region = tuple[int, int, int, int]  # left, top, width and height, in texels
+_Key = tuple[int, tuple[int, int], int]
+
+_FIRST_SIDE = 512
+_MOST_TEXELS = 8192 * 8192  # 256 MiB; rather than pass it, the largest pictures lose detail
+
+
+class Request(NamedTuple):
+    """A picture, the size to shrink it to, and how many times to enlarge that, as a linear filter would."""
+
+    picture: Image.Image
+    shrunk: tuple[int, int]
+    enlargement: int = 1
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.shrunk[0] * self.enlargement, self.shrunk[1] * self.enlargement
+
+    @property
+    def key(self) -> _Key:
+        return id(self.picture), self.shrunk, self.enlargement
+
+
+class Atlas:
+    """Pictures are added until one doesn't fit. Then it starts afresh with those in use, at a size that suits them.
+
+    They lie edge to edge: piece.frag never samples outside a region.
+    """
+
+    def __init__(self) -> None:
+        limit = gl.GLint()
+        gl.glGetIntegerv(gl.GL_MAX_TEXTURE_SIZE, limit)
+        self._limit = limit.value
+        self._texture = gl.GLuint()
+        gl.glGenTextures(1, self._texture)
+        self.bind()
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_S, gl.GL_CLAMP_TO_EDGE)
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_T, gl.GL_CLAMP_TO_EDGE)
+        self._regions: dict[_Key, Region] = {}
+        self._held: dict[int, Image.Image] = {}  # so that no new picture takes the id of one in _regions
+        self._start_afresh([])
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._shelves.size
+
+    def bind(self) -> None:
+        gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture)
+
+    def place(self, requests: Sequence[Request]) -> list[Region]:
+        """The region of each picture. Regions from earlier calls are void."""
+        self.bind()
+        self._held = {id(request.picture): request.picture for request in requests}
+        self._regions = {key: region for key, region in self._regions.items() if key[0] in self._held}
+        if not all(request.key in self._regions or self._add(request) for request in requests):
+            self._start_afresh(requests)
+        return [self._regions[request.key] for request in requests]
+
+    def _add(self, request: Request) -> bool:
+        size = _capped(request.size, self._longest_side)
+        corner = self._shelves.take(*size)
+        if corner is None:
+            return False
+        # Premultiplied first, so that the colour of clear pixels never seeps into their neighbours.
+        shrunk = request.picture.convert("RGBa").resize(_capped(request.shrunk, max(size)), Image.Resampling.BOX)
+        texels = shrunk.resize(size, Image.Resampling.BILINEAR).tobytes()
+        gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, *corner, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, texels)
+        self._regions[request.key] = (*corner, *size)
+        return True
+
+    def _start_afresh(self, requests: Sequence[Request]) -> None:
+        requests = sorted(requests, key=lambda request: -request.size[1])
+        self._longest_side = self._limit
+        while not (size := self._size_for([_capped(request.size, self._longest_side) for request in requests])):
+            self._longest_side = self._longest_side * 3 // 4
+        gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None)
+        if gl.glGetError() == gl.GL_OUT_OF_MEMORY:
+            raise MemoryError("the sprites don't fit in graphics memory")
+        self._shelves = Shelves(*size)
+        self._regions.clear()
+        for request in requests:
+            if request.key not in self._regions:
+                self._add(request)
+
+    def _size_for(self, sizes: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
+        """The least texture that holds these with room to spare, else the greatest if it holds them at all."""
+        area = sum(width * height for width, height in sizes)
+        width = _side_for(max((size[0] for size in sizes), default=1))
+        height = _side_for(max((size[1] for size in sizes), default=1))
+        found = None
+        while max(width, height) <= self._limit and width * height <= _MOST_TEXELS:
+            trial = Shelves(width, height)
+            if area <= width * height and all(trial.take(*size) for size in sizes):
+                found = (width, height)
+                if area * 2 <= width * height:
+                    break
+            width, height = (width * 2, height) if width <= height else (width, height * 2)
+        return found
+
+
+def _side_for(length: int) -> int:
+    return max(_FIRST_SIDE, 1 << (length - 1).bit_length())
+
+
+def _capped(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    return min(size[0], longest_side), min(size[1], longest_side)

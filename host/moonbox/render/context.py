@@ -1,0 +1,59 @@
+"""Starts pyglet, and makes the windows that carry OpenGL contexts."""
+
+from typing import TYPE_CHECKING, Any
+
+from moonbox.render.display import has_display
+
+if TYPE_CHECKING:
+    from pyglet.window import BaseWindow
+
+_LARGE_BLOCK = 16 << 20  # bytes
+
+
+def native_window(size: tuple[int, int], title: str, *, visible: bool, vsync: bool) -> "BaseWindow":
+    """A pyglet window whose context is current. With no display it is an EGL surface, which nobody sees."""
+    import pyglet
+
+    # pyglet reads these once, as its modules load, so the first window settles the back end for the process.
+    if pyglet.options.shadow_window:
+        pyglet.options.shadow_window = False
+        pyglet.options.headless = not has_display()
+        pyglet.options.debug_gl = False  # it would follow every call with glGetError
+        pyglet.options.dpi_scaling = "scaled"
+    if visible and pyglet.options.headless:
+        raise RuntimeError("this process began drawing before it had a display")
+
+    # Not through pyglet's lazy attributes, which hide a missing library behind an AttributeError.
+    import pyglet.display
+    import pyglet.gl
+    import pyglet.window
+
+    wanted = pyglet.gl.Config(major_version=3, minor_version=3, double_buffer=True, red_size=8)  # type: ignore[abstract]
+    config = pyglet.display.get_display().get_default_screen().get_best_config(wanted)
+    context = config.create_context(None)  # unshared, so that closing the window frees all that was made in it
+    window: BaseWindow = pyglet.window.Window(
+        *size, caption=title, resizable=True, visible=visible, vsync=vsync, config=config, context=context
+    )
+    if hasattr(window, "_event_text_symbol"):
+        _name_keys_unshifted(window)
+    _keep_freed_memory()
+    return window
+
+
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it stops giving each frame's buffers back to be faulted in again."""
+    bytes(_LARGE_BLOCK)
+
+
+def _name_keys_unshifted(window: Any) -> None:
+    """Under X11 pyglet names a key by what it types, so a 1 that is let go while Shift is held would stay down."""
+    from pyglet.libs.x11 import xlib
+
+    typed = window._event_text_symbol
+
+    def text_and_symbol(event: Any) -> tuple[str | None, int | None]:
+        text, symbol = typed(event)
+        plain = xlib.XKeycodeToKeysym(window._x_display, event.xkey.keycode, 0)
+        return text, plain if symbol and 0x20 < plain < 0x7F else symbol
+
+    window._event_text_symbol = text_and_symbol

@@ -1,0 +1,53 @@
+"""Pictures of frames, made with no window in sight."""
+
+from functools import cache
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from moonbox.core.frame import WINDOW_SIZE, Frame
+from moonbox.render.context import native_window
+from moonbox.render.errors import ViewError, drawing, starting_gl
+
+if TYPE_CHECKING:
+    from PIL import Image
+    from pyglet.window import BaseWindow
+
+    from moonbox.render.renderer import Renderer
+
+
+def render(frame: Frame) -> "Image.Image":
+    """The frame as a 1280×720 RGB picture. It needs OpenGL, but no display."""
+    window, renderer = _offscreen()
+    with drawing():
+        window.switch_to()
+        return renderer.capture(frame, WINDOW_SIZE, density=1)
+
+
+def save_picture(image: "Image.Image", path: str | PathLike[str]) -> None:
+    """Write a picture in the format that the path's extension names."""
+    from PIL import Image
+
+    path = Path(path)
+    file_format = Image.registered_extensions().get(path.suffix.lower())
+    if file_format not in Image.SAVE:
+        raise ViewError(f"Cannot save {str(path)!r}: its extension is not a known picture format. Use .png or .jpg.")
+    try:
+        encoded = BytesIO()  # first, so that a format that refuses the picture leaves an older file whole
+        image.save(encoded, file_format)
+        path.write_bytes(encoded.getvalue())
+    except FileNotFoundError as error:
+        raise ViewError(f"Cannot save {str(path)!r}: there is no folder {str(path.parent)!r}.") from error
+    except (OSError, ValueError) as error:
+        raise ViewError(f"Cannot save {str(path)!r}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+@cache
+def _offscreen() -> "tuple[BaseWindow, Renderer]":
+    """One hidden context serves every sandbox in the process."""
+    with starting_gl():
+        window = native_window((1, 1), "moonbox offscreen", visible=False, vsync=False)
+        from moonbox.render.renderer import Renderer  # loads OpenGL
+
+        return window, Renderer()

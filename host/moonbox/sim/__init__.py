@@ -1,0 +1,1 @@
+"""One running project, and what starts, stops, saves, reloads and paces it."""

@@ -1,0 +1,93 @@
+"""Stands between a simulation and all that reaches it from outside. This one lets it all pass; see replay/."""
+
+import contextlib
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from moonbox.core.report import Report
+from moonbox.project.paths import Project
+from moonbox.sim.world_control import WorldControl
+
+
+class Checksum(NamedTuple):
+    """Digests of the entities after a tick, from checksum.lua."""
+
+    tick: int
+    motion: str
+    fields: str
+
+
+class RecordingHooks:
+    wants_checksums = False  # whether `note_checksum` is called as each tick begins
+    written: Path | None = None  # a file that changes all the time, and is no reason to reload
+
+    def __init__(self, files: Project) -> None:
+        self.files = files  # where scripts, sprites and sounds are read
+
+    def save_to_read(self, path: Path) -> Path:
+        return path
+
+    def save_to_write(self, path: Path) -> Path:
+        return path
+
+    def before_tick(self) -> None:
+        """Not for the ticks that a script runs with Sim.Step."""
+
+    def note_checksum(self, checksum: Checksum) -> None:
+        pass
+
+    def reload(self, reload: Callable[[], Report]) -> Report:
+        return reload()
+
+    def line(self, console: int, name: str, entry: str) -> contextlib.AbstractContextManager[None]:
+        """Around a REPL entry that may change the world."""
+        return contextlib.nullcontext()
+
+    def close(self) -> None:
+        pass
+
+
+class Rehearsal(RecordingHooks):
+    """Keeps a run's saves out of the project. The run can load them all the same."""
+
+    def __init__(self, files: Project) -> None:
+        super().__init__(files)
+        self._folder = tempfile.TemporaryDirectory(prefix="moonbox-")
+        self._saves: dict[Path, Path] = {}
+
+    def save_to_read(self, path: Path) -> Path:
+        return self._saves.get(path, path)
+
+    def save_to_write(self, path: Path) -> Path:
+        return self._saves.setdefault(path, Path(self._folder.name, str(len(self._saves)), path.name))
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+
+class RecordedWorldControl(WorldControl):
+    recording_hooks: RecordingHooks
+
+    def save(self, path: Path) -> None:
+        super().save(self.recording_hooks.save_to_write(path))
+
+    def load(self, path: Path) -> None:
+        super().load(self.recording_hooks.save_to_read(path))
+
+
+class Checksums:
+    """Its public method is a host function."""
+
+    def __init__(self, recording_hooks: RecordingHooks) -> None:
+        self._hooks = recording_hooks
+
+    def note_checksum(self, tick: int, motion: bytes, fields: bytes) -> None:
+        self._hooks.note_checksum(Checksum(tick, motion.decode(), fields.decode()))
+
+
+def folder_project(folder: Path) -> Project:
+    """The project in exactly this folder, with no scene."""
+    with contextlib.chdir(folder):
+        return Project(None)

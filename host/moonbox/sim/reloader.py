@@ -1,0 +1,146 @@
+"""Decides which versions of the files a reload compares. script/lua/reload/ does the comparing."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from moonbox.bridge import Crossing, Devices, Host, Hosts, Runtime, Surroundings
+from moonbox.bridge.values import text
+from moonbox.core.clock import Pace
+from moonbox.core.errors import ErrorLog, ScriptError
+from moonbox.core.report import Report
+from moonbox.physics import Universe
+from moonbox.project.paths import BUILT_IN
+from moonbox.project.sources import Scripts
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a trial runs after the class files."""
+
+    scene: bool = False
+    modules: Sequence[str] = ()
+
+
+class Trial:
+    """A run of some files apart from the live world. What it would have said and done is kept here."""
+
+    def __init__(self, live: Surroundings, scripts: Scripts) -> None:
+        self.printed: list[str] = []
+        self.warned: list[str] = []
+        self.errors: list[ScriptError] = []
+        self.surroundings = Surroundings(
+            scripts, live.sprites, Pace(), self.printed.append, self.warned.append, self.errors.append
+        )
+
+    def take(self, plan: Plan, settings: Mapping[str, object]) -> dict[str, object]:
+        """As lua/reload/trial.lua wants it. It may run twice, and the second time it is not listened to."""
+        scripts = self.surroundings.scripts
+        unheard = dataclasses.replace(self.surroundings, on_print=_ignore, on_warning=_ignore, on_error=_ignore)
+        hosts = [
+            Hosts((Host(surroundings), Crossing(Universe()), Devices(scripts.project, _muted=True)))
+            for surroundings in (self.surroundings, unheard)
+        ]
+        files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": plan.modules}
+        return {"hosts": hosts, "scene": scripts.scene if plan.scene else None, **files, **settings}
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+class Reloader:
+    def __init__(self, runtime: Runtime, live: Surroundings, errors: ErrorLog, start: Mapping[str, object]) -> None:
+        """`start` has the seed and the args."""
+        self._runtime = runtime
+        self._live = live
+        self.errors = errors
+        self._start = start
+        self._scene_ran_with = live.scripts
+
+    def reload(self) -> Report:
+        fresh = self._live.scripts.refreshed()
+        scripts = self._live.scripts.differences(fresh)
+        try:
+            pictures = self._live.sprites.changed()
+            lines = self.apply(fresh)
+        except ScriptError as error:
+            return Report(scripts or [str(error.file)], [error])
+        for sprite in self._live.sprites.replace(pictures):
+            self._runtime.ask("render.sprites.resize", *sprite)
+        return Report([*scripts, *pictures], [], lines + [f"{name}: picture changed" for name in pictures])
+
+    def apply(self, fresh: Scripts) -> list[str]:
+        """Brings the world to these files, and gives the report's lines. Raises ScriptError, having changed nothing."""
+        running = self._live.scripts
+        changed = running.differences(fresh)
+        others = [name for name in changed if name not in running.class_files | fresh.class_files]
+        if not others:
+            return self.compare(running, fresh, Plan()) if changed else []
+
+        plan = Plan(scene=True, modules=[name for name in others if name != fresh.scene and name in fresh.files])
+        halfway = running.with_classes_of(fresh)
+        lines = []
+        if len(others) < len(changed) and self._starts(halfway) and self._starts(fresh, plan.modules):
+            # Classes go first and alone, so that an edited `initialize` is not taken for an edited scene.
+            lines, running = self.compare(running, halfway, Plan()), halfway
+        elif self._scene_ran_with is not running and not self._starts(running):
+            running = self._last_that_started(running)
+        lines += self.compare(running, fresh, plan)
+        self.note_scene_ran()
+        return lines
+
+    def note_scene_ran(self) -> None:
+        self._scene_ran_with = self._live.scripts
+
+    def compare(self, old: Scripts, new: Scripts, plan: Plan) -> list[str]:
+        before, after = Trial(self._live, old), Trial(self._live, new)
+        settings = self._settings(old, new)
+        self._runtime.ask("reload.stage.compare", before.take(plan, settings), after.take(plan, settings))
+        self._live.scripts = new
+        self.errors.clear()
+        self._pass_on(before, after)
+        return text(self._runtime.ask("reload.stage.merge")[0]).splitlines()
+
+    def take(self, scripts: Scripts, plan: Plan) -> dict[str, object]:
+        """For a trial that nobody listens to."""
+        return Trial(self._live, scripts).take(plan, self._settings(scripts))
+
+    def try_out(self, scripts: Scripts, modules: Sequence[str] = ()) -> None:
+        """Raises ScriptError unless these files start."""
+        self._runtime.ask("reload.stage.try_out", self.take(scripts, Plan(scene=True, modules=modules)))
+
+    def _starts(self, scripts: Scripts, modules: Sequence[str] = ()) -> bool:
+        try:
+            self.try_out(scripts, modules)
+        except ScriptError:
+            return False
+        return True
+
+    def _last_that_started(self, running: Scripts) -> Scripts:
+        """For a scene that needs a class which has since been deleted, or else changed past its use."""
+        then = self._scene_ran_with
+        classes = sorted({*then.classes, *running.classes})
+        restored = Scripts(then.project, running.built_in, classes, then.files | running.files, running.scene)
+        return restored if self._starts(restored) else then
+
+    def _settings(self, *versions: Scripts) -> dict[str, object]:
+        edited = (name for version in versions for name in self._live.scripts.differences(version))
+        return {"edits_built_in": any(name.startswith(BUILT_IN) for name in edited), **self._start}
+
+    def _pass_on(self, before: Trial, after: Trial) -> None:
+        """What the new files said and did, and the old ones did not."""
+        _say_news(before.printed, after.printed, self._live.on_print)
+        _say_news(before.warned, after.warned, self._live.on_warning)
+        for error in after.errors:
+            self._live.on_error(error)
+        for setting in ("speed", "paused"):
+            old, new = (getattr(trial.surroundings.pace, setting) for trial in (before, after))
+            if old != new:
+                setattr(self._live.pace, setting, new)
+
+
+def _say_news(before: list[str], after: list[str], say: Callable[[str], None]) -> None:
+    for line in (Counter(after) - Counter(before)).elements():
+        say(line)

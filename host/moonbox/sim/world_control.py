@@ -1,0 +1,176 @@
+"""Stops, restarts, saves and loads. script/lua/keeping/ handles the world; this keeps the files in step with it."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from moonbox.bridge import Runtime, Surroundings
+from moonbox.bridge.values import text
+from moonbox.core.errors import Refusal, ScriptError
+from moonbox.project.sources import Script, Scripts
+from moonbox.sim import savefile
+from moonbox.sim.reloader import Plan, Reloader
+
+
+class WorldControl:
+    def __init__(self, runtime: Runtime, live: Surroundings, reloader: Reloader) -> None:
+        """Call when the built-in classes have loaded, and nothing else has."""
+        self._runtime = runtime
+        self._live = live
+        self._reloader = reloader
+        self._bare = self._start = live.scripts.built_in_only()
+        self._ask("note_bare")
+
+    def run_files(self) -> None:
+        scripts = self._live.scripts
+        self._runtime.ask("scripting.project.load_classes", *scripts.classes)
+        if scripts.scene:
+            self._runtime.ask("sim.run_scene", scripts.scene)
+        self._reloader.note_scene_ran()
+        self.note_start()
+
+    def note_start(self) -> None:
+        self._start = self._live.scripts
+        self._ask("note_start")
+
+    def stop(self) -> None:
+        self._live.pace.paused = True
+        running, self._live.scripts = self._live.scripts, self._start
+        self._ask("back_to_start")
+        self._reloader.errors.leave_behind()
+        self._reloader.note_scene_ran()
+        self._reloader.apply(running)
+
+    def start_scene(self, scene: str | None) -> None:
+        """With None, the scene that is running. If it fails, the world stays as it is."""
+        scripts = self._live.scripts.with_scene(scene or self._live.scripts.scene)
+        self._ask("note_persist")
+        self._runtime.ask("reload.rehearsal.check_scene", self._reloader.take(scripts, Plan(scene=True)))
+        self._runtime.ask("gameplay.systems.shut_down")
+        self._back_to_bare(scripts)
+        self.run_files()
+
+    def state_hash(self) -> str:
+        return text(self._runtime.ask("state.writing.hash")[0])
+
+    def save(self, path: Path) -> None:
+        with _naming(f"Cannot write {path.name}"):
+            savefile.write(path, self._runtime.ask("state.writing.save")[0])
+
+    def load(self, path: Path) -> None:
+        """The save brings the code that it ran with, and is then reloaded to today's classes and modules."""
+        with _naming(f"Cannot load {path.name}"):
+            save = savefile.read(path)
+            then, today = self._versions(save)
+            bare = Scripts(then.project, then.built_in, [], then.files, then.scene)
+            self._runtime.ask(
+                "reload.rehearsal.check_save",
+                save,
+                self._reloader.take(bare, Plan()),
+                self._reloader.take(today, Plan()),
+            )
+        self._back_to_bare(then)
+        self._ask("load_save", save)
+        self._catch_up(path, then, today)
+        self._ask("tell_loaded")
+        self.note_start()
+
+    def _versions(self, save: dict[str, Any]) -> tuple[Scripts, Scripts]:
+        """The files as the save has them, and as they are now. One that is gone stays, unless it is a class's."""
+        running = self._live.scripts
+        then, today = running.built_in_only(), running.built_in_only()
+        today.classes = running.classes
+        for name, (role, saved) in savefile.scripts_in(save).items():
+            if not running.project.is_name(name):
+                raise Refusal(f"it is damaged: {name} is no file of a project")
+            then.files[name] = script = Script.new(saved)
+            then.classes += [name] * (role == "class")
+            if role == "scene":
+                then.scene = today.scene = name
+            with contextlib.suppress(Refusal):
+                script = script if running.read(name) == saved else script.edited(running.read(name))
+            if role != "class" or name in today.classes:
+                today.files[name] = script
+        return then, today
+
+    def _catch_up(self, path: Path, then: Scripts, today: Scripts) -> None:
+        changed = then.differences(today)
+        modules = [name for name in changed if name not in then.class_files | today.class_files | {then.scene}]
+        lines = [f"{then.scene}: edited; the world keeps the entities that it was saved with"] * (then.scene in changed)
+        try:
+            lines += self._reloader.compare(then, today, Plan(modules=modules)) if changed else []
+        except ScriptError as error:
+            lines += [f"Today's files do not fit, so it runs the code that it was saved with. {error}"]
+        self._reloader.note_scene_ran()
+        if lines:
+            self._live.on_warning("\n  ".join([f"Since {path.name} was saved:", *lines]))
+
+    def _back_to_bare(self, scripts: Scripts) -> None:
+        self._live.scripts = self._bare
+        self._ask("back_to_bare")
+        self._reloader.errors.leave_behind()
+        self._reloader.apply(scripts.built_in_only())  # they may have been edited, in a checkout
+        self._live.scripts = scripts
+
+    def _ask(self, request: str, *arguments: object) -> list[Any]:
+        return self._runtime.ask(f"state.checkpoints.{request}", *arguments)
+
+
+class Controls:
+    """WorldControl for Lua, which may touch only the project's files. Its public methods are host functions."""
+
+    def __init__(self, live: Surroundings) -> None:
+        self._live = live
+        self.control: WorldControl  # it needs the runtime, which needs this
+
+    def __dir__(self) -> list[str]:
+        return ["note_start", "stop", "start_scene", "save_world", "load_world"]
+
+    def note_start(self, _: None) -> None:
+        self.control.note_start()
+
+    def stop(self, _: None) -> None:
+        with _refusing("cannot bring the files' edits along: "):
+            self.control.stop()
+
+    def start_scene(self, path: bytes | None) -> None:
+        scene = path and self._live.scripts.project.find_scene(text(path))
+        with _refusing("left the world as it was, because of "):
+            self.control.start_scene(scene or None)
+
+    def save_world(self, path: bytes) -> None:
+        target = self._path(path)
+        if os.path.lexists(target) and not savefile.is_save(target):
+            raise Refusal(f'will not overwrite "{text(path)}", which is not a save. Choose another name.')
+        with _refusing("failed. "):
+            self.control.save(target)
+
+    def load_world(self, path: bytes) -> None:
+        with _refusing("failed. "):
+            self.control.load(self._path(path))
+
+    def _path(self, path: bytes) -> Path:
+        target = self._live.scripts.project.confined(text(path).replace("\\", "/"))
+        if not target or target.suffix != ".json":
+            raise Refusal(f'needs a .json path in the project, such as "saves/one.json", got "{text(path)}".')
+        return target
+
+
+@contextlib.contextmanager
+def _naming(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, ScriptError, UnicodeError) as error:
+        cause = (error.message if isinstance(error, ScriptError) else str(error)).rstrip(".")
+        is_explained = isinstance(error, Refusal) or cause.startswith("it ")
+        raise ScriptError(f"{failure}: {cause if is_explained else f'it is damaged ({cause})'}.") from None
+
+
+@contextlib.contextmanager
+def _refusing(start: str) -> Iterator[None]:
+    try:
+        yield
+    except ScriptError as error:
+        raise Refusal(start + str(error)) from None

@@ -1,5 +1,0 @@
-"""The window as a sandbox: hands, panels and overlays. script/lua/tools/ is its other half."""
-
-from moonbox.view.tools.workbench import Workbench
-
-__all__ = ["Workbench"]

@@ -1,0 +1,69 @@
+import struct
+
+import pytest
+
+from moonbox.project import sounds
+
+RATE = 8000
+
+
+def wav(samples, bits=16, encoding=1, channels=1):
+    form = struct.pack("<HHIIHH", encoding, channels, RATE, RATE * channels * bits // 8, channels * bits // 8, bits)
+    chunks = b"".join(
+        name + struct.pack("<I", len(data)) + data + b"\0" * (len(data) % 2)
+        for name, data in [(b"fmt ", form), (b"LIST", b"odd"), (b"data", samples)]
+    )
+    return b"RIFF" + struct.pack("<I", 4 + len(chunks)) + b"WAVE" + chunks
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        wav(bytes([192, 64]), 8),
+        wav(struct.pack("<2h", 2**14, -(2**14))),
+        wav(b"\0\0\x40\0\0\xc0", 24),
+        wav(struct.pack("<2i", 2**30, -(2**30)), 32),
+        wav(struct.pack("<2f", 0.5, -0.5), 32, encoding=3),
+    ],
+    ids=["8", "16", "24", "32", "float"],
+)
+def test_each_depth_of_wav_is_read(game, content):
+    clip = sounds.load(game.write("a.wav", content), "a.wav")
+    assert struct.unpack("<2h", clip.samples) == pytest.approx((2**14, -(2**14)), abs=1)
+
+
+def test_headless_sound_is_silent_and_harmless(lua):
+    lua("""
+        for _ = 1, 500 do Sound.Play("coin.wav", { volume = 0.5, loop = true }):Stop() end
+        Sound.StopAll()
+    """)
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"OggS" * 20, wav(b""), wav(b"ab")[:25], wav(b"abcd", encoding=2), wav(b"ab", channels=0)], ids=len
+)
+def test_a_broken_file_is_an_error_that_says_what_to_do(game, lua, content):
+    game.write("sounds/bad.wav", content)
+    lua('raises(function() Sound.Play("bad.wav") end, "Sound.Play", "sounds/bad.wav", "16-bit WAV")')
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ('Sound.Play("coim.wav")', "Did you mean coin.wav?"),
+        ('Sound.Play("../../x.wav")', "nothing outside"),
+        ('Sound.Play("coin.wav", { volume = 50 })', "from 0 to 1"),
+        ('Sound.Play("coin.wav", { looping = true })', "loop"),
+        ("Sound.Play()", "a string"),
+    ],
+)
+def test_bad_calls_say_what_to_do(lua, call, words):
+    lua(f'raises(function() {call} end, "{words}")')
+
+
+def test_a_window_with_no_sound_device_goes_on_quietly(game, xvfb, monkeypatch):
+    monkeypatch.setenv("ALSOFT_DRIVERS", "none")
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{game.root}/none")
+    game.scene('Timers.Every(0.1, function() Sound.Play("coin.wav", { volume = 0 }) end)')
+    done = game.run("run", ".", "--ticks", 40, display=xvfb)
+    assert (done.returncode, done.stderr) == (0, "")
