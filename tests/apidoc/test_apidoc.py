@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from conftest import ROOT
 from moonbox import apidoc
 from moonbox.apidoc import api, reference
 from moonbox.bridge.modules import modules
 from moonbox.project.paths import Project
+from support.game import ROOT
 
 DEFINITIONS = ".moonbox/library/moonbox.lua"
 STANDARD = """_G _VERSION assert collectgarbage coroutine error getmetatable ipairs load math next pairs pcall print

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from conftest import ROOT
 from moonbox import apidoc
 from moonbox.cli.main import main
+from support.game import ROOT
 
 CRATE = 'Crate = class("Crate", Physics_Rectangle)\n'
 

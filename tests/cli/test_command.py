@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from PIL import Image
 
-from conftest import environment, wait_until
+from support.game import environment, wait_until
 
 SCENE = 'Physics_Circle{ name = "ball", pos = { 100, 700 }, color = "#00ff00" }:Spawn()\nprint("hello")'
 HEADLESS = ("run", ".", "--headless", "--ticks")

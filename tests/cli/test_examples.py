@@ -1,7 +1,7 @@
 import pytest
 
-from conftest import ROOT
 from moonbox.cli import main
+from support.game import ROOT
 
 BRIEFLY = ("--headless", "--ticks", "1", "--eval")
 

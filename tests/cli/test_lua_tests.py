@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from conftest import ROOT
+from support.game import ROOT
 
 COUNTER = """Counter = class("Counter", Entity)
 function Counter:Think()

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from conftest import wait_until
+from support.game import wait_until
 
 NO_POSIX = """
 import os, signal, socket, sys

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from conftest import environment, wait_until
+from support.game import environment, wait_until
 
 SCENE = """
 Worlds[1]:SetGravity(0, 0)

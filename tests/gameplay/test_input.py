@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from conftest import environment, wait_until
+from support.game import environment, wait_until
 
 LOG = """
     log = {}

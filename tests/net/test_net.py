@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from conftest import PRELUDE, ROOT, wait_until
 from moonbox import Sandbox, ScriptError
+from support.game import PRELUDE, ROOT, wait_until
 
 CRATE = """
 Crate = class("Crate", Physics_Rectangle)

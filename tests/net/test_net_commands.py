@@ -1,6 +1,6 @@
 """moonbox serve and moonbox join, as real processes on loopback."""
 
-from conftest import wait_until
+from support.game import wait_until
 
 SCENE = """
 Physics_Rectangle { pos = { 0, -50 }, width = 4000, height = 100, body_type = "static" }:Spawn()

@@ -10,10 +10,10 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 from websockets.sync.server import serve
 
-from conftest import wait_until
 from moonbox import Sandbox
 from moonbox.net import listener, wire
 from moonbox.net.gate import token_for
+from support.game import wait_until
 
 HELLO = json.dumps({"type": "hello", "version": wire.VERSION})
 

@@ -1,7 +1,7 @@
 import pytest
 
-from conftest import PRELUDE, ROOT
 from moonbox import Sandbox
+from support.game import PRELUDE, ROOT
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from conftest import ROOT
+from support.game import ROOT
 
 PACKAGE = ROOT / "host" / "moonbox"
 ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from conftest import ROOT
 from moonbox import ScriptError
+from support.game import ROOT
 from support.pages import PAGES, anchors, blocks, links, text_of
 from support.reader import Reader
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from conftest import ROOT, wait_until
 from moonbox import Sandbox
+from support.game import ROOT, wait_until
 
 BEES = """
 Worlds[1]:SetGravity(0, 0)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from conftest import ROOT
+from support.game import ROOT
 
 CAT = """
 local LOUDNESS = 1

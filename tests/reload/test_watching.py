@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from conftest import wait_until
+from support.game import wait_until
 
 WORD = 'Word = class("Word", Entity)\nWord.static.text = "%s"\n'
 

@@ -1,12 +1,12 @@
 import math
 
 import pytest
-from test_view import BACKGROUND, GREEN, RED, WHITE, at, colors, drawn_bounds
 
 from moonbox.core.limits import Limits
 from moonbox.project.paths import Project
 from moonbox.render.marks import Marks
 from moonbox.sim.simulation import Simulation
+from support.pixels import BACKGROUND, GREEN, RED, WHITE, at, colors, drawn_bounds
 
 
 @pytest.fixture

@@ -15,9 +15,7 @@ from moonbox import render
 from moonbox.core.frame import PIECE, Camera, Frame, Kind, Notice
 from moonbox.render import text
 from moonbox.render.viewport import Viewport
-
-RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
-BACKGROUND = (30, 35, 48)
+from support.pixels import BACKGROUND, BLUE, GREEN, RED, WHITE, area, at, colors, drawn_bounds
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")
 
@@ -54,25 +52,6 @@ def quarters():
     for color, corner in [(RED, (0, 0)), (GREEN, (20, 0)), (BLUE, (0, 20))]:
         picture.paste(flat(color, (20, 20)), corner)
     return picture
-
-
-def at(picture, x, y):
-    """The pixel above and to the right of a point, with y up."""
-    return picture.getpixel((x, picture.height - 1 - y))
-
-
-def area(picture, left, bottom, right, top):
-    return picture.crop((left, picture.height - top, right, picture.height - bottom))
-
-
-def colors(picture):
-    return {color for _, color in picture.getcolors(picture.width * picture.height)}
-
-
-def drawn_bounds(picture):
-    """Left, bottom, right and top of all that is not background."""
-    rows, columns = np.nonzero((np.asarray(picture)[::-1] != BACKGROUND).any(axis=2))
-    return columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
 
 
 def run_python(code, display=None):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from conftest import MOONBOX, environment, wait_until
+from support.game import MOONBOX, environment, wait_until
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from conftest import wait_until
+from support.game import wait_until
 
 SCENE = """
 local function spend(ms)

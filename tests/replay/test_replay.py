@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from conftest import ROOT, environment, wait_until
+from support.game import ROOT, environment, wait_until
 
 WALKER = """Walker = class("Walker", Physics_Circle)
 function Walker:Think()

@@ -3,7 +3,7 @@
 import re
 
 import moonbox
-from conftest import ROOT
+from support.game import ROOT
 
 PAGE = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
 

@@ -5,8 +5,8 @@ import sys
 import pytest
 from PIL import Image
 
-from conftest import environment
 from moonbox import Sandbox, ScriptError
+from support.game import environment
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from conftest import ROOT
 from moonbox import Sandbox
+from support.game import ROOT
 
 FOLDER = ROOT / "tests" / "formats" / "examples"
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from conftest import ROOT
 from moonbox import Sandbox, ScriptError
+from support.game import ROOT
 
 PET = """
 local made = 0

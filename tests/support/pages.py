@@ -4,7 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from conftest import ROOT
+from support.game import ROOT
 
 PAGES = ["README.md", *sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))]
 

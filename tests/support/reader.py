@@ -10,9 +10,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from conftest import MOONBOX, ROOT, environment
 from moonbox import Sandbox
 from moonbox.cli import arguments
+from support.game import MOONBOX, ROOT, environment
 
 LANGUAGES = ("lua", "diff", "repl", "sh", "python", "json", "text")
 NOTES = {"given", "then", "live", "beside", "fails", "not run"}
