@@ -25,6 +25,10 @@ Quick():Spawn():AddComponent(Part())
 Events.ListenFor(function() end, "Tick")
 Query(Slow):AddForce("-x", 0)
 """
+PHASES = (
+    "input, timers, Think, messages, components, forces, physics: pymunk, physics: crossing, collisions, "
+    "measuring, other"
+)
 SHOWN = r"(?s)ticks, [\d.]+ ms each.*\nThink .*\nSlow +[\d.]+ +\d+\n.*\nSlow +Think +[\d.]+ +\d+ +3.00\n"
 
 
@@ -58,6 +62,7 @@ def test_each_hook_s_calls_and_time_go_to_its_class_and_phase(game):
     assert phases["timers"] >= hooks["Slow", "timer"]["ms"] > 3 * slack
     assert classes["Slow"] == pytest.approx(sum(row["ms"] for key, row in hooks.items() if key[0] == "Slow"))
     assert min(phases["physics: pymunk"], phases["physics: crossing"], phases["forces"]) > 0
+    assert set(phases) == set(PHASES.split(", "))
     assert (found["ticks"], found["frames"]) == (10, 0)
 
 

@@ -1,4 +1,4 @@
-"""The host's side of tools/meter.lua."""
+"""Times the host's own work, for the profiler."""
 
 from dataclasses import dataclass
 from time import perf_counter
@@ -6,15 +6,15 @@ from time import perf_counter
 
 @dataclass
 class Stopwatch:
-    """Adds up the time spent in its `with` blocks, while anyone is reading it."""
+    """Adds up the time spent in its `with` blocks, while it is on."""
 
-    readers: int = 0
+    is_on: bool = False
     seconds: float = 0.0
     laps: int = 0
     _since: float = 0.0
 
     def __enter__(self) -> None:
-        if self.readers:
+        if self.is_on:
             self._since = perf_counter()
 
     def __exit__(self, *_: object) -> None:
@@ -23,16 +23,7 @@ class Stopwatch:
             self.laps += 1
             self._since = 0.0
 
-
-@dataclass
-class SolverTimes:
-    """Its public methods are host functions."""
-
-    _solving: Stopwatch
-
-    def time_solver(self, is_on: bool) -> None:
-        self._solving.readers = int(is_on)
-
-    def take_solver_seconds(self) -> float:
-        seconds, self._solving.seconds = self._solving.seconds, 0.0
-        return seconds
+    def take(self) -> tuple[float, int]:
+        """The seconds and the laps since the last call."""
+        taken, self.seconds, self.laps = (self.seconds, self.laps), 0.0, 0
+        return taken

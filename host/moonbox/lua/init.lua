@@ -3,14 +3,17 @@
 -- Those under `start` load now, in this order, which is also the order of their observers (`lifecycle.on_leave`,
 -- `overlay.on_frame`). Those under `later` wait until something asks for them, which most runs never do.
 local LAYERS = {
-  { "core", start = "host sources fault spelling grace guard state ordered packing garbage roster role readonly" },
+  {
+    "core",
+    start = "host sources fault spelling grace guard state ordered packing garbage roster role readonly profiler",
+  },
   {
     "scripting",
     start = "class super classes environment library provenance project random errors hints validators options deep",
   },
   {
     "entities",
-    start = [[records motion changes property props typos misnamed hearing hooks components defaults events
+    start = [[records motion changes property props typos misnamed hearing sampling hooks components defaults events
       lifecycle blanks entity_table rebuilding]],
   },
   {
@@ -44,8 +47,7 @@ local LAYERS = {
   {
     "editor",
     start = "grab api",
-    later = [[accounts actions copies hierarchy inspection meter painting parts picking questions removal settings
-      timed_walk undo]],
+    later = [[actions copies hierarchy inspection painting parts picking questions removal settings undo]],
   },
   { "check", later = "census questions syntax unspawned" },
   { "test", later = "checks runner witness" },

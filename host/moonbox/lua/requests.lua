@@ -37,6 +37,8 @@ end
 
 local REQUESTS = {
   { plain, "core.guard", "configure" },
+  { plain, "core.profiler", "set_on" },
+  { exported, "core.profiler", "take" },
   { plain, "scripting.project", "load_classes" },
   { plain, "sim", "configure run_scene advance" },
   { plain, "gameplay.systems", "shut_down" },
@@ -56,8 +58,7 @@ local REQUESTS = {
   { unstoppable, "net.server", "open join leave input event publish player_id" },
   { plain, "net.joiner", "load_scene own update roll outgoing" },
   { plain, "console.console", "eval line list show forces table check watch classes complete help close" },
-  { read_only, "editor.questions", "status entity_at bodies_at pose sections classes hierarchy rows numbers times" },
-  { exported, "editor.meter", "open read close" },
+  { read_only, "editor.questions", "status entity_at bodies_at pose sections classes hierarchy rows numbers" },
   { exported, "check.questions", "syntax built_in methods census unspawned hook_meant key_meant class_meant suggest" },
   { plain, "test.runner", "declare run" },
   { exported, "apidoc.catalogue", "take" },

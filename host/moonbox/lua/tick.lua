@@ -1,4 +1,4 @@
--- One tick, from top to bottom.
+-- One tick: its phases, in the order that they run.
 local camera = require "render.camera"
 local character = require "gameplay.character"
 local checksum = require "state.checksum"
@@ -16,6 +16,7 @@ local lifecycle = require "entities.lifecycle"
 local overlaps = require "gameplay.overlaps"
 local physics_component = require "gameplay.physics_component"
 local players = require "net.players"
+local profiler = require "core.profiler"
 local state = require "core.state"
 local sync = require "physics.sync"
 local timers = require "gameplay.timers"
@@ -23,12 +24,49 @@ local timers = require "gameplay.timers"
 local DT = state.DT
 local RUNAWAY = "Its position or speed passed 1e15, so it was removed. Look for a force that grows without limit."
 
-local function remove_runaways(lost)
-  for _, record in ipairs(lost) do
+local function remove_runaways(step)
+  for _, record in ipairs(step.lost) do
     errors.log(errors.report(RUNAWAY, record.object.Think), record)
     lifecycle.remove(record)
   end
 end
+
+-- Each has the name that a profile shows, and its work. `step` carries what the physics found to the later ones.
+local PHASES = {
+  { "physics: crossing", sync.flush },
+  { "other", function() host.start_tick() end },
+  { "input", function()
+    checksum.note()
+    camera.start_tick()
+    input.poll()
+    players.poll()
+  end },
+  { "timers", timers.run },
+  { "messages", function() events.broadcast { type = "Tick", dt = DT } end },
+  { "Think", function() hooks.each("Think", DT) end },
+  { "components", function()
+    physics_component.move(DT)
+    character.before_step(DT)
+    grab.steady()
+  end },
+  { "forces", forces.apply },
+  { "other", hooks.refresh },
+  { "physics: crossing", function(step) step.happened, step.lost = sync.step() end },
+  { "collisions", function(step) step.touches = collisions.gather(step.happened) end },
+  { "other", remove_runaways },
+  { "components", function()
+    camera.follow(DT)
+    joints.check_broken()
+    overlaps.emit()
+    character.after_step(DT)
+  end },
+  { "collisions", function(step) collisions.deliver(step.touches) end },
+  { "messages", function()
+    events.drain()
+    events.broadcast { type = "AfterTick", dt = DT }
+  end },
+  { "collisions", collisions.settle },
+}
 
 local function set_ticking(ticking)
   state.ticking = ticking
@@ -41,32 +79,10 @@ return function()
   state.tick = state.tick + 1
   set_ticking(true)
   local _ <close> = ENDING
-  sync.flush()
-  host.start_tick()
-
-  checksum.note()
-  camera.start_tick()
-  input.poll()
-  players.poll()
-  timers.run()
-  events.broadcast { type = "Tick", dt = DT }
-  hooks.each("Think", DT)
-
-  physics_component.move(DT)
-  character.before_step(DT)
-  grab.steady()
-  forces.apply()
-  hooks.refresh()
-  local happened, lost = sync.step()
-  local touches = collisions.gather(happened)
-  remove_runaways(lost)
-
-  camera.follow(DT)
-  joints.check_broken()
-  overlaps.emit()
-  character.after_step(DT)
-  collisions.deliver(touches)
-  events.drain()
-  events.broadcast { type = "AfterTick", dt = DT }
-  collisions.settle()
+  local step, outer_zone <close> = {}, profiler.zone
+  if outer_zone then profiler.ticks = profiler.ticks + 1 end
+  for index = 1, #PHASES do
+    if outer_zone then profiler.enter_phase(PHASES[index][1]) end
+    PHASES[index][2](step)
+  end
 end

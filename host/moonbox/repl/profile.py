@@ -1,107 +1,67 @@
-"""Where the time goes, for --profile and :profile. tools/meter.lua measures it."""
+"""Where the time goes, for --profile and :profile."""
 
 import contextlib
-import itertools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from moonbox.repl.screen import Screen
 from moonbox.repl.tables import show_table
+from moonbox.sim.profiler import Profile, Zone
 from moonbox.sim.simulation import Simulation, to_stderr
 
 _DRAW = "Draw"  # the one phase that belongs to a frame, not to a tick
 _MOST_ROWS = 12
 
-_readers = itertools.count(1)
+
+def as_values(profile: Profile) -> dict[str, Any]:
+    """Times are in milliseconds, for a tick or a frame."""
+    in_tick = [zone for zone in profile.seconds if zone.phase != _DRAW]
+    hooked = [zone for zone in in_tick if zone.hook]
+    ticks = max(profile.ticks, 1)
+    return {
+        "ticks": profile.ticks,
+        "tick_ms": 1000 * sum(profile.seconds[zone] for zone in in_tick) / ticks,
+        "phases": _totals(profile, in_tick, phase="phase"),
+        "classes": _totals(profile, hooked, **{"class": "owner"}),
+        "hooks": _totals(profile, hooked, **{"class": "owner", "hook": "hook"}),
+        "network_ms": 1000 * profile.network_seconds / ticks,
+        "frames": profile.frames,
+        "frame_ms": 1000 * profile.frame_seconds / max(profile.frames, 1),
+        "drawing": _drawing(profile) if profile.frames else [],
+    }
 
 
-@dataclass(frozen=True)
-class Line:
-    phase: str
-    seconds: float
-    calls: int
-    owner: str | None
-    hook: str | None
+def _drawing(profile: Profile) -> list[dict[str, Any]]:
+    parts = {
+        f"{owner}:{hook}": spent for (phase, owner, hook), spent in profile.seconds.items() if phase == _DRAW and hook
+    }
+    parts["the window, and waiting for the display"] = max(profile.frame_seconds - sum(parts.values()), 0)
+    return [{"part": part, "ms": 1000 * spent / profile.frames} for part, spent in costliest(parts)]
 
 
-@dataclass(frozen=True)
-class Profile:
-    ticks: int
-    lines: Sequence[Line]
-    frames: int
-    frame_seconds: float  # Draw hooks too
-    network_seconds: float
-
-    def as_values(self) -> dict[str, Any]:
-        """Times are in milliseconds, for a tick or a frame."""
-        in_tick = [line for line in self.lines if line.phase != _DRAW]
-        hooked = [line for line in in_tick if line.hook]
-        return {
-            "ticks": self.ticks,
-            "tick_ms": 1000 * sum(line.seconds for line in in_tick) / max(self.ticks, 1),
-            "phases": _totals(in_tick, self.ticks, phase="phase"),
-            "classes": _totals(hooked, self.ticks, **{"class": "owner"}),
-            "hooks": _totals(hooked, self.ticks, **{"class": "owner", "hook": "hook"}),
-            "network_ms": 1000 * self.network_seconds / max(self.ticks, 1),
-            "frames": self.frames,
-            "frame_ms": 1000 * self.frame_seconds / max(self.frames, 1),
-            "drawing": self._drawing() if self.frames else [],
-        }
-
-    def _drawing(self) -> list[dict[str, Any]]:
-        hooked = [line for line in self.lines if line.phase == _DRAW and line.hook]
-        rest = max(self.frame_seconds - sum(line.seconds for line in hooked), 0)
-        parts = [Line(f"{line.owner}:{line.hook}", line.seconds, 0, None, None) for line in hooked]
-        parts.append(Line("the window, and waiting for the display", rest, 0, None, None))
-        return _totals(parts, self.frames, part="phase")
-
-
-def _totals(lines: Sequence[Line], count: int, **fields: str) -> list[dict[str, Any]]:
-    """A row for each set of values of some fields of Line, by title; the costliest first."""
-    seconds: dict[tuple[str, ...], float] = {}
-    calls: Counter[tuple[str, ...]] = Counter()
-    for line in lines if count else ():
-        key = tuple(getattr(line, field) for field in fields.values())
-        seconds[key] = seconds.get(key, 0) + line.seconds
-        calls[key] += line.calls
+def _totals(profile: Profile, zones: Sequence[Zone], **fields: str) -> list[dict[str, Any]]:
+    """A row for each set of values of some fields of Zone, by title."""
+    seconds: dict[tuple[str, ...], float] = defaultdict(float)
+    calls: dict[tuple[str, ...], float] = defaultdict(float)
+    for zone in zones if profile.ticks else ():
+        key = tuple(getattr(zone, field) for field in fields.values())
+        seconds[key] += profile.seconds[zone]
+        calls[key] += profile.calls[zone]
     return [
         dict(zip(fields, key, strict=True))
-        | {"ms": 1000 * spent / count}
-        | ({"calls": calls[key] / count} if "hook" in fields else {})
-        for key, spent in sorted(seconds.items(), key=lambda entry: (-entry[1], entry[0]))
+        | {"ms": 1000 * spent / profile.ticks}
+        | ({"calls": calls[key] / profile.ticks} if "hook" in fields else {})
+        for key, spent in costliest(seconds)
     ]
 
 
-class Reading:
-    """Measures from now until it is closed. Any number may be open at once."""
-
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
-        self._reader = next(_readers)
-        self._before = self._outside_ticks()
-        simulation.set_metered(self._reader, True)
-
-    @property
-    def frames(self) -> int:
-        return self._simulation.drawing.laps - self._before[0]
-
-    def so_far(self) -> Profile:
-        ticks, lines = self._simulation.ask("editor.meter.read", self._reader)
-        lines = [Line(x["phase"], x["seconds"], x["calls"], x.get("class"), x.get("hook")) for x in lines]
-        _, drawing, talking = self._outside_ticks()
-        return Profile(ticks, lines, self.frames, drawing - self._before[1], talking - self._before[2])
-
-    def close(self) -> None:
-        self._simulation.set_metered(self._reader, False)
-
-    def _outside_ticks(self) -> tuple[int, float, float]:
-        return self._simulation.drawing.laps, self._simulation.drawing.seconds, self._simulation.talking.seconds
+def costliest(seconds: dict[Any, float]) -> list[tuple[Any, float]]:
+    return sorted(seconds.items(), key=lambda entry: (-entry[1], entry[0]))
 
 
 def show_profile(profile: Profile, screen: Screen) -> str:
-    values = profile.as_values()
+    values = as_values(profile)
     parts = ["No tick ran, so there is none to profile."]
     if profile.ticks:
         parts = [f"{_counted(profile.ticks, 'tick')}, {values['tick_ms']:.3f} ms each"]
@@ -141,10 +101,15 @@ class _Precise(float):
 @contextlib.contextmanager
 def profiled(simulation: Simulation) -> Iterator[None]:
     """Prints a profile of all that ran inside it, also if Ctrl-C ends that."""
-    with contextlib.closing(Reading(simulation)) as reading:
-        try:
-            yield
-        except KeyboardInterrupt:
-            to_stderr(show_profile(reading.so_far(), Screen()))
-            raise
-        to_stderr(show_profile(reading.so_far(), Screen()))
+    profile = simulation.profiler.start()
+
+    def show() -> None:
+        simulation.profiler.stop(profile)
+        to_stderr(show_profile(profile, Screen()))
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        show()
+        raise
+    show()

@@ -117,7 +117,7 @@ class Session:
             if window:
                 self.simulation.devices.feed(window.poll())
                 window.play(self.simulation.devices.take_cues())
-                with self.simulation.drawing:
+                with self.simulation.profiler.drawing:
                     window.start_drawing(self.simulation.frame() if fast else self.frame(clock.blend))
                     if not (fast and due):  # else the next tick comes at once, and runs while this frame is drawn
                         window.show()

@@ -12,7 +12,6 @@ from moonbox.core.errors import ErrorLog, ScriptError, describe
 from moonbox.core.frame import Frame, Notice
 from moonbox.core.limits import Limits
 from moonbox.core.report import WAITING, Report
-from moonbox.core.stopwatch import SolverTimes, Stopwatch
 from moonbox.force_fields import ForceFields
 from moonbox.physics import Universe
 from moonbox.project.paths import Project
@@ -20,6 +19,7 @@ from moonbox.project.sources import Scripts
 from moonbox.project.sprites import Sprites
 from moonbox.sim.frame_builder import FrameBuilder
 from moonbox.sim.link import Link
+from moonbox.sim.profiler import Profiler
 from moonbox.sim.recording_hooks import Checksum, Checksums, RecordedWorldControl, RecordingHooks
 from moonbox.sim.reloader import Reloader
 from moonbox.sim.world_control import Controls
@@ -53,8 +53,7 @@ class Simulation:
         self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
         self.first_save: Path | None = None
         self.link: Link | None = None
-        self.drawing, self.talking = Stopwatch(), Stopwatch()  # of frames, and of the link
-        self._meter_readers: set[int] = set()
+        self.profiler = Profiler()
         self._is_joiner = False
         self._limits = limits
         self._tried: set[str] = set()  # the files of a start that failed
@@ -72,9 +71,7 @@ class Simulation:
         hosts = Hosts(
             (Host(self._around), Crossing(self.physics), self.devices, controls, Checksums(self.recording_hooks))
         )
-        self._runtime = Runtime(
-            Hosts((*hosts, ForceFields(self.physics), SolverTimes(self.physics.solving))), self._limits
-        )
+        self._runtime = Runtime(Hosts((*hosts, ForceFields(self.physics))), self._limits)
         if self._is_joiner:
             self._runtime.ask("net.api.become_joiner")
         self._runtime.ask("sim.configure", *self._start.values())
@@ -85,8 +82,7 @@ class Simulation:
         self._control.recording_hooks = self.recording_hooks
         if self.recording_hooks.wants_checksums:
             self._runtime.ask("state.checksum.take_each_tick")
-        for reader in self._meter_readers:
-            self._runtime.ask("editor.meter.open", reader)
+        self.profiler.attach(self._runtime, self.physics.solving)
         self._has_started = False
 
     @property
@@ -125,21 +121,15 @@ class Simulation:
         tick, motion, fields = self._runtime.ask("state.checksum.take")
         return Checksum(tick, motion.decode(), fields.decode())
 
-    def set_metered(self, reader: int, is_on: bool) -> None:
-        """Opens or closes one of tools/meter.lua's readings."""
-        (self._meter_readers.add if is_on else self._meter_readers.discard)(reader)
-        self.drawing.readers = self.talking.readers = len(self._meter_readers)
-        self._runtime.ask("editor.meter.open" if is_on else "editor.meter.close", reader)
-
     def tick(self) -> None:
         self.recording_hooks.before_tick()
         link = self.link if self._has_started else None
         if link:
-            with self.talking:
+            with self.profiler.network:
                 link.receive(will_tick=True)
         self._runtime.ask("sim.advance")
         if link:
-            with self.talking:
+            with self.profiler.network:
                 link.send(has_ticked=True)
 
     def talk(self) -> None:

@@ -44,7 +44,11 @@ class Panels:
 
     def draw(self) -> None:
         desk = self._desk
-        self._timing = self._timing or cards.Timing(desk) if "timing" in desk.overlays else None
+        if desk.status.enabled and "timing" in desk.overlays:
+            self._timing = self._timing or cards.Timing(desk)
+        elif self._timing:
+            self._timing.close()
+            self._timing = None
         if not (desk.status.enabled and (desk.shows_panels or desk.shows_help or self._timing)):
             self._gui.sleep()
             return

@@ -1,12 +1,14 @@
 """What floats over the world: the keys, and where the time goes."""
 
 import time
+from collections import defaultdict
 
 from imgui_bundle import imgui
 
 from moonbox.editor.commands import COMMANDS, GESTURES
 from moonbox.editor.context import Desk
 from moonbox.editor.panels import style
+from moonbox.repl.profile import costliest
 
 _PERIOD = 0.5  # seconds that each reading covers
 _MOST_CLASSES = 6
@@ -19,18 +21,17 @@ def draw_help() -> None:
         style.text(does)
 
 
-def _costliest(times: dict[str, float]) -> list[tuple[str, float]]:
-    return sorted(times.items(), key=lambda entry: -entry[1])
-
-
 class Timing:
-    """Make a new one each time that it is shown."""
+    """Make a new one each time that it is shown, and close it afterwards."""
 
     def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+        self._profiler = desk.session.simulation.profiler
         self._rates = "Measuring..."
         self._tables: dict[str, list[tuple[str, float]]] = {}
-        self._restart()
+        self._since, self._frames, self._profile = time.perf_counter(), 0, self._profiler.start()
+
+    def close(self) -> None:
+        self._profiler.stop(self._profile)
 
     def draw(self) -> None:
         self._frames += 1
@@ -45,15 +46,15 @@ class Timing:
                 style.text(f"{milliseconds:.2f}", style.DIM)
 
     def _read(self) -> None:
-        seconds, ticks, frames = time.perf_counter() - self._since, self._desk.status.tick - self._tick, self._frames
-        by_phase, by_class = self._restart()
-        self._rates = f"{max(ticks, 0) / seconds:.0f} ticks/s    {frames / seconds:.0f} frames/s"
-        if ticks > 0:
-            tables = {"ms a tick, by phase": _costliest(by_phase), "by class": _costliest(by_class)[:_MOST_CLASSES]}
-            self._tables = {
-                title: [(name, 1000 * spent / ticks) for name, spent in rows] for title, rows in tables.items()
-            }
-
-    def _restart(self) -> list[dict[str, float]]:
-        self._since, self._tick, self._frames = time.perf_counter(), self._desk.status.tick, 0
-        return [dict(times) for times in self._desk.ask("times")]
+        ended, seconds, frames = self._profile, time.perf_counter() - self._since, self._frames
+        self._since, self._frames, self._profile = time.perf_counter(), 0, self._profiler.start()
+        self._profiler.stop(ended)
+        self._rates = f"{ended.ticks / seconds:.0f} ticks/s    {frames / seconds:.0f} frames/s"
+        if ended.ticks:
+            by_phase: dict[str, float] = defaultdict(float)
+            by_class: dict[str, float] = defaultdict(float)
+            for zone, spent in ended.seconds.items():
+                by_phase[zone.phase] += 1000 * spent / ended.ticks
+                if zone.owner:
+                    by_class[zone.owner] += 1000 * spent / ended.ticks
+            self._tables = {"ms a tick, by phase": costliest(by_phase), "by class": costliest(by_class)[:_MOST_CLASSES]}

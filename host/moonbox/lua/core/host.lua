@@ -1,4 +1,4 @@
--- The host's functions; see script/host.py. No Python object, not even an exception, gets past this file.
+-- The host's functions; see bridge/host.py. No Python object, not even an exception, gets past this file.
 local functions = require "functions"
 
 local host = {}
@@ -18,6 +18,6 @@ for name in next, functions do
   host[name] = function(...) return answer(pcall(functions[name], ...)) end
 end
 
-host.now = functions.now -- seconds; it cannot fail, and tools/meter.lua needs it to be quick
+host.now = functions.now -- seconds; it cannot fail, and the profiler needs it to be quick
 
 return host

@@ -5,7 +5,6 @@ local environment = require "scripting.environment"
 local hierarchy = require "editor.hierarchy"
 local hooks = require "entities.hooks"
 local inspection = require "editor.inspection"
-local meter = require "editor.meter"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local painting = require "editor.painting"
@@ -14,9 +13,7 @@ local selection = require "console.selection"
 local state = require "core.state"
 local undo = require "editor.undo"
 
-local questions = {
-  hierarchy = hierarchy.rebuild, rows = hierarchy.rows, numbers = inspection.numbers, times = meter.take,
-}
+local questions = { hierarchy = hierarchy.rebuild, rows = hierarchy.rows, numbers = inspection.numbers }
 
 local Sim, Tools = environment.moonbox.Sim, environment.moonbox.Tools
 
@@ -35,7 +32,6 @@ end
 function questions.status(view)
   local is_enabled, record = Tools.IsEnabled(), selection.record()
   painting.prepare(is_enabled and view or nil)
-  meter.switch(is_enabled and view.timing == true)
   return {
     enabled = is_enabled, stopped = Sim.IsStopped(), tick = state.tick, entities = state.count,
     undo = undo.title(), selected = record and record.id, frozen = record and record.body_type == "static",

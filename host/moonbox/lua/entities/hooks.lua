@@ -6,8 +6,10 @@ local fault = require "core.fault"
 local guard = require "core.guard"
 local hearing = require "entities.hearing"
 local library = require "scripting.library"
+local profiler = require "core.profiler"
 local role = require "core.role"
 local roster = require "core.roster"
+local sampling = require "entities.sampling"
 local state = require "core.state"
 
 local hooks = {}
@@ -114,13 +116,21 @@ function hooks.resume_all()
   for record in next, suspended do suspended[record], enlisted_version = nil, nil end
 end
 
+-- The class that a hook's time counts for: a timer's or a listener's is that of its entity.
+local function class_of(record, name)
+  local subject = record.owner and (name == "timer" or not record.class) and record.owner or record
+  return not subject.callback and subject.class
+end
+
 --- Calls a script's function on behalf of a record (a timer's, a listener's), unless `name` is suspended for it.
 function hooks.run(record, name, callee, ...)
   if suspended[record] and suspended[record][name] or role.is_joiner and is_servers(record, name) then return end
+  local outer_zone = profiler.zone and profiler.enter_hook(class_of(record, name), name)
   local is_outermost = guard.depth == 0
   if is_outermost then guard.enter(callee) end
   local ok, caught = xpcall(callee, errors.capture, ...)
   if is_outermost then guard.leave(callee) end
+  if outer_zone then profiler.leave_hook(outer_zone) end
   if ok then return end
   if guard.stop then error(caught, 0) end -- the time that ran out is the outer hook's
   suspend(record, name, callee, caught)
@@ -146,8 +156,8 @@ end
 
 local at -- the place in a roster of the entity whose turn it is
 
--- tools/meter.lua stands in for this and for `run`, so both are called through `hooks`. It also needs the records.
-function hooks.call_from(shortcuts, first, last, name, argument, _records)
+-- Gives the place after the last hook that it called.
+local function call_from(shortcuts, first, last, name, argument)
   local turn = guard.turn
   for index = first, last do
     local place = index + index
@@ -157,6 +167,11 @@ function hooks.call_from(shortcuts, first, last, name, argument, _records)
     shortcuts[place - 1][name](entity, argument)
   end
   return last + 1
+end
+
+local function call_run(listed, ...)
+  if profiler.zone then return sampling(call_from, listed, ...) end
+  return call_from(...)
 end
 
 --- Calls Think or Draw on all that have it. One protected call serves a whole run of plain entities.
@@ -171,7 +186,7 @@ function hooks.each(name, argument)
       index = index + 1
     else
       guard.enter()
-      local ok, result = xpcall(hooks.call_from, errors.capture, shortcuts, index, last, name, argument, listed)
+      local ok, result = xpcall(call_run, errors.capture, listed, shortcuts, index, last, name, argument)
       local failed = not ok and listed[at].object[name]
       guard.leave(failed)
       if failed then suspend(listed[at], name, failed, result) end

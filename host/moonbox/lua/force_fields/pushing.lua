@@ -8,6 +8,7 @@ local hooks = require "entities.hooks"
 local idleness = require "force_fields.idleness"
 local motion = require "entities.motion"
 local place_of = require "force_fields.place"
+local profiler = require "core.profiler"
 local sync = require "physics.sync"
 local validators = require "scripting.validators"
 
@@ -115,8 +116,15 @@ local function push(force)
   if not those.is_vetted and those.rows.count > 0 then vet_names(force, those) end
 end
 
+local function title_of(force)
+  if not force._crowd then return "force" end
+  local is_in_lua, cause = force._crowd:is_in_lua()
+  return not is_in_lua and "force" or cause and "force, in Lua: " .. cause or "force, in Lua"
+end
+
 local function push_or_raise(force)
   local ok, caught = xpcall(push, errors.capture, force)
+  if profiler.zone then profiler.rename_hook(force.arguments[1].owner, title_of(force)) end
   if ok then return end
   if force._crowd then pushing.forget(force) end
   error(placed(force, caught), 0)
@@ -124,7 +132,9 @@ end
 
 --- `at_work` is a roster of forces. An error in one's query suspends that force, as it would a hook.
 function pushing.apply(at_work)
+  local forces_zone = profiler.enter_phase "physics: crossing"
   sync.flush() -- which may take long, and is no script's time
+  if forces_zone then profiler.switch(forces_zone) end
   for force in at_work:each() do hooks.run(force, "force", push_or_raise, force) end
 end
 

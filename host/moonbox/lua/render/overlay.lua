@@ -4,6 +4,7 @@ local camera = require "render.camera"
 local hooks = require "entities.hooks"
 local interpolation = require "render.interpolation"
 local packing = require "core.packing"
+local profiler = require "core.profiler"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -86,6 +87,7 @@ function overlay.draw(blend, poses)
   local _ <close> = DRAWING
   local _ <close> = interpolation.between(blend, poses)
   for _, paint in ipairs(painters) do paint() end
+  local _ <close> = profiler.enter_phase "Draw"
   hooks.each("Draw")
   return packing.pack(rows), table.concat(texts), camera.view()
 end
