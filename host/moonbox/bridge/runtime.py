@@ -8,12 +8,13 @@ from typing import Any, NoReturn
 
 from lupa import lua54  # by name: lupa's default is 5.5, which rejects ordinary older Lua
 
+from moonbox.bridge.ctrl_c import DeferredCtrlC
 from moonbox.bridge.host import script_error
 from moonbox.bridge.memory import MemoryCap
 from moonbox.bridge.modules import modules
 from moonbox.bridge.values import read_values
 from moonbox.bridge.watchdog import Watchdog
-from moonbox.core.errors import Refusal
+from moonbox.core.errors import Interrupted, Refusal
 from moonbox.core.limits import Limits
 
 # A world is mostly old objects, and a tick's garbage dies young. Left alone, Lua lets its memory double between
@@ -60,14 +61,17 @@ class Runtime:
 
     def ask(self, request: str, *arguments: object) -> list[Any]:
         """Makes one of requests.lua's requests. Raises ScriptError if it fails."""
-        with self._watchdog:
-            answer = self._serve(request.encode(), *map(self._to_lua, arguments))
+        with DeferredCtrlC(self.interrupt), self._watchdog:
+            try:
+                answer = self._serve(request.encode(), *map(self._to_lua, arguments))
+            finally:
+                escaped, self._escaped = self._escaped, None
+                if escaped:
+                    raise escaped from None
         ok, *results = answer if isinstance(answer, tuple) else (answer,)
-        if self._escaped:
-            escaped, self._escaped = self._escaped, None
-            raise escaped
         if not ok:
-            raise script_error(*results)
+            error = script_error(*results)
+            raise Interrupted(*error.args) if self._watchdog.has_stopped() else error
         return results
 
     def ask_values(self, request: str, *arguments: object) -> list[Any]:

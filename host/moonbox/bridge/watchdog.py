@@ -28,12 +28,12 @@ class Watchdog:
         self._depth = 0  # a host function may call into Lua again
         self._calls = 0
         self._seen = 0
-        self._interrupted = False
+        self._interrupted = self._has_stopped = False
         self._target: tuple[int, int] | None = None  # the lua_State, and the C function that runs its Lua hook
 
     def __enter__(self) -> None:
         if not self._depth:
-            self._interrupted = False
+            self._interrupted = self._has_stopped = False
             self._calls += 1
         self._depth += 1
 
@@ -59,6 +59,13 @@ class Watchdog:
     def interrupt(self) -> bool:
         self._interrupted = self._depth > 0
         return self._interrupted
+
+    def note_stop(self) -> None:
+        self._has_stopped = True
+
+    def has_stopped(self) -> bool:
+        """Whether an interrupt stopped a script in the latest call. A script may also end before it is seen."""
+        return self._has_stopped
 
     def _poll(self) -> None:
         if self._target and self._depth and self._calls == self._seen:

@@ -36,6 +36,10 @@ class ScriptError(Exception):
         return f"ScriptError({str(self)!r})"
 
 
+class Interrupted(ScriptError):
+    """The script was stopped from outside, as by Ctrl-C at the REPL."""
+
+
 def describe(error: ScriptError) -> str:
     """An error in full: its place and message, whom it struck and how often, and the calls that led there."""
     lines = [str(error)]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from moonbox.core.device_events import Key
-from moonbox.core.errors import ScriptError
+from moonbox.core.errors import Interrupted, ScriptError
 from moonbox.core.report import Report
 from moonbox.project.paths import Project
 from moonbox.replay.files import RecordedFiles
@@ -66,9 +66,8 @@ class Recorder(RecordingHooks):
         self._in_line = True
         try:
             yield
-        except ScriptError as error:
-            if error.message.endswith("Interrupted."):
-                self._write({"is": "interrupt", "seconds": round(time.monotonic() - self._since, 3)})
+        except Interrupted:
+            self._write({"is": "interrupt", "seconds": round(time.monotonic() - self._since, 3)})
             raise
         finally:
             self._in_line = False

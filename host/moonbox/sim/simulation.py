@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from moonbox.bridge import Crossing, Devices, EntityRow, Host, Hosts, Runtime, Surroundings
+from moonbox.bridge.ctrl_c import DeferredCtrlC
 from moonbox.core.clock import Pace
 from moonbox.core.errors import ErrorLog, ScriptError, describe
 from moonbox.core.frame import Frame, Notice
@@ -139,11 +140,12 @@ class Simulation:
             self.link.send(has_ticked=False)
 
     def step(self, ticks: int) -> None:
-        """Stops early if a script quits."""
-        for _ in range(ticks):
-            if self.pace.quit:
-                break
-            self.tick()
+        """Stops early if a script quits. Ctrl-C lets the tick finish."""
+        with DeferredCtrlC(self.interrupt) as ctrl_c:
+            for _ in range(ticks):
+                if self.pace.quit or ctrl_c.is_pressed:
+                    break
+                self.tick()
 
     def eval(self, code: str) -> list[Any]:
         return self._runtime.ask_values("console.console.eval", code)

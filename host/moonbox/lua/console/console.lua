@@ -89,8 +89,8 @@ end
 --- Gives the value or the error as text, and fails only if it is not to be tried again.
 function console.watch(number, code)
   local line = scope.prepare(consoles[number].kept, "watch", code)
-  local ok, text = bounded.call(20, function() return display.in_brief(line()) end)
-  if text == bounded.TOO_LONG and not ok then error(text, 0) end
+  local ok, text, is_late = bounded.call(20, function() return display.in_brief(line()) end)
+  if not ok and is_late then error(text, 0) end
   if not ok then text = "error: " .. (type(text) == "string" and text:gsub("^watch:%d+: ", "") or fault.show(text)) end
   return export.these(text)
 end

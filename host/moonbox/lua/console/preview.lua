@@ -45,7 +45,7 @@ end
 local function attempt(walk, callee, ...)
   if walk.stuck then return false end
   local ok, result, more = bounded.call(3, callee, ...)
-  walk.stuck = not ok and result == bounded.TOO_LONG
+  walk.stuck = not ok and more
   return ok, result, more
 end
 

@@ -1,6 +1,6 @@
 -- Stops a script that runs too long or takes too much memory. One guard serves every engine in the Lua state.
 --
--- A count hook would double the time of tight loops, so there is none until script/watchdog.py sets one for a moment.
+-- A count hook would double the time of tight loops, so there is none until bridge/watchdog.py sets one for a moment.
 -- Once a script is to stop, the hook raises at each of its instructions, which no pcall can outlast, and at none of
 -- the engine's, whose data stays whole.
 local grace = require "core.grace"
@@ -14,7 +14,7 @@ guard.ticking = false
 guard.stop = nil -- the reason, while a script is being stopped
 
 local STRIDE = 100000 -- instructions between two looks at the clock, where the watchdog cannot reach
-local SIP = 5000 -- instructions in a unit of fuel
+local FUEL_UNIT = 5000 -- instructions
 local MOST_FUEL, LEAST_FUEL = 4000, 4
 local PATIENCE = 0.2 -- seconds that a hook has to finish, after Ctrl-C
 local SAMPLING = 0.1 -- seconds by which a hook may have started before it is first seen
@@ -33,30 +33,35 @@ local function too_long(seconds)
   return ("This ran for %g s, and was stopped. Look for a loop that never ends."):format(seconds)
 end
 
+local function interruption()
+  pcall(host.note_stop)
+  return "Interrupted."
+end
+
 local function overdue()
   if fuel then
     fuel = fuel - 1
     if fuel <= 0 then return too_long(limits.hook_seconds) end
   end
   local ok, now, interrupted = pcall(host.look_up)
-  if not ok then return nil end -- Ctrl-C struck in that call, and the next will say so
+  if not ok then return nil end -- a signal handler raised in that call, and the next will say so
   local passed = math.min(now - seen_at, 1) -- a longer gap is a machine that slept
   hook_time = guard.turn == seen_turn and hook_time + passed or SAMPLING
   seen_at, seen_turn = now, guard.turn
   if not guard.ticking then script_time = script_time + passed end
   if guard.depth > 0 then
     if hook_time >= limits.hook_seconds then return too_long(limits.hook_seconds) end
-    return interrupted and hook_time > PATIENCE and "Interrupted." or nil
+    return interrupted and hook_time > PATIENCE and interruption() or nil
   end
   if guard.ticking then return nil end
   if script_time >= limits.script_seconds then return too_long(limits.script_seconds) end
-  return interrupted and "Interrupted." or nil
+  return interrupted and interruption() or nil
 end
 
 local on_count
 
 local function relax(thread)
-  debug.sethook(thread, on_count, "", fuel and SIP or (thread ~= main or always_on) and STRIDE or 0)
+  debug.sethook(thread, on_count, "", fuel and FUEL_UNIT or (thread ~= main or always_on) and STRIDE or 0)
 end
 
 function on_count()

@@ -4,7 +4,7 @@ local functions = require "functions"
 local host = {}
 
 local function answer(returned, status, ...)
-  if not returned then -- Python's Ctrl-C, which can strike anywhere; it goes on once Lua has unwound
+  if not returned then -- such as a signal handler's exception, which is raised again once Lua has unwound
     if type(status) == "string" then error(status, 0) end
     functions.escape(status)
     error("Interrupted.", 0)
