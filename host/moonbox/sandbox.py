@@ -54,13 +54,13 @@ class Sandbox:
 
         Raises ConnectionError if nothing answers there, or the server refuses.
         """
-        from moonbox.net.caller import Caller
+        from moonbox.net.client import Client
         from moonbox.net.joining import Joining, project_for
 
         with contextlib.ExitStack() as on_failure:
-            caller = on_failure.enter_context(contextlib.closing(Caller(url)))
-            simulation = _simulate(project_for(folder, caller.scene), seed, args, max_memory, max_entities)
-            simulation.link = Joining(simulation, caller)
+            client = on_failure.enter_context(contextlib.closing(Client(url)))
+            simulation = _simulate(project_for(folder, client.scene), seed, args, max_memory, max_entities)
+            simulation.link = Joining(simulation, client)
             simulation.start()
             on_failure.pop_all()
         box = cls.__new__(cls)

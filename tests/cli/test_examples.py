@@ -1,6 +1,6 @@
 import pytest
 
-from moonbox.cli import main
+from moonbox.cli import main, run
 from support.game import ROOT
 
 BRIEFLY = ("--headless", "--ticks", "1", "--eval")
@@ -48,7 +48,7 @@ def test_the_line_that_a_served_example_prints_joins_it_from_any_folder(game):
 )
 def test_only_scenes_that_cannot_be_edited_point_to_new(game, capsys, monkeypatch, is_installed, words, is_told):
     monkeypatch.chdir(game.root)
-    monkeypatch.setattr(main, "IS_INSTALLED", is_installed)
+    monkeypatch.setattr(run, "IS_INSTALLED", is_installed)
     assert main.main([*words, *BRIEFLY, "1"]) == 0
     said = capsys.readouterr()
     assert (said.out, "moonbox new" in said.err) == ("1\n", is_told)

@@ -52,8 +52,8 @@ def start(game):
 
 
 def address_in(folder):
-    [card] = folder.glob("**/*.json")
-    return json.loads(card.read_bytes())["address"]
+    [endpoint] = folder.glob("**/*.json")
+    return json.loads(endpoint.read_bytes())["address"]
 
 
 @pytest.mark.parametrize("lack", [NO_POSIX, NO_SOCKET_FILES], ids=["POSIX", "socket files"])
@@ -74,7 +74,7 @@ def test_without_posix_a_game_is_made_tested_checked_recorded_and_replayed(game,
 
 
 def test_without_tmp_attach_uses_the_systems_own_folder(game, system, private_folders, monkeypatch):
-    system("import pathlib, moonbox.attach.discovery as cards; cards._SHARED_FOLDER = pathlib.Path('/no/such/folder')")
+    system("from moonbox.attach import discovery as d; d._SHARED_FOLDER = d.Path('/no/such/folder')")
     monkeypatch.delenv("MOONBOX_RUN_DIR")
     monkeypatch.setenv("TMPDIR", str(private_folders))
     start(game)
@@ -84,8 +84,8 @@ def test_without_tmp_attach_uses_the_systems_own_folder(game, system, private_fo
 
 def test_on_windows_attach_needs_no_user_id(game, system, private_folders, monkeypatch):
     system(
-        "import os, types, moonbox.attach.discovery as cards\n"
-        "cards.sys = types.SimpleNamespace(platform='win32')\n"
+        "import os, types; from moonbox.attach import discovery\n"
+        "discovery.sys = types.SimpleNamespace(platform='win32')\n"
         "del os.getuid"
     )
     monkeypatch.delenv("MOONBOX_RUN_DIR")

@@ -21,15 +21,15 @@ def start(game):
     return start_one
 
 
-def card_in(folder):
+def endpoint_in(folder):
     [path] = folder.glob("**/*.json")
     return json.loads(path.read_text())
 
 
-def connect(card):
-    is_path = isinstance(card["address"], str)
+def connect(endpoint):
+    is_path = isinstance(endpoint["address"], str)
     connection = socket.socket(socket.AF_UNIX if is_path else socket.AF_INET)
-    connection.connect(card["address"] if is_path else ("127.0.0.1", card["address"]))
+    connection.connect(endpoint["address"] if is_path else ("127.0.0.1", endpoint["address"]))
     return connection
 
 
@@ -124,7 +124,7 @@ def test_a_caller_without_the_key_is_not_heard(game, start, private_folders, mon
     start()
     request = lines(entry("heard = true"))
     for opening in (b"", b"POST / HTTP/1.1\r\n\r\n", lines(hello("wrong")), lines(hello(None))):
-        with connect(card_in(private_folders)) as connection, contextlib.suppress(ConnectionResetError):
+        with connect(endpoint_in(private_folders)) as connection, contextlib.suppress(ConnectionResetError):
             connection.sendall(opening + request)
             assert connection.recv(100) == b""
     assert game.run("attach", "--eval", "heard").stdout == "nil\n"
@@ -132,10 +132,12 @@ def test_a_caller_without_the_key_is_not_heard(game, start, private_folders, mon
 
 def test_a_client_that_stalls_or_floods_never_stalls_the_world(game, start, private_folders):
     running = start()
-    card = card_in(private_folders)
-    with connect(card) as silent, connect(card) as deaf:
+    endpoint = endpoint_in(private_folders)
+    with connect(endpoint) as silent, connect(endpoint) as deaf:
         silent.sendall(b'{"key"')
-        deaf.sendall(lines(hello(card["key"]), *[entry("for _ = 1, 20 do print(('x'):rep(1e6)) end sent = 1")] * 200))
+        deaf.sendall(
+            lines(hello(endpoint["key"]), *[entry("for _ = 1, 20 do print(('x'):rep(1e6)) end sent = 1")] * 200)
+        )
         wait_until(lambda: running.ask("sent") == "1")
         assert ticks_on(running)
         assert game.run("attach", "--eval", "6 * 7").stdout == "42\n"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from moonbox.attach import wire
-from moonbox.attach.discovery import Card
+from moonbox.attach.discovery import Endpoint
 from moonbox.core.errors import Refusal
 from moonbox.repl.link import Gone, Reply
 from moonbox.repl.output import Writer
@@ -26,23 +26,23 @@ _GREETING_SECONDS = 10.0
 class Client:
     """With `follow`, it gets all of the sandbox's output, and not only that of its own entries."""
 
-    def __init__(self, card: Card, name: str, follow: bool) -> None:
+    def __init__(self, endpoint: Endpoint, name: str, follow: bool) -> None:
         """Raises Refusal or OSError. `name` is what errors call the code that it sends."""
         self.on_print: Writer = to_stdout
         self.on_message: Writer = to_stderr
         self.on_gone: Callable[[], None] = lambda: None
         self.gone: Gone | None = None
-        self._connection = card.connect()
+        self._connection = endpoint.connect()
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._awaited: dict[int, tuple[Future[Any], Callable[[Any], Any]]] = {}
 
         self._connection.settimeout(_GREETING_SECONDS)
-        self._send({"key": card.key, "folder": str(Path.cwd()), "name": name, "follow": follow})
+        self._send({"key": endpoint.key, "folder": str(Path.cwd()), "name": name, "follow": follow})
         self._messages: Iterator[wire.Message] = wire.messages(self._connection)
-        if not hmac.compare_digest(ascii(next(self._messages, {}).get("proof")), ascii(card.proof)):
+        if not hmac.compare_digest(ascii(next(self._messages, {}).get("proof")), ascii(endpoint.proof)):
             self.close()
-            raise Refusal(f"the sandbox with pid {card.pid} does not answer.")
+            raise Refusal(f"the sandbox with pid {endpoint.pid} does not answer.")
         self._connection.settimeout(None)
 
     def start(self) -> None:

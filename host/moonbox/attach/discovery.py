@@ -1,4 +1,4 @@
-"""How running sandboxes are found. Each leaves a card, with its address and secrets, in a folder that only its user
+"""How running sandboxes are found. Each leaves a file with its address and secrets, in a folder that only its user
 can enter. The address is a Unix socket in that folder, or else a port of the loopback interface."""
 
 import contextlib
@@ -25,7 +25,7 @@ _UNIX: int | None = getattr(socket, "AF_UNIX", None)
 
 
 @dataclasses.dataclass(frozen=True)
-class Card:
+class Endpoint:
     pid: int
     root: str  # the project's folder
     title: str
@@ -48,7 +48,7 @@ class Card:
 
 
 @contextlib.contextmanager
-def listening(project: Project) -> Iterator[tuple[socket.socket, Card]]:
+def listening(project: Project) -> Iterator[tuple[socket.socket, Endpoint]]:
     """Raises Refusal or OSError."""
     running()  # for its sweeping
     stem = _folder() / f"{os.getpid()}-{secrets.token_hex(4)}"
@@ -58,30 +58,30 @@ def listening(project: Project) -> Iterator[tuple[socket.socket, Card]]:
             address = listener.getsockname()[1] if listener.family == socket.AF_INET else listener.getsockname()
             key, proof = secrets.token_hex(), secrets.token_hex()
             here = str(Path.cwd().resolve())
-            card = Card(os.getpid(), str(project.root), project.title, here, time.time(), address, key, proof)
+            endpoint = Endpoint(os.getpid(), str(project.root), project.title, here, time.time(), address, key, proof)
             draft.touch(0o600)
-            draft.write_text(json.dumps(dataclasses.asdict(card)), encoding="ascii")
+            draft.write_text(json.dumps(dataclasses.asdict(endpoint)), encoding="ascii")
             draft.replace(path)
-            yield listener, card
+            yield listener, endpoint
     finally:
         _discard(path)
 
 
-def running() -> list[Card]:
+def running() -> list[Endpoint]:
     """This user's sandboxes, oldest first. Sweeps away what dead ones left. Raises Refusal or OSError."""
-    cards = []
+    endpoints = []
     for path in _folder().glob("*.json"):
         try:
-            card = Card(**json.loads(path.read_bytes()))
+            endpoint = Endpoint(**json.loads(path.read_bytes()))
             with contextlib.suppress(TimeoutError, BlockingIOError):  # it lives, but is stopped or busy
-                card.connect().close()
+                endpoint.connect().close()
         except (ConnectionRefusedError, FileNotFoundError):
             _discard(path)
         except (OSError, OverflowError, TypeError, ValueError):
-            continue  # not a card that this version wrote
+            continue  # not a file that this version wrote
         else:
-            cards.append(card)
-    return sorted(cards, key=lambda card: card.started_at)
+            endpoints.append(endpoint)
+    return sorted(endpoints, key=lambda endpoint: endpoint.started_at)
 
 
 def _listener(path: Path) -> socket.socket:
@@ -93,10 +93,10 @@ def _listener(path: Path) -> socket.socket:
     return socket.create_server((_LOOPBACK, 0))
 
 
-def _discard(card_path: Path) -> None:
+def _discard(endpoint_path: Path) -> None:
     for ending in (".json", ".sock", ".draft"):
         with contextlib.suppress(OSError):
-            card_path.with_suffix(ending).unlink()
+            endpoint_path.with_suffix(ending).unlink()
 
 
 def _usual_folder() -> Path:

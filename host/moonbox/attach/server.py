@@ -43,19 +43,19 @@ def serving(session: Session) -> Iterator[None]:
 
 
 class _Server:
-    def __init__(self, session: Session, listener: socket.socket, card: discovery.Card) -> None:
+    def __init__(self, session: Session, listener: socket.socket, endpoint: discovery.Endpoint) -> None:
         self._session = session
         self._listener = listener
-        self._card = card
+        self._endpoint = endpoint
         self._print_here, self._say_here = session.simulation.on_print, session.simulation.on_message
         self._places = threading.Semaphore(_MOST_CLIENTS)
         self._follows: dict[Outbox, bool] = {}  # for each client, whether it wants all output or only its own
-        self._speaker: Outbox | None = None  # the client whose entry is running
+        self._current: Outbox | None = None  # the client whose entry is running
         threading.Thread(target=self._accept, name="attach", daemon=True).start()
 
     def print(self, text: str) -> None:
-        if self._speaker:
-            self._speaker.offer({"print": text})
+        if self._current:
+            self._current.offer({"print": text})
         else:
             self._print_here(text)
             self._tell_listeners({"print": text})
@@ -72,7 +72,7 @@ class _Server:
 
     def _tell_listeners(self, message: wire.Message) -> None:
         for outbox, follows in self._follows.copy().items():
-            if follows or outbox is self._speaker:
+            if follows or outbox is self._current:
                 outbox.offer(message)
 
     def _accept(self) -> None:
@@ -92,7 +92,7 @@ class _Server:
             connection.settimeout(_GREETING_SECONDS)
             messages = wire.messages(connection, _LONGEST_REQUEST)
             hello = next(messages, {})
-            if hmac.compare_digest(hello["key"], self._card.key):
+            if hmac.compare_digest(hello["key"], self._endpoint.key):
                 connection.settimeout(None)
                 self._serve(connection, hello, messages)
         except (KeyError, OSError, TypeError):
@@ -102,11 +102,11 @@ class _Server:
             self._places.release()
 
     def _serve(self, connection: socket.socket, hello: wire.Message, requests: Iterator[wire.Message]) -> None:
-        console = Console(self._session, Path(hello["folder"]), str(hello["name"]), lambda: self._speaking(outbox))
+        console = Console(self._session, Path(hello["folder"]), str(hello["name"]), lambda: self._answering(outbox))
         outbox = Outbox(connection)
         unanswered = threading.Semaphore(_MOST_UNANSWERED)
         try:
-            outbox.send({"proof": self._card.proof})
+            outbox.send({"proof": self._endpoint.proof})
             self._follows[outbox] = bool(hello["follow"])
             for request in requests:
                 if request["do"] == "interrupt":
@@ -120,12 +120,12 @@ class _Server:
             outbox.close(0)
 
     @contextlib.contextmanager
-    def _speaking(self, outbox: Outbox) -> Iterator[None]:
-        self._speaker = outbox
+    def _answering(self, outbox: Outbox) -> Iterator[None]:
+        self._current = outbox
         try:
             yield
         finally:
-            self._speaker = None
+            self._current = None
 
 
 def _start(console: Console, request: wire.Message) -> Future[Any]:

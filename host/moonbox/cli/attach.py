@@ -1,4 +1,4 @@
-"""moonbox attach."""
+"""`moonbox attach`."""
 
 import contextlib
 import sys
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from moonbox import repl
 from moonbox.attach.choice import choose
 from moonbox.attach.client import Client
+from moonbox.core.errors import refusing_os_errors
 from moonbox.repl import pipe
 from moonbox.repl.link import Gone
 from moonbox.repl.output import print_reply
@@ -15,15 +16,15 @@ from moonbox.repl.screen import JSON, WHOLE, safe
 from moonbox.sim.simulation import to_stderr
 
 
+@refusing_os_errors()
 def attach(options: Namespace) -> bool:
-    """Gives whether all went well. Raises Refusal or OSError if there is nothing to attach to."""
-    card = choose(options.scene, options.pid)
+    endpoint = choose(options.scene, options.pid)
     codes = options.eval or (["Entities.All()"] if options.json else [])
     is_interactive = not codes and repl.on_terminal()
-    with contextlib.closing(Client(card, "eval" if codes else "repl", follow=is_interactive)) as client:
+    with contextlib.closing(Client(endpoint, "eval" if codes else "repl", follow=is_interactive)) as client:
         try:
             if is_interactive:
-                to_stderr(safe(f"Attached to {card.title}, pid {card.pid}. :quit leaves it running."))
+                to_stderr(safe(f"Attached to {endpoint.title}, pid {endpoint.pid}. :quit leaves it running."))
                 return _converse(client)
             return _evaluate(client, codes, options.json) if codes else _read_pipe(client)
         except Gone as gone:

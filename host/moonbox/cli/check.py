@@ -20,7 +20,7 @@ from moonbox.core.errors import Refusal
 from moonbox.core.limits import Limits
 from moonbox.project.paths import Project
 from moonbox.repl.screen import one_line
-from moonbox.sim.recording_hooks import Rehearsal
+from moonbox.sim.recording_hooks import TemporarySaves
 from moonbox.sim.simulation import Simulation, to_stderr, to_stdout
 
 
@@ -51,7 +51,7 @@ def _project(target: str) -> Project:
 def _world(options: Namespace, project: Project) -> Iterator[Simulation]:
     limits = Limits(memory=options.max_memory, entities=options.max_entities, script_seconds=options.timeout)
     with (
-        contextlib.closing(Rehearsal(project)) as recording_hooks,
+        contextlib.closing(TemporarySaves(project)) as recording_hooks,
         contextlib.closing(Simulation(project, options.seed, dict(options.arg), limits, recording_hooks)) as simulation,
     ):
         simulation.on_print = simulation.on_message = lambda _: None

@@ -27,11 +27,11 @@ In the window, F2 hides the panels and F1 lists the keys.
 Open the folder in an editor that has the Lua language server, and it completes moonbox's calls."""
 
 
-def new(options: Namespace) -> None:
-    """Raises Refusal."""
+def new(options: Namespace) -> bool:
     if not (options.folder or options.editor):
         raise Refusal("new needs a folder to make the game in: moonbox new mygame")
     (_refresh_editor if options.editor else _make_game)(Path(options.folder or "."))
+    return True
 
 
 def _make_game(folder: Path) -> None:

@@ -28,20 +28,20 @@ _KEYS = "space pauses, right steps, up and down change the speed"
 def replay(options: Namespace) -> bool:
     """Gives whether it went as recorded, with no script error. Raises Refusal, ScriptError and ViewError."""
     try:
-        tape = Reader(options.file)
+        recording = Reader(options.file)
     except Refusal as refusal:
         raise Refusal(f"cannot replay {options.file}: {refusal}.") from None
     with contextlib.ExitStack() as stack:
-        stack.callback(tape.close)
-        project = _project(tape.header, options)
-        player = stack.enter_context(contextlib.closing(Player(tape, project, options.current, options.ticks)))
-        simulation = stack.enter_context(contextlib.closing(_simulation(tape.header, project, player, options)))
+        stack.callback(recording.close)
+        project = _project(recording.header, options)
+        player = stack.enter_context(contextlib.closing(Player(recording, project, options.current, options.ticks)))
+        simulation = stack.enter_context(contextlib.closing(_simulation(recording.header, project, player, options)))
         player.session = Session(simulation)
-        if tape.header["build"] != this_build() and not options.current:
+        if recording.header["build"] != this_build() and not options.current:
             to_stderr("moonbox: another build of moonbox recorded this, so only the entities are compared.")
         with profiled_if_asked(simulation, options):
             _play(player, options)
-        to_stderr(f"moonbox: {_verdict(player, tape, options.file.name)}")
+        to_stderr(f"moonbox: {_verdict(player, recording, options.file.name)}")
         print_results(simulation, options)
         return not (player.differences or simulation.errors.ever)
 
@@ -112,8 +112,10 @@ def _obey(key: str, viewer: Pace) -> bool:
     return key == "right"
 
 
-def _verdict(player: Player, tape: Reader, name: str) -> str:
-    flaw = f"{name} {tape.flaw}, and was played as far as it goes. " if tape.flaw and not tape.next else ""
+def _verdict(player: Player, recording: Reader, name: str) -> str:
+    flaw = (
+        f"{name} {recording.flaw}, and was played as far as it goes. " if recording.flaw and not recording.next else ""
+    )
     first = next(iter(player.differences.values()), None)
     outcome = "as recorded" if first is None else f"the first that differs is tick {first}"
     return f"{flaw}{player.ticks} tick{'' if player.ticks == 1 else 's'} replayed: {outcome}."

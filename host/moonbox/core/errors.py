@@ -1,10 +1,23 @@
 """What goes wrong in scripts, and the list of it."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 
 
 class Refusal(Exception):
     """The host will not do what a script asked. The message is for the script's author."""
+
+
+@contextlib.contextmanager
+def refusing_os_errors() -> Iterator[None]:
+    """Makes a Refusal of a missing file or a failed connection. A closed pipe is not the user's mistake."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Refusal(str(error)) from None
 
 
 class ScriptError(Exception):

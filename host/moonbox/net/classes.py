@@ -21,10 +21,10 @@ def digests(project: Project) -> dict[str, str]:
 
 def differences(here: Mapping[str, str], there: Mapping[str, str]) -> list[str]:
     """A line for the server's classes that are missing here, and one for those that differ."""
-    kinds = {
+    by_fault = {
         "this project lacks these classes of the server's": [name for name in there if name not in here],
         "these classes differ from the server's": [
             name for name in there if name in here and here[name] != there[name]
         ],
     }
-    return [f"{words}: {printable(', '.join(sorted(names)))}." for words, names in kinds.items() if names]
+    return [f"{words}: {printable(', '.join(sorted(names)))}." for words, names in by_fault.items() if names]

@@ -10,7 +10,7 @@ import numpy as np
 from moonbox.core.clock import TICK
 from moonbox.core.errors import ScriptError
 from moonbox.net import classes, poses, wire
-from moonbox.net.caller import Caller
+from moonbox.net.client import Client
 from moonbox.project.paths import Project
 from moonbox.sim.simulation import Simulation
 
@@ -28,28 +28,28 @@ def project_for(folder: str | os.PathLike[str], scene: str | None) -> Project:
 
 
 class Joining:
-    def __init__(self, simulation: Simulation, caller: Caller, quit_at_end: bool = False) -> None:
+    def __init__(self, simulation: Simulation, client: Client, quit_at_end: bool = False) -> None:
         """Call before the simulation starts."""
         simulation.become_joiner()
         self.failure: str | None = None
         self._simulation = simulation
-        self._caller = caller
+        self._client = client
         self._quit_at_end = quit_at_end
         self._follower = poses.Follower()
-        self._scene = caller.scene
+        self._scene = client.scene
         self._mouse_due = 0.0
         self._is_over = False
-        if caller.scene and not simulation.project.scene:
-            self._say(f"this project lacks the server's scene, {wire.printable(caller.scene)}.")
+        if client.scene and not simulation.project.scene:
+            self._say(f"this project lacks the server's scene, {wire.printable(client.scene)}.")
 
     def receive(self, will_tick: bool) -> None:
-        has_ended = self._caller.has_ended  # read first, so that all that came before the end is taken
+        has_ended = self._client.has_ended  # read first, so that all that came before the end is taken
         try:
             self._track([])
-            for message in self._caller.take():
+            for message in self._client.take():
                 self._hear(message)
         except ScriptError as error:
-            self._caller.give_up(f"its update could not be applied ({ascii(error.message)[1:-1]})")
+            self._client.give_up(f"its update could not be applied ({ascii(error.message)[1:-1]})")
         if will_tick:
             self._simulation.physics.after_next_step = self._follower.advance
         if has_ended and not self._is_over:
@@ -61,10 +61,10 @@ class Joining:
         if mouse_is_due:
             self._mouse_due = now + TICK / 2
         for line in self._ask("outgoing", has_ticked, mouse_is_due).splitlines():
-            self._caller.send(line.decode(errors="replace"))
+            self._client.send(line.decode(errors="replace"))
 
     def close(self) -> None:
-        self._caller.close()
+        self._client.close()
 
     def _hear(self, message: wire.Message | np.ndarray) -> None:
         if isinstance(message, np.ndarray):
@@ -89,7 +89,7 @@ class Joining:
             self._follower.track(roll, self._simulation.physics.mirror.motion, born)
 
     def _end(self) -> None:
-        self._is_over, self.failure = True, self._caller.failure
+        self._is_over, self.failure = True, self._client.failure
         self._say(self.failure or "the server has closed.")
         if self._quit_at_end:
             self._simulation.pace.quit = True

@@ -11,7 +11,7 @@ from moonbox.repl.console import Console
 from moonbox.repl.link import Gone
 from moonbox.repl.output import redirected
 
-_LAST_WORDS = 2.0  # seconds for a front end to print its last reply and give the terminal back
+_EXIT_SECONDS = 2.0  # for a front end to print its last reply and give the terminal back
 
 
 def on_terminal() -> bool:
@@ -50,7 +50,7 @@ def _prompting(console: Console) -> Iterator[None]:
             yield
         finally:
             terminal.stop()
-            thread.join(_LAST_WORDS)
+            thread.join(_EXIT_SECONDS)
 
 
 @contextlib.contextmanager

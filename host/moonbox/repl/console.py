@@ -125,7 +125,7 @@ class Console:
         return one_line(f"{code} = {value}")
 
     def _journaled(self, entry: str) -> AbstractContextManager[None]:
-        """The other commands only look, or else pause, tick and reload, which a journal sees for itself."""
+        """The other commands only look, or else pause, tick and reload, which the recording hooks see too."""
         if not commands.has_values(entry):
             return nullcontext()
         self.check_interrupt()

@@ -11,7 +11,7 @@ from moonbox.repl.console import Console
 from moonbox.repl.screen import Screen, safe
 from moonbox.replay.files import ReplayedFiles
 from moonbox.replay.tape import Entry, Reader, this_build
-from moonbox.sim.recording_hooks import Checksum, Rehearsal
+from moonbox.sim.recording_hooks import Checksum, TemporarySaves
 from moonbox.sim.session import Session
 from moonbox.sim.simulation import Simulation
 
@@ -22,7 +22,7 @@ _FIELDS = "the entities' fields"
 _STEPS = "how many ticks a line runs"
 
 
-class Player(Rehearsal):
+class Player(TemporarySaves):
     wants_checksums = True
 
     def __init__(self, tape: Reader, disk: Project, current: bool, most_ticks: int | None) -> None:

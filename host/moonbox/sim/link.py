@@ -1,4 +1,4 @@
-"""What a simulation asks of its connection to other parties. net/ has the two kinds."""
+"""What a simulation asks of its connection to other parties. net/ has both ends."""
 
 from typing import Protocol
 

@@ -1,4 +1,4 @@
-"""Stands between a simulation and all that reaches it from outside. This one lets it all pass; see replay/."""
+"""Hooks on all that reaches a simulation from outside. These let it all pass; replay/ records and plays back."""
 
 import contextlib
 import tempfile
@@ -49,7 +49,7 @@ class RecordingHooks:
         pass
 
 
-class Rehearsal(RecordingHooks):
+class TemporarySaves(RecordingHooks):
     """Keeps a run's saves out of the project. The run can load them all the same."""
 
     def __init__(self, files: Project) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from moonbox.core.errors import Refusal, ScriptError, describe
 from moonbox.core.limits import Limits
-from moonbox.sim.recording_hooks import Rehearsal, folder_project
+from moonbox.sim.recording_hooks import TemporarySaves, folder_project
 from moonbox.sim.simulation import Simulation
 
 PATTERN = "*_test.lua"
@@ -86,7 +86,7 @@ class Suite:
     def _world(self, outcome: Outcome) -> Iterator[Simulation]:
         options = self._options
         limits = Limits(memory=options.max_memory, entities=options.max_entities)
-        with contextlib.closing(Rehearsal(self.project)) as recording_hooks:
+        with contextlib.closing(TemporarySaves(self.project)) as recording_hooks:
             simulation = _Strict(self.project, options.seed, dict(options.arg), limits, recording_hooks)
             simulation.on_print = simulation.on_message = outcome.output.append
             simulation.failures = outcome.failures

@@ -21,7 +21,7 @@ class _Direct(connect):
 _BROKE_OFF = "the connection broke off. A moonbox server speaks ws://, not wss://"
 
 
-class Caller:
+class Client:
     def __init__(self, url: str) -> None:
         """Waits for the server's hello, which takes no tick. Raises ConnectionError, in a line that is fit to show."""
         self.scene: str | None = None  # the one that the server started with
