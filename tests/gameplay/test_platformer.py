@@ -1,7 +1,9 @@
 import pytest
+from PIL import Image
 
 from moonbox import Sandbox
 from support.game import PRELUDE, ROOT
+from support.pixels import area, colors
 
 HANDS = """
     hero, lift, hud = Entities.Named("hero"), Entities.Named("lift"), Entities.Named("hud")
@@ -73,5 +75,12 @@ def test_each_fall_costs_a_life_and_the_last_ends_the_game(box):
 
 @pytest.mark.usefixtures("gl")
 def test_it_draws_without_errors(box, tmp_path):
+    def banner():
+        box.screenshot(tmp_path / "level.png")
+        return colors(area(Image.open(tmp_path / "level.png"), 540, 460, 740, 500))
+
+    gold = (0xFF, 0xD4, 0x79)  # of the ending's text, in Hud.lua
+    assert gold not in banner()
     box.eval('Events.Emit("GameOver", { words = "The end" }) Sim.Step()')
-    box.screenshot(tmp_path / "level.png")
+    assert gold in banner()
+    assert box.errors == []

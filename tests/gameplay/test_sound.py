@@ -32,11 +32,18 @@ def test_each_depth_of_wav_is_read(game, content):
     assert struct.unpack("<2h", clip.samples) == pytest.approx((2**14, -(2**14)), abs=1)
 
 
-def test_headless_sound_is_silent_and_harmless(lua):
-    lua("""
-        for _ = 1, 500 do Sound.Play("coin.wav", { volume = 0.5, loop = true }):Stop() end
-        Sound.StopAll()
-    """)
+def test_headless_sound_is_silent_and_harmless(game, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")  # lists each import on stderr
+
+    def run(scene):
+        game.scene(f"Physics_Circle():Spawn() {scene}")
+        return game.run("run", "--headless", "--ticks", 5, "--json")
+
+    loud = run('for _ = 1, 500 do Sound.Play("coin.wav", { loop = true }) end Sound.Play("coin.wav"):Stop()')
+    assert (loud.returncode, loud.stdout) == (0, run("").stdout)
+    assert all(line.startswith("import time:") for line in loud.stderr.splitlines())
+    assert "pymunk" in loud.stderr
+    assert "pyglet" not in loud.stderr  # the only way to a sound device
 
 
 @pytest.mark.parametrize(

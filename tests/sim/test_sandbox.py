@@ -1,6 +1,7 @@
 import gc
 import subprocess
 import sys
+import weakref
 
 import pytest
 from PIL import Image
@@ -85,6 +86,9 @@ def test_a_screenshot_shows_shapes_colours_layers_and_changes(game, gl):
 
 def test_sandboxes_that_were_dropped_are_collected(game):
     game.scene("Body():Spawn()")
-    for _ in range(6):
-        Sandbox(game.root).step()
-        gc.collect()
+    box = Sandbox(game.root)
+    box.step()
+    parts = [weakref.ref(part) for part in (box, box._simulation, box._simulation.physics, box._simulation._runtime)]
+    del box
+    gc.collect()
+    assert [part() for part in parts] == [None] * 4
