@@ -1,23 +1,21 @@
-"""Imports point one way, as the tables in docs/architecture.md say."""
+"""Imports point one way: Python's as the tables in docs/architecture.md say, and Lua's as init.lua does."""
 
 import ast
+import functools
 import graphlib
 import re
 import sys
 from typing import NamedTuple
 
 import pytest
+import tree_sitter
+import tree_sitter_lua
+from lupa import lua54
 
+from moonbox.bridge.modules import modules
 from support.game import ROOT
 
-PACKAGE = ROOT / "host" / "moonbox"
 ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-
-LUA_TOKEN = re.compile(
-    r"""--\[(?P<a>=*)\[.*?\](?P=a)\] | --[^\n]* | \[(?P<b>=*)\[.*?\](?P=b)\] | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*'
-    | (?<![\w.])require\s*\(?\s*["'](?P<required>[\w.]+)["'] | (?P<word>\w+)""",
-    re.VERBOSE | re.DOTALL,
-)
 
 
 class Import(NamedTuple):
@@ -40,8 +38,16 @@ def read(folder, pattern):
     return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in folder.glob(pattern)}
 
 
-PYTHON = read(PACKAGE, "**/*.py")
-LUA = read(PACKAGE / "script" / "lua", "**/*.lua") | read(ROOT, "entities/**/*.lua")
+PYTHON = read(ROOT / "host" / "moonbox", "**/*.py")
+LUA = {name: source.decode() for name, source in modules().items()}
+CLASSES = read(ROOT, "entities/**/*.lua")
+GIVEN = {"boot", "built_in_code", "functions", "modules"}  # by boot.lua, to each engine
+PARSER = tree_sitter.Parser(tree_sitter.Language(tree_sitter_lua.language()))
+
+
+@functools.cache
+def python_nodes(text):
+    return list(ast.walk(ast.parse(text)))
 
 
 def imports(files):
@@ -53,7 +59,7 @@ def imports(files):
         return next((path for path in own if path in files), names[0].split(".")[0])
 
     for source, text in files.items():
-        nodes = list(ast.walk(ast.parse(text)))
+        nodes = python_nodes(text)
         guards = [node for node in nodes if isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test)]
         for_types = {node for guard in guards for node in guard.body}
         for node in nodes:
@@ -102,70 +108,187 @@ def python_faults(files):
     yield from cycles((place_of(each.source), place_of(each.target)) for each in inner)
 
 
+@functools.cache
+def lua_nodes(text):
+    nodes = [PARSER.parse(text.encode()).root_node]
+    assert not nodes[0].has_error
+    for node in nodes:
+        nodes += node.named_children
+    return nodes
+
+
+def string_in(node):
+    return node.child_by_field_name("content").text.decode() if node.type == "string" else None
+
+
 def requires(text):
-    """Each name that a Lua file requires, and whether it does so as it loads."""
-    blocks = []
-    for token in LUA_TOKEN.finditer(text):
-        if token["required"]:
-            yield token["required"].removeprefix("engine."), "function" not in blocks
-        elif token["word"] in ("function", "if", "do", "repeat"):
-            blocks.append(token["word"])
-        elif token["word"] in ("end", "until"):
-            blocks.pop()
-    assert not blocks
+    """Each name that a Lua file requires, as it loads or later."""
+    for node in lua_nodes(text):
+        if node.type == "function_call" and node.child_by_field_name("name").text == b"require":
+            yield from filter(None, map(string_in, node.child_by_field_name("arguments").named_children))
+
+
+def rows(text, name):
+    """The strings in each row of `local NAME = { { ... }, ... }`, with their keys."""
+
+    def fields(table):
+        return [child for child in table.named_children if child.type == "field"]
+
+    [found] = [
+        node.named_children[1].named_children[0]
+        for node in lua_nodes(text)
+        if node.type == "assignment_statement" and node.named_children[0].text == name.encode()
+    ]
+    for row in fields(found):
+        cells = [map(cell.child_by_field_name, ("name", "value")) for cell in fields(row.named_children[0])]
+        yield [(key and key.text.decode(), string_in(value)) for key, value in cells if value.type == "string"]
+
+
+def listed(files):
+    """For each module that init.lua names, "start" or "later", in the order of the layers."""
+    layers = rows(files["init"], "LAYERS")
+    return {f"{folder}.{name}": key for (_, folder), *lists in layers for key, names in lists for name in names.split()}
+
+
+def requests(files):
+    return [
+        f"{module}.{name}" for (_, module), (_, names) in rows(files["requests"], "REQUESTS") for name in names.split()
+    ]
 
 
 def lua_faults(files):
-    by_name, edges = {}, []
-    for file in files:
-        parts = file.removesuffix(".lua").split("/")
-        name = parts[-1] if parts[0] == "engine" else ".".join(parts)
-        if by_name.setdefault(name, file) != file:
-            yield f"{file} has the name of {by_name[name]}"
-    for file, text in files.items():
-        for name, at_load in requires(text):
-            edges += [(file, by_name[name])] if name in by_name else []
-            if at_load and "." in name and file.startswith(("engine/", "entities/")):
-                yield f"{file} requires {name} as it loads"
+    names = listed(files)
+    folders = [*dict.fromkeys(name.partition(".")[0] for name in names), ""]  # a file in no folder may require any
+    depths = {name: folders.index(name.rpartition(".")[0]) for name in files if name in names or "." not in name}
+    yield from (f"init.lua does not name {name}" for name in files.keys() - depths.keys())
+    yield from (f"init.lua names {name}, which is no file" for name in names.keys() - files.keys())
+    edges = [(name, target) for name in depths for target in requires(files[name]) if target not in GIVEN]
+    for name, target in edges:
+        if target not in files:
+            yield f"{name} requires {target}, which is no file"
+        elif depths.get(target, 0) > depths[name]:
+            yield f"{name} requires {target}, from a higher layer"
     yield from cycles(edges)
-    yield from cycles((a.split("/")[0], b.split("/")[0]) for a, b in edges if not a.startswith("engine/"))
+
+
+def boot(files):
+    """The `require` of an engine that has started, and whose host does nothing."""
+    lua = lua54.LuaRuntime(encoding="latin-1")
+    sources = files | {"requests": f"(function() {files['requests']} end)() return require"}
+    start = lua.execute(files["boot"], lua.table_from({name: text.encode() for name, text in sources.items()}))
+    return start(lua.eval("setmetatable({}, { __index = function() return function() return true end end })"))
+
+
+def loading_faults(files):
+    loaded = set(boot(files)("modules"))
+    for text in CLASSES.values():
+        loaded |= {name.removeprefix("engine.") for name in requires(text)}
+    for name, when in listed(files).items():
+        if when == "later" and name in loaded:
+            yield f"{name} loads at the start, though init.lua has it under `later`"
+
+
+def requests_made(python):
+    """Each request that Python spells out: its file, and the full names that it may stand for.
+
+    A short name is completed by a method of the same file, or else of its folder, as in `ask(f"net.server.{name}")`.
+    """
+    names, prefixes = [], {}
+    for file, text in python.items():
+        for call in python_nodes(text):
+            if (
+                getattr(getattr(call, "func", None), "attr", "") in ("ask", "_ask", "ask_values", "request")
+                and call.args
+            ):
+                first = call.args[0]
+                for each in (first.body, first.orelse) if isinstance(first, ast.IfExp) else (first,):
+                    if isinstance(each, ast.Constant):
+                        names.append((file, each.value))
+                    elif isinstance(each, ast.JoinedStr):
+                        for place in (file, file.partition("/")[0]):
+                            prefixes.setdefault(place, []).append(each.values[0].value)
+    for file, name in names:
+        starts = [""] if "." in name else prefixes.get(file) or prefixes[file.partition("/")[0]]
+        yield file, [start + name for start in starts]
+
+
+def request_faults(files, python):
+    offered, require = requests(files), boot(files)
+    for file, names in requests_made(python):
+        if not set(names) & set(offered):
+            yield f"{file} asks for {' or '.join(names)}, which requests.lua does not list"
+    for request in offered:
+        module, _, name = request.rpartition(".")
+        if lua54.lua_type(require(module)[name]) != "function":
+            yield f"requests.lua lists {request}, which is no function"
+
+
+def with_added(files, name, text):
+    return files | {name: f"{text}\n{files.get(name, '')}"}
 
 
 def test_python_imports_point_down_and_each_library_stays_in_its_folder():
     assert list(python_faults(PYTHON)) == []
 
 
-def test_lua_has_no_cycle_and_the_engine_loads_no_other_folder():
+def test_init_names_every_lua_module_and_requires_point_down():
     assert list(lua_faults(LUA)) == []
 
 
+def test_what_init_leaves_for_later_is_not_loaded_at_the_start():
+    assert list(loading_faults(LUA)) == []
+
+
+def test_each_request_is_listed_and_has_its_function():
+    assert list(request_faults(LUA, PYTHON)) == []
+
+
 @pytest.mark.parametrize(
     ("file", "added", "fault"),
     [
-        ("physics/world.py", "def f():\n  from moonbox.bridge import runtime", "script/runtime.py, from a higher"),
-        ("simulation.py", "from moonbox import view", "view/__init__.py, from a higher"),
-        ("script/host.py", "from .. import simulation", "simulation.py, from a higher"),
-        ("script/host.py", "if TYPE_CHECKING:\n  import moonbox.sim.session", "session.py, from a higher"),
-        ("cli.py", "def f():\n  import pymunk.batch", "pymunk, which belongs in physics/"),
-        ("cli.py", "import requests", "does not list"),
-        ("physics/specs.py", "import moonbox.physics.world", "a cycle"),
-        ("repl/help.py", "from moonbox.attach import wire", "a cycle"),
-        ("stray.py", "", "in no layer"),
+        ("physics/world.py", "def f():\n  from moonbox.bridge import runtime", "bridge/runtime.py, from a higher"),
+        ("core/clock.py", "from moonbox import render", "render/__init__.py, from a higher"),
+        ("bridge/host.py", "from ..sim import simulation", "simulation.py, from a higher"),
+        ("bridge/host.py", "if TYPE_CHECKING:\n  import moonbox.sim.session", "session.py, from a higher"),
+        ("cli/main.py", "def f():\n  import pymunk.batch", "pymunk, which belongs in physics/"),
+        ("cli/main.py", "import requests", "does not list"),
+        ("cli/run.py", "import moonbox.cli.net", "a cycle"),
+        ("repl/console.py", "from moonbox.attach import wire", "a cycle"),
+        ("unplaced.py", "", "in no layer"),
     ],
 )
 def test_a_wrong_import_is_found(file, added, fault):
-    assert fault in "\n".join(python_faults(PYTHON | {file: f"{added}\n{PYTHON.get(file, '')}"}))
+    assert fault in "\n".join(python_faults(with_added(PYTHON, file, added)))
 
 
 @pytest.mark.parametrize(
-    ("file", "added", "fault"),
+    ("name", "added", "fault"),
     [
-        ("engine/game/keys.lua", 'if true then require("keeping.json") end', "requires keeping.json as it loads"),
-        ("engine/faults/fault.lua", 'local function f() return require "kinds" end', "a cycle"),
-        ("entities/Body.lua", 'require "engine.net.parts"', "requires net.parts as it loads"),
-        ("reload/side.lua", 'require "keeping.json"', "a cycle"),
-        ("engine/game/kinds.lua", "", "has the name of"),
+        ("core.fault", 'local function f() return require("net.api").x end', "net.api, from a higher layer"),
+        ("net.api", 'require "tick"', "tick, from a higher layer"),
+        ("net.values", "local function f() return require [[net.server]] end", "a cycle"),
+        ("net.api", 'require "net.nothing"', "net.nothing, which is no file"),
+        ("net.unlisted", "", "does not name net.unlisted"),
     ],
 )
-def test_a_wrong_require_is_found(file, added, fault):
-    assert fault in "\n".join(lua_faults(LUA | {file: f"{added}\n{LUA.get(file, '')}"}))
+def test_a_wrong_require_is_found(name, added, fault):
+    assert fault in "\n".join(lua_faults(with_added(LUA, name, added)))
+
+
+def test_a_listed_module_that_is_gone_is_found():
+    files = {name: text for name, text in LUA.items() if name != "net.server"}
+    assert "init.lua names net.server, which is no file" in lua_faults(files)
+
+
+def test_a_module_that_loads_too_soon_is_found():
+    assert "net.server loads at the start" in "\n".join(
+        loading_faults(with_added(LUA, "requests", 'require "net.server"'))
+    )
+
+
+def test_a_request_that_is_not_listed_or_has_no_function_is_found():
+    python = with_added(PYTHON, "net/serving.py", 'self._ask("update"), simulation.ask("sim.nothing")')
+    faults = "\n".join(request_faults(LUA | {"net.server": "return {}"}, python))
+    assert "asks for net.server.update," in faults
+    assert "asks for sim.nothing," in faults
+    assert "net.server.publish, which is no function" in faults
