@@ -126,10 +126,13 @@ declare("mass", {
   fix = 'For a body that never moves, use SetBodyType("static").',
 })
 declare("rotinertia", {
-  name = "RotInertia", check = validators.positive, get = moment, changed = reshaped, doc = "Overrides what the shapes give.",
+  name = "RotInertia", check = validators.positive, get = moment, changed = reshaped,
+  doc = "Overrides what the shapes give.",
   field = function(record) return record.rotinertia or record.spawned and moment(record) end,
 })
-declare("density", { check = validators.positive, default = 1, changed = reshaped, doc = "At 1, a 32×32 square weighs 1." })
+declare("density", {
+  check = validators.positive, default = 1, changed = reshaped, doc = "At 1, a 32×32 square weighs 1.",
+})
 declare("friction", {
   check = validators.amount, default = 0.5, changed = changed, doc = "Two surfaces have the geometric mean of theirs.",
 })
@@ -157,11 +160,19 @@ end
 
 declare("fixed_rotation", { check = validators.flag, changed = stop_turning, doc = "No blow or torque turns it." })
 declare("follow_vector", { check = validators.flag, changed = stop_turning, doc = "It faces its velocity." })
-declare("gravity_scale", { check = validators.number, default = 1, changed = changed, doc = "How much gravity it feels." })
-declare("drag", { check = validators.amount, default = 0, changed = changed, doc = "Each tick, v = v × max(0, 1 − k·dt)." })
+declare("gravity_scale", {
+  check = validators.number, default = 1, changed = changed, doc = "How much gravity it feels.",
+})
+declare("drag", {
+  check = validators.amount, default = 0, changed = changed, doc = "Each tick, v = v × max(0, 1 − k·dt).",
+})
 declare("angular_drag", { check = validators.amount, default = 0, changed = changed, doc = "Drag on its spin." })
 declare("sensor", { check = validators.flag, changed = changed, doc = "It notices collisions, and stops nothing." })
 declare("one_way", { check = validators.flag, changed = changed, doc = "It is solid from above only." })
 declare("bullet", { check = validators.flag, changed = changed, doc = "It passes through no body, however fast." })
-declare("margin", { check = validators.amount, default = 0, changed = reshaped, doc = "A weightless skin on every side." })
-declare("group", { check = validators.text, default = groups.DEFAULT, changed = changed, doc = "For World:SetCollides." })
+declare("margin", {
+  check = validators.amount, default = 0, changed = reshaped, doc = "A weightless skin on every side.",
+})
+declare("group", {
+  check = validators.text, default = groups.DEFAULT, changed = changed, doc = "For World:SetCollides.",
+})

@@ -199,7 +199,9 @@ end
 
 local declare = property.of(Entity, ENTITY)
 
-declare("name", { check = validators.optional(validators.text), field = true, doc = "What Entities.Named finds it by." })
+declare("name", {
+  check = validators.optional(validators.text), field = true, doc = "What Entities.Named finds it by.",
+})
 declare("world", {
   check = worlds.VALIDATOR, default = 1, changed = changes.changed, fix = "CreateWorld{} adds the next one.",
   field = function(record) return Worlds[record.world] end,
@@ -217,7 +219,8 @@ declare("angle", {
   set = function(record, angle) motion.set(record, "angle", angle) end,
 })
 declare("scale", {
-  check = validators.size, default = 1, field = true, changed = reshaped, fix = "To mirror a sprite, use SetFlipX(true).",
+  check = validators.size, default = 1, field = true, changed = reshaped,
+  fix = "To mirror a sprite, use SetFlipX(true).",
   doc = "The scale of its sprite, and so of any size that comes from the sprite.",
 })
 declare("sprite", {
@@ -243,8 +246,12 @@ declare("color", {
   end,
 })
 declare("alpha", { check = validators.channel, default = 255, changed = restyled, doc = "Opacity, from 0 to 255." })
-declare("layer", { check = validators.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front." })
-declare("visible", { check = validators.flag, default = true, changed = restyled, doc = "An unseen body still collides." })
+declare("layer", {
+  check = validators.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front.",
+})
+declare("visible", {
+  check = validators.flag, default = true, changed = restyled, doc = "An unseen body still collides.",
+})
 
 property.warn_of_assigning(Entity, "x", "SetPos")
 property.warn_of_assigning(Entity, "y", "SetPos")

@@ -13,31 +13,31 @@ Physics_Character.defaults = { fixed_rotation = true, friction = 0 }
 
 lifecycle.equip(Physics_Character, character.of, "again on Rebuild")
 
-local function walker_to_change(self, method)
+local function controller_to_change(self, method)
   local body = records.writable(ENTITY, self, method)
   return body and character.of(body)
 end
 
 local function ground_of(self, method)
-  local walker = character.of(records.of(ENTITY, self, method))
-  return walker and character.ground(walker)
+  local controller = character.of(records.of(ENTITY, self, method))
+  return controller and character.ground(controller)
 end
 
 --- Walks, or steers in the air, for this tick. Without it, a character stops on the ground and coasts in the air.
 ---@param direction number from -1, left, to 1, right; more is the same as those
 ---@return self
 function Physics_Character:Move(direction)
-  local walker = walker_to_change(self, "Move")
+  local controller = controller_to_change(self, "Move")
   validators.need(validators.call_name(self, "Move"), validators.number, direction)
-  if walker then walker.move = math.min(math.max(direction, -1), 1) end
+  if controller then controller.move = math.min(math.max(direction, -1), 1) end
   return self
 end
 
 --- Leaves the ground at `jump_speed`.
 ---@return boolean jumped false in the air
 function Physics_Character:Jump()
-  local walker = walker_to_change(self, "Jump")
-  return walker ~= nil and character.jump(walker)
+  local controller = controller_to_change(self, "Jump")
+  return controller ~= nil and character.jump(controller)
 end
 
 --- Whether it stands on something.
@@ -61,5 +61,6 @@ setting("walk_speed", 240, "In pixels a second, along the ground.")
 setting("jump_speed", 520, "In pixels a second, upward.")
 setting("walk_acceleration", 3000, "How hard it starts, stops and pushes, in pixels a second, each second.")
 setting("air_acceleration", 1500, "How hard it steers in the air, in pixels a second, each second.")
-setting("max_slope", math.rad(50), "The steepest ground it stands on.", validators.range("an angle in radians", 0, 1.57))
+setting("max_slope", math.rad(50), "The steepest ground it stands on.",
+  validators.range("an angle in radians", 0, 1.57))
 setting("step_height", 8, "The highest step that it walks up.")

@@ -1,5 +1,6 @@
 --- A box on its entity's body. It also has `offset`, `density`, `friction` and `restitution`.
 local colliders = require "engine.physics.colliders"
+local geometry = require "engine.physics.geometry"
 local validators = require "engine.scripting.validators"
 
 ---@class BoxCollider2DComponent: Component
@@ -17,9 +18,15 @@ local HALF_SIZES = {
 
 local half_extents = colliders.pair("half_extents", HALF_SIZES, 16.0, "Half its width and height; 16 unless set.")
 
-local declare = colliders.define(BoxCollider2DComponent, "box", function(shape, collider)
-  local half_width, half_height = half_extents.get(collider)
-  shape.width, shape.height = 2 * half_width, 2 * half_height
-end)
+local get, set = half_extents.get, half_extents.set
 
-declare("half_extents", half_extents)
+function half_extents.get(record)
+  if record.kind then return geometry.width(record) / 2, geometry.height(record) / 2 end
+  return get(record)
+end
+
+function half_extents.set(record, x, y)
+  if record.kind then record.width, record.height = 2 * (x or 16.0), 2 * (y or 16.0) else set(record, x, y) end
+end
+
+colliders.define(BoxCollider2DComponent, "box", "half_extents", half_extents)

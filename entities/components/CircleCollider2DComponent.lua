@@ -6,10 +6,8 @@ local validators = require "engine.scripting.validators"
 ---@field shape CircleShape? its shape, while it is on an entity
 CircleCollider2DComponent = class("CircleCollider2DComponent", Component)
 
-local function radius(collider) return collider.radius or 16 end
-
-local declare = colliders.define(CircleCollider2DComponent, "circle", function(shape, collider)
-  shape.radius = radius(collider)
-end)
-
-declare("radius", { check = validators.size, get = radius, doc = "16 unless set." })
+colliders.define(CircleCollider2DComponent, "circle", "radius", {
+  check = validators.size, doc = "16 unless set.",
+  get = function(record) return record.radius or 16 end,
+  set = function(record, radius) record.radius = radius or record.kind and 16 end,
+})

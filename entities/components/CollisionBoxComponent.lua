@@ -25,6 +25,7 @@ for _, side in ipairs { "width", "height" } do
 end
 declare("offset", {
   check = validators.vector, doc = "Of its centre from the entity's position. It does not turn with the entity.",
+  keys = "offset_x offset_y",
   get = function(box) return box.offset_x, box.offset_y end,
   set = function(box, x, y) box.offset_x, box.offset_y = x or 0.0, y or 0.0 end,
   field = function(box) return { box.offset_x, box.offset_y } end,

@@ -49,7 +49,8 @@ end
 
 local function need(self, method, item, count)
   local call = components.call_name(self, method)
-  return validators.need(call, validators.text, item), validators.need(call, validators.count, count == nil and 1 or count)
+  return validators.need(call, validators.text, item),
+    validators.need(call, validators.count, count == nil and 1 or count)
 end
 
 --- How many of an item it holds.

@@ -20,16 +20,17 @@ components.behave(PhysicsComponent, {
     fault.raise("A PhysicsComponent moves a plain Entity, and %s has a body. Use the body's own SetVelocity, SetDrag "
       .. "and SetFollowVector.", tostring(entity.object))
   end,
-  link = function(glider) physics_component.active:set(glider, true) end,
-  unlink = function(glider) physics_component.active:set(glider, false) end,
-  detach = function(glider)
-    local entity = motion.changing(glider.owner)
+  link = function(mover) physics_component.active:set(mover, true) end,
+  unlink = function(mover) physics_component.active:set(mover, false) end,
+  detach = function(mover)
+    local entity = motion.changing(mover.owner)
     if not entity.shapes then entity.vx, entity.vy = 0.0, 0.0 end
   end,
 })
 
 local function push(self, method, ...)
-  return records.writable(COMPONENT, self, method), validators.need(validators.call_name(self, method), validators.vector, ...)
+  return records.writable(COMPONENT, self, method), validators.need(validators.call_name(self, method),
+    validators.vector, ...)
 end
 
 --- Pushes for this tick.
@@ -38,8 +39,8 @@ end
 ---@overload fun(force: number[])
 ---@return self
 function PhysicsComponent:ApplyForce(...)
-  local glider, fx, fy = push(self, "ApplyForce", ...)
-  if glider then glider.force_x, glider.force_y = (glider.force_x or 0) + fx, (glider.force_y or 0) + fy end
+  local mover, fx, fy = push(self, "ApplyForce", ...)
+  if mover then mover.force_x, mover.force_y = (mover.force_x or 0) + fx, (mover.force_y or 0) + fy end
   return self
 end
 
@@ -49,25 +50,28 @@ end
 ---@overload fun(impulse: number[])
 ---@return self
 function PhysicsComponent:ApplyImpulse(...)
-  local glider, ix, iy = push(self, "ApplyImpulse", ...)
-  if glider then physics_component.kick(glider, ix, iy) end
+  local mover, ix, iy = push(self, "ApplyImpulse", ...)
+  if mover then physics_component.kick(mover, ix, iy) end
   return self
 end
 
 local declare = require("engine.entities.property").of(PhysicsComponent, COMPONENT)
 
 local function stored(key, default)
-  return function(glider, value) glider[key] = value or default end
+  return function(mover, value) mover[key] = value or default end
 end
 
 declare("velocity", {
   check = validators.vector, doc = "In pixels a second.",
-  get = function(glider) return glider.vx, glider.vy end,
-  set = function(glider, vx, vy) glider.vx, glider.vy = vx or 0.0, vy or 0.0 end,
-  field = function(glider) return { glider.vx, glider.vy } end,
+  get = function(mover) return mover.vx, mover.vy end,
+  set = function(mover, vx, vy) mover.vx, mover.vy = vx or 0.0, vy or 0.0 end,
+  field = function(mover) return { mover.vx, mover.vy } end,
 })
-declare("mass", { check = validators.positive, set = stored("mass", 1), field = true, doc = "What a push is divided by." })
+declare("mass", {
+  check = validators.positive, set = stored("mass", 1), field = true, doc = "What a push is divided by.",
+})
 declare("drag", {
-  check = validators.amount, set = stored("drag", 0), field = true, doc = "In each tick, v = v × max(0, 1 − drag × dt).",
+  check = validators.amount, set = stored("drag", 0), field = true,
+  doc = "In each tick, v = v × max(0, 1 − drag × dt).",
 })
 declare("follow_vector", { check = validators.flag, field = true, doc = "Turns the entity to face its velocity." })

@@ -101,7 +101,8 @@ end
 ---@return self
 function PlayerStatComponent:Add(name, amount)
   local stat = find(self, "Add", name)
-  return change(self, name, stat, value_of(stat) + validators.need(components.call_name(self, "Add"), validators.number, amount))
+  return change(self, name, stat, value_of(stat) + validators.need(components.call_name(self, "Add"), validators.number,
+    amount))
 end
 
 --- Moves the limits, and the value with them if it must.

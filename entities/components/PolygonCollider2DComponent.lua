@@ -7,11 +7,7 @@ local points = require "engine.physics.points"
 ---@field shape PolygonShape? its shape, while it is on an entity
 PolygonCollider2DComponent = class("PolygonCollider2DComponent", Component)
 
-local declare = colliders.define(PolygonCollider2DComponent, "polygon", function(shape, collider)
-  shape.points = collider.points
-end)
-
-declare("points", {
+colliders.define(PolygonCollider2DComponent, "polygon", "points", {
   check = points.POLYGON, doc = "From its entity's position, in either winding. A 32×32 square unless set.",
-  get = function(collider) return points.paired(geometry.corners(collider)) end,
+  get = function(record) return points.paired(geometry.corners(record)) end,
 })

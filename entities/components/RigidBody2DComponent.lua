@@ -14,6 +14,8 @@ local shapes = require "engine.physics.shapes"
 RigidBody2DComponent = class("RigidBody2DComponent", Component)
 
 local COMPONENT, ENTITY = components.COMPONENT, records.ENTITY
+records.declare(COMPONENT, { kept = "is_body waiting" })
+
 local BODY = engine_class.parts[Body]
 local METHODS = { "ApplyForce", "ApplyImpulse", "ApplyTorque", "GetContacts", "IsSleeping", "Wake" }
 local UNSET = setmetatable({ shapes = {}, vx = 0.0, vy = 0.0, spin = 0.0 }, ENTITY)

@@ -92,11 +92,13 @@ class Game:
     def close(self):
         for terminal in self._terminals:
             terminal.close(force=True)
+        undeclared = [box._simulation.ask("state.facts.undeclared")[0] for box in self._boxes if box._running]
         for box in self._boxes:
             box.close()
         for process in self._processes:
             with process:
                 process.kill()
+        assert not any(undeclared), "declare these keys as kept or derived"
 
 
 class Running(subprocess.Popen):

@@ -1,26 +1,28 @@
 """What Lua may ask of the physics: the other end of sync.lua."""
 
 import functools
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from operator import length_hint
 
 import numpy as np
 
 from moonbox.bridge.arrays import LuaArray
+from moonbox.core import layouts
 from moonbox.core.errors import Refusal
+from moonbox.core.layouts import Column
 from moonbox.physics import BodySpec, JointSpec, ShapeSpec, Universe, WorldSpec, polygons, queries
 from moonbox.physics.mirror import Floats, Slots
 
-_MOTION, _LOADS, _MOVED = slice(0, 6), slice(6, 9), slice(9, 10)  # among motion.lua's arrays
+_MOTION, _LOADS, _MOVED = slice(Column.FX), slice(Column.FX, Column.MOVED), slice(Column.MOVED, None)
 
 
 class Crossing:
     def __init__(self, physics: Universe) -> None:
         self._physics = physics
-        self._shared: list[LuaArray] = []
+        self._shared: dict[int, LuaArray] = {}
 
     def share(self, index: int, address: bytes) -> None:
-        self._shared[index - 1 :] = [LuaArray(address)]
+        self._shared[index] = LuaArray(address)
 
     def reserve(self, slots: int) -> None:
         self._physics.mirror.reserve(slots)
@@ -43,14 +45,11 @@ class Crossing:
     def drop_body(self, slot: int) -> None:
         self._physics.drop_body(slot)
 
-    def set_joint(self, key: int, kind: bytes, slot: int, other: int | None, collide: bool, packed: bytes) -> None:
-        """A rate or limits of NaN are none."""
-        x, y, other_x, other_y, axis_x, axis_y, rate, low, high, *numbers = np.frombuffer(packed).tolist()
-        rest_angle, ratio, length, stiffness, damping, max_force, break_force = numbers
-        frame = (x, y), (other_x, other_y), (axis_x, axis_y), rest_angle, ratio, length
-        drive = None if math.isnan(rate) else rate, None if math.isnan(low) else (low, high), max_force
-        spec = JointSpec(kind.decode(), slot, other, *frame, stiffness, damping, *drive, break_force, collide)
-        self._physics.set_joint(key, spec)
+    def set_joint(self, key: int, kind: bytes, slot: int, other: int | None, packed: bytes) -> None:
+        joint = layouts.read(layouts.Joint, _numbers(packed))._asdict()
+        joint["rate"] = joint["rate"] if joint.pop("is_driven") else None
+        joint["limits"] = joint["limits"] if joint.pop("is_limited") else None
+        self._physics.set_joint(key, JointSpec(kind.decode(), slot, other, **joint))
 
     def drop_joint(self, key: int) -> None:
         self._physics.set_joint(key, None)
@@ -107,7 +106,7 @@ class Crossing:
 
     def _arrays(self, which: slice) -> list[Floats]:
         slots = len(self._physics.mirror)
-        return [array.first(slots) for array in self._shared[which]]
+        return [self._shared[column].first(slots) for column in list(Column)[which] if slots]
 
     def _take_loads(self) -> Floats:
         arrays = self._arrays(_LOADS)
@@ -139,19 +138,18 @@ def _cut(outline: bytes) -> bytes:
 
 @functools.lru_cache(maxsize=256)  # a crowd is mostly copies
 def _read_body(packed: bytes) -> BodySpec:
-    world, body_type, *numbers = np.frombuffer(packed).tolist()
-    return BodySpec._make([int(world), int(body_type), *numbers[:7], *map(bool, numbers[7:])])
+    spec: BodySpec = layouts.read(layouts.Body, _numbers(packed))
+    return spec
 
 
 @functools.lru_cache(maxsize=256)
 def _read_shapes(packed: bytes) -> tuple[ShapeSpec, ...]:
-    numbers = np.frombuffer(packed).tolist()
-    parts = []
-    at = 0
-    while at < len(numbers):
-        length, radius, owner, friction, restitution, sensor, one_way, category, mask = numbers[at : at + 9]
-        start, at = at + 9, at + 9 + int(length)
-        points = tuple(zip(numbers[start:at:2], numbers[start + 1 : at : 2], strict=True))
-        traits = bool(sensor), bool(one_way), int(category), int(mask)
-        parts.append(ShapeSpec(points, radius, int(owner), friction, restitution, *traits))
+    numbers, parts = _numbers(packed), []
+    while length_hint(numbers):
+        part = layouts.read(layouts.Part, numbers)._asdict()
+        parts.append(ShapeSpec(tuple((next(numbers), next(numbers)) for _ in range(part.pop("corners"))), **part))
     return tuple(parts)
+
+
+def _numbers(packed: bytes) -> Iterator[float]:
+    return iter(np.frombuffer(packed).tolist())

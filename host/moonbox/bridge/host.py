@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from moonbox.bridge.values import text
+from moonbox.core import layouts
 from moonbox.core.clock import Pace
 from moonbox.core.errors import ScriptError
 from moonbox.project.sources import Scripts
@@ -30,6 +31,9 @@ class Surroundings:
 @dataclass
 class Host:
     _around: Surroundings
+
+    def layouts(self) -> bytes:
+        return layouts.as_lua().encode()
 
     # Files
 

@@ -69,6 +69,8 @@ class Runtime:
                 if escaped:
                     raise escaped from None
         ok, *results = answer if isinstance(answer, tuple) else (answer,)
+        if ok is None:
+            raise Refusal(results[0].decode(errors="replace"))
         if not ok:
             error = script_error(*results)
             raise Interrupted(*error.args) if self._watchdog.has_stopped() else error

@@ -2,54 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moonbox.core import layouts
+from moonbox.core.layouts import Kind as Kind
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-WINDOW_SIZE = (1280, 720)
-
-
-class Kind(IntEnum):
-    """What a piece is, and so what the six numbers of its `geometry` mean."""
-
-    SPRITE = 0  # centre x, y, half width (negative when flipped), half height, angle, unused
-    BOX = 1  # centre x, y, half width, half height, angle, corner radius
-    DISC = 2  # centre x, y, radius, radius, angle, radius; marked, so that its turning shows
-    TRIANGLE = 3  # three corners
-    PAINT = 4  # outline width (0 fills), unused, half width, half height, unused, corner radius; in one flat colour
-    TEXT = 5  # only a mark, which the view makes a sprite
-
-
-# Each entity is drawn as one or more pieces, placed in its own frame. looks.lua packs these rows.
-PIECE = np.dtype(
-    [
-        ("slot", "f8"),  # the entity's row in the mirror
-        ("order", "f8"),  # of creation
-        ("layer", "f8"),
-        ("kind", "f8"),
-        ("sprite", "f8"),  # a key of Frame.sprites
-        ("color", "f8", 4),  # 0-255, not premultiplied; it tints a sprite
-        ("geometry", "f8", 6),
-    ]
-)
-
-# What is drawn over the pieces, for one frame. overlay.lua packs these rows.
-MARK = np.dtype(
-    [
-        ("kind", "f8"),  # SPRITE, PAINT or TEXT
-        ("source", "f8"),  # a key of Frame.sprites, or an index of Frame.texts
-        ("screen", "f8"),  # 1 if it is placed in the window, and seen by Frame.screen
-        ("color", "f8", 4),
-        ("pose", "f8", 3),  # x, y and angle
-        ("half_size", "f8", 2),  # for text, its alignment (0 left to 1 right) and its size
-        ("corner", "f8"),  # a radius
-        ("stroke", "f8"),  # the width of an outline; 0 fills
-    ]
+WINDOW_SIZE = (layouts.WINDOW_WIDTH, layouts.WINDOW_HEIGHT)
+PIECE, MARK = (
+    np.dtype([(name, "f8", (length,) if length else ()) for name, _, length in layouts.fields(row)])
+    for row in (layouts.Piece, layouts.Mark)
 )
 
 

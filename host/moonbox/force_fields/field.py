@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from moonbox.core.layouts import LARGEST
 from moonbox.force_fields.formula import Formula, Inputs
 from moonbox.force_fields.rows import Rows
 from moonbox.force_fields.values import FALSE, NIL, NUMBER, TRUE, UNSURE, Each, Values, is_all_numbers
 from moonbox.physics import Universe
 from moonbox.physics.mirror import Floats, Slots
 
-_LARGEST = 1e12  # as in validators.lua
 _NONE: Slots = np.zeros(0, np.intp)
 
 
@@ -56,7 +56,7 @@ def _both(first: Each, second: Each) -> Each:
 
 
 def _is_good(force: Values) -> Each:
-    in_range = np.abs(force.numbers) <= _LARGEST
+    in_range = np.abs(force.numbers) <= LARGEST
     return in_range if is_all_numbers(force.kinds) else in_range & (force.kinds == NUMBER)
 
 

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-NUMBER, TEXT, OTHER, TRUE, FALSE, NIL, LACKS, UNSURE = range(8)  # see codes.lua
+from moonbox.core.layouts import Code
+
+NUMBER, TEXT, OTHER, TRUE, FALSE, NIL, LACKS, UNSURE = map(int, Code)
 
 _EXACT = 2.0**53
 

@@ -5,7 +5,8 @@
 local LAYERS = {
   {
     "core",
-    start = "host sources fault spelling grace guard state ordered packing garbage roster role readonly profiler",
+    start = [[host sources fault spelling grace guard state ordered packing layouts garbage roster role readonly
+      profiler]],
   },
   {
     "scripting",

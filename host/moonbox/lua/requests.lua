@@ -47,6 +47,7 @@ local REQUESTS = {
   { plain, "render.sprites", "resize" },
   { plain, "query.request", "entities query" },
   { plain, "state.checksum", "take take_each_tick" },
+  { exported, "state.facts", "undeclared" },
   { plain, "state.writing", "save hash" },
   { plain, "state.checkpoints", "note_bare note_persist tell_loaded" },
   { unstoppable, "state.checkpoints", "note_start back_to_start back_to_bare load_save" },
@@ -77,10 +78,11 @@ local function answer(ok, ...)
   host.cap_memory(false) -- Python hands over the next request outside any protected call
   if ok then return true, ... end
   local report = errors.report(...)
+  if report.is_refusal then return nil, report.message end
   return false, report.message, report.file, report.line, report.traceback
 end
 
---- Gives true and the results, or false and an error's parts.
+--- Gives true and the results, false and an error's parts, or nil and the reason for a refusal.
 return function(request, ...)
   guard.restart()
   host.cap_memory(true)

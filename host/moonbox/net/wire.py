@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from moonbox.core import layouts
+
 VERSION = 1
 
 MOST_PARTIES = 16
-LARGEST_FROM_PARTY = 64 * 1024  # bytes in a message
+LARGEST_FROM_PARTY = layouts.LARGEST_EVENT
 LARGEST_FROM_SERVER = 64 * 2**20
-DEEPEST = 16  # tables within tables
+DEEPEST = layouts.DEEPEST_SENT
 MESSAGES_A_SECOND, BYTES_A_SECOND = 500, 256 * 1024  # from a party
 BURST = 4.0  # seconds' worth that may come at once
 MOST_UNHEARD = 4 * 2**20  # bytes from a party that wait for a tick
@@ -23,7 +25,7 @@ DROPPED, CLOSED = 1008, 1001  # WebSocket's close codes
 
 # A binary message is rows of this. `motion` is angle, x, y, vx, vy and spin.
 POSE = np.dtype([("id", "<u4"), ("motion", "<f4", 6)])
-LARGEST_NUMBER = 1e12  # in a motion or a mouse position; validators.lua allows a script the same
+LARGEST_NUMBER = layouts.LARGEST  # in a motion or a mouse position
 
 Message = dict[str, Any]
 Check = Callable[[Any], bool]

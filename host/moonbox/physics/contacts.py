@@ -89,7 +89,7 @@ class Contacts:
         return _pairs(began).T, _pairs(before[~_among(before, now)]).T
 
     def details(self) -> Floats:
-        """A row for each pair that last began: the point, the normal from first to second, the impulse, two shapes.
+        """A layouts.Contact for each pair that last began.
 
         Where several shapes of a pair touch, the point is that of the hardest hit and the impulse is their sum.
         """

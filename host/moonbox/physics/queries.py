@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import pymunk
 
+from moonbox.core.layouts import Hit, Touch
 from moonbox.physics.bodies import Body
 from moonbox.physics.specs import Point
 from moonbox.physics.surfaces import Trait, body_of, middle_of
@@ -31,13 +32,13 @@ def _reaches_into(shape: pymunk.Shape, box: pymunk.BB) -> bool:
     return any(start != end and shape.segment_query(start, end) for start, end in sides)
 
 
-def along(world: World, start: Point, end: Point) -> list[tuple[float, ...]]:
+def along(world: World, start: Point, end: Point) -> list[Hit]:
     """What a ray enters, nearest first: the fraction of the way, the slot, the point and the normal."""
     if start == end:
         return []
     hits = world.indexed().segment_query(start, end, 0, ANY)
     entered = (hit for hit in hits if hit.shape and hit.alpha > 0)  # at 0, it starts inside
-    return sorted((hit.alpha, world.slot_of(hit.shape), *hit.point, *hit.normal) for hit in entered)
+    return sorted(Hit(hit.alpha, world.slot_of(hit.shape), *hit.point, *hit.normal) for hit in entered)
 
 
 def touching(body: Body) -> set[int]:
@@ -62,13 +63,13 @@ def _is_one_way(pair: Iterable[pymunk.Shape]) -> bool:
     return Trait.ONE_WAY in first | second and Trait.SENSOR not in first | second
 
 
-def contacts(body: Body) -> list[tuple[float, ...]]:
+def contacts(body: Body) -> list[Touch]:
     """The solid contacts of the last step, a sleeper's too: the other's slot, the point, and the normal toward it."""
-    rows: list[tuple[float, ...]] = []
+    rows: list[Touch] = []
 
     def add(arbiter: pymunk.Arbiter) -> None:
         touch = arbiter.contact_point_set
-        rows.append((body.world.slot_of(arbiter.shapes[1]), *middle_of(touch), *touch.normal))
+        rows.append(Touch(body.world.slot_of(arbiter.shapes[1]), *middle_of(touch), *touch.normal))
 
     body.native.each_arbiter(add)
     return sorted(rows)

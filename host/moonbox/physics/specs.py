@@ -2,27 +2,12 @@
 
 from typing import NamedTuple
 
+from moonbox.core import layouts
+
 Point = tuple[float, float]
 
-DYNAMIC, KINEMATIC, STATIC = range(3)
-
-
-class BodySpec(NamedTuple):
-    """Mass, moment and centre are given, not left to pymunk, which makes them 0 or NaN as shapes come and go."""
-
-    world: int
-    type: int
-    mass: float
-    moment: float  # infinite for a body that nothing may turn
-    centre_x: float
-    centre_y: float
-    gravity_scale: float
-    drag: float
-    angular_drag: float
-    follows: bool  # it faces its velocity
-    bullet: bool
-    hears: bool  # a script wants its collisions
-    stays: bool  # and wants them in every tick
+BodySpec = layouts.Body
+DYNAMIC, KINEMATIC, STATIC = map(int, layouts.BodyType)
 
 
 class ShapeSpec(NamedTuple):

@@ -1,4 +1,4 @@
-"""Stops, restarts, saves and loads. script/lua/keeping/ handles the world; this keeps the files in step with it."""
+"""Stops, restarts, saves and loads. lua/state/ handles the world; this keeps the files in step with it."""
 
 import contextlib
 import os
@@ -162,10 +162,11 @@ class Controls:
 def _naming(failure: str) -> Iterator[None]:
     try:
         yield
-    except (Refusal, ScriptError, UnicodeError) as error:
-        cause = (error.message if isinstance(error, ScriptError) else str(error)).rstrip(".")
-        is_explained = isinstance(error, Refusal) or cause.startswith("it ")
-        raise ScriptError(f"{failure}: {cause if is_explained else f'it is damaged ({cause})'}.") from None
+    except Refusal as refusal:
+        raise ScriptError(f"{failure}: {str(refusal).rstrip('.')}.") from None
+    except (ScriptError, UnicodeError) as error:
+        cause = error.message if isinstance(error, ScriptError) else str(error)
+        raise ScriptError(f"{failure}: it is damaged ({cause.rstrip('.')}).") from None
 
 
 @contextlib.contextmanager

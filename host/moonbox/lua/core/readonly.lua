@@ -4,8 +4,6 @@ local state = require "core.state"
 
 local readonly = {}
 
-state.drawing = false
-
 --- For a call that changes the world, before it does.
 function readonly.check(call)
   if state.drawing then fault.raise("%s cannot be called from Draw, which only draws. Move it to Think.", call) end

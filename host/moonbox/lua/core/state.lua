@@ -1,25 +1,45 @@
--- Everything that the engine knows about the world, as plain data under one root.
--- The physics worlds and the picture are caches of it, which sync.lua and looks.lua keep up to date.
+-- Everything that the engine knows about the world, as plain data under one root. The physics and the drawn frame are
+-- caches of it. Each key is declared here, under what becomes of it when the world is saved or put back.
 local state = {}
 
-state.DT = 1 / 60 -- seconds
+local KEYS = {}
 
--- A script holds an object (an entity, a shape, a world); the engine's data about it is its record, kept here so
--- that the object's own fields are all the script's. A record has its `object` and its `class`. Its keys that begin
--- with _ are caches and bookkeeping, which can be worked out again; a reload compares and copies only the others.
-state.records = setmetatable({}, { __mode = "k" })
+-- The world itself: saves, Stop and the hash take these, and the records that they lead to.
+KEYS.kept = {
+  tick = 0,
+  random = 0, seeded_with = "0", -- see random.lua
+  next_id = 1,
+  claimed_ids = {}, -- asked for by a script, and ahead of next_id
+  worlds = {}, -- records, by number
+  settings = {}, -- what scripts set that is no record's, such as the camera, by module
+  messages = {}, -- the queue of events.lua
+  partings = {}, -- records, two by two, that are owed the end of a collision
+}
 
-state.tick = 0
-state.ticking = false
-state.random, state.seeded_with = 0, "0" -- see random.lua
-state.settings = {} -- what scripts set that is no record's, such as the camera, by module
-state.worlds = {} -- by number
-state.entities = {} -- records, in creation order; removed ones linger until there are many
-state.by_id = {} -- records
-state.count = 0
-state.created = 0
-state.retagged = 0 -- rises when a script adds or removes a tag
-state.next_id = 1
-state.claimed_ids = {} -- asked for by a script, and ahead of next_id
+-- Worked out again from the records.
+KEYS.derived = {
+  records = setmetatable({}, { __mode = "k" }), -- by the object that a script holds; see records.lua
+  entities = {}, -- records, in creation order; removed ones linger until there are many
+  by_id = {},
+  count = 0, -- of living entities
+  created = 0, -- records, ever
+  retagged = 0, -- rises when a script adds or removes a tag
+  by_slot = {}, slot_count = 0, free_slots = {}, marked = {}, -- see changes.lua
+  ticking = false,
+  drawing = false, -- see readonly.lua
+}
+
+-- No part of the world, so nothing puts them back.
+KEYS.outside = {
+  input = {}, -- see input.lua
+  force_places = setmetatable({}, { __mode = "k" }), -- the file and line of each AddForce, by its handle
+}
+
+for _, values in next, KEYS do
+  for key, value in next, values do state[key], values[key] = value, true end
+end
+
+state.KEYS = KEYS -- three sets
+state.DT = 1 / 60 -- seconds in a tick
 
 return state

@@ -1,11 +1,11 @@
 -- Holds a body to the pointer. The joint is the host's alone: it takes no slot of the entity, and no save has it.
 local anchors = require "physics.anchors"
 local host = require "core.host"
+local layouts = require "core.layouts"
 local lifecycle = require "entities.lifecycle"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
-local packing = require "core.packing"
 local state = require "core.state"
 local sync = require "physics.sync"
 
@@ -14,7 +14,6 @@ local grab = {}
 local KEY = 0 -- the host knows other joints by their `order`, which counts from 1
 local PULL, LIFT = 20000, 3000 -- pixels a second squared: for the body, and for all that is joined to it
 local STEADYING = 0.9 -- of its spin, kept each tick
-local UNSET = 0 / 0
 local NONE = {}
 
 local held -- { body, anchor, strength, x, y, slots }
@@ -53,8 +52,8 @@ function grab.pull(x, y)
   if not grab.held() then return end
   held.x, held.y = x, y
   sync.flush()
-  host.set_joint(KEY, "pivot", held.body._slot, nil, true, packing.pack {
-    held.anchor[1], held.anchor[2], x, y, 1, 0, UNSET, UNSET, UNSET, 0, 1, 0, 0, 0, held.strength, math.huge,
+  host.set_joint(KEY, "pivot", held.body._slot, nil, layouts.Joint.pack {
+    anchor = held.anchor, other_anchor = { x, y }, collide = true, max_force = held.strength, break_force = math.huge,
   })
 end
 

@@ -11,7 +11,7 @@ local validators = require "scripting.validators"
 
 local components = {}
 
-local COMPONENT = records.family("a component", "component")
+local COMPONENT = records.family("a component", "component", { kept = "index given arguments", derived = "_leaving" })
 components.COMPONENT = COMPONENT
 
 local NONE = {}

@@ -17,11 +17,11 @@ local MOST_WORK = 400000 -- replies sent, and handlers called with one
 local PATIENCE = 4
 local LONGEST_RING = 64 -- replies to look back through for the same type
 
-local LISTENING = records.family("a subscription") -- { type, listener, owner: the record that it ends with }
+local LISTENING = records.family("a subscription", nil, { kept = "type listener", derived = "_linked" })
 local NONE = {}
 
 local by_type = {} -- { roster, by_listener }, for the types that have listeners
-state.messages = {} -- { msg, type, target: a record or nil, cause: the entry that it replies to, chain }
+-- An entry of state.messages is { msg, type, target: a record or nil, cause: the entry that it replies to, chain }
 
 local current -- the entry that is being delivered
 local work, endless = 0, {} -- in this tick; the types whose replies are thrown away

@@ -5,18 +5,19 @@
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local host = require "core.host"
+local layouts = require "core.layouts"
 local records = require "entities.records"
 local state = require "core.state"
-local validators = require "scripting.validators"
 
 local motion = {}
 
-local by_object, ENTITY, LARGEST, LEAST, type = state.records, records.ENTITY, validators.LARGEST, -validators.LARGEST, type
+local by_object, ENTITY, LARGEST, LEAST, type = state.records, records.ENTITY, layouts.LARGEST, -layouts.LARGEST, type
 
--- A row is a slot plus one. See script/arrays.py for what these may hold.
-local ANGLE, X, Y, VX, VY, SPIN, FX, FY, TORQUE, MOVED = {}, {}, {}, {}, {}, {}, {}, {}, {}, {}
-local ARRAYS = { ANGLE, X, Y, VX, VY, SPIN, FX, FY, TORQUE, MOVED } -- in the order of script/crossing.py
-local BY_KEY = { angle = ANGLE, x = X, y = Y, vx = VX, vy = VY, spin = SPIN }
+-- A row is a slot plus one. See bridge/arrays.py for what these may hold.
+local BY_KEY = {}
+for key in next, layouts.Column do BY_KEY[key:lower()] = {} end
+local ANGLE, X, Y, VX, VY, SPIN = BY_KEY.angle, BY_KEY.x, BY_KEY.y, BY_KEY.vx, BY_KEY.vy, BY_KEY.spin
+local FX, FY, TORQUE, MOVED = BY_KEY.fx, BY_KEY.fy, BY_KEY.torque, BY_KEY.moved
 
 local changing = {} -- records
 local size, has_moved, has_pushed = 0, false, false
@@ -48,9 +49,9 @@ end
 function motion.reserve(slots)
   if slots <= size then return end
   local wanted = math.max(slots, size + size // 4)
-  for index, array in ipairs(ARRAYS) do
+  for key, array in next, BY_KEY do
     for row = size + 1, wanted do array[row] = 0.0 end
-    if size == 0 then host.share(index, ("%p"):format(array)) end
+    if size == 0 then host.share(layouts.Column[key:upper()], ("%p"):format(array)) end
   end
   for row = size + 2, wanted + 1 do owners[row] = NOBODY end
   host.reserve(wanted)

@@ -19,6 +19,7 @@ local property = {}
 ---@field fix string?      added to the error for a bad value
 ---@field changed fun(record: table)?  called when the value is another
 ---@field set fun(record: table, ...)?  stores the parsed value, in place of record[key]; nil unsets it
+---@field keys string?     those of the record that `set` stores it in, where that is not its own
 ---@field motion string[]?  which of motion.lua's keys it is, for a setter that a crowd can afford
 ---@field resolve (fun(record: table, value: any): any)?  what a value such as a path stands for; it may raise
 ---@field get (fun(record: table): ...)?
@@ -86,6 +87,7 @@ function property.of(owner, family)
     spec.set = spec.set or store(key, spec.changed)
     spec.get = spec.get or fetch(key, spec.check)
     class.parts[owner].settings[key] = spec
+    records.declare(family, { kept = spec.keys or key })
     if spec.default ~= nil then family.__index[key] = spec.default end
 
     local setter, get = setter_for(family, spec), spec.get

@@ -1,4 +1,5 @@
--- From a script's object to the engine's record of it: the one check of what it is, and of whether it still lives.
+-- A script holds an object: an entity, a shape, a world. What the engine knows of it is its record, kept apart so that
+-- the object's fields are all the script's. This is the one check of what an object is, and of whether it still lives.
 local class = require "scripting.class"
 local fault = require "core.fault"
 local ordered = require "core.ordered"
@@ -16,7 +17,14 @@ records.families = {} -- by `name`, which saves use
 --- The keys of a record whose values are a script's own, with an identity. Its other tables are just values.
 records.SCRIPT_KEYS = { given = true, arguments = true, listener = true, system = true, callback = true }
 
---- Whether a record's key begins with _, and so is one that saves, snapshots and reloads leave out.
+--- Declares keys that a family's records may have, as words under `kept` and `derived`. Saves, Stop, the hash and
+--- reloads take the kept ones. They leave the derived ones out, so `link` must be able to work those out again.
+function records.declare(family, keys)
+  for role, words in next, keys do
+    for key in words:gmatch("%S+") do family[role][key] = true end
+  end
+end
+
 function records.is_cache(key)
   return type(key) == "string" and key:byte() == 95
 end
@@ -30,20 +38,24 @@ function records.label(record)
   return record.class and record.class.name or record.family.name
 end
 
+local OF_ALL = { kept = "object class order owner removed_at", derived = "_started _was_started _dependants" }
+
 --- A family is what several records have in common, such as being shapes. It is their metatable, and a record that
 --- lacks a setting has the family's default. It may have:
 ---   link(record)    puts a record to work, from its own data alone: in rosters and indexes, or marked for crossing
 ---   unlink(record)  undoes that
 ---   remove(record)  ends it as a script would, with its hooks
+---   is_sound(record)  whether the keys that are no settings make sense, in a record from a save
 --- and, for a reload:
 ---   admit(record)        gives a record from a trial run its place in the live world
 ---   before_edit(record)  after_edit(record)   around a change to its keys, or after `admit`
 ---   tick_keys            a set of its keys that hold a tick's number
 ---   is_numbered          it is known by a number, not by the line that made it
-function records.family(noun, example)
-  local family = { noun = noun, name = noun:match("%S+$"), example = example, __index = {} }
-  family.derived = setmetatable({}, { __index = function(_, key) return records.is_cache(key) end })
+function records.family(noun, example, keys)
+  local family = { noun = noun, name = noun:match("%S+$"), example = example, kept = {}, derived = {}, __index = {} }
   family.__index.family, records.families[family.name] = family, family
+  records.declare(family, OF_ALL)
+  records.declare(family, keys)
   return family
 end
 
@@ -143,6 +155,10 @@ function records.drop_dependants(record)
   for _, dependant in ipairs(records.dependants(record)) do records.drop(dependant) end
 end
 
-records.ENTITY = records.family("an entity", "entity")
+records.ENTITY = records.family("an entity", "entity", {
+  kept = "id x y angle vx vy spin spawned given arguments tags slots components shared shared_fields voided_fields "
+    .. "remote party",
+  derived = "_slot _row _is_changed _hears _respawning",
+})
 
 return records

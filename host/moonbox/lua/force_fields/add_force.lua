@@ -12,12 +12,9 @@ local validators = require "scripting.validators"
 
 local forces = {}
 
-local FORCE = records.family("a force", "force") -- { arguments: the query, fx and fy }
+local FORCE = records.family("a force", "force", { kept = "arguments", derived = "_crowd _said" }) -- the query, fx, fy
 
 local at_work = roster.new()
-
--- By handle, the file and line of its AddForce. They are no part of the world, so no save or hash has them.
-state.force_places = setmetatable({}, { __mode = "k" })
 
 function FORCE.link(force)
   at_work:set(force, true)

@@ -1,10 +1,9 @@
 -- A Lua value as the host's arrays hold it: a kind and a number. crowds/values.py has the same kinds.
 local codes = {}
 
-local NUMBER, TEXT, OTHER, TRUE, FALSE, NIL = 0, 1, 2, 3, 4, 5
-codes.TRUE = TRUE
-codes.LACKS = 6 -- it needs a field that the entity does not have
-codes.UNSURE = 7 -- only Lua can tell
+local Code = require("core.layouts").Code
+local NUMBER, TEXT, OTHER, TRUE, FALSE, NIL = Code.NUMBER, Code.TEXT, Code.OTHER, Code.TRUE, Code.FALSE, Code.NIL
+codes.TRUE, codes.LACKS, codes.UNSURE = TRUE, Code.LACKS, Code.UNSURE
 
 local EXACT = 2 ^ 53 -- from here up, a float cannot stand for an integer
 

@@ -1,4 +1,4 @@
--- Walks each Physics_Character. It has no friction, so no wall holds it; a force does the work of its feet, so the
+-- The character controller. It has no friction, so no wall holds it; a force does the work of its feet, so the
 -- solver still has the last word against walls and crates.
 local class = require "scripting.class"
 local environment = require "scripting.environment"
@@ -15,50 +15,73 @@ local character = {}
 
 local setting = sensing.setting
 
--- { owner, move: this tick's wish }, and from the last step:
---   _touches  its contacts
---   _ground   the one that it stands on, with that point's velocity and its body's position
---   _x, _y    where it ended the step
---   _drift    the sideways speed of the last ground, which it keeps in the air
---   _height   where it began the step, and _speed: how fast along the ground, unless it was leaving that
-local WALKER = records.family("a walker")
+-- A character's controller; saves call it a walker. It has `move`, this tick's wish, and from the last step:
+--   contacts          { other, x, y, nx, ny } each
+--   ground            the one that it stands on, with that point's velocity and its body's position
+--   last_x, last_y    where it ended the step
+--   drift             the sideways speed of the last ground, which it keeps in the air
+-- Within a tick, `_height` is where it began the step, and `_speed` how fast along the ground unless it was leaving.
+local CONTROLLER = records.family("a walker", nil, {
+  kept = "move contacts ground last_x last_y drift", derived = "_height _speed",
+})
+records.declare(records.ENTITY, { kept = "walker" })
+
+local function has_numbers(subject, keys)
+  for key in keys:gmatch("%S+") do
+    if type(subject[key]) ~= "number" then return false end
+  end
+  return true
+end
+
+local function is_contact(contact, more)
+  return has_numbers(contact, "x y nx ny " .. more) and contact.other.family == records.ENTITY
+end
+
+function CONTROLLER.is_sound(controller)
+  for _, contact in ipairs(controller.contacts or {}) do
+    if not is_contact(contact, "") then return false end
+  end
+  return type(controller.drift or 0) == "number" and type(controller.move or 0) == "number"
+    and (not controller.ground or is_contact(controller.ground, "vx vy platform_x platform_y"))
+end
+
 local active = roster.new()
 
-function WALKER.link(walker) active:set(walker, true) end
+function CONTROLLER.link(controller) active:set(controller, true) end
 
-function WALKER.unlink(walker) active:set(walker, false) end
+function CONTROLLER.unlink(controller) active:set(controller, false) end
 
 local LEAVING = 20 -- pixels a second away from the ground that are more than its tremor
 local LEAST_PUSH = 1e-6 -- pixels a second, each second; with none, it can sleep
 local STEP_REACH = 1 -- pixels
 local NONE = {}
 
---- The walker of a character's record.
+--- The controller of a character's record.
 function character.of(body)
   if not body.removed_at and (not body.walker or body.walker.removed_at) then
-    body.walker = records.start(records.new(WALKER, {}, { owner = body }))
+    body.walker = records.start(records.new(CONTROLLER, {}, { owner = body }))
   end
   return body.walker
 end
 
-local function was_displaced(walker)
-  local body = motion.current(walker.owner)
-  return walker._x ~= body.x or walker._y ~= body.y
+local function was_displaced(controller)
+  local body = motion.current(controller.owner)
+  return controller.last_x ~= body.x or controller.last_y ~= body.y
 end
 
 --- What it stands on, unless a script has since taken either away.
-function character.ground(walker)
-  local ground, body = walker._ground, walker.owner
+function character.ground(controller)
+  local ground, body = controller.ground, controller.owner
   local other = ground and ground.other
   local is_there = other and other.shapes and not other.removed_at and other.world == body.world
-  return is_there and not body.removed_at and not was_displaced(walker) and ground or nil
+  return is_there and not body.removed_at and not was_displaced(controller) and ground or nil
 end
 
-function character.jump(walker)
-  local ground = character.ground(walker)
+function character.jump(controller)
+  local ground = character.ground(controller)
   if not ground then return false end
-  motion.changing(walker.owner).vy = math.max(ground.vy, 0) + setting(walker.owner, "jump_speed")
-  walker._ground = nil
+  motion.changing(controller.owner).vy = math.max(ground.vy, 0) + setting(controller.owner, "jump_speed")
+  controller.ground = nil
   return true
 end
 
@@ -66,8 +89,8 @@ local function limited(value, most)
   return math.min(math.max(value, -most), most)
 end
 
-local function direction_of(walker)
-  local move = walker.move or 0
+local function direction_of(controller)
+  local move = controller.move or 0
   return move > 0 and 1 or move < 0 and -1 or 0
 end
 
@@ -85,44 +108,48 @@ local function walk(body, ground, move, dt)
   end
 end
 
-local function steer(body, touches, wanted, dt)
+local function steer(body, contacts, wanted, dt)
   local change = limited(wanted - body.vx, setting(body, "air_acceleration") * dt)
   if change == 0 then return end
-  if touches[1] then return motion.push(body, mass.of(body) * change / dt, 0) end
+  if contacts[1] then return motion.push(body, mass.of(body) * change / dt, 0) end
   motion.changing(body).vx = body.vx + change -- a force in free flight would change the height of the jump
 end
 
-local function drive(walker, dt)
-  local body, ground, move, touches = walker.owner, character.ground(walker), walker.move, walker._touches or NONE
-  walker._ground = ground
-  if was_displaced(walker) then walker._drift = nil end
+local function drive(controller, dt)
+  local body, ground = controller.owner, character.ground(controller)
+  local move, contacts = controller.move, controller.contacts or NONE
+  controller.ground = ground
+  if was_displaced(controller) then controller.drift = nil end
   if ground then grounding.ride(body, ground) end
-  walker._speed = ground and grounding.speed_away(body, ground) <= grounding.RISING and grounding.speed_along(body, ground) or nil
-  if sensing.obstacle(body, touches, direction_of(walker)) then move = nil end
+  controller._speed = ground and grounding.speed_away(body, ground) <= grounding.RISING
+    and grounding.speed_along(body, ground) or nil
+  if sensing.obstacle(body, contacts, direction_of(controller)) then move = nil end
   if ground then return walk(body, ground, move or 0, dt) end
-  if move then steer(body, touches, (walker._drift or 0) + move * setting(body, "walk_speed"), dt) end
+  if move then steer(body, contacts, (controller.drift or 0) + move * setting(body, "walk_speed"), dt) end
 end
 
 -- Lifts it over a low step that it has just met, and gives back the speed that the step took.
-local function climb(walker, ground)
-  local body, direction = walker.owner, direction_of(walker)
-  local is_blocked = walker._speed and sensing.obstacle(body, walker._touches, direction)
+local function climb(controller, ground)
+  local body, direction = controller.owner, direction_of(controller)
+  local is_blocked = controller._speed and sensing.obstacle(body, controller.contacts, direction)
   local rise = is_blocked and sensing.step_ahead(body, direction, STEP_REACH)
   if not rise then return false end
   grounding.seat(body, rise)
-  body.x, walker._touches = body.x + direction * STEP_REACH, NONE
-  grounding.set_speed(body, ground, walker._speed)
+  body.x, controller.contacts = body.x + direction * STEP_REACH, NONE
+  grounding.set_speed(body, ground, controller._speed)
   return true
 end
 
-local function feel(walker, dt)
-  local body, before = motion.current(walker.owner), walker._ground
-  walker._touches = sensing.touches(body)
-  if climb(walker, before) then return grounding.keep_to(body, before, nil, dt) or grounding.note(before) end
-  local ground = sensing.choose(body, walker._touches, direction_of(walker))
-  if before and grounding.speed_away(body, before) <= grounding.RISING then return grounding.keep_to(body, before, ground, dt) end
+local function sense(controller, dt)
+  local body, before = motion.current(controller.owner), controller.ground
+  controller.contacts = sensing.contacts(body)
+  if climb(controller, before) then return grounding.keep_to(body, before, nil, dt) or grounding.note(before) end
+  local ground = sensing.choose(body, controller.contacts, direction_of(controller))
+  if before and grounding.speed_away(body, before) <= grounding.RISING then
+    return grounding.keep_to(body, before, ground, dt)
+  end
   if not ground or grounding.speed_away(body, grounding.note(ground)) > LEAVING then return nil end
-  return before and ground or grounding.land(body, ground, math.max(0, (walker._height or body.y) - body.y))
+  return before and ground or grounding.land(body, ground, math.max(0, (controller._height or body.y) - body.y))
 end
 
 -- A reload may have given its class another parent.
@@ -133,19 +160,19 @@ end
 
 function character.before_step(dt)
   if not next(active.members) then return end
-  for walker in active:each() do
-    if is_walking(walker.owner) then drive(walker, dt) end
-    walker._height = motion.current(walker.owner).y
+  for controller in active:each() do
+    if is_walking(controller.owner) then drive(controller, dt) end
+    controller._height = motion.current(controller.owner).y
   end
 end
 
 function character.after_step(dt)
   if not next(active.members) then return end
-  for walker in active:each() do
-    local body = motion.current(walker.owner)
-    local ground = is_walking(body) and feel(walker, dt) or nil
-    walker._ground, walker._drift, walker.move = ground, ground and ground.vx or walker._drift, nil
-    walker._x, walker._y = body.x, body.y
+  for controller in active:each() do
+    local body = motion.current(controller.owner)
+    local ground = is_walking(body) and sense(controller, dt) or nil
+    controller.ground, controller.drift, controller.move = ground, ground and ground.vx or controller.drift, nil
+    controller.last_x, controller.last_y = body.x, body.y
   end
 end
 

@@ -42,7 +42,9 @@ function grounding.keep_to(body, before, ground, dt)
     if not ground then return nil end
     grounding.seat(body, rise)
   end
-  if grounding.speed_away(body, grounding.note(ground)) > grounding.RISING then grounding.set_speed(body, ground, speed) end
+  if grounding.speed_away(body, grounding.note(ground)) > grounding.RISING then
+    grounding.set_speed(body, ground, speed)
+  end
   return ground
 end
 

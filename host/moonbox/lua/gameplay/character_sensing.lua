@@ -30,27 +30,29 @@ function sensing.velocity_at(record, x, y)
 end
 
 --- The last step's contacts, as { other, x, y, nx, ny }.
-function sensing.touches(body)
-  local touches = space.contacts(body)
-  for _, touch in ipairs(touches) do touch.nx, touch.ny = -touch.nx, -touch.ny end
-  return touches
+function sensing.contacts(body)
+  local contacts = space.contacts(body)
+  for _, contact in ipairs(contacts) do contact.nx, contact.ny = -contact.nx, -contact.ny end
+  return contacts
 end
 
 --- Of several grounds, the one that rises most in the direction of travel; at a standstill, the flattest.
-function sensing.choose(body, touches, direction)
+function sensing.choose(body, contacts, direction)
   local best, best_score = nil, -math.huge
-  for _, touch in ipairs(touches) do
-    local score = direction == 0 and touch.ny or -touch.nx * direction
-    if score > best_score and sensing.is_walkable(body, touch.ny) then best, best_score = touch, score end
+  for _, contact in ipairs(contacts) do
+    local score = direction == 0 and contact.ny or -contact.nx * direction
+    if score > best_score and sensing.is_walkable(body, contact.ny) then best, best_score = contact, score end
   end
   return best
 end
 
 --- A wall, or a slope too steep to climb, that the character is up against.
-function sensing.obstacle(body, touches, direction)
-  for _, touch in ipairs(touches) do
-    local opposes = touch.nx * direction < -0.01 and touch.ny > -0.01
-    if opposes and touch.other.body_type ~= "dynamic" and not sensing.is_walkable(body, touch.ny) then return touch end
+function sensing.obstacle(body, contacts, direction)
+  for _, contact in ipairs(contacts) do
+    local opposes = contact.nx * direction < -0.01 and contact.ny > -0.01
+    if opposes and contact.other.body_type ~= "dynamic" and not sensing.is_walkable(body, contact.ny) then
+      return contact
+    end
   end
 end
 

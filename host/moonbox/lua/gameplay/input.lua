@@ -102,7 +102,8 @@ end
 ---@overload fun(point: number[])
 function Input.MoveMouse(...)
   readonly.check("Input.MoveMouse")
-  state.input.mouse_x, state.input.mouse_y = camera.to_screen(validators.need("Input.MoveMouse", validators.vector, ...))
+  state.input.mouse_x, state.input.mouse_y = camera.to_screen(validators.need("Input.MoveMouse", validators.vector,
+    ...))
 end
 
 environment.offer("Input", Input)

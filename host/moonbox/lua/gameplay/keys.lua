@@ -34,7 +34,9 @@ end
 --- Gives the name, or raises if no key has it.
 function keys.need(call, name)
   if NAMES[name] then return name end
-  if type(name) ~= "string" then validators.reject(call, { needs = 'the name of a key, such as "space"' }, nil, name) end
+  if type(name) ~= "string" then
+    validators.reject(call, { needs = 'the name of a key, such as "space"' }, nil, name)
+  end
   if is_letter(name) then return name end
   local nearest = ELSEWHERE[name:lower()] or spelling.nearest(name, NAMES)
   fault.raise("%s knows no key %s. %s", call, fault.show(name),

@@ -22,8 +22,8 @@ local Voice = class.define("Voice")
 
 --- Silences it. Stopping again does nothing.
 function Voice:Stop()
-  if not numbers[self] then fault.raise("Stop needs a voice before it. Write voice:Stop(), with a colon.") end
-  host.stop_sound(numbers[self])
+  if class.of(self) ~= Voice then fault.raise("Stop needs a voice before it. Write voice:Stop(), with a colon.") end
+  if numbers[self] then host.stop_sound(numbers[self]) end -- one from a save is silent already
 end
 
 --- Sound effects and music.

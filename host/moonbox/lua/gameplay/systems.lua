@@ -9,7 +9,7 @@ local validators = require "scripting.validators"
 
 local systems = {}
 
-local MEMBERSHIP = records.family("a system") -- { system }
+local MEMBERSHIP = records.family("a system", nil, { kept = "system" })
 
 local running = roster.new()
 

@@ -13,7 +13,7 @@ local validators = require "scripting.validators"
 local timers = {}
 
 -- { seconds, repeats, callback: a function or a method's name, owner: an entity's record, at: a tick or between }
-local TIMER = records.family("a timer", "timer")
+local TIMER = records.family("a timer", "timer", { kept = "seconds repeats callback at", derived = "_due" })
 TIMER.tick_keys = { at = true }
 
 local by_tick = {} -- rosters
@@ -73,7 +73,8 @@ local SECONDS = validators.range("a number of seconds first", 0, validators.LARG
 local function check_callback(call, callback, owner)
   if type(callback) == "function" then return end
   if not (owner and type(callback) == "string") then
-    validators.reject(call, { needs = owner and "a function or a method's name" or "a function to call" }, nil, callback)
+    validators.reject(call, { needs = owner and "a function or a method's name" or "a function to call" }, nil,
+      callback)
   end
   if type(owner.object[callback]) ~= "function" then
     fault.raise("%s: %s has no method %s.%s", call, owner.class.name, callback,

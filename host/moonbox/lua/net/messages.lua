@@ -1,13 +1,14 @@
 -- The events that cross: those that wait to be sent, and those that have come.
 local events = require "entities.events"
 local fault = require "core.fault"
+local layouts = require "core.layouts"
 local role = require "core.role"
 local validators = require "scripting.validators"
 local values = require "net.values"
 
 local messages = {}
 
-local LARGEST = 64 * 1024 -- bytes; net/wire.py has the same limit
+local LARGEST = layouts.LARGEST_EVENT
 
 local BUILT_IN = {}
 for name in ([[Tick AfterTick CollisionBegin CollisionEnd CollisionEvent JointBroken KeyDown KeyUp MouseDown MouseUp

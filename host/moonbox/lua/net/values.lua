@@ -1,13 +1,14 @@
 -- Plain data and references to shared entities, to JSON text and back from what the host has parsed.
 -- A sequence is an array, another table is {"table": [key, value, ...]}, and an entity is {"entity": id}.
 local fault = require "core.fault"
+local layouts = require "core.layouts"
 local ordered = require "core.ordered"
 local records = require "entities.records"
 local state = require "core.state"
 
 local values = {}
 
-local DEEPEST = 16 -- tables within tables; net/wire.py has the same limit
+local DEEPEST = layouts.DEEPEST_SENT
 local MOST_VALUES = 100000 -- ends the walk over a small table that holds the same ones again and again
 local KEY_TYPES = { string = true, number = true, boolean = true }
 

@@ -1,4 +1,4 @@
--- Collider components. Each keeps its settings, and while it is on an entity has a `shape` there that copies them.
+-- Collider components. On an entity, one has a `shape` there, which is the truth about its settings.
 local changes = require "entities.changes"
 local class = require "scripting.class"
 local components = require "entities.components"
@@ -11,6 +11,9 @@ local validators = require "scripting.validators"
 local colliders = {}
 
 local SURFACE = { "density", "friction", "restitution" }
+local COPIED = { "offset_x", "offset_y", table.unpack(SURFACE) }
+
+records.declare(components.COMPONENT, { kept = "shape" })
 
 --- Raises unless an entity has a body that will still be there once `replaced` has gone.
 function colliders.need_body(component, entity, replaced)
@@ -19,22 +22,35 @@ function colliders.need_body(component, entity, replaced)
     component.class.name, tostring(entity.object))
 end
 
---- Makes a class a collider. `fit(shape, collider)` sizes the shape. Gives a function that declares settings.
-function colliders.define(owner, kind, fit)
-  local function update(collider)
-    local shape = collider.shape
-    if not shape then return end
-    for _, key in ipairs(SURFACE) do shape[key] = collider[key] end
-    shape.offset_x, shape.offset_y = collider.offset_x, collider.offset_y
-    fit(shape, collider)
-    changes.reshaped(shape.owner)
+--- The spec of a setting of two numbers, kept as key_x and key_y.
+function colliders.pair(key, check, default, doc)
+  local key_x, key_y = key .. "_x", key .. "_y"
+  return {
+    check = check, doc = doc, keys = key_x .. " " .. key_y, is_pair = true,
+    get = function(record) return record[key_x] or default, record[key_y] or default end,
+    set = function(record, x, y) record[key_x], record[key_y] = x, y end,
+  }
+end
+
+--- Makes a class a collider, whose shape is sized by one setting. Its spec's `get` and `set` take the record of the
+--- collider or that of the shape.
+function colliders.define(owner, kind, size_key, size)
+  local store_size, fetch_size = size.set or function(record, value) record[size_key] = value end, size.get
+  size.set = store_size
+
+  local function transfer(from, to)
+    for _, key in ipairs(COPIED) do to[key] = rawget(from, key) end
+    store_size(to, size.check.parse(fetch_size(from)))
   end
 
   components.behave(owner, {
     check = colliders.need_body,
-    attach = function(collider) collider.shape = shapes.add(collider.owner, kind) end,
-    link = update,
+    attach = function(collider)
+      collider.shape = shapes.add(collider.owner, kind)
+      transfer(collider, collider.shape)
+    end,
     detach = function(collider)
+      transfer(collider.shape, collider)
       shapes.remove(collider.shape)
       collider.shape = nil
     end,
@@ -46,34 +62,27 @@ function colliders.define(owner, kind, fit)
 
   local declare_setting = property.of(owner, components.COMPONENT)
   local function declare(key, spec)
-    local store = spec.set or function(collider, value) collider[key] = value end
+    local store, fetch = spec.set or function(record, value) record[key] = value end, spec.get
+    function spec.get(collider) return fetch(collider.shape or collider) end
     function spec.set(collider, ...)
       store(collider, ...)
-      update(collider)
+      if not collider.shape then return end
+      store(collider.shape, ...)
+      changes.reshaped(collider.owner)
     end
-    spec.field = spec.field or true
+    spec.field = not spec.is_pair or function(collider) return { spec.get(collider) } end
     declare_setting(key, spec)
   end
 
-  declare("offset", colliders.pair("offset", validators.vector, 0.0, "From its entity's position, and turning with it."))
+  declare("offset",
+    colliders.pair("offset", validators.vector, 0.0, "From its entity's position, and turning with it."))
   for _, key in ipairs(SURFACE) do
     declare(key, {
       check = validators.amount, doc = "The body's, unless set.",
-      get = function(collider) return collider[key] or (collider.owner or records.ENTITY.__index)[key] end,
+      get = function(record) return record[key] or (record.owner or records.ENTITY.__index)[key] end,
     })
   end
-  return declare
-end
-
---- The spec of a setting of two numbers, kept as key_x and key_y. As a field, it reads as a list.
-function colliders.pair(key, check, default, doc)
-  local key_x, key_y = key .. "_x", key .. "_y"
-  local function get(record) return record[key_x] or default, record[key_y] or default end
-  return {
-    check = check, doc = doc, get = get,
-    set = function(record, x, y) record[key_x], record[key_y] = x, y end,
-    field = function(record) return { get(record) } end,
-  }
+  declare(size_key, size)
 end
 
 return colliders

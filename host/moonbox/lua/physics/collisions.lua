@@ -3,19 +3,21 @@ local events = require "entities.events"
 local hearing = require "entities.hearing"
 local hooks = require "entities.hooks"
 local host = require "core.host"
+local layouts = require "core.layouts"
 local lifecycle = require "entities.lifecycle"
 local ordered = require "core.ordered"
+local records = require "entities.records"
 local state = require "core.state"
 
 local collisions = {}
 
--- A record's `_touching` is the set of records that it has had a begin with, and no end yet.
-state.partings = {} -- records, two by two, that are owed an end
+-- The set of records that an entity has had a begin with, and no end yet. facts.lua keeps the pairs.
+records.declare(records.ENTITY, { derived = "_touching" })
 
 local HEARS, MESSAGE, NEEDS_CONTACT = hearing.BY_HOOK, hearing.MESSAGES, hearing.CONTACTS
 local unpack = string.unpack
 
-local PAIR_BYTES, DETAIL_BYTES = 2 * 8, 7 * 8
+local Contact, PAIR_BYTES = layouts.Contact, 2 * 8
 local NONE = {}
 
 local function link(a, b)
@@ -64,10 +66,11 @@ local function contact(touches, at, side, is_wanted)
   if known or not is_wanted and (record._hears or 0) & NEEDS_CONTACT == 0 then return known or nil end
   local other = touches[at + 1 - side]
   touches.details = touches.details or host.contact_details()
-  local x, y, nx, ny, impulse, own, others = unpack("ddddddd", touches.details, at // 4 * DETAIL_BYTES + 1)
-  if record._slot > other._slot then nx, ny, own, others = -nx, -ny, others, own end
+  known = Contact.read(touches.details, at // 4 * Contact.size + 1)
+  local own, others = known.shape, known.other_shape
+  if record._slot > other._slot then known.nx, known.ny, own, others = -known.nx, -known.ny, others, own end
   own, others = (record.shapes or NONE)[own] or NONE, (other.shapes or NONE)[others] or NONE
-  known = { x = x, y = y, nx = nx, ny = ny, impulse = impulse, shape = own.object, other_shape = others.object }
+  known.shape, known.other_shape = own.object, others.object
   touches[at + 2 + side] = known
   return known
 end

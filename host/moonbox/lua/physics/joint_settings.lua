@@ -82,13 +82,17 @@ local function specs_for(form)
       check = OTHER, doc = "The entity that it holds its own to; none is the world.",
       set = function(joint, other) set_other(joint, form, other) end,
     },
-    anchor = point(form, "anchor", validators.vector, "Where it holds its entity: a world point, then fixed to the body."),
+    anchor = point(form, "anchor", validators.vector,
+      "Where it holds its entity: a world point, then fixed to the body."),
     other_anchor = point(form, "other_anchor", validators.vector, "Where it holds the other."),
     axis = point(form, "axis", DIRECTION, "The way that it slides: a world direction, then fixed to the other."),
     length = or_else("length", "span", "Between the anchors; their first distance unless set."),
     stiffness = or_else("stiffness", "suited_stiffness", "Force for each pixel, or torque for each radian."),
     damping = or_else("damping", "suited_damping", "Force for each pixel a second, or torque for each radian."),
-    rate = { check = validators.optional(validators.number), doc = "Its motor's speed. At 0 it brakes, and with nil it is off." },
+    rate = {
+      check = validators.optional(validators.number),
+      doc = "Its motor's speed. At 0 it brakes, and with nil it is off.",
+    },
     ratio = {
       check = RATIO, doc = "Turns of its entity for each turn of the other; 1 unless set.",
       get = function(joint) return joint.ratio or 1 end,
@@ -104,7 +108,9 @@ local function specs_for(form)
       field = function(joint) return joint.low and { joint.low, joint.high } end,
     },
     max_force = { check = validators.optional(FORCE), doc = "The most that its motor, or else the joint, can exert." },
-    break_force = { check = validators.optional(FORCE), doc = 'Past this it is removed, and "JointBroken" is emitted.' },
+    break_force = {
+      check = validators.optional(FORCE), doc = 'Past this it is removed, and "JointBroken" is emitted.',
+    },
     collide = { check = validators.flag, doc = "Whether its two bodies collide with each other; false unless set." },
     visible = {
       check = validators.flag, doc = "Whether it is drawn.", get = function(joint) return joint.visible ~= false end,

@@ -7,16 +7,22 @@ local components = require "entities.components"
 local events = require "entities.events"
 local fault = require "core.fault"
 local host = require "core.host"
+local layouts = require "core.layouts"
 local lifecycle = require "entities.lifecycle"
 local mass = require "physics.mass"
 local ordered = require "core.ordered"
 local packing = require "core.packing"
+local records = require "entities.records"
 local roster = require "core.roster"
 
 local joints = {}
 
 local COMPONENT = components.COMPONENT
-local UNSET = 0 / 0
+records.declare(COMPONENT, {
+  kept = "joint span rest_angle low high suited_stiffness suited_damping", derived = "_other _is_changed",
+})
+records.declare(records.ENTITY, { derived = "_joined" })
+
 local NONE = {}
 
 joints.linked = roster.new()
@@ -42,11 +48,12 @@ local function send(joint)
     own, other, anchor, other_anchor = other, own, other_anchor, anchor
     axis_x, axis_y = anchors.to_world({ x = 0, y = 0, angle = -joint.rest_angle }, joint.axis)
   end
-  host.set_joint(joint.order, joint.joint, own._slot, other and other._slot, joint.collide == true, packing.pack {
-    anchor[1], anchor[2], other_anchor[1], other_anchor[2], axis_x, axis_y, joint.rate or UNSET,
-    joint.low or UNSET, joint.high or UNSET, joint.rest_angle, joint.ratio or 1, joint.length or joint.span,
-    joint.stiffness or joint.suited_stiffness or 0, joint.damping or joint.suited_damping or 0,
-    joint.max_force or math.huge, joint.break_force or math.huge,
+  host.set_joint(joint.order, joint.joint, own._slot, other and other._slot, layouts.Joint.pack {
+    anchor = anchor, other_anchor = other_anchor, axis = { axis_x, axis_y }, rest_angle = joint.rest_angle,
+    ratio = joint.ratio or 1, length = joint.length or joint.span, collide = joint.collide,
+    stiffness = joint.stiffness or joint.suited_stiffness, damping = joint.damping or joint.suited_damping,
+    is_driven = joint.rate, rate = joint.rate, is_limited = joint.low, limits = { joint.low, joint.high },
+    max_force = joint.max_force or math.huge, break_force = joint.break_force or math.huge,
   })
 end
 

@@ -8,7 +8,8 @@ local readonly = require "core.readonly"
 local records = require "entities.records"
 local validators = require "scripting.validators"
 
-local SHAPE = records.family("a shape", "shape")
+local SHAPE = records.family("a shape", "shape", { kept = "kind is_laid_out", derived = "_cut_from _parts" })
+records.declare(records.ENTITY, { kept = "shapes own_shape", derived = "_inertia _has_body" })
 
 local function reshaped(shape)
   changes.reshaped(shape.owner)
@@ -25,6 +26,7 @@ local function point(key, doc)
   return {
     check = validators.vector,
     doc = doc,
+    keys = key_x .. " " .. key_y,
     get = function(shape) return shape[key_x], shape[key_y] end,
     set = function(shape, x, y)
       shape[key_x], shape[key_y] = x, y
@@ -49,7 +51,9 @@ local declare = property.of(Shape, SHAPE)
 
 declare("offset", point("offset", "Where the shape is, from its entity's position and turning with it."))
 for _, key in ipairs { "density", "friction", "restitution" } do
-  declare(key, { check = validators.amount, doc = "The body's, unless set.", get = own_or_bodys(key), changed = reshaped })
+  declare(key, {
+    check = validators.amount, doc = "The body's, unless set.", get = own_or_bodys(key), changed = reshaped,
+  })
 end
 
 --- The body that it is on.

@@ -32,7 +32,9 @@ local function configured(body, kind, options, call)
   local shape = new(body, kind)
   property.configure(CLASSES[kind], shape, options, call)
   for _, key in ipairs(NEEDED[kind] or {}) do
-    if options[key] == nil then validators.need(("%s's %s"):format(call, key), property.all(CLASSES[kind])[key].check) end
+    if options[key] == nil then
+      validators.need(("%s's %s"):format(call, key), property.all(CLASSES[kind])[key].check)
+    end
   end
   return shape
 end
@@ -45,7 +47,8 @@ end
 --- Body's AddBox and its like: `options` are a script's settings for the shape.
 function shapes.add_to(entity, method, kind, options)
   local alive = records.writable(records.ENTITY, entity, method)
-  local shape = configured(records.of(records.ENTITY, entity, method), kind, options, validators.call_name(entity, method))
+  local shape = configured(records.of(records.ENTITY, entity, method), kind, options,
+    validators.call_name(entity, method))
   return (alive and attach(shape) or shape).object
 end
 
@@ -91,14 +94,12 @@ function shapes.list(body)
   return objects
 end
 
---- Makes `self.shape` the first shape of a class's entities.
+--- Makes `self.shape` the first shape of a class's entities, until a script assigns its own.
 function shapes.declare_field(owner)
   class.accessor(owner, "shape", function(entity)
     local first = records.of(records.ENTITY, entity, "shape").shapes[1]
     return first and first.object
-  end, function(entity)
-    fault.raise("The shape of %s cannot be assigned. Use its setters, or AddBox.", tostring(entity))
-  end)
+  end, function(entity, shape) rawset(entity, "shape", shape) end)
 end
 
 --- Starts each entity of a class with one shape, and makes some of that shape's settings the entity's own.

@@ -1,6 +1,7 @@
 -- What is where. Each function tests real shapes, as they stand now, sensors and sleepers too, and gives entities'
 -- records in creation order, once each. `world` is a number, or nil for all.
 local host = require "core.host"
+local layouts = require "core.layouts"
 local ordered = require "core.ordered"
 local packing = require "core.packing"
 local state = require "core.state"
@@ -43,8 +44,9 @@ function space.contacts(record)
   local list = {}
   if not is_in_a_world(record) then return list end
   sync.flush()
-  for _, slot, x, y, nx, ny in packing.rows(host.contacts(record._slot), 5) do
-    local contact, at = { other = state.by_slot[slot], x = x, y = y, nx = nx, ny = ny }, #list + 1
+  for _, contact in layouts.rows(layouts.Touch, host.contacts(record._slot)) do
+    local at = #list + 1
+    contact.other = state.by_slot[contact.other]
     while at > 1 and list[at - 1].other.order > contact.other.order do at = at - 1 end
     table.insert(list, at, contact)
   end
@@ -58,9 +60,10 @@ end
 --- The nearest record that a ray enters and that `accepts(record)`, and the hit.
 function space.cast(world, x1, y1, x2, y2, accepts)
   sync.flush()
-  for _, fraction, slot, x, y, nx, ny in packing.rows(host.along(world, x1, y1, x2, y2), 6) do
-    local record = state.by_slot[slot]
-    if accepts(record) then return record, { x = x, y = y, nx = nx, ny = ny, fraction = fraction } end
+  for _, hit in layouts.rows(layouts.Hit, host.along(world, x1, y1, x2, y2)) do
+    local record = state.by_slot[hit.slot]
+    hit.slot = nil
+    if accepts(record) then return record, hit end
   end
 end
 

@@ -14,7 +14,9 @@ local validators = require "scripting.validators"
 
 local worlds = {}
 
-local WORLD = records.family("a world", "Worlds[1]")
+local WORLD = records.family("a world", "Worlds[1]", {
+  kept = "number gravity_x gravity_y passes", derived = "_filters",
+})
 WORLD.__index.gravity_x, WORLD.__index.gravity_y = 0.0, -980.0
 
 --- A physics world. Worlds never touch each other.
@@ -45,7 +47,9 @@ end
 
 local changed = changes.world_changed
 
-declare("sleeping", { check = validators.flag, default = true, changed = changed, doc = "Whether resting bodies sleep." })
+declare("sleeping", {
+  check = validators.flag, default = true, changed = changed, doc = "Whether resting bodies sleep.",
+})
 declare("iterations", {
   check = whole_up_to(1000), default = 20, changed = changed, doc = "Of the solver. More make stacks stiffer.",
 })

@@ -1,5 +1,5 @@
 -- Tries a scene or a save in a scratch engine, so that a bad one leaves the world alone.
-local fault = require "core.fault"
+local errors = require "scripting.errors"
 local ordered = require "core.ordered"
 local trial = require "reload.trial"
 
@@ -22,7 +22,7 @@ end
 --- Raises unless a save can be loaded: `bare_take` is an engine to try it in, and `take` is today's class files.
 function rehearsal.check_save(save, bare_take, take)
   local starts, current = pcall(trial.run, take)
-  if not starts then fault.raise("it cannot be brought to today's classes, which fail: %s", tostring(current)) end
+  if not starts then errors.refuse("it cannot be brought to today's classes, which fail: %s", tostring(current)) end
   local today, run = current.require("scripting.classes").by_name, trial.run(bare_take)
   trial.check(run, rehearse_load, run.require, save)
 
@@ -36,7 +36,8 @@ function rehearsal.check_save(save, bare_take, take)
     end
   end
   if next(missing) then
-    fault.raise("it needs the class %s, which this project does not have", table.concat(ordered.keys(missing), " and "))
+    errors.refuse("it needs the class %s, which this project does not have",
+      table.concat(ordered.keys(missing), " and "))
   end
 end
 

@@ -1,6 +1,7 @@
 -- Camera: which part of the world the window shows.
 local environment = require "scripting.environment"
 local interpolation = require "render.interpolation"
+local layouts = require "core.layouts"
 local options = require "scripting.options"
 local readonly = require "core.readonly"
 local records = require "entities.records"
@@ -9,7 +10,7 @@ local validators = require "scripting.validators"
 
 local camera = {}
 
-local HALF_WIDTH, HALF_HEIGHT = 640.0, 360.0 -- of frame.py's WINDOW_SIZE
+local HALF_WIDTH, HALF_HEIGHT = layouts.WINDOW_WIDTH / 2, layouts.WINDOW_HEIGHT / 2
 local CUT = 100 -- pixels in one tick; no frame shows a longer move on the way, as with entities
 
 -- It may also have `bounds`, and `follow`: { entity, lag, offset_x, offset_y }.

@@ -1,19 +1,23 @@
--- How entities look, as the rows of frame.py's PIECE. Only those that changed cross, and only when a frame is drawn.
+-- How entities look, as pieces. Only those that changed cross, and only when a frame is drawn.
 local geometry = require "physics.geometry"
+local layouts = require "core.layouts"
 local packing = require "core.packing"
 local state = require "core.state"
 local sync = require "physics.sync"
 
 local looks = {}
 
-local SPRITE, BOX, DISC, TRIANGLE = 0, 1, 2, 3 -- frame.py's Kind
+local Kind = layouts.Kind
+local SPRITE, BOX, DISC, TRIANGLE = Kind.SPRITE, Kind.BOX, Kind.DISC, Kind.TRIANGLE
 local BODY_WITHOUT_SHAPES = {}
 local THINNEST = 1 -- pixels; the radius that a line is drawn with
 
 local function add_piece(rows, record, kind, sprite, ...)
   local r, g, b = table.unpack(record.color)
-  local row = { record._slot, record.order, record.layer, kind, sprite, r, g, b, record.alpha, ... }
-  table.move(row, 1, #row, #rows + 1, rows)
+  rows[#rows + 1] = layouts.Piece.pack {
+    slot = record._slot, order = record.order, layer = record.layer, kind = kind, sprite = sprite,
+    color = { r, g, b, record.alpha }, geometry = { ... },
+  }
 end
 
 local function add_sprite(rows, record, shapes)
@@ -85,7 +89,7 @@ function looks.take_changed()
     if record and record.spawned and record.visible then add_entity(rows, record) end
   end
   state.marked.restyled = {}
-  return packing.pack(slots), packing.pack(rows)
+  return packing.pack(slots), table.concat(rows)
 end
 
 return looks

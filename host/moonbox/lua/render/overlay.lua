@@ -1,16 +1,16 @@
--- What is drawn over the sprites, afresh in each frame, as the rows of frame.py's MARK. Nothing here is checked:
+-- What is drawn over the sprites, afresh in each frame, as marks. Nothing here is checked:
 -- draw.lua does that for scripts, and lists the options.
 local camera = require "render.camera"
 local hooks = require "entities.hooks"
 local interpolation = require "render.interpolation"
-local packing = require "core.packing"
+local layouts = require "core.layouts"
 local profiler = require "core.profiler"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
 local overlay = {}
 
-local SPRITE, PAINT, TEXT = 0, 4, 5 -- frame.py's Kind
+local SPRITE, PAINT, TEXT = layouts.Kind.SPRITE, layouts.Kind.PAINT, layouts.Kind.TEXT
 local ALIGNMENTS = { left = 0, center = 0.5, right = 1 }
 local LINE_WIDTH, TEXT_SIZE = 2, 20
 local NONE = {}
@@ -30,11 +30,10 @@ overlay.pose = interpolation.pose
 local function add(kind, source, options, x, y, angle, half_width, half_height, corner, stroke)
   local r, g, b, a = 255, 255, 255, nil
   if options.color then r, g, b, a = validators.color.parse(options.color) end
-  local row = {
-    kind, source, options.screen and 1 or 0, r, g, b, options.alpha or a or 255,
-    x, y, angle, half_width, half_height, corner, stroke,
+  rows[#rows + 1] = layouts.Mark.pack {
+    kind = kind, source = source, screen = options.screen, color = { r, g, b, options.alpha or a or 255 },
+    pose = { x, y, angle }, half_size = { half_width, half_height }, corner = corner, stroke = stroke,
   }
-  table.move(row, 1, #row, #rows + 1, rows)
 end
 
 local function stroke_of(options)
@@ -89,7 +88,7 @@ function overlay.draw(blend, poses)
   for _, paint in ipairs(painters) do paint() end
   local _ <close> = profiler.enter_phase "Draw"
   hooks.each("Draw")
-  return packing.pack(rows), table.concat(texts), camera.view()
+  return table.concat(rows), table.concat(texts), camera.view()
 end
 
 return overlay

@@ -11,7 +11,7 @@ local validators = require "scripting.validators"
 
 local sprites = {}
 
-local SPRITE = records.family("a sprite", "sprite")
+local SPRITE = records.family("a sprite", "sprite", { kept = "key name width height" })
 SPRITE.is_numbered = true
 
 --- A picture, from `LoadSprite`.

@@ -95,6 +95,11 @@ function errors.adopt(report)
   return setmetatable(report, REPORT)
 end
 
+--- Ends a request of the host's with a reason that it is to pass on, as Python's Refusal.
+function errors.refuse(format, ...)
+  error(setmetatable({ message = format:format(...), is_refusal = true }, REPORT), 0)
+end
+
 --- A report about a whole file.
 function errors.in_file(file, message)
   return setmetatable({ file = file, line = file and 1, message = message }, REPORT)

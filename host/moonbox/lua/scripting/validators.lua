@@ -5,6 +5,7 @@
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
+local layouts = require "core.layouts"
 local sources = require "core.sources"
 local spelling = require "core.spelling"
 
@@ -12,7 +13,7 @@ local validators = {}
 
 local type = type
 
-local LARGEST = 1e12
+local LARGEST = layouts.LARGEST
 validators.LARGEST = LARGEST
 
 --- Whether it is a table with no metatable: data, and no object.

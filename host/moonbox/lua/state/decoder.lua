@@ -1,6 +1,7 @@
 -- Turns a save's values back into Lua's: the other way from encoder.lua. A save is not trusted.
 local class = require "scripting.class"
 local environment = require "scripting.environment"
+local errors = require "scripting.errors"
 local fault = require "core.fault"
 local names = require "state.names"
 local prototypes = require "state.prototypes"
@@ -15,7 +16,7 @@ local FLOATS = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0, ["-0"] = -
 local LARGEST = 1e15 -- as in the physics
 
 function decoder.damaged(format, ...)
-  fault.raise("it is damaged: " .. format, ...)
+  errors.refuse("it is damaged: " .. format, ...)
 end
 
 local damaged = decoder.damaged
@@ -28,7 +29,7 @@ end
 function decoder:class(id)
   local built_in = type(id) == "string" and id:match("^moonbox%.(.*)")
   return self.classes[id] or built_in and names.classes[built_in]
-    or fault.raise("it needs the class %s, which is missing", id)
+    or errors.refuse("it needs the class %s, which is missing", id)
 end
 
 function decoder:record(name)
@@ -110,11 +111,16 @@ local TAGS = {
   ["$bytes"] = function(_, digits) return (digits:gsub("%x%x", from_hex)) end,
   ["$integer"] = function(_, digits) return math.tointeger(tonumber(digits)) or damaged("%s is no integer", digits) end,
   ["$float"] = function(_, digits) return FLOATS[digits] or tonumber(digits) + 0.0 end,
-  ["$moonbox"] = function(_, name) return names.values[name] or fault.raise("it needs %s, which is missing", name) end,
+  ["$moonbox"] = function(_, name)
+    return names.values[name] or errors.refuse("it needs %s, which is missing", name)
+  end,
   ["$class"] = decoder.class,
   ["$instances"] = function(self, id) return class.parts[self:class(id)].lookup end,
   ["$object"] = function(self, name) return self:record(name).object end,
-  ["$sprite"] = function(_, name) return sprites.load("it needs a sprite, and", (name:gsub("^<.*/", ""))) end,
+  ["$sprite"] = function(_, name)
+    local ok, sprite = pcall(sprites.load, "it needs a sprite, and", (name:gsub("^<.*/", "")))
+    return ok and sprite or errors.refuse("%s", (sprite:gsub("^.-:%d+: ", "")))
+  end,
   ["$record"] = function() damaged("a script's value is one of the engine's records") end,
   ["$shared"] = function(self, number)
     if not self.shared[number] then

@@ -17,7 +17,6 @@ local sync = require "physics.sync"
 
 local world = {}
 
-local KEYS = { "tick", "random", "seeded_with", "next_id", "claimed_ids", "worlds", "messages", "partings" }
 local NOTES = { "births", "draws", "classes", "class_files", "persist" }
 local NONE = {}
 
@@ -56,10 +55,10 @@ end
 --- The facts share their tables with the running world.
 function world.facts()
   local facts = { notes = {}, active = active_records(), pushes = motion.pending_pushes() }
-  for _, key in ipairs(KEYS) do facts[key] = state[key] end
+  for key in next, state.KEYS.kept do facts[key] = state[key] end
   for _, key in ipairs(NOTES) do facts.notes[key] = provenance[key] end
   facts.touching = touching_pairs(facts.active)
-  facts.settings, facts.results = copy(state.settings), copy(project.results)
+  facts.results = copy(project.results)
   facts.by_name, facts.texts = copy(classes.by_name), copy(sources.texts)
   for _, record in ipairs(facts.active) do
     if record.id then motion.current(record) end
@@ -97,11 +96,10 @@ local function restore_touching(touching)
   return packing.pack(slots)
 end
 
---- Puts facts in place after `clear`. Their records have no _ keys. Nothing has crossed to the physics yet.
+--- Puts facts in place after `clear`. Their records have no derived keys. Nothing has crossed to the physics yet.
 function world.install(facts)
-  for _, key in ipairs(KEYS) do state[key] = facts[key] end
+  for key in next, state.KEYS.kept do state[key] = facts[key] end
   for _, key in ipairs(NOTES) do provenance[key] = facts.notes[key] end
-  refill(state.settings, facts.settings)
   refill(project.results, facts.results)
   refill(classes.by_name, facts.by_name)
   refill(sources.texts, facts.texts)
@@ -124,6 +122,21 @@ function world.build(facts)
   sync.flush()
   host.resume_contacts(restore_touching(facts.touching), state.tick > 0)
   for _, push in ipairs(facts.pushes) do motion.push(table.unpack(push)) end
+end
+
+--- The keys of the engine and of its records that nothing declares, and that a save may therefore treat wrongly.
+function world.undeclared()
+  local found, keys = {}, state.KEYS
+  for key in next, state do
+    found["state." .. key] = not (keys.kept[key] or keys.derived[key] or keys.outside[key] or key:find("^%u")) or nil
+  end
+  for _, record in next, state.records do
+    local family = record.family
+    for key in next, record do
+      if not (family.kept[key] or family.derived[key]) then found[family.name .. "." .. key] = true end
+    end
+  end
+  return ordered.keys(found)
 end
 
 return world

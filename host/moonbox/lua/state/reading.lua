@@ -2,6 +2,7 @@
 local class = require "scripting.class"
 local decoder = require "state.decoder"
 local environment = require "scripting.environment"
+local errors = require "scripting.errors"
 local fault = require "core.fault"
 local guard = require "core.guard"
 local names = require "state.names"
@@ -89,6 +90,7 @@ end
 local function check_records(decode, facts)
   for name, record in next, decode.records do
     if not record.removed_at then check_settings(record, name) end
+    if record.family.is_sound and not record.family.is_sound(record) then damaged("%s makes no sense", name) end
   end
   for number, each in ipairs(facts.worlds) do
     if each.number ~= number then damaged("its worlds are not numbered in order") end
@@ -100,7 +102,7 @@ local function check_records(decode, facts)
       damaged("the id %d is not the one entity's alone", id)
     end
   end
-  if state.count > guard.limits.entities then fault.raise("it has more entities than --max-entities allows") end
+  if state.count > guard.limits.entities then errors.refuse("it has more entities than --max-entities allows") end
 end
 
 local function site_from_words(words)

@@ -2,7 +2,7 @@
 local class = require "scripting.class"
 local encoder = require "state.encoder"
 local environment = require "scripting.environment"
-local fault = require "core.fault"
+local errors = require "scripting.errors"
 local host = require "core.host"
 local json = require "state.json"
 local names = require "state.names"
@@ -227,7 +227,7 @@ function writing.save()
   local text, problems = write_world(encode, facts), encode.problems
   if problems[1] then
     local more = #problems > MOST_PROBLEMS and ("; and %d more"):format(#problems - MOST_PROBLEMS) or ""
-    fault.raise("it cannot hold these: %s%s. Set them to nil first, and make them again "
+    errors.refuse("it cannot hold these: %s%s. Set them to nil first, and make them again "
       .. "in OnLoad.", table.concat(problems, "; ", 1, math.min(#problems, MOST_PROBLEMS)), more)
   end
   local origin = json.write(write_origin(encode, facts.notes), nil, 2, "  ")
