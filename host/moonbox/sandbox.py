@@ -143,7 +143,7 @@ class Sandbox:
         """Saves a 1280×720 picture of the world. It needs GL, but no display."""
         from moonbox import render
 
-        render.save_picture(render.render(self._simulation.frame()), path)
+        render.save_image(render.capture(self._simulation.frame()), path)
 
     def close(self) -> None:
         if self._running:

@@ -194,7 +194,7 @@ def test_hidden_panels_take_no_click_and_a_game_can_turn_the_tools_off(user):
     user.until('heard[#heard] == "w" and box:GetPos() == 500 and not selected')
 
 
-def test_what_hands_did_is_replayed_without_a_window(game, xvfb):
+def test_what_the_mouse_and_keys_did_is_replayed_without_a_window(game, xvfb):
     game.scene(SCENE)
     user = User(game, xvfb, "--record", "session.rec")
     user.drag((500, 400), (760, 400))

@@ -28,7 +28,7 @@ def picture(drawing, gl):
         simulation = drawing(draw, scene)
         frame = simulation.frame()
         assert simulation.errors.entries() == []
-        return render.render(frame)
+        return render.capture(frame)
 
     return render
 

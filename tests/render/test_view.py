@@ -39,7 +39,7 @@ def frame(*pieces, sprites=(), camera=None, notices=()):
 
 
 def draw(*pieces, **rest):
-    return render.render(frame(*pieces, **rest))
+    return render.capture(frame(*pieces, **rest))
 
 
 def flat(color, size=(16, 16)):
@@ -109,9 +109,9 @@ class TestShapes:
 
     def test_the_same_pieces_follow_new_poses(self):
         moving = frame(box(100, 100, 20, 20, RED))
-        render.render(moving)
+        render.capture(moving)
         moving.poses[0, 0] = 500
-        assert drawn_bounds(render.render(moving)) == (490, 90, 510, 110)
+        assert drawn_bounds(render.capture(moving)) == (490, 90, 510, 110)
 
     @pytest.mark.parametrize("far", [0, 1e9])
     def test_the_camera_centres_and_zooms(self, far):
@@ -183,7 +183,7 @@ class TestSprites:
         first = weakref.ref(shown.sprites[0])
         for shade in range(30):
             shown.sprites[0] = flat((shade, 0, 0), (500, 500))
-            assert at(render.render(shown), 300, 300) == (shade, 0, 0)
+            assert at(render.capture(shown), 300, 300) == (shade, 0, 0)
         gc.collect()
         assert first() is None
         width = opengl.GLint()
@@ -195,7 +195,7 @@ def draw_as_hardware_does(monkeypatch, shown):
     """With quads and the linear filter alone."""
     from moonbox.render import programs, renderer
 
-    render.render(frame())  # which makes its context current
+    render.capture(frame())  # which makes its context current
     monkeypatch.setattr(programs, "is_software", lambda: False)
     return renderer.Renderer().capture(shown, (1280, 720), density=1)
 
@@ -214,11 +214,11 @@ class TestShortCuts:
 
     def test_small_shapes_look_the_same_in_software(self, monkeypatch):
         shown = frame(*(box(x, y, 14, 9, RED, angle, corner=3) for x, y, angle in self.scatter(2000)))
-        assert difference(render.render(shown), draw_as_hardware_does(monkeypatch, shown)) <= 3
+        assert difference(render.capture(shown), draw_as_hardware_does(monkeypatch, shown)) <= 3
 
     def test_a_crowd_of_sprites_looks_the_same_in_software(self, monkeypatch):
         shown = frame(*(sprite(x, y, 8, 8, angle) for x, y, angle in self.scatter(2000)), sprites=[self.NOISE])
-        assert difference(render.render(shown), draw_as_hardware_does(monkeypatch, shown)) <= 255 * 2 / 30
+        assert difference(render.capture(shown), draw_as_hardware_does(monkeypatch, shown)) <= 255 * 2 / 30
 
     @pytest.mark.parametrize("turns", range(4))
     def test_each_of_a_crowd_at_its_own_size_is_exact(self, turns):
@@ -282,15 +282,15 @@ def test_a_wider_window_shows_more_world_about_the_same_centre():
 
 
 def test_a_picture_is_saved_in_the_format_of_its_extension(tmp_path):
-    render.save_picture(Image.new("RGB", (4, 4), RED), tmp_path / "shot.PNG")
+    render.save_image(Image.new("RGB", (4, 4), RED), tmp_path / "shot.PNG")
     with Image.open(tmp_path / "shot.PNG") as saved:
         assert (saved.format, colors(saved)) == ("PNG", {RED})
 
 
 @pytest.mark.parametrize(("name", "why"), [("a.xyz", "extension"), ("a", "extension"), ("no/a.png", "no folder")])
 def test_a_picture_that_cannot_be_saved_says_why(tmp_path, name, why):
-    with pytest.raises(render.ViewError, match=why):
-        render.save_picture(Image.new("RGB", (4, 4)), tmp_path / name)
+    with pytest.raises(render.RenderError, match=why):
+        render.save_image(Image.new("RGB", (4, 4)), tmp_path / name)
 
 
 def test_the_command_loads_no_picture_library_until_it_draws():
@@ -309,7 +309,7 @@ def test_with_no_display_pictures_work_and_windows_say_why_not(tmp_path, dead):
     code = """
         assert not render.has_display()
         assert at(draw(box(50, 50, 20, 20, RED)), 50, 50) == RED
-        with pytest.raises(render.ViewError, match="no display"):
+        with pytest.raises(render.RenderError, match="no display"):
             render.open_window("moonbox", vsync=False)
     """
     run_python(code, f"{tmp_path}/gone:0" if dead else None)
@@ -327,7 +327,7 @@ def test_a_missing_library_gets_one_line_on_what_to_install(library):
             return load(name)
         ctypes.cdll.LoadLibrary = load_unless_missing
         for attempt in range(2):
-            with pytest.raises(render.ViewError) as caught:
+            with pytest.raises(render.RenderError) as caught:
                 draw()
             print(caught.value)
     """)
@@ -385,12 +385,12 @@ def test_pictures_and_windows_share_a_process(xvfb):
         for _ in range(2):
             window = render.open_window("moonbox → café", vsync=True)
             window.draw(red)
-            assert at(render.render(green), 50, 50) == GREEN
+            assert at(render.capture(green), 50, 50) == GREEN
             window.poll()
             assert at(window.capture(red), 50, 50) == RED
             window.close()
             del window
             gc.collect()
-            assert at(render.render(red), 50, 50) == RED
+            assert at(render.capture(red), 50, 50) == RED
     """
     run_python(code, xvfb)

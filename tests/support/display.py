@@ -15,7 +15,7 @@ OPEN_A_WINDOW = """
 from moonbox import render
 try:
     render.open_window("probe", vsync=False).close()
-except render.ViewError as error:
+except render.RenderError as error:
     print(error)
 """
 
@@ -24,8 +24,8 @@ except render.ViewError as error:
 def gl():
     """Offscreen rendering works in this process."""
     try:
-        render.render(Frame(np.zeros(0, PIECE), np.zeros((0, 3)), {}, Camera()))
-    except render.ViewError as error:
+        render.capture(Frame(np.zeros(0, PIECE), np.zeros((0, 3)), {}, Camera()))
+    except render.RenderError as error:
         skip_if_gl_is_missing(str(error))
 
 

@@ -38,7 +38,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except ScriptError as error:
         to_stderr(safe(describe(error)))
         return FAILED
-    except render.ViewError as error:
+    except render.RenderError as error:
         to_stderr(f"moonbox: {error}")
         return FAILED
     except BrokenPipeError:  # the reader has all that it wants

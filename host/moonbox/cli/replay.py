@@ -26,7 +26,7 @@ _KEYS = "space pauses, right steps, up and down change the speed"
 
 
 def replay(options: Namespace) -> bool:
-    """Gives whether it went as recorded, with no script error. Raises Refusal, ScriptError and ViewError."""
+    """Gives whether it went as recorded, with no script error. Raises Refusal, ScriptError and RenderError."""
     try:
         recording = Reader(options.file)
     except Refusal as refusal:
@@ -83,7 +83,7 @@ def _play(player: Player, options: Namespace) -> None:
             _show(player, window, options.fast)
     player.finish()
     if options.screenshot:
-        render.save_picture(render.render(simulation.frame()), options.screenshot)
+        render.save_image(render.capture(simulation.frame()), options.screenshot)
 
 
 def _show(player: Player, window: render.Window, fast: bool) -> None:

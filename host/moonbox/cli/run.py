@@ -88,7 +88,7 @@ def _run_to_end(simulation: Simulation, options: Namespace) -> None:
         simulation.start()
         simulation.step(options.ticks)
         if options.screenshot:
-            render.save_picture(render.render(simulation.frame()), options.screenshot)
+            render.save_image(render.capture(simulation.frame()), options.screenshot)
     else:
         _run_live(Session(simulation, None if options.command else _demo_hint()), options)
 
@@ -99,16 +99,16 @@ def _run_live(session: Session, options: Namespace) -> None:
     with contextlib.ExitStack() as stack:
         window = None
         if not options.headless:
-            from moonbox.editor import Workbench
+            from moonbox.editor import Editor
 
             title = f"moonbox - {session.simulation.project.title}"
-            window = Workbench(title, session, vsync=not options.fast, panels=not options.fast)
+            window = Editor(title, session, vsync=not options.fast, panels=not options.fast)
             stack.callback(window.close)
         with _live(session, Console(session) if options.ticks is None else None, quit_at_end=False):
             session.run(window, options.ticks, options.fast)
         if options.screenshot:
-            image = window.capture(session.frame()) if window else render.render(session.simulation.frame())
-            render.save_picture(image, options.screenshot)
+            image = window.capture(session.frame()) if window else render.capture(session.simulation.frame())
+            render.save_image(image, options.screenshot)
 
 
 @contextlib.contextmanager

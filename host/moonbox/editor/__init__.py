@@ -1,5 +1,5 @@
-"""The window as a sandbox: hands, panels and overlays. script/lua/tools/ is its other half."""
+"""The window as a sandbox: mouse tools, panels and overlays. lua/editor/ is its other half."""
 
-from moonbox.editor.workbench import Workbench
+from moonbox.editor.window import Editor
 
-__all__ = ["Workbench"]
+__all__ = ["Editor"]

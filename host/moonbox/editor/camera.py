@@ -9,21 +9,21 @@ _MIDDLE = Camera()
 _LEAST_ZOOM, _MOST_ZOOM = 0.01, 100.0
 
 
-class Lens(NamedTuple):
-    """A magnifying glass over the game's picture. The game's own camera never learns of it, and goes on following."""
+class EditorCamera(NamedTuple):
+    """Pans and zooms over the game's view. The game's own camera never learns of it, and goes on following."""
 
-    x: float = _MIDDLE.x  # the pixel of the game's picture that is in the middle of the window
+    x: float = _MIDDLE.x  # the pixel of the game's view that is in the middle of the window
     y: float = _MIDDLE.y
     zoom: float = 1.0
 
     @classmethod
     def fitting(cls, left: float, bottom: float, right: float, top: float) -> Self:
-        """Shows the whole picture in this part of the window."""
+        """Shows the whole view in this part of the window."""
         zoom = max(min((right - left) / WINDOW_SIZE[0], (top - bottom) / WINDOW_SIZE[1]), _LEAST_ZOOM)
         return cls(zoom=zoom)._holding(Pointer(_MIDDLE.x, _MIDDLE.y), Pointer((left + right) / 2, (bottom + top) / 2))
 
     def under(self, pointer: Pointer) -> Pointer:
-        """The pixel of the game's picture at a pixel of the window."""
+        """The pixel of the game's view at a pixel of the window."""
         return Pointer(self.x + (pointer.x - _MIDDLE.x) / self.zoom, self.y + (pointer.y - _MIDDLE.y) / self.zoom)
 
     def over(self, camera: Camera) -> Camera:

@@ -1,4 +1,4 @@
-"""What the hands and the panels share: the way to the world, and the state of the tools that is no part of it."""
+"""What the input and the panels share: the way to the world, and the state of the tools that is no part of it."""
 
 import contextlib
 import re
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from moonbox.core.device_events import Pointer
 from moonbox.core.frame import WINDOW_SIZE, Camera, Notice
-from moonbox.editor.camera import Lens
+from moonbox.editor.camera import EditorCamera
 from moonbox.render.viewport import Viewport
 from moonbox.repl.console import Console
 from moonbox.repl.link import Reply
@@ -77,14 +77,14 @@ def patient_console(
     return console
 
 
-class Desk:
+class Context:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.pace = session.simulation.pace
         self.status = Status()
         self.tool = Tool()
-        self.lens = Lens()
-        self.camera = Camera()  # the game's, in the last frame
+        self.camera = EditorCamera()
+        self.game_camera = Camera()  # in the last frame
         self.pointer = Pointer(Camera().x, Camera().y)
         self.overlays: set[str] = set()
         self.shows_panels = True
@@ -97,11 +97,11 @@ class Desk:
         self._notice_until = 0.0
 
     def ask(self, question: str, *arguments: object) -> list[Any]:
-        """One of script/lua/tools/questions.lua's. Raises ScriptError."""
+        """One of lua/editor/questions.lua's. Raises ScriptError."""
         return self.session.simulation.ask(f"editor.questions.{question}", *arguments)
 
     def do(self, action: str, *arguments: object) -> None:
-        """One of script/lua/tools/actions.lua's."""
+        """One of lua/editor/actions.lua's."""
         self.run(f"Tools.Do({', '.join(map(literal, (action, *arguments)))})")
 
     def run(self, line: str, report: str = "") -> None:
@@ -122,7 +122,7 @@ class Desk:
 
     @property
     def viewport(self) -> Viewport:
-        return Viewport.fit(self.lens.over(self.camera), WINDOW_SIZE)
+        return Viewport.fit(self.camera.over(self.game_camera), WINDOW_SIZE)
 
     @property
     def point(self) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from moonbox.editor.context import Desk
+from moonbox.editor.context import Context
 
 _REACH = 5  # pixels by which a click may miss
 _SLACK = 3  # pixels that the pointer may stray in a click that is no drag
@@ -14,21 +14,21 @@ class Gesture:
 
     line: tuple[float, ...] | None = None  # to draw meanwhile
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._start = self._last = desk.point
-        self._pressed_at = desk.pointer
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._start = self._last = context.point
+        self._pressed_at = context.pointer
         self._is_drag = False
 
     def follow(self) -> None:
         """Call in each frame, since the world may move under a still pointer."""
         if not self._is_drag:
-            if math.dist(self._pressed_at, self._desk.pointer) <= _SLACK:
+            if math.dist(self._pressed_at, self._context.pointer) <= _SLACK:
                 return
             self._is_drag = True
             self._begin()
-        if self._desk.point != self._last:
-            self._last = self._desk.point
+        if self._context.point != self._last:
+            self._last = self._context.point
             self._move(*self._last)
 
     def end(self) -> None:
@@ -44,33 +44,33 @@ class Gesture:
 class _Pull(Gesture):
     """It takes hold at once, or a falling body would be gone."""
 
-    def __init__(self, desk: Desk, entity: int) -> None:
-        super().__init__(desk)
-        desk.do("grab", entity, *self._start)
+    def __init__(self, context: Context, entity: int) -> None:
+        super().__init__(context)
+        context.do("grab", entity, *self._start)
 
     def _move(self, x: float, y: float) -> None:
-        self._desk.do("pull", x, y)
+        self._context.do("pull", x, y)
 
     def end(self) -> None:
-        self._desk.do("release")
+        self._context.do("release")
 
 
 class _Move(Gesture):
-    def __init__(self, desk: Desk, hit: dict[str, Any]) -> None:
-        super().__init__(desk)
+    def __init__(self, context: Context, hit: dict[str, Any]) -> None:
+        super().__init__(context)
         self._id, self._x, self._y, self._angle = hit["id"], hit["x"], hit["y"], hit["angle"]
 
     def _begin(self) -> None:
-        self._desk.do("lift", self._id)
+        self._context.do("lift", self._id)
 
     def _move(self, x: float, y: float) -> None:
-        self._desk.do("place", self._id, self._x + x - self._start[0], self._y + y - self._start[1], self._angle)
+        self._context.do("place", self._id, self._x + x - self._start[0], self._y + y - self._start[1], self._angle)
 
 
 class _Turn(_Move):
     def _move(self, x: float, y: float) -> None:
         self.line = (self._x, self._y, x, y)
-        self._desk.do(
+        self._context.do(
             "place", self._id, self._x, self._y, self._angle + self._bearing(x, y) - self._bearing(*self._start)
         )
 
@@ -81,25 +81,25 @@ class _Turn(_Move):
 class _Join(Gesture):
     """From one body to another, or to the world. A click joins the two that overlap there."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._first = _under(desk, "bodies_at")[:1]
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._first = _under(context, "bodies_at")[:1]
         # The first end stays on its body, which may move on before the second is chosen.
-        self._pose = desk.ask("pose", *self._first)[0] if self._first else None
+        self._pose = context.ask("pose", *self._first)[0] if self._first else None
 
     def _move(self, x: float, y: float) -> None:
         self.line = (*self._anchor(), x, y)
 
     def end(self) -> None:
-        start, end = self._anchor(), self._desk.point
-        others = [body for body in _under(self._desk, "bodies_at") if body not in self._first]
+        start, end = self._anchor(), self._context.point
+        others = [body for body in _under(self._context, "bodies_at") if body not in self._first]
         if self._first:
-            self._desk.do("join", self._first[0], self._desk.tool.name, next(iter(others), None), *start, *end)
+            self._context.do("join", self._first[0], self._context.tool.name, next(iter(others), None), *start, *end)
         elif others:
-            self._desk.do("join", others[0], self._desk.tool.name, None, *end, *start)
+            self._context.do("join", others[0], self._context.tool.name, None, *end, *start)
 
     def _anchor(self) -> tuple[float, float]:
-        then, now = self._pose, self._pose and self._desk.ask("pose", *self._first)[0]
+        then, now = self._pose, self._pose and self._context.ask("pose", *self._first)[0]
         if not (then and now):
             return self._start
         arm = complex(*self._start) - complex(then["x"], then["y"])
@@ -108,19 +108,19 @@ class _Join(Gesture):
         return point.real, point.imag
 
 
-def _under(desk: Desk, question: str) -> Any:
-    return desk.ask(question, *desk.point, _REACH / desk.viewport.scale)[0]
+def _under(context: Context, question: str) -> Any:
+    return context.ask(question, *context.point, _REACH / context.viewport.scale)[0]
 
 
-def begin(desk: Desk, shift: bool) -> Gesture:
-    if desk.tool.kind == "join":
-        return _Join(desk)
-    if desk.tool.kind == "spawn":
-        desk.do("spawn", desk.tool.name, *desk.point)
-        return Gesture(desk)
-    hit = _under(desk, "entity_at")
-    if hit or desk.status.selected:
-        desk.do("select", hit and hit["id"])
-    if hit and desk.pace.paused:
-        return _Turn(desk, hit) if shift else _Move(desk, hit)
-    return _Pull(desk, hit["id"]) if hit and hit["loose"] else Gesture(desk)
+def begin(context: Context, shift: bool) -> Gesture:
+    if context.tool.kind == "join":
+        return _Join(context)
+    if context.tool.kind == "spawn":
+        context.do("spawn", context.tool.name, *context.point)
+        return Gesture(context)
+    hit = _under(context, "entity_at")
+    if hit or context.status.selected:
+        context.do("select", hit and hit["id"])
+    if hit and context.pace.paused:
+        return _Turn(context, hit) if shift else _Move(context, hit)
+    return _Pull(context, hit["id"]) if hit and hit["loose"] else Gesture(context)

@@ -1,4 +1,4 @@
-"""One texture that holds every picture in use."""
+"""One texture that holds every image in use."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,19 +6,19 @@ from typing import NamedTuple
 from PIL import Image
 from pyglet import gl
 
-from moonbox.render.shelves import Shelves
+from moonbox.render.packer import ShelfPacker
 
 Region = tuple[int, int, int, int]  # left, top, width and height, in texels
 _Key = tuple[int, tuple[int, int], int]
 
 _FIRST_SIDE = 512
-_MOST_TEXELS = 8192 * 8192  # 256 MiB; rather than pass it, the largest pictures lose detail
+_MOST_TEXELS = 8192 * 8192  # 256 MiB; rather than pass it, the largest images lose detail
 
 
 class Request(NamedTuple):
-    """A picture, the size to shrink it to, and how many times to enlarge that, as a linear filter would."""
+    """An image, the size to shrink it to, and how many times to enlarge that, as a linear filter would."""
 
-    picture: Image.Image
+    image: Image.Image
     shrunk: tuple[int, int]
     enlargement: int = 1
 
@@ -28,11 +28,11 @@ class Request(NamedTuple):
 
     @property
     def key(self) -> _Key:
-        return id(self.picture), self.shrunk, self.enlargement
+        return id(self.image), self.shrunk, self.enlargement
 
 
 class Atlas:
-    """Pictures are added until one doesn't fit. Then it starts afresh with those in use, at a size that suits them.
+    """Images are added until one doesn't fit. Then it starts afresh with those in use, at a size that suits them.
 
     They lie edge to edge: piece.frag never samples outside a region.
     """
@@ -48,20 +48,20 @@ class Atlas:
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_S, gl.GL_CLAMP_TO_EDGE)
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_T, gl.GL_CLAMP_TO_EDGE)
         self._regions: dict[_Key, Region] = {}
-        self._held: dict[int, Image.Image] = {}  # so that no new picture takes the id of one in _regions
+        self._held: dict[int, Image.Image] = {}  # so that no new image takes the id of one in _regions
         self._start_afresh([])
 
     @property
     def size(self) -> tuple[int, int]:
-        return self._shelves.size
+        return self._packer.size
 
     def bind(self) -> None:
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture)
 
     def place(self, requests: Sequence[Request]) -> list[Region]:
-        """The region of each picture. Regions from earlier calls are void."""
+        """The region of each image. Regions from earlier calls are void."""
         self.bind()
-        self._held = {id(request.picture): request.picture for request in requests}
+        self._held = {id(request.image): request.image for request in requests}
         self._regions = {key: region for key, region in self._regions.items() if key[0] in self._held}
         if not all(request.key in self._regions or self._add(request) for request in requests):
             self._start_afresh(requests)
@@ -69,11 +69,11 @@ class Atlas:
 
     def _add(self, request: Request) -> bool:
         size = _capped(request.size, self._longest_side)
-        corner = self._shelves.take(*size)
+        corner = self._packer.take(*size)
         if corner is None:
             return False
         # Premultiplied first, so that the colour of clear pixels never seeps into their neighbours.
-        shrunk = request.picture.convert("RGBa").resize(_capped(request.shrunk, max(size)), Image.Resampling.BOX)
+        shrunk = request.image.convert("RGBa").resize(_capped(request.shrunk, max(size)), Image.Resampling.BOX)
         texels = shrunk.resize(size, Image.Resampling.BILINEAR).tobytes()
         gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, *corner, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, texels)
         self._regions[request.key] = (*corner, *size)
@@ -87,7 +87,7 @@ class Atlas:
         gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None)
         if gl.glGetError() == gl.GL_OUT_OF_MEMORY:
             raise MemoryError("the sprites don't fit in graphics memory")
-        self._shelves = Shelves(*size)
+        self._packer = ShelfPacker(*size)
         self._regions.clear()
         for request in requests:
             if request.key not in self._regions:
@@ -100,7 +100,7 @@ class Atlas:
         height = _side_for(max((size[1] for size in sizes), default=1))
         found = None
         while max(width, height) <= self._limit and width * height <= _MOST_TEXELS:
-            trial = Shelves(width, height)
+            trial = ShelfPacker(width, height)
             if area <= width * height and all(trial.take(*size) for size in sizes):
                 found = (width, height)
                 if area * 2 <= width * height:

@@ -12,7 +12,7 @@ from pyglet import gl
 from moonbox.core.frame import Kind
 from moonbox.render.atlas import Atlas
 from moonbox.render.buffers import Table, Vertices
-from moonbox.render.copies import choose_copies
+from moonbox.render.mipmaps import choose_mipmaps
 from moonbox.render.programs import LARGEST_POINT, LOOKS_UNIT, POSES_UNIT, Needs, Programs
 from moonbox.render.viewport import Viewport
 
@@ -24,7 +24,7 @@ _SOFT_EDGE = 2  # pixels that a piece may cover beyond its outline
 
 
 class Batch:
-    """Sends the poses in sight on every draw, and looks only when the pieces, their pictures or the scale change."""
+    """Sends the poses in sight on every draw, and looks only when the pieces, their images or the scale change."""
 
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
@@ -34,7 +34,7 @@ class Batch:
 
         # What the looks were made from.
         self._pieces: NDArray[np.void] | None = None
-        self._pictures: dict[int, Image] = {}
+        self._images: dict[int, Image] = {}
         self._octave = 0.0
 
         # Of each piece.
@@ -47,7 +47,7 @@ class Batch:
         if len(pieces) == 0:
             return
         octave = round(math.log2(viewport.scale) * 4) / 4  # in steps, so that a smooth zoom seldom resends looks
-        repainted = any(sprites.get(key) is not picture for key, picture in self._pictures.items())
+        repainted = any(sprites.get(key) is not image for key, image in self._images.items())
         if pieces is not self._pieces or octave != self._octave or repainted:
             self._send_looks(pieces, sprites, octave)
         shown = self._send_poses(poses, viewport)
@@ -83,17 +83,17 @@ class Batch:
         needs = np.full(len(pieces), Needs.SHAPES, np.uint8)
 
         chosen = np.flatnonzero(kind == Kind.SPRITE)
-        keys, picture_of = np.unique(pieces["sprite"][chosen], return_inverse=True)
-        pictures = {int(key): sprites[int(key)] for key in keys}
+        keys, image_of = np.unique(pieces["sprite"][chosen], return_inverse=True)
+        images = {int(key): sprites[int(key)] for key in keys}
         drawn_sizes = np.abs(geometry[chosen, 2:4]) * 2 * 2**octave
-        requests, request_of = choose_copies(list(pictures.values()), picture_of, drawn_sizes, is_software)
+        requests, request_of = choose_mipmaps(list(images.values()), image_of, drawn_sizes, is_software)
         looks[chosen, _REGION] = np.array(self._atlas.place(requests), np.float32).reshape(-1, 4)[request_of]
         filters = np.array([Needs.FILTER * (request.enlargement == 1) for request in requests], np.uint8)
         needs[chosen] = (filters | np.uint8(Needs.SPRITES))[request_of]
         needs[~(_fits_a_point(pieces, 2**octave) & is_software)] |= np.uint8(Needs.LARGE)
 
         self._looks.fill(looks)
-        self._pieces, self._pictures, self._octave = pieces, pictures, octave
+        self._pieces, self._images, self._octave = pieces, images, octave
         self._needs, self._reach = needs, _reach(pieces)
 
 

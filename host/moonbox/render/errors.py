@@ -1,4 +1,4 @@
-"""The one error that leaves the view."""
+"""The one error that leaves the renderer."""
 
 import sys
 import warnings
@@ -12,7 +12,7 @@ _REMEDY = (
 )
 
 
-class ViewError(Exception):
+class RenderError(Exception):
     """Something could not be shown or saved. The message is one line, for the user."""
 
 
@@ -27,7 +27,7 @@ def starting_gl() -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):  # pyglet warns of each fallback that it tries
             yield
     except Exception as error:
-        raise ViewError(f"Drawing needs OpenGL 3.3, which did not start ({_one_line(error)}). {_REMEDY}") from error
+        raise RenderError(f"Drawing needs OpenGL 3.3, which did not start ({_one_line(error)}). {_REMEDY}") from error
 
 
 @contextmanager
@@ -36,4 +36,4 @@ def drawing() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise ViewError(f"Drawing failed: {_one_line(error)}.") from error
+        raise RenderError(f"Drawing failed: {_one_line(error)}.") from error

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from moonbox.core.frame import PIECE, Frame, Kind
-from moonbox.render.text import text_picture
+from moonbox.render.text import text_image
 from moonbox.render.viewport import Viewport
 
 _LARGEST_TEXT = 256  # pixels to the em; larger text is stretched
@@ -19,10 +19,10 @@ _Lettering = tuple[str, int, float]  # the text, its size and its alignment
 
 
 class Marks:
-    """Keeps the picture of each text for as long as every frame has it."""
+    """Keeps the image of each text for as long as every frame has it."""
 
     def __init__(self) -> None:
-        self._pictures: dict[_Lettering, Image] = {}
+        self._images: dict[_Lettering, Image] = {}
 
     def lay_out(
         self, frame: Frame, size: tuple[int, int]
@@ -41,24 +41,24 @@ class Marks:
         pieces["geometry"][:, 5] = marks["corner"] * scale
 
         sprites = dict(frame.sprites)
-        earlier, self._pictures = self._pictures, {}
+        earlier, self._images = self._images, {}
         for index in np.flatnonzero(marks["kind"] == Kind.TEXT).tolist():
             align, em = (marks["half_size"][index] * (1, scale[index])).tolist()
             text = frame.texts[int(marks["source"][index])][:_MOST_LETTERS]
             if not _may_show(text, em, poses[index], size):
                 continue
             lettering = (text, _stored_size(text, em), align)
-            picture = self._pictures.get(lettering) or earlier.get(lettering) or _picture(*lettering)
-            self._pictures[lettering] = sprites[-1 - index] = picture
+            image = self._images.get(lettering) or earlier.get(lettering) or _image(*lettering)
+            self._images[lettering] = sprites[-1 - index] = image
             stretch = 1 if lettering[1] == round(em) else em / lettering[1]
             pieces["kind"][index], pieces["sprite"][index] = Kind.SPRITE, -1 - index
-            pieces["geometry"][index] = _place(picture, stretch, align, poses[index])
+            pieces["geometry"][index] = _place(image, stretch, align, poses[index])
         shown = pieces["kind"] != Kind.TEXT
         return pieces[shown], poses[shown], sprites
 
 
-def _picture(text: str, size: int, align: float) -> Image:
-    return text_picture(text, size, _WHITE, align=align)
+def _image(text: str, size: int, align: float) -> Image:
+    return text_image(text, size, _WHITE, align=align)
 
 
 def _extent(text: str) -> tuple[float, float]:
@@ -76,9 +76,9 @@ def _stored_size(text: str, em: float) -> int:
     return max(1, min(round(em), _LARGEST_TEXT, int(math.sqrt(_MOST_TEXELS / math.prod(_extent(text))))))
 
 
-def _place(picture: Image, stretch: float, align: float, pose: NDArray[np.float64]) -> tuple[float, ...]:
+def _place(image: Image, stretch: float, align: float, pose: NDArray[np.float64]) -> tuple[float, ...]:
     """The geometry of a text, whose pose this moves so that its corner is a pixel's."""
-    half_width, half_height = picture.width * stretch / 2, picture.height * stretch / 2
+    half_width, half_height = image.width * stretch / 2, image.height * stretch / 2
     centre = half_width * (1 - 2 * align)
     if pose[2] == 0:
         corner = pose[:2] + np.array([centre - half_width, -half_height])

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from moonbox.core.frame import PIECE, Kind, Notice
-from moonbox.render.text import text_picture
+from moonbox.render.text import text_image
 
 _COLORS = {  # of the text, and of its plate
     "hint": ((232, 230, 222), (12, 14, 24, 180)),
@@ -49,7 +49,7 @@ def lay_out(
 def _plate(notice: Notice, max_width: int, density: float) -> Image.Image:
     text_color, plate_color = _COLORS[notice.tone]
     padding = round(_PADDING * density)
-    text = text_picture(
+    text = text_image(
         notice.text, round(_TEXT_SIZE * density), text_color, max_width=max_width - 2 * padding, max_lines=_MOST_LINES
     )
     plate = Image.new("RGBA", (text.width + 2 * padding, text.height + padding), plate_color)

@@ -1,4 +1,4 @@
-"""Pictures of frames, made with no window in sight."""
+"""Images of frames, made with no window in sight."""
 
 from functools import cache
 from io import BytesIO
@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moonbox.core.frame import WINDOW_SIZE, Frame
-from moonbox.render.context import native_window
-from moonbox.render.errors import ViewError, drawing, starting_gl
+from moonbox.render.errors import RenderError, drawing, starting_gl
+from moonbox.render.native import native_window
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -17,30 +17,30 @@ if TYPE_CHECKING:
     from moonbox.render.renderer import Renderer
 
 
-def render(frame: Frame) -> "Image.Image":
-    """The frame as a 1280×720 RGB picture. It needs OpenGL, but no display."""
+def capture(frame: Frame) -> "Image.Image":
+    """The frame as a 1280×720 RGB image. It needs OpenGL, but no display."""
     window, renderer = _offscreen()
     with drawing():
         window.switch_to()
         return renderer.capture(frame, WINDOW_SIZE, density=1)
 
 
-def save_picture(image: "Image.Image", path: str | PathLike[str]) -> None:
-    """Write a picture in the format that the path's extension names."""
+def save_image(image: "Image.Image", path: str | PathLike[str]) -> None:
+    """Write an image in the format that the path's extension names."""
     from PIL import Image
 
     path = Path(path)
     file_format = Image.registered_extensions().get(path.suffix.lower())
     if file_format not in Image.SAVE:
-        raise ViewError(f"Cannot save {str(path)!r}: its extension is not a known picture format. Use .png or .jpg.")
+        raise RenderError(f"Cannot save {str(path)!r}: its extension is not a known picture format. Use .png or .jpg.")
     try:
-        encoded = BytesIO()  # first, so that a format that refuses the picture leaves an older file whole
+        encoded = BytesIO()  # first, so that a format that refuses the image leaves an older file whole
         image.save(encoded, file_format)
         path.write_bytes(encoded.getvalue())
     except FileNotFoundError as error:
-        raise ViewError(f"Cannot save {str(path)!r}: there is no folder {str(path.parent)!r}.") from error
+        raise RenderError(f"Cannot save {str(path)!r}: there is no folder {str(path.parent)!r}.") from error
     except (OSError, ValueError) as error:
-        raise ViewError(f"Cannot save {str(path)!r}: {getattr(error, 'strerror', None) or error}.") from error
+        raise RenderError(f"Cannot save {str(path)!r}: {getattr(error, 'strerror', None) or error}.") from error
 
 
 @cache

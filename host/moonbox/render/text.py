@@ -1,4 +1,4 @@
-"""Plain text as a picture, to be drawn like any sprite."""
+"""Plain text as an image, to be drawn like any sprite."""
 
 import math
 import unicodedata
@@ -20,7 +20,7 @@ _LONGEST_LINE = 1000  # characters; bounds the cost of measuring
 _SPELLINGS = str.maketrans({"→": "->", "←": "<-", "×": "x", "−": "-", "–": "-", "—": "-", "ß": "ss"})
 
 
-def text_picture(
+def text_image(
     text: str,
     size: int,
     color: tuple[int, int, int],
@@ -29,7 +29,7 @@ def text_picture(
     max_width: float = math.inf,
     max_lines: int = 100,
 ) -> Image.Image:
-    """An RGBA picture of the text, `size` pixels to the em, wrapped at `max_width` and cut short with dots.
+    """An RGBA image of the text, `size` pixels to the em, wrapped at `max_width` and cut short with dots.
 
     `align` is 0 for lines that begin together, and 1 for lines that end together.
     """
@@ -47,9 +47,9 @@ def text_picture(
     for row, line in enumerate(lines):
         indent = round((width - font.getlength(line)) * align) if align else 0
         pen.text((indent, row * line_height + line_height // 2), line, fill=255, font=font, anchor="lm")
-    picture = Image.new("RGBA", ink.size, color)
-    picture.putalpha(ink)
-    return picture
+    image = Image.new("RGBA", ink.size, color)
+    image.putalpha(ink)
+    return image
 
 
 @lru_cache(maxsize=64)

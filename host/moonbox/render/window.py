@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from moonbox.core.device_events import Cue, InputEvent
 from moonbox.core.frame import WINDOW_SIZE, Frame
-from moonbox.render.context import native_window
 from moonbox.render.display import has_display
-from moonbox.render.errors import ViewError, drawing, starting_gl
+from moonbox.render.errors import RenderError, drawing, starting_gl
+from moonbox.render.native import native_window
 from moonbox.render.speaker import Speaker
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Window:
 
     def __init__(self, title: str, *, vsync: bool) -> None:
         if not has_display():
-            raise ViewError("There is no display to open a window on. Set DISPLAY, or use --headless.")
+            raise RenderError("There is no display to open a window on. Set DISPLAY, or use --headless.")
         self.closed = False
         self._is_unshown = False  # whether a frame has been started, and is not on the screen yet
         with starting_gl():
@@ -74,7 +74,7 @@ class Window:
     def capture(self, frame: Frame) -> "Image":
         """The frame as the window shows it at its present size, in RGB."""
         if not self._native.context:
-            raise ViewError("The window is closed, so there is nothing to capture.")
+            raise RenderError("The window is closed, so there is nothing to capture.")
         with drawing():
             self._make_current()
             return self._renderer.capture(frame, self._size(), self._native.scale)

@@ -6,7 +6,7 @@ from imgui_bundle import ImVec2, imgui
 from pyglet.window import BaseWindow
 
 from moonbox.core.frame import Margins
-from moonbox.editor.context import Desk
+from moonbox.editor.context import Context
 from moonbox.editor.panels import cards, style, toolbar
 from moonbox.editor.panels.gui import Gui
 from moonbox.editor.panels.hierarchy import Hierarchy
@@ -25,35 +25,35 @@ _ANY_POPUP = imgui.PopupFlags_.any_popup
 
 
 class Panels:
-    def __init__(self, window: BaseWindow, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, window: BaseWindow, context: Context) -> None:
+        self._context = context
         self._gui = Gui(window, self._covers)
         style.apply()
-        self._hierarchy, self._spawner = Hierarchy(desk), Spawner(desk)
-        self._inspector, self._prompt = Inspector(desk), Prompt(desk)
+        self._hierarchy, self._spawner = Hierarchy(context), Spawner(context)
+        self._inspector, self._prompt = Inspector(context), Prompt(context)
         self._timing: cards.Timing | None = None
         self._has_popup = False
 
     def margins(self) -> Margins:
-        if not self._desk.shows_panels:
+        if not self._context.shows_panels:
             return Margins()
         width, height = self._gui.size
         bottom = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
-        right = min(_RIGHT, width / 3) if self._desk.status.selected else 0
+        right = min(_RIGHT, width / 3) if self._context.status.selected else 0
         return Margins(min(_LEFT, width / 4), bottom, right, _TOP)
 
     def draw(self) -> None:
-        desk = self._desk
-        if desk.status.enabled and "timing" in desk.overlays:
-            self._timing = self._timing or cards.Timing(desk)
+        context = self._context
+        if context.status.enabled and "timing" in context.overlays:
+            self._timing = self._timing or cards.Timing(context)
         elif self._timing:
             self._timing.close()
             self._timing = None
-        if not (desk.status.enabled and (desk.shows_panels or desk.shows_help or self._timing)):
+        if not (context.status.enabled and (context.shows_panels or context.shows_help or self._timing)):
             self._gui.sleep()
             return
         with self._gui.frame():
-            if desk.shows_panels:
+            if context.shows_panels:
                 self._draw_panels()
             self._draw_cards()
             self._has_popup = imgui.is_popup_open("", _ANY_POPUP)
@@ -64,7 +64,7 @@ class Panels:
     def _draw_panels(self) -> None:
         (width, height), (left, bottom, right, top) = self._gui.size, self.margins()
         split = round((height - top) * _HIERARCHY_SHARE)
-        _panel("toolbar", 0, 0, width, top, lambda: toolbar.draw(self._desk))
+        _panel("toolbar", 0, 0, width, top, lambda: toolbar.draw(self._context))
         _panel("hierarchy", 0, top, left, split, self._hierarchy.draw)
         _panel("spawn", 0, top + split, left, height - top - split, self._spawner.draw)
         if right:
@@ -75,15 +75,15 @@ class Panels:
 
     def _draw_cards(self) -> None:
         (width, height), (_, bottom, right, _) = self._gui.size, self.margins()
-        if self._timing and not self._desk.shows_help:
+        if self._timing and not self._context.shows_help:
             _card("timing", ImVec2(width - right - _GAP, height - bottom - _GAP), ImVec2(1, 1), self._timing.draw)
-        if self._desk.shows_help:
+        if self._context.shows_help:
             _card("help", ImVec2(width / 2, height / 2), ImVec2(0.5, 0.5), cards.draw_help)
 
     def _covers(self, x: float, y: float) -> bool:
         (width, height), (left, bottom, right, top) = self._gui.size, self.margins()
         is_in_the_middle = left <= x <= width - right and top <= y <= height - bottom
-        return self._has_popup or (self._desk.shows_panels and not is_in_the_middle)
+        return self._has_popup or (self._context.shows_panels and not is_in_the_middle)
 
 
 def _panel(name: str, x: float, y: float, width: float, height: float, draw: Callable[[], None]) -> None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from imgui_bundle import imgui
 
 from moonbox.editor.commands import COMMANDS, GESTURES
-from moonbox.editor.context import Desk
+from moonbox.editor.context import Context
 from moonbox.editor.panels import style
 from moonbox.repl.profile import costliest
 
@@ -24,8 +24,8 @@ def draw_help() -> None:
 class Timing:
     """Make a new one each time that it is shown, and close it afterwards."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._profiler = desk.session.simulation.profiler
+    def __init__(self, context: Context) -> None:
+        self._profiler = context.session.simulation.profiler
         self._rates = "Measuring..."
         self._tables: dict[str, list[tuple[str, float]]] = {}
         self._since, self._frames, self._profile = time.perf_counter(), 0, self._profiler.start()

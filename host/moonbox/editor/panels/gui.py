@@ -8,7 +8,7 @@ from importlib.resources import files
 from imgui_bundle import imgui
 from pyglet.window import BaseWindow, key, mouse
 
-from moonbox.render.errors import ViewError
+from moonbox.render.errors import RenderError
 
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 _KEYS = {
@@ -45,7 +45,7 @@ class Gui:
         self._io.fonts.add_font_from_file_ttf(str(fonts / "Roboto" / "Roboto-Regular.ttf"), _FONT_SIZE)
         self.code_font = self._io.fonts.add_font_from_file_ttf(str(fonts / "Inconsolata-Medium.ttf"), _FONT_SIZE)
         if not imgui.backends.opengl3_init("#version 330 core"):
-            raise ViewError("the panels could not load OpenGL")
+            raise RenderError("the panels could not load OpenGL")
         self._is_awake = False
         self._drawn_at = time.perf_counter()
         self._focusing = 0

@@ -5,15 +5,15 @@ from typing import Any
 from imgui_bundle import ImVec2, imgui
 
 from moonbox.core.errors import ScriptError
-from moonbox.editor.context import Desk
+from moonbox.editor.context import Context
 from moonbox.editor.panels import style
 
 _INDENT = 13
 
 
 class Hierarchy:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._condition = ""
         self._flipped: frozenset[str] = frozenset()  # the rows that were opened or closed
         self._rebuilds = 0
@@ -23,13 +23,13 @@ class Hierarchy:
     def draw(self) -> None:
         imgui.separator_text("Hierarchy")
         self._condition = style.search_box("Filter, such as  speed > 100", self._condition)
-        question = (self._condition, self._flipped, self._desk.status.undo)
+        question = (self._condition, self._flipped, self._context.status.undo)
         length, matches, problem = self._summary.get(question, self._rebuild)
-        self._desk.shows_matches = bool(self._condition.strip())
+        self._context.shows_matches = bool(self._condition.strip())
         if problem:
             style.text(problem, style.RED, wrap=True)
-        elif self._desk.shows_matches:
-            style.text(f"{matches:,} of {self._desk.status.entities:,} match", style.CYAN)
+        elif self._context.shows_matches:
+            style.text(f"{matches:,} of {self._context.status.entities:,} match", style.CYAN)
         imgui.begin_child("rows")
         self._draw_rows(length)
         imgui.end_child()
@@ -38,11 +38,11 @@ class Hierarchy:
         """Gives the counts of rows and of matches, and what is wrong with the condition."""
         self._rebuilds += 1
         hints: list[str] = []  # about a half-typed name, which belong under the box alone
-        simulation = self._desk.session.simulation
+        simulation = self._context.session.simulation
         former = simulation.on_message, simulation.on_warning
         simulation.on_message = simulation.on_warning = hints.append
         try:
-            length, matches = self._desk.ask("hierarchy", self._condition.strip(), sorted(self._flipped))
+            length, matches = self._context.ask("hierarchy", self._condition.strip(), sorted(self._flipped))
         except ScriptError as error:
             return 0, 0, error.message
         finally:
@@ -53,7 +53,7 @@ class Hierarchy:
         pitch = imgui.get_text_line_height_with_spacing()
         first = int(imgui.get_scroll_y() / pitch)
         last = first + int(imgui.get_window_height() / pitch) + 2
-        rows = self._rows.get((self._rebuilds, first, last), lambda: self._desk.ask("rows", first + 1, last)[0])
+        rows = self._rows.get((self._rebuilds, first, last), lambda: self._context.ask("rows", first + 1, last)[0])
         for index, row in enumerate(rows, first):
             imgui.set_cursor_pos_y(index * pitch)
             imgui.push_id(index)
@@ -64,13 +64,13 @@ class Hierarchy:
 
     def _draw_row(self, row: dict[str, Any]) -> None:
         left, width, corner = row["depth"] * _INDENT, imgui.get_content_region_avail().x, imgui.get_cursor_screen_pos()
-        is_selected = row.get("id", 0) == self._desk.status.selected
+        is_selected = row.get("id", 0) == self._context.status.selected
         if imgui.selectable("##row", is_selected)[0]:
             is_on_arrow = imgui.get_mouse_pos().x < corner.x + left + _INDENT
             if "key" in row and (is_on_arrow or "id" not in row):
                 self._flipped ^= {row["key"]}
             else:
-                self._desk.do("select", row.get("id"))
+                self._context.do("select", row.get("id"))
         if "key" in row:
             _arrow(corner.x + left + 5, corner.y + imgui.get_text_line_height() / 2, row["open"])
         imgui.same_line(left + _INDENT + 1)

@@ -1,4 +1,4 @@
-"""Shows and edits the selection. script/lua/tools/inspection.lua makes its rows."""
+"""Shows and edits the selection. lua/editor/inspection.lua makes its rows."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from imgui_bundle import ImVec2, imgui
 
 from moonbox.core.errors import ScriptError
 from moonbox.editor.commands import duplicate_beside
-from moonbox.editor.context import Code, Desk
+from moonbox.editor.context import Code, Context
 from moonbox.editor.panels import style
 from moonbox.editor.panels.plots import Place, Plots
 from moonbox.editor.panels.toolbar import command_button
@@ -19,28 +19,28 @@ Row = dict[str, Any]
 
 
 class Inspector:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._search = ""
-        self._plots = Plots(desk)
+        self._plots = Plots(context)
         self._sections: style.Recent[list[dict[str, Any]]] = style.Recent(0.1)
         self._picked: tuple[Place, list[float]] | None = None  # a colour, until its picker is let go
 
     def draw(self) -> None:
-        desk, status = self._desk, self._desk.status
+        context, status = self._context, self._context.status
         imgui.separator_text("Inspector")
         style.name(status.title, style.GOLD)
-        command_button(desk, "freeze", "Thaw" if status.frozen else "Freeze", lit=status.frozen, width=60)
+        command_button(context, "freeze", "Thaw" if status.frozen else "Freeze", lit=status.frozen, width=60)
         if style.button("Duplicate", "Make a copy beside it, or with Ctrl+V at the pointer"):
-            duplicate_beside(desk)
+            duplicate_beside(context)
         imgui.same_line()
-        command_button(desk, "delete")
+        command_button(context, "delete")
         imgui.new_line()
         self._search = style.search_box("Find a property", self._search)
         imgui.begin_child("sections")
         try:
             self._plots.sample()
-            sections = self._sections.get((status.selected, desk.changes), lambda: desk.ask("sections")[0])
+            sections = self._sections.get((status.selected, context.changes), lambda: context.ask("sections")[0])
         except ScriptError as error:  # a script's own getter has failed
             style.text(str(error), style.RED, wrap=True)
             sections = []
@@ -76,7 +76,7 @@ class Inspector:
         imgui.same_line(_LABEL_WIDTH)
         imgui.set_next_item_width(-1)
         if (value := self._edit(place, row)) is not None:
-            self._desk.do("set", *place, value)
+            self._context.do("set", *place, value)
         if place in self._plots:
             self._plots.draw(place)
 

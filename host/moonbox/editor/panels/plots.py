@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from moonbox.editor.context import Desk
+from moonbox.editor.context import Context
 from moonbox.editor.panels import style
 
 _SAMPLES = 240
@@ -14,7 +14,7 @@ _HEIGHT = 48
 
 
 class Place(NamedTuple):
-    """Where a setting or a field is; see script/lua/tools/parts.lua."""
+    """Where a setting or a field is; see lua/editor/parts.lua."""
 
     id: int
     part: str
@@ -22,8 +22,8 @@ class Place(NamedTuple):
 
 
 class Plots:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._samples: dict[Place, deque[list[float]]] = {}
         self._sampled_at = -1
 
@@ -36,10 +36,10 @@ class Plots:
 
     def sample(self) -> None:
         """Once in each frame that has seen a tick. A plot ends when its number does."""
-        is_new, self._sampled_at = self._desk.status.tick != self._sampled_at, self._desk.status.tick
+        is_new, self._sampled_at = self._context.status.tick != self._sampled_at, self._context.status.tick
         for place, samples in list(self._samples.items()):
             if is_new or not samples:
-                numbers = self._desk.ask("numbers", *place)[0]
+                numbers = self._context.ask("numbers", *place)[0]
                 if numbers and (not samples or len(numbers) == len(samples[0])):
                     samples.append(numbers)
                 else:

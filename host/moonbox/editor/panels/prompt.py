@@ -10,7 +10,7 @@ from itertools import takewhile
 from imgui_bundle import ImVec2, ImVec4, imgui
 
 from moonbox.bridge.runtime import is_incomplete
-from moonbox.editor.context import Desk, patient_console
+from moonbox.editor.context import Context, patient_console
 from moonbox.editor.panels import style
 from moonbox.repl.commands import is_command
 from moonbox.repl.link import WATCH_INTERVAL, Reply
@@ -28,10 +28,10 @@ _ROWS = 20  # of a table
 
 
 class Prompt:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         self.is_open = False
-        self._desk = desk
-        self._console = patient_console(desk.session, "repl", self._echoing)
+        self._context = context
+        self._console = patient_console(context.session, "repl", self._echoing)
         self._lines: deque[tuple[str, ImVec4]] = deque(maxlen=_MOST_LINES)
         self._has_news = False
         self._typed = ""
@@ -88,11 +88,11 @@ class Prompt:
 
     def _show(self, future: Future[Reply]) -> None:
         reply = future.result()
-        self._desk.changes += 1
+        self._context.changes += 1
         self._log(reply.result or "")
         self._log(reply.message or "", style.RED)
         if reply.leave:
-            self._desk.session.quit()
+            self._context.session.quit()
 
     def _log(self, words: str, color: ImVec4 = style.TEXT) -> None:
         self._lines.extend((safe(line[:_LONGEST_LINE]), color) for line in words.splitlines()[-_MOST_LINES:])
@@ -101,7 +101,7 @@ class Prompt:
     @contextlib.contextmanager
     def _echoing(self) -> Iterator[None]:
         """What an entry prints belongs here, not in the terminal."""
-        simulation = self._desk.session.simulation
+        simulation = self._context.session.simulation
         former, simulation.on_print = simulation.on_print, self._log
         try:
             yield

@@ -109,14 +109,14 @@ actions.freeze = on_selection(function(record)
 end)
 
 --- With no `other_id`, to the world. A pivot or a weld is at the second point.
-actions.join = on_entity(function(record, kind, other_id, x1, y1, x2, y2)
-  local owner, other = environment.built_in[JOINTS[validators.need("Tools.Do", JOINT, kind)]], state.by_id[other_id]
-  local spans = kind == "rope" or kind == "spring"
+actions.join = on_entity(function(record, name, other_id, x1, y1, x2, y2)
+  local owner, other = environment.built_in[JOINTS[validators.need("Tools.Do", JOINT, name)]], state.by_id[other_id]
+  local spans = name == "rope" or name == "spring"
   local joint = record.object:AddComponent(owner {
     other = other and other.object, anchor = spans and { x1, y1 } or { x2, y2 }, collide = spans,
     other_anchor = spans and { x2, y2 } or nil,
   })
-  undo.add(kind, record, function() record.object:RemoveComponent(joint) end)
+  undo.add(name, record, function() record.object:RemoveComponent(joint) end)
 end)
 
 --- Calls a part's setter, or assigns its field.

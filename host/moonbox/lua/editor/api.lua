@@ -1,4 +1,4 @@
--- Tools: the window's hands and panels. The modules in tools/ load when a window, or a replay of one, first asks.
+-- Tools: the window's mouse tools and panels. The other modules here load when a window, or a replay of one, asks.
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local readonly = require "core.readonly"
@@ -7,10 +7,10 @@ local validators = require "scripting.validators"
 
 state.settings.tools = { enabled = true }
 
---- The window's hands, panels and overlays.
+--- The window's mouse tools, panels and overlays.
 local Tools = {}
 
---- With false, the window is the game's alone: it has no hands, panels or overlays.
+--- With false, the window is the game's alone: it has no mouse tools, panels or overlays.
 ---@param enabled boolean
 function Tools.SetEnabled(enabled)
   readonly.check("Tools.SetEnabled")
@@ -19,7 +19,7 @@ function Tools.SetEnabled(enabled)
   state.settings.tools.enabled = enabled
 end
 
---- Whether the window has its hands, panels and overlays.
+--- Whether the window has its mouse tools, panels and overlays.
 ---@return boolean
 function Tools.IsEnabled()
   return not state.settings.tools or state.settings.tools.enabled ~= false

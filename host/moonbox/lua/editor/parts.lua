@@ -7,9 +7,9 @@ local parts = {}
 
 --- The record of a part; nil if it, or its entity, is gone.
 function parts.find(id, name)
-  local entity, kind, index = state.by_id[id], name:match("^(%a+) (%d+)$")
-  if not (entity and kind) then return entity end
-  if kind == "shape" then return entity.shapes and entity.shapes[tonumber(index)] end
+  local entity, family, index = state.by_id[id], name:match("^(%a+) (%d+)$")
+  if not (entity and family) then return entity end
+  if family == "shape" then return entity.shapes and entity.shapes[tonumber(index)] end
   return components.at(entity, tonumber(index))
 end
 

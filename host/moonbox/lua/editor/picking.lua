@@ -5,7 +5,7 @@ local state = require "core.state"
 
 local picking = {}
 
-local BACKDROP = 1280 * 720 / 2 -- square pixels; a larger picture with no body is selected in the hierarchy only
+local BACKDROP = 1280 * 720 / 2 -- square pixels; a larger sprite with no body is selected in the hierarchy only
 
 -- Seen before unseen, loose before fixed, then as drawn.
 local function is_before(a, b)

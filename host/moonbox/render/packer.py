@@ -10,7 +10,7 @@ class _Shelf:
     filled: int = 0
 
 
-class Shelves:
+class ShelfPacker:
     """Hands out space in a rectangle, and never takes any back. It packs best when given the tallest first."""
 
     def __init__(self, width: int, height: int) -> None:

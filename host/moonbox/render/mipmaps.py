@@ -1,0 +1,41 @@
+"""Chooses the mipmap of its image that each sprite is drawn from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
+
+from moonbox.render.atlas import Request
+
+_MOST_HALVINGS = 15
+_ENLARGEMENT = 15  # odd, so that each texel's own colour is kept; the nearest is then within 1/30 of a texel
+_CROWD = _ENLARGEMENT**2  # sprites
+_LONGEST_ENLARGED = 32  # pixels drawn; a larger mipmap would not stay in the processor's cache
+
+
+def choose_mipmaps(
+    images: Sequence[Image], image_of: NDArray[np.intp], drawn_sizes: NDArray[np.float64], may_enlarge: bool
+) -> tuple[list[Request], NDArray[np.intp]]:
+    """The mipmaps, with about one texel to a pixel, and which one each sprite has.
+
+    A piece has one scale all over, so choosing here costs nothing for each pixel. With `may_enlarge`, a mipmap is
+    filtered ahead of time if its sprites cover more pixels than that takes texels.
+    """
+    sizes = np.reshape([image.size for image in images], (-1, 2))[image_of]
+    shrinking = np.log2(sizes / np.fmax(drawn_sizes, 1)) + 0.25  # its floor leaves 0.84 to 1.68 texels a pixel
+    halvings = np.clip(shrinking, 0, _MOST_HALVINGS).astype(np.intp)
+    is_fine = (shrinking >= 0) & (drawn_sizes <= _LONGEST_ENLARGED) & may_enlarge
+
+    choices = (len(images), _MOST_HALVINGS + 1, _MOST_HALVINGS + 1, 2)
+    choice_of = np.ravel_multi_index((image_of, *halvings.T, is_fine[:, 0] & is_fine[:, 1]), choices)
+    distinct, request_of, uses = np.unique(choice_of, return_inverse=True, return_counts=True)
+    requests = [
+        Request(images[index], _halved(images[index], x, y), _ENLARGEMENT if fine and count >= _CROWD else 1)
+        for index, x, y, fine, count in np.transpose([*np.unravel_index(distinct, choices), uses]).tolist()
+    ]
+    return requests, request_of
+
+
+def _halved(image: Image, across: int, down: int) -> tuple[int, int]:
+    return max(image.width >> across, 1), max(image.height >> down, 1)
