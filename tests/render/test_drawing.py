@@ -4,6 +4,7 @@ import pytest
 
 from moonbox.core.limits import Limits
 from moonbox.project.paths import Project
+from moonbox.render import capture
 from moonbox.render.marks import Marks
 from moonbox.sim.simulation import Simulation
 from support.pixels import BACKGROUND, GREEN, RED, WHITE, at, colors, drawn_bounds
@@ -28,7 +29,7 @@ def picture(drawing, gl):
         simulation = drawing(draw, scene)
         frame = simulation.frame()
         assert simulation.errors.entries() == []
-        return render.capture(frame)
+        return capture(frame)
 
     return render
 
