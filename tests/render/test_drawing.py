@@ -85,7 +85,7 @@ class TestMarks:
         score, zero = pictures()
         simulation.tick()
         assert pictures()[0] is score
-        assert all(kept is not zero for kept in marks._pictures.values())
+        assert all(kept is not zero for kept in marks._images.values())
 
 
 class TestBetweenTicks:

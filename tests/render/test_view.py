@@ -272,7 +272,7 @@ class TestNotices:
 def test_text_is_spelt_simply_on_a_machine_with_no_fonts(monkeypatch):
     monkeypatch.setattr(text, "_SYSTEM_FONTS", ())
     monkeypatch.setattr(text, "_font", text._font.__wrapped__)
-    assert text.text_picture("café → 2×3", 15, WHITE) == text.text_picture("cafe -> 2x3", 15, WHITE)
+    assert text.text_image("café → 2×3", 15, WHITE) == text.text_image("cafe -> 2x3", 15, WHITE)
 
 
 def test_a_wider_window_shows_more_world_about_the_same_centre():
