@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin at the start of every process
 pytest.register_assert_rewrite("support")
 
 from support.display import gl, xvfb  # noqa: E402, F401

@@ -68,7 +68,7 @@ def model():
 @pytest.fixture
 def live(game):
     game.write("tests/walk_test.lua", WALK)
-    done = game.run("test", "-v")
+    done = game.call("test", "-v")
     assert done.returncode == 0, done.stdout
     return [line.split("\t") for line in re.findall(r"printed: (.*)", done.stdout)]
 

@@ -19,13 +19,13 @@ def test_an_example_runs_by_name_as_its_file_does(game, capsys, monkeypatch, nam
 @pytest.mark.parametrize("own", ["car", "car.lua", "car/scripts/main.lua", "scripts/car.lua"])
 def test_what_the_current_folder_has_of_that_name_wins(game, own):
     game.write(own, "whose = 'mine'")
-    assert game.run("run", "car", *BRIEFLY, "whose").stdout == "mine\n"
+    assert game.call("run", "car", *BRIEFLY, "whose").stdout == "mine\n"
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("platfromer", "platformer"), ("Level", "level1")])
 def test_an_unknown_name_lists_the_examples_and_suggests_the_nearest(game, typed, meant):
     game.write("scripts/level1.lua", "")
-    done = game.run("run", typed)
+    done = game.call("run", typed)
     assert done.returncode == 2
     assert f"Did you mean {meant}?" in done.stderr
     assert "demo, bridge, car" in done.stderr

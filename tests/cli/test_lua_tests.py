@@ -20,14 +20,14 @@ def run(game):
 
     def run_tests(code, *flags):
         game.write("tests/deep/a_test.lua", code)
-        return game.run("test", *flags)
+        return game.call("test", *flags)
 
     return run_tests
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("tests/*_test.lua")), ids=lambda path: path.name)
 def test_the_built_in_classes_pass_their_lua_tests(game, path):
-    done = game.run("test", path)
+    done = game.call("test", path)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -95,10 +95,10 @@ def test_junit_has_the_chosen_tests_and_a_broken_file(run, game):
 
 
 def test_finding_no_tests_is_said_and_fails(run, game):
-    for done in (game.run("test"), run(""), run('test("a", function() end)', "-k", "zebra")):
+    for done in (game.call("test"), run(""), run('test("a", function() end)', "-k", "zebra")):
         assert done.returncode == 1
         assert "no tests found" in done.stderr
-    assert game.run("test", "nowhere").returncode == 2
+    assert game.call("test", "nowhere").returncode == 2
 
 
 def test_watch_runs_again_after_a_save(game):

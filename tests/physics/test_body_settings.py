@@ -157,7 +157,7 @@ def test_a_group_that_nothing_has_is_warned_of(game):
         Worlds[1]:SetCollides("enemy", "enemys", false)
         CreateEntity(Physics_Circle, { group = "enemy" }):Spawn()
     """)
-    warnings = game.run("run", ".", "--headless", "--ticks", 2).stderr
+    warnings = game.call("run", ".", "--headless", "--ticks", 2).stderr
     assert warnings.count("warning") == 1
     assert '"enemys", which nothing has' in warnings
 

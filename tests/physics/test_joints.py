@@ -241,7 +241,7 @@ def test_a_joint_left_across_two_worlds_is_warned_of(game):
         a:AddComponent(WeldJoint { other = b })
         b:SetWorld(CreateWorld())
     """)
-    assert game.run("run", ".", "--headless", "--ticks", 3).stderr.count("another world") == 1
+    assert game.call("run", ".", "--headless", "--ticks", 3).stderr.count("another world") == 1
 
 
 def test_anchors_are_world_points_that_move_with_their_bodies(lua):

@@ -175,8 +175,9 @@ def boot(files):
     """The `require` of an engine that has started, and whose host does nothing."""
     lua = lua54.LuaRuntime(encoding="latin-1")
     sources = files | {"requests": f"(function() {files['requests']} end)() return require"}
-    start = lua.execute(files["boot"], lua.table_from({name: text.encode() for name, text in sources.items()}))
-    return start(lua.eval("setmetatable({}, { __index = function() return function() return true end end })"))
+    host = lua.eval("setmetatable({}, { __index = function() return function() return true end end })")
+    encoded = lua.table_from({name: text.encode() for name, text in sources.items()})
+    return lua.execute(files["boot"], encoded, lua.table(), host)
 
 
 def loading_faults(files):

@@ -13,7 +13,7 @@ AT = "scripts/main.lua:4: "
 
 def said(game, code):
     game.scene(BEES + code)
-    return game.run("run", "--headless", "--ticks", 8).stderr.splitlines()
+    return game.call("run", "--headless", "--ticks", 8).stderr.splitlines()
 
 
 @pytest.fixture
@@ -121,5 +121,5 @@ def test_a_profile_says_which_forces_ran_in_lua_and_why(game):
         'force, in Lua: "k | 1"': ":AddForce('k | 1', 0)",
     }
     game.scene(BEES + "\n".join(f"Query(Bee){force}" for force in forces.values()))
-    found = json.loads(game.run("run", "--headless", "--ticks", 0, "--json", "--eval", ":profile 4").stdout)
+    found = json.loads(game.call("run", "--headless", "--ticks", 0, "--json", "--eval", ":profile 4").stdout)
     assert {row["hook"]: row["calls"] for row in found["hooks"]} == dict.fromkeys(forces, 1)

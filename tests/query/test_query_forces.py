@@ -221,7 +221,7 @@ def test_bad_arguments_are_refused_with_the_fix(hive):
 
 def test_a_misspelt_field_gets_a_warning_at_its_line(game):
     game.scene(f"{BEES}Query(Bee):AddForce('hoem_x - x', 0)\nbee {{ home_x = 1 }}")
-    said = game.run("run", "--headless", "--ticks", 3).stderr
+    said = game.call("run", "--headless", "--ticks", 3).stderr
     line = BEES.count("\n") + 1
     (warning,) = said.splitlines()
     assert f"main.lua:{line}: warning: " in warning

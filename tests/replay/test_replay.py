@@ -103,7 +103,7 @@ def test_interrupted_lines_stop_where_they_did(game):
         terminal.expect("Interrupted")
     terminal.sendline(":quit")
     terminal.read()
-    done = game.run("replay", "a.rec")
+    done = game.call("replay", "a.rec")
     assert done.returncode == 0, done.stderr
     assert done.stderr.count("Interrupted") == 2
 
@@ -114,7 +114,7 @@ def test_a_killed_run_is_played_as_far_as_it_went(game, words):
     wait_until(lambda: '"tick":20,' in recorded(game))
     process.kill()
     process.wait()
-    done = game.run("replay", "a.rec")
+    done = game.call("replay", "a.rec")
     assert done.returncode == 0, done.stderr
     assert "cut off" in done.stderr
     assert "Interrupted" not in done.stderr
@@ -130,7 +130,7 @@ def test_keys_and_clicks_in_a_window_are_repeated_without_one(game, xvfb):
     state = process.communicate()[0].strip()
     assert '["mouse1",true]' in recorded(game)
     repeats(game, state)
-    assert game.run("replay", "a.rec", "--fast", display=xvfb).returncode == 0
+    assert game.call("replay", "a.rec", "--fast", display=xvfb).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_keys_and_clicks_in_a_window_are_repeated_without_one(game, xvfb):
 def test_current_names_the_first_tick_that_an_edit_changes(game, old, new, verdict):
     record(game, "Sim.Step(20)\n:step 20")
     game.edit("entities/Walker.lua", old, new)
-    done = game.run("replay", "a.rec", "--current")
+    done = game.call("replay", "a.rec", "--current")
     assert verdict in done.stderr
     assert done.returncode == (verdict != "as recorded")
 
@@ -152,14 +152,14 @@ def test_current_names_the_first_tick_that_an_edit_changes(game, old, new, verdi
 def test_the_hash_finds_what_the_entities_do_not_show(game):
     record(game, "Sim.Persist.score = 1")
     game.write("a.rec", recorded(game).replace("score = 1", "score = 2"))
-    done = game.run("replay", "a.rec")
+    done = game.call("replay", "a.rec")
     assert done.returncode == 1
     assert "Sim.Hash()" in done.stderr
 
 
 def test_ticks_ends_a_replay_even_inside_a_line(game):
     record(game, "Sim.Step(20)")
-    done = game.run("replay", "a.rec", "--ticks", 7, "--json", "--eval", "w.steps")
+    done = game.call("replay", "a.rec", "--ticks", 7, "--json", "--eval", "w.steps")
     assert (done.returncode, json.loads(done.stdout)) == (0, 7)
     assert "Interrupted" not in done.stderr
 
@@ -176,7 +176,7 @@ def test_bad_files_are_refused_or_played_up_to_the_flaw(game):
         (whole[: whole.index('"tick":4,')], 0, "4 ticks replayed"),
     ]:
         game.write("b.rec", text)
-        done = game.run("replay", "b.rec")
+        done = game.call("replay", "b.rec")
         assert (done.returncode, message in done.stderr) == (status, True), done.stderr
 
 

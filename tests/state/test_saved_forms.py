@@ -54,4 +54,4 @@ def test_a_letter_that_lua_does_not_take_is_explained(game, line):
 @pytest.mark.parametrize(("encoding", "report"), [("cp1252", "scripts/main.lua:2: This text is not"), ("utf-16", "")])
 def test_check_names_a_string_in_an_old_code_page_but_not_a_comment(game, encoding, report):
     game.scene(SCENE.replace("\n", "\r\n").encode(encoding))
-    assert game.run("check").stdout.partition(" UTF-8")[0] == report
+    assert game.call("check").stdout.partition(" UTF-8")[0] == report

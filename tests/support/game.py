@@ -1,14 +1,18 @@
 """A project for a test to write, and the ways to run it."""
 
+import contextlib
+import io
 import os
 import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pexpect
 
 from moonbox import Sandbox
+from moonbox.cli.main import main
 
 ROOT = Path(__file__).parents[2]
 MOONBOX = [sys.executable, "-m", "moonbox"]
@@ -73,6 +77,17 @@ class Game:
         )
         assert "Traceback (most recent" not in done.stderr
         return done
+
+    def call(self, *words):
+        """As `run`, but in this process, which is quicker. It is for commands that read no input and open no window."""
+        with (
+            contextlib.chdir(self.root),
+            mock.patch.dict(os.environ, environment(), clear=True),
+            contextlib.redirect_stdout(io.StringIO()) as stdout,
+            contextlib.redirect_stderr(io.StringIO()) as stderr,
+        ):
+            status = main([*map(str, words)])
+        return subprocess.CompletedProcess(words, status, stdout.getvalue(), stderr.getvalue())
 
     def start(self, *words, display=None):
         """A moonbox that runs beside the test, with pipes for all three streams."""

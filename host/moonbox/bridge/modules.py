@@ -2,8 +2,10 @@
 
 import functools
 from pathlib import Path
+from typing import Any
 
 _ROOT = Path(__file__).parents[1] / "lua"
+_bytecode: dict[bytes, bytes] = {}  # of the modules that load at the start, so that a process compiles them once
 
 
 @functools.cache
@@ -11,3 +13,12 @@ def modules() -> dict[str, bytes]:
     """A file goes by its path, as reload.stage does."""
     paths = sorted(path.relative_to(_ROOT) for path in _ROOT.rglob("*.lua"))
     return {".".join(path.with_suffix("").parts): (_ROOT / path).read_bytes() for path in paths}
+
+
+def boot(lua: Any, functions: object) -> Any:
+    """Starts an engine in a new Lua state, with the host's functions. Gives what serves its requests."""
+    sources = lua.table_from({name.encode(): source for name, source in modules().items()})
+    compiled = lua.table_from(_bytecode.copy())
+    serve = lua.execute(sources[b"boot"], sources, compiled, functions, name="=engine.boot")
+    _bytecode.update(dict(compiled.items()))
+    return serve

@@ -11,7 +11,7 @@ from lupa import lua54  # by name: lupa's default is 5.5, which rejects ordinary
 from moonbox.bridge.ctrl_c import DeferredCtrlC
 from moonbox.bridge.host import script_error
 from moonbox.bridge.memory import MemoryCap
-from moonbox.bridge.modules import modules
+from moonbox.bridge.modules import boot
 from moonbox.bridge.values import read_values
 from moonbox.bridge.watchdog import Watchdog
 from moonbox.core.errors import Interrupted, Refusal
@@ -50,9 +50,7 @@ class Runtime:
         self._watchdog = Watchdog()
         self._memory = MemoryCap(self._lua, limits.memory)
         self._escaped: BaseException | None = None
-        sources = {name.encode(): source for name, source in modules().items()}
-        boot = self._lua.execute(sources[b"boot"], self._lua.table_from(sources), name="=engine.boot")
-        self._serve = boot(self._to_lua(hosts))
+        self._serve = boot(self._lua, self._to_lua(hosts))
         self.ask("core.guard.configure", dataclasses.asdict(limits))
 
     def interrupt(self) -> bool:

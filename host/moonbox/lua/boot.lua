@@ -1,7 +1,7 @@
 -- Starts an engine: one copy of every module, with a host of its own. A reload starts more, to try files out in.
-local sources = ...
+local sources, compiled, functions = ...
 
-local compiled, built_in_code = {}, {}
+local built_in_code = {}
 
 local function chunk(name, globals)
   if compiled[name] then return load(compiled[name], nil, "b", globals) end
@@ -26,6 +26,4 @@ local function boot(loaded)
   return globals.require
 end
 
-return function(functions)
-  return boot { functions = functions } "requests"
-end
+return boot { functions = functions } "requests"
