@@ -3,13 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from moonbox.check import nodes
 from moonbox.check.outline import Outline
 from moonbox.check.problem import Problem
 from moonbox.sim.simulation import Simulation
-
-_COLON_CALL = r'\bfunction\s+[\w.:]+|::\s*\w+\s*::|:\s*([A-Za-z_]\w*)\s*[({"]'
-_DOT_CALL = r"(?<![\w.])(?<!function )self\.(\w+)\s*\((?!\s*self\s*[,)])"
-_PROXY = r"\b__index\s*(?:=\s*function\b|\()"
 
 
 class Calls:
@@ -19,24 +16,25 @@ class Calls:
         self._engine = engine
         self._outlines = outlines
         built_in, others = engine.ask("check.questions.methods")
-        self._methods = {*built_in, *self._found(r"\bfunction\s+[\w.]+:(\w+)")}
-        self._functions = self._found(r"\bfunction\s+[\w.]+\.(\w+)\s*\(")
-        self._fields = self._functions | self._found(r"\b(\w+)(?=(?:\s*,\s*[\w.]+){0,8}\s*=(?!=))")
-        self._known = {*self._methods, *others, *self._found(r"\.\s*(\w+)")}.union(
-            *(outline.defined for outline in outlines.values())
-        )
-        self._strings = {string for outline in outlines.values() for string in outline.source.strings}
-        self._has_proxy = any(any(outline.source.find(_PROXY)) for outline in outlines.values())
-        self._prefixes = tuple(self._starts_of_keys())
-        self._suggested = sorted({*self._methods, *self._functions, *others})
+        scripts = outlines.values()
+        bindings = [each for outline in scripts for each in outline.bindings]
+        self._methods = {*built_in, *(each.name for each in bindings if ":" in each.path)}
+        self._fields = {each.name for each in bindings if ":" not in each.path}
+        indexed = (nodes.name(node) for outline in scripts for node in outline.all("dot_index_expression"))
+        self._known = {*self._methods, *self._fields, *others, *indexed}
+        self._strings = {string for outline in scripts for string in outline.strings}
+        self._has_proxy = any(each.name == "__index" and each.is_function for each in bindings)
+        self._prefixes = tuple(prefix for outline in scripts for prefix in _starts_of_keys(outline))
+        functions = (each.name for each in bindings if each.is_function and each.owner)
+        self._suggested = sorted({*self._methods, *functions, *others})
 
     def mistakes(self) -> Iterator[Problem]:
         for file, outline in self._outlines.items():
-            for name, line in _calls(outline, _COLON_CALL):
-                if not self._may_exist(name) and (fix := self._fix(name)):
+            for path, name, line, arguments, node in outline.calls:
+                if ":" in path and not (self._may_exist(name) or outline.is_guarded(node)) and (fix := self._fix(name)):
                     yield Problem(file, line, f"no class has a method {name}.{fix}")
-            for name, line in _calls(outline, _DOT_CALL):
-                if name in self._methods and name not in self._fields:
+                lacks_self = path == f"self.{name}" and [*map(nodes.path, arguments[:1])] != ["self"]
+                if lacks_self and name in self._methods and not (name in self._fields or outline.is_guarded(node)):
                     yield Problem(file, line, f"{name} is a method, so call it with a colon: self:{name}(...).")
 
     def _may_exist(self, name: str) -> bool:
@@ -49,19 +47,13 @@ class Calls:
         fix: str = self._engine.ask("check.questions.suggest", name, alike)[0]
         return fix
 
-    def _starts_of_keys(self) -> Iterator[str]:
-        """Such as "Go" in `Ship["Go" .. way] = ...`."""
-        for outline in self._outlines.values():
-            yield from (outline.source.strings[int(key[1])] for key in outline.source.find(r'\[\s*"(\d+)"\s*\.\.'))
 
-    def _found(self, pattern: str) -> set[str]:
-        return {found[1] for outline in self._outlines.values() for found in outline.source.find(pattern)}
-
-
-def _calls(outline: Outline, pattern: str) -> Iterator[tuple[str, int]]:
-    for found in outline.source.find(pattern):
-        if found[1] and not outline.is_guarded(found.start()):
-            yield found[1], outline.source.line(found.start(1))
+def _starts_of_keys(outline: Outline) -> Iterator[str]:
+    """Such as "Go" in `Ship["Go" .. way] = ...`."""
+    for node in outline.all("binary_expression"):
+        first, before = nodes.parts(node)[0], node.prev_sibling
+        if first.type == "string" and nodes.operator(node) == ".." and before and before.type == "[":
+            yield nodes.string(first)
 
 
 def _setting_of(method: str) -> str:

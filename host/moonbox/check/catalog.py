@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from moonbox.check import nodes
 from moonbox.check.outline import Declaration, Outline
 from moonbox.check.problem import Problem
 from moonbox.sim.simulation import Simulation
@@ -14,7 +15,7 @@ _COMMONEST = "Physics_Rectangle"  # of parents; it stands in for one that cannot
 
 
 @dataclass(frozen=True)
-class Kind:
+class ClassInfo:
     """What a class takes. census.lua makes these too."""
 
     name: str
@@ -29,21 +30,21 @@ class Catalog:
         self._outlines = outlines
         self._class_files = [file for file in class_files if file in outlines]
         described, offered = engine.ask("check.questions.built_in")
-        self._built_in = {kind["name"]: Kind(**kind) for kind in described}
+        self._built_in = {info["name"]: ClassInfo(**info) for info in described}
         self._declarations = [each for outline in outlines.values() for each in outline.declarations]
         self._shared = self._first_declarations()
         self._names = sorted({*self._built_in, *(each.name for each in self._declarations)})
         self._globals = {*offered, *self._names}.union(*(each.defined - each.locals for each in outlines.values()))
-        self._makes_names = any(map(_makes_names, outlines.values()))
+        self._makes_names = any(outline.makes_names for outline in outlines.values())
 
-    def kind(self, file: str, written: str | None, own_fields: bool = True) -> Kind | None:
+    def class_info(self, file: str, written: str | None, own_fields: bool = True) -> ClassInfo | None:
         """Of the class that a file means by a name; None if that is no class, or cannot be told."""
         lineage, root = self._lineage(file, written)
         base = self._built_in.get(str(root).removeprefix("moonbox."))
         if not lineage:
             return base
         if not base:
-            base = self._built_in[_COMMONEST] if root and self._is_undefined(lineage[-1].file, root) else Kind("")
+            base = self._built_in[_COMMONEST] if root and self._is_undefined(lineage[-1].file, root) else ClassInfo("")
         fields = [key for each in lineage[0 if own_fields else 1 :] for key in self._default_keys(each)]
         return dataclasses.replace(base, name=lineage[0].name, fields=[*base.fields, *fields])
 
@@ -69,7 +70,7 @@ class Catalog:
         for each in self._declarations:
             first = self._shared.get(each.name, each)
             is_apart = each.file not in self._class_files and (each.is_local or each.file.startswith("tests/"))
-            if first != each and not is_apart and (first.file != each.file or self._is_said_twice(first, each)):
+            if first != each and not is_apart and (first.file != each.file or not (first.is_nested or each.is_nested)):
                 reported.add(each.file)
                 yield Problem(each.file, each.line, f"{each.name} is defined at {first.file}:{first.line} too. {fix}")
         for file, other in self.namesakes().items():
@@ -82,33 +83,26 @@ class Catalog:
                 fix = self._fix(each.parent, but=each.name)
                 yield Problem(each.file, each.line, f"{each.name}'s parent {each.parent} is not a class.{fix}")
         for file, outline in self._outlines.items():
-            for argument in outline.first_arguments(r"\bCreateEntity"):
-                named = outline.source.choices(argument) or [(argument.code, outline.source.line(argument.at))]
-                for name, line in named:
+            for argument in outline.first_arguments("CreateEntity"):
+                for name, line in [*nodes.choices(argument)] or [(nodes.path(argument), nodes.line(argument))]:
                     if self._is_undefined(file, name):
                         yield Problem(file, line, f"CreateEntity knows no class {name}.{self._fix(name)}")
 
     def misspelt_classes(self) -> Iterator[Problem]:
         """Capitalised globals that nothing defines, and that are near a class's name."""
         for file, outline in self._outlines.items():
-            for found in outline.source.find(r"(?:(?<!\.)\.|:|\bgoto\b)\s*\w+|\b([A-Z]\w*)"):
-                name = found[1]
-                if not (name and self._is_undefined(file, name)) or outline.is_guarded(found.start()):
+            for node in outline.variables:
+                name = nodes.text(node)
+                if not (name[:1].isupper() and self._is_undefined(file, name)) or outline.is_guarded(node):
                     continue
                 if meant := self._engine.ask("check.questions.class_meant", name, self._names)[0]:
-                    line = outline.source.line(found.start())
-                    yield Problem(file, line, f"{name} is not defined. Did you mean {meant}?")
+                    yield Problem(file, nodes.line(node), f"{name} is not defined. Did you mean {meant}?")
 
     def _first_declarations(self) -> dict[str, Declaration]:
         """Of those in class files, by name. A class belongs in the file that is named after it."""
         shared = [each for each in self._declarations if each.file in self._class_files]
         shared.sort(key=lambda each: (_stem(each.file) != each.name, each.file.count("/")))
         return {each.name: each for each in reversed(shared)}
-
-    def _is_said_twice(self, *declarations: Declaration) -> bool:
-        """Indented ones may be in the branches of an `if`."""
-        lines = self._outlines[declarations[0].file].source.code.split("\n")
-        return not any(lines[each.line - 1][:1].isspace() for each in declarations)
 
     def _lineage(self, file: str, written: str | None) -> tuple[list[Declaration], str | None]:
         """A class and its ancestors in the project, and the parent that the last of them names."""
@@ -126,8 +120,8 @@ class Catalog:
         return next((each for each in candidates if each not in but), None)
 
     def _default_keys(self, declaration: Declaration) -> Iterator[str]:
-        for table in self._outlines[declaration.file].defaults:
-            if table.owner == declaration.variable:
+        for table in self._outlines[declaration.file].tables:
+            if table.is_defaults and table.owner == declaration.variable:
                 yield from (key.name for key in table.keys)
 
     def _is_undefined(self, file: str, name: str) -> bool:
@@ -146,8 +140,3 @@ class Catalog:
 
 def _stem(file: str) -> str:
     return PurePosixPath(file).stem
-
-
-def _makes_names(outline: Outline) -> bool:
-    """Whether it may define a global or a class whose name is worked out as it runs."""
-    return any(outline.source.find(r'\b(?:_G|_ENV)\s*[\[,]|\b(?:sub)?class\s*\((?!\s*"\d+"\s*[,)])'))

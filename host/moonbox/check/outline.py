@@ -1,26 +1,17 @@
 """What a Lua file defines and names, as far as its text shows."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from moonbox.check.source import Item, Source
+from tree_sitter import Node
 
-_NAME = r"[A-Za-z_]\w*"
-_WHOLE = r"(?<![\w.:])"  # not the tail of a name, nor a field
-_CLASS = rf"{_WHOLE}(?:moonbox\.)?{_NAME}"
-_DECLARATION = (
-    rf"(?:(?P<local>\blocal\s+)?{_WHOLE}(?P<variable>{_NAME})\s*=\s*)?"
-    rf'(?:{_WHOLE}class|(?P<parent>{_CLASS}):subclass)\s*(?P<bracket>\()?\s*"(?P<name>\d+)"(?!\s*\.\.)'
-)
-_BEFORE_PROPS = [
-    rf"(?P<owner>{_CLASS})(?:\.static)?\.(?P<defaults>defaults)\s*=\s*\{{",
-    rf"(?P<owner>{_CLASS})(?::new)?\s*(?:\(\s*)?\{{",
-    rf"\w\s*\(\s*(?P<owner>{_CLASS})\s*,\s*\{{",
-    r'\bCreateEntity\s*\(\s*"(?P<named>\d+)"\s*,\s*\{',
-]
-_KEY = re.compile(rf"({_NAME})\s*=(?!=)\s*", re.ASCII)
+from moonbox.check import nodes
+from moonbox.check.nodes import line, name, parts, path
+
+_QUERY_CALLS = ("Where", "OrderBy", "Select", "Sum", "Avg", "Min", "Max", "CountBy", "AddForce")
 
 
 class Declaration(NamedTuple):
@@ -29,117 +20,195 @@ class Declaration(NamedTuple):
     name: str
     variable: str | None
     is_local: bool
+    is_nested: bool  # in a block, such as a branch of an `if`
     parent: str | None  # as it is written
 
 
-class Key(NamedTuple):
+class Binding(NamedTuple):
+    """An assignment, a table's key or a function statement."""
+
+    path: str  # such as `hp`, `self.hp` or `Crate:Think`
+    name: str  # the last of its path
+    line: int
+    value: Node | None
+
+    @property
+    def is_function(self) -> bool:
+        return self.value is not None and self.value.type in nodes.FUNCTIONS
+
+    @property
+    def owner(self) -> str:
+        return self.path.removesuffix(self.name)[:-1]
+
+
+class Call(NamedTuple):
+    path: str
     name: str
     line: int
-    value: Item
+    arguments: list[Node]
+    node: Node
 
 
 class Table(NamedTuple):
     owner: str | None  # what seems to be the class that takes it, as it is written
     is_defaults: bool
-    keys: list[Key]
-
-
-class Method(NamedTuple):
-    owner: str
-    name: str
-    line: int
+    keys: list[Binding]
 
 
 class Outline:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.file = source.name
+    def __init__(self, file: str, text: bytes) -> None:
+        self.file = file
+        self._by_type: dict[str, list[Node]] = defaultdict(list)
+        for node in nodes.within(nodes.parse(text)):
+            self._by_type[node.type].append(node)
+
+    def all(self, *types: str) -> list[Node]:
+        """The nodes of these types of tree-sitter-lua's."""
+        return [node for each in types for node in self._by_type[each]]
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        return [
+            Call(path(callee), name(callee), line(parts(callee)[-1] if parts(callee) else callee), parts(given), node)
+            for node in self.all("function_call")
+            if (callee := node.child_by_field_name("name")) and (given := node.child_by_field_name("arguments"))
+        ]
+
+    @cached_property
+    def assignments(self) -> list[Binding]:
+        """With the function statements, which assign too."""
+        return [Binding(path(target), name(target), line(target), value) for target, value in self._targets.items()]
+
+    @cached_property
+    def bindings(self) -> list[Binding]:
+        return [*self.assignments, *(key for table in self.all("table_constructor") for key in _keys(table))]
 
     @cached_property
     def declarations(self) -> list[Declaration]:
-        return [self._declaration(found) for found in self.source.find(_DECLARATION)]
+        assigned = {value.start_byte: target for target, value in self._targets.items() if value}
+        found = []
+        for call in self._class_calls:
+            if call.arguments[0].type == "string":
+                title, target = call.arguments[0], assigned.get(call.node.start_byte)
+                variable = path(target) if target and target.type == "identifier" else None
+                above = {node.type for node in _ancestors(call.node)}
+                is_local = bool(variable) and "variable_declaration" in above
+                parent = call.path.rpartition(":")[0] or next(map(path, call.arguments[1:]), None)
+                place = self.file, line(title)
+                found.append(Declaration(*place, nodes.string(title), variable, is_local, "block" in above, parent))
+        return found
 
     @cached_property
     def tables(self) -> list[Table]:
         """With a line such as `Crate.defaults.mass = 2` as a table of one key."""
-        source = self.source
-        owners = {found.end() - 1: found.groupdict() for pattern in _BEFORE_PROPS for found in source.find(pattern)}
-        tables = [self._table(brace.start(), owners.get(brace.start(), {})) for brace in source.find(r"\{")]
-        for found in source.find(rf"({_CLASS})\.defaults\.({_NAME})\s*=(?!=)\s*(?=([^\n;]*))"):
-            key = Key(found[2], source.line(found.start()), Item(found.end(), found[3].rstrip()))
-            tables.append(Table(found[1], True, [key]))
-        return tables
-
-    @cached_property
-    def defaults(self) -> list[Table]:
-        return [table for table in self.tables if table.is_defaults]
-
-    @cached_property
-    def methods(self) -> list[Method]:
-        patterns = (rf"\bfunction\s+({_NAME})[.:]({_NAME})\s*\(", rf"{_WHOLE}({_NAME})\.({_NAME})\s*=\s*function\b")
-        found = (method for pattern in patterns for method in self.source.find(pattern))
-        return [Method(method[1], method[2], self.source.line(method.start())) for method in found]
+        owners: dict[Node | None, tuple[str, bool]] = {}
+        for call in self.calls:
+            if call.arguments:
+                owners[call.arguments[0]] = call.path.removesuffix(":new"), False
+            if call.arguments[1:]:
+                first = call.arguments[0]
+                is_named = call.name == "CreateEntity" and first.type == "string"
+                owners[call.arguments[1]] = nodes.string(first) if is_named else path(first), False
+        single = []
+        for each in self.assignments:
+            if each.name == "defaults":
+                owners[each.value] = each.owner.removesuffix(".static"), True
+            elif each.owner.endswith(".defaults"):
+                single.append(Table(each.owner.removesuffix(".defaults"), True, [each]))
+        return [Table(*owners.get(node, (None, False)), _keys(node)) for node in self.all("table_constructor")] + single
 
     @cached_property
     def locals(self) -> set[str]:
         """Wherever in the file they hold."""
-        lists = (
-            rf"\b(?:local(?:\s+function)?|for)\s+({_NAME}(?:\s*(?:<\w+>\s*)?,\s*{_NAME})*)",
-            r"\bfunction\b[\w\s.:]*\(([^()]*)\)",
-        )
-        names = (re.findall(_NAME, found[1]) for pattern in lists for found in self.source.find(pattern))
-        return {"self", "super"}.union(*names)
+        lists = self.all("parameters", "for_numeric_clause")
+        lists += [node for node in self.all("function_declaration") if node.children[0].type == "local"]
+        for node in self.all("variable_declaration", "for_generic_clause"):
+            lists += [each for each in (*parts(node), *parts(parts(node)[0])) if each.type == "variable_list"]
+        return {"self", "super", *(path(each) for node in lists for each in node.children_by_field_name("name"))}
 
     @cached_property
     def defined(self) -> set[str]:
         """Every name that is assigned, as a variable, a field or a function."""
-        patterns = (rf"\b({_NAME}(?:\s*,\s*{_NAME}){{0,8}})\s*=(?!=)", r"\bfunction\s+([\w.:]+)")
-        return {name for each in patterns for found in self.source.find(each) for name in re.findall(_NAME, found[1])}
+        return {each.name for each in self.bindings}
+
+    @cached_property
+    def variables(self) -> list[Node]:
+        """The names that are neither fields nor labels."""
+        others = {parts(node)[-1] for node in self.all(*nodes.INDEXES, "goto_statement", "label_statement")}
+        return [node for node in self.all("identifier") if node not in others]
+
+    @cached_property
+    def strings(self) -> set[str]:
+        return set(map(nodes.string, self.all("string")))
 
     @cached_property
     def used(self) -> set[str]:
         """The fields that it reads and the methods that it calls, or may: a string can name either."""
-        code = re.sub(r"\bfunction\s+[\w.:]+|\bsuper[.:]\w+|\.\.", " ", self.source.code)
-        return {*re.findall(rf"[.:]\s*({_NAME})\b(?!\s*=[^=])", code), *self.source.strings}
+        read = (node for node in self.all(*nodes.INDEXES) if node not in self._targets)
+        return {name(node) for node in read if name(parts(node)[0]) != "super"} | self.strings
 
     @cached_property
     def queried(self) -> set[str]:
         """The words in strings that are given to queries, where they name fields."""
-        calls = self.source.find(r":(?:Where|OrderBy|Select|Sum|Avg|Min|Max|CountBy)\b([^\n]*)")
-        strings = (self.source.strings[int(number)] for call in calls for number in re.findall(r'"(\d+)"', call[1]))
-        return {word for string in strings for word in re.findall(_NAME, string)}
+        given = (each for call in self.calls if call.name in _QUERY_CALLS for each in call.arguments)
+        strings = (nodes.string(node) for each in given for node in nodes.within(each) if node.type == "string")
+        return {word for string in strings for word in re.findall(r"\w+", string)}
 
-    def is_guarded(self, at: int) -> bool:
+    @property
+    def makes_names(self) -> bool:
+        """Whether it may define a global or a class whose name is worked out as it runs."""
+        after_globals = (node.next_sibling for node in self.all("identifier") if node.text in (b"_G", b"_ENV"))
+        is_indexed = any(mark and mark.type in ("[", ",") for mark in after_globals)
+        return is_indexed or any(call.arguments[0].type != "string" for call in self._class_calls)
+
+    def is_guarded(self, node: Node) -> bool:
         """What is inside a pcall or a Check.Raises may be meant to fail."""
-        return any(guard < at < self.source.end(guard) for guard in self._guards)
+        return any(guard.start_byte < node.start_byte < guard.end_byte for guard in self._guards)
+
+    def first_arguments(self, callee: str) -> Iterator[Node]:
+        """Of the unguarded calls of a global's path, or of a method if `callee` begins with a colon."""
+        for call in self.calls:
+            is_method = callee.startswith(":") and call.path.endswith(callee)
+            is_meant = is_method or call.path.removeprefix("moonbox.").removeprefix("_G.") == callee
+            if is_meant and not self.is_guarded(call.node):
+                yield from call.arguments[:1]
+
+    def literals(self, callee: str) -> list[tuple[str, int]]:
+        """The strings that such calls get as their first argument, with their lines."""
+        return [choice for argument in self.first_arguments(callee) for choice in nodes.choices(argument)]
+
+    def names_on(self, number: int) -> set[str]:
+        return {nodes.text(node) for node in self.all("identifier") if line(node) == number}
 
     @cached_property
-    def _guards(self) -> list[int]:
-        return [guard.end() - 1 for guard in self.source.find(r"\b(?:x?pcall|Raises)\s*\(")]
+    def _guards(self) -> list[Node]:
+        return [call.node for call in self.calls if call.name in ("pcall", "xpcall", "Raises")]
 
-    def first_arguments(self, call: str) -> Iterator[Item]:
-        """Of the calls that match a pattern, and are not guarded."""
-        source = self.source
-        for found in source.find(rf'(?:{call})\s*(?:\(|("\d+"))'):
-            if not self.is_guarded(found.start()):
-                yield from [Item(found.start(1), found[1])] if found[1] else source.items(found.end() - 1)[:1]
+    @cached_property
+    def _class_calls(self) -> list[Call]:
+        calls = (call for call in self.calls if call.arguments)
+        return [call for call in calls if call.path in ("class", "moonbox.class") or call.path.endswith(":subclass")]
 
-    def literals(self, call: str) -> list[tuple[str, int]]:
-        """The strings that such calls get as their first argument, with their lines."""
-        return [choice for argument in self.first_arguments(call) for choice in self.source.choices(argument)]
+    @cached_property
+    def _targets(self) -> dict[Node, Node | None]:
+        """What each is given, where the text shows it."""
+        found: dict[Node, Node | None] = {parts(node)[0]: node for node in self.all("function_declaration")}
+        for node in self.all("assignment_statement"):
+            values = iter(parts(parts(node)[-1]))
+            found |= {target: next(values, None) for target in parts(node)[0].children_by_field_name("name")}
+        return found
 
-    def _declaration(self, found: re.Match[str]) -> Declaration:
-        source = self.source
-        second = source.items(found.start("bracket"))[1:2] if found["bracket"] else []
-        parent = found["parent"] or next((argument.code for argument in second), None)
-        name, line = source.strings[int(found["name"])], source.line(found.start("name"))
-        return Declaration(self.file, line, name, found["variable"], bool(found["local"]), parent)
 
-    def _table(self, brace: int, before: dict[str, str]) -> Table:
-        owner = self.source.strings[int(before["named"])] if "named" in before else before.get("owner")
-        keys = [
-            Key(key[1], self.source.line(item.at), Item(item.at + key.end(), item.code[key.end() :]))
-            for item in self.source.items(brace)
-            if (key := _KEY.match(item.code))
-        ]
-        return Table(owner, "defaults" in before, keys)
+def _keys(table: Node) -> list[Binding]:
+    keys = []
+    for field in parts(table):
+        key = field.child_by_field_name("name")
+        if key and (key.type == "string" or field.children[0] == key):
+            word = nodes.string(key) if key.type == "string" else name(key)
+            keys.append(Binding(word, word, line(key), field.child_by_field_name("value")))
+    return keys
+
+
+def _ancestors(node: Node) -> Iterator[Node]:
+    while node.parent:
+        yield (node := node.parent)

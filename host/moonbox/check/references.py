@@ -5,6 +5,7 @@ import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
+from moonbox.check import nodes
 from moonbox.check.catalog import Catalog
 from moonbox.check.outline import Outline
 from moonbox.check.problem import Problem
@@ -12,7 +13,7 @@ from moonbox.core.errors import Refusal
 from moonbox.project import sounds, sprites
 from moonbox.project.paths import Project
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
 
 _Finder = Callable[[str, str], object]  # takes a path and the file that names it; raises Refusal
 
@@ -28,30 +29,30 @@ class References:
         self.modules: set[str] = set()  # the files that some script requires
 
     def missing(self) -> Iterator[Problem]:
-        calls: dict[str, tuple[str, _Finder]] = {
-            "LoadSprite": (r"\bLoadSprite", self._sprite),
-            "Draw.Sprite": (r"\bDraw\.Sprite", self._sprite),
-            "SetSprite": (r":SetSprite", self._entity_sprite),
-            "Sound.Play": (r"\bSound\.Play", self._sound),
-            "require": (r"(?<![\w.:])require", lambda name, _: self.modules.add(self._project.find_module(name))),
-            "Sim.LoadScene": (r"\bSim\.LoadScene", lambda name, _: self._project.find_scene(name)),
+        finders: dict[str, _Finder] = {
+            "LoadSprite": self._sprite,
+            "Draw.Sprite": self._sprite,
+            ":SetSprite": self._entity_sprite,
+            "Sound.Play": self._sound,
+            "require": lambda name, _: self.modules.add(self._project.find_module(name)),
+            "Sim.LoadScene": lambda name, _: self._project.find_scene(name),
         }
         for file, outline in self._outlines.items():
-            for call, (pattern, find) in calls.items():
-                yield from _not_found(call, find, outline.literals(pattern), file)
+            for callee, find in finders.items():
+                yield from _not_found(callee.lstrip(":"), find, outline.literals(callee), file)
             yield from _not_found("sprite", self._entity_sprite, self._sprite_props(outline), file)
 
     def _sprite_props(self, outline: Outline) -> Iterator[tuple[str, int]]:
         """In a table that no class is known to take, a path may be only part of one. Then any folder will do."""
         for table in outline.tables:
-            for key in filter(lambda key: key.name == "sprite", table.keys):
-                kind = self._catalog.kind(outline.file, table.owner)
-                is_prop = kind and "sprite" in kind.settings
-                yield from (each for each in outline.source.choices(key.value) if is_prop or self._is_nowhere(each[0]))
+            for value in (key.value for key in table.keys if key.name == "sprite" and key.value):
+                info = self._catalog.class_info(outline.file, table.owner)
+                is_prop = info and "sprite" in info.settings
+                yield from (each for each in nodes.choices(value) if is_prop or self._is_nowhere(each[0]))
 
     def _is_nowhere(self, path: str) -> bool:
         name = PurePosixPath(path.replace("\\", "/")).name
-        return name.lower().endswith(_PICTURES) and name not in self._file_names
+        return name.lower().endswith(_IMAGE_SUFFIXES) and name not in self._file_names
 
     @functools.cached_property
     def _file_names(self) -> set[str]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 
+from moonbox.check import nodes
 from moonbox.check.mended import Mended
 from moonbox.check.misspellings import Misspellings
 from moonbox.check.outline import Outline
@@ -48,7 +49,7 @@ class Runs:
         whole = set(self._project.classes()) - self._project.broken
         if error.file in whole:
             return {error.file}
-        return {file for file in whole if any(self._outlines[file].source.find(r"\brequire\b"))}
+        return {file for file in whole if "require" in map(nodes.text, self._outlines[file].variables)}
 
     def _run_past_assets(self, scene: str | None) -> ScriptError | None:
         for _ in range(_MOST_RUNS):
@@ -98,7 +99,7 @@ class Runs:
         """A stand-in lacks the methods, fields and globals that its file defines."""
         if "nil" not in error.message or file not in self._outlines:
             return False
-        names = self._outlines[file].source.names_on(error.line or 1)
+        names = self._outlines[file].names_on(error.line or 1)
         return any(names & self._outlines[broken].defined for broken in self._project.broken)
 
     def _note_warning(self, text: str) -> None:

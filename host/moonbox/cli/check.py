@@ -3,10 +3,12 @@
 import contextlib
 import functools
 import os
+import re
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
+from moonbox.check import nodes
 from moonbox.check.calls import Calls
 from moonbox.check.catalog import Catalog
 from moonbox.check.mended import Mended
@@ -15,13 +17,14 @@ from moonbox.check.outline import Outline
 from moonbox.check.problem import Problem
 from moonbox.check.references import References
 from moonbox.check.runs import Opener, Runs
-from moonbox.check.source import Source
 from moonbox.core.errors import Refusal
 from moonbox.core.limits import Limits
 from moonbox.project.paths import Project
 from moonbox.repl.screen import one_line
 from moonbox.sim.recording_hooks import TemporarySaves
 from moonbox.sim.simulation import Simulation, to_stderr, to_stdout
+
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def check(options: Namespace) -> bool:
@@ -93,14 +96,16 @@ def _compile(engine: Simulation, files: list[str]) -> tuple[dict[str, Outline], 
         except Refusal as refusal:
             text = b""
             problems.append(Problem(file, 1, str(refusal)))
-        problems += [Problem(file, **error) for error in engine.ask("check.questions.syntax", file, text)[0]]
-        outlines[file] = Outline(Source(file, text))
+        errors = engine.ask("check.questions.syntax", file, text)[0]
+        problems += [Problem(file, **error) for error in errors]
+        outlines[file] = Outline(file, engine.request("check.syntax.balanced", text)[0] if errors else text)
     return outlines, problems
 
 
 def _misencoded(outlines: Mapping[str, Outline]) -> Iterator[Problem]:
     for file, outline in outlines.items():
-        for line in outline.source.misencoded_lines()[:1]:
+        strings = outline.all("string")
+        for line in [nodes.line(node) for node in strings if _UNDECODED_BYTE.search(nodes.text(node))][:1]:
             yield Problem(file, line, "This text is not UTF-8, so some letters will be lost. Save the file as UTF-8.")
 
 

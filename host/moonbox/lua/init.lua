@@ -5,7 +5,7 @@
 local LAYERS = {
   {
     "core",
-    start = [[host sources fault spelling grace guard state ordered packing layouts garbage roster role readonly
+    start = [[host lexer sources fault spelling grace guard state ordered packing layouts garbage roster role readonly
       profiler]],
   },
   {

@@ -60,6 +60,7 @@ local REQUESTS = {
   { plain, "net.joiner", "load_scene own update roll outgoing" },
   { plain, "console.console", "eval line list show forces table check watch classes complete help close" },
   { read_only, "editor.questions", "status entity_at bodies_at pose sections classes hierarchy rows numbers" },
+  { plain, "check.syntax", "balanced" },
   { exported, "check.questions", "syntax built_in methods census unspawned hook_meant key_meant class_meant suggest" },
   { plain, "test.runner", "declare run" },
   { exported, "apidoc.catalogue", "take" },

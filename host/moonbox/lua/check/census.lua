@@ -76,17 +76,17 @@ end
 
 local function entry_for(owner)
   local parts, parent = class.parts[owner], rawget(owner, "super")
-  local entry = { kind = describe(owner, parent and defaults_of(parent) or NONE), methods = {}, keys = {} }
+  local entry = { class = describe(owner, parent and defaults_of(parent) or NONE), methods = {}, keys = {} }
   note_methods(entry, parts.members)
-  if not (classes.file_of(owner) and entry.kind.has_hooks) then return entry end
+  if not (classes.file_of(owner) and entry.class.has_hooks) then return entry end
   local ok, caught = xpcall(props.check_defaults, errors.capture, owner)
   if not ok then errors.log(caught.file and caught or errors.in_file(classes.file_of(owner), caught.message)) end
   note_keys(entry, defaults_of(owner))
   return entry
 end
 
---- For each class: its `kind`, the `keys` that it and its instances were given, and where their `methods` are.
---- A default of the wrong type is logged as an error.
+--- For each class: what the `class` takes, the `keys` that it and its instances were given, and where their `methods`
+--- are. A default of the wrong type is logged as an error.
 function census.take()
   local entries, by_class = {}, {}
   for _, name in ipairs(names_in(classes.by_name)) do

@@ -1,17 +1,21 @@
 -- Finds a file's syntax errors. Lua stops at the first, so a bad line that stands alone is taken out to see past it.
 local errors = require "scripting.errors"
+local lexer = require "core.lexer"
 local sources = require "core.sources"
 
 local syntax = {}
 
 local MOST = 20 -- errors in one file
-local BLOCK_WORDS = { "function", "if", "then", "do", "repeat", "until", "end", "else", "elseif", "elif" }
+local BLOCKS = { ["function"] = "end", ["if"] = "end", ["do"] = "end", ["repeat"] = "until" }
+local MIDDLES = { ["then"] = true, ["else"] = true, ["elseif"] = true, elif = true }
+local CLOSERS = { ["end"] = " end ", ["until"] = " until true ", [")"] = ")", ["]"] = "]", ["}"] = "}" }
 
 local function stands_alone(line)
-  for _, word in ipairs(BLOCK_WORDS) do
-    if line:find("%f[%w_]" .. word .. "%f[^%w_]") then return false end
+  for _, token in ipairs((lexer.tokens(line))) do
+    local word = token.text
+    if (BLOCKS[word] or MIDDLES[word] or CLOSERS[word] or lexer.BRACKETS[word]) and not token.mate then return false end
   end
-  return not line:gsub("%b()", ""):gsub("%b{}", ""):gsub("%b[]", ""):find("[][(){}]")
+  return true
 end
 
 -- A semicolon fits only between whole statements, so an error that began on an earlier line stays on this one.
@@ -21,6 +25,26 @@ local function without_line(text, number)
     at = at + 1
     return at == number and ";" or nil
   end))
+end
+
+--- Closes each string that is left open, and each bracket or block by the next line that is not indented. A parser then
+--- loses only the statement that is wrong. Lines stay where they are.
+function syntax.balanced(text)
+  local pieces, open, copied = {}, {}, 1
+  local function insert(at, closer)
+    pieces[#pieces + 1], copied = text:sub(copied, at - 1) .. closer, at
+  end
+  for kind, word, from, lacks in lexer.scan(text) do
+    local is_statement = kind == "name" or word == "local" or word == "function"
+    local is_outermost = is_statement and text:sub(from - 1, from - 1) == "\n"
+    while open[1] and (is_outermost or word == "end" and open[#open] ~= "end") do
+      insert(from, CLOSERS[table.remove(open)])
+    end
+    if word == open[#open] then table.remove(open) else open[#open + 1] = BLOCKS[word] or lexer.BRACKETS[word] end
+    if lacks then insert(from + #word, lacks) end
+  end
+  while open[1] do insert(#text + 1, "\n" .. CLOSERS[table.remove(open)]) end
+  return table.concat(pieces) .. text:sub(copied)
 end
 
 --- A list of { line, message }.

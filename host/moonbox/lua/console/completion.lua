@@ -3,23 +3,18 @@ local class = require "scripting.class"
 local classes = require "scripting.classes"
 local columns = require "query.columns"
 local environment = require "scripting.environment"
+local lexer = require "core.lexer"
 local lookup = require "console.lookup"
 local query = require "query.query"
 
 local completion = {}
 
 local MOST = 500
-local KEYWORDS = "and break else elseif end false for function local nil not or repeat return then true until while"
 local CLASS_TAKERS = { Query = true, CreateEntity = true, OfType = true, Count = true, Touching = true }
 local NARROWS = {
   Where = true, Tagged = true, InWorld = true, Near = true, InBox = true, At = true, Touching = true, OrderBy = true,
   Limit = true, Select = true,
 }
-
-local function literal(text)
-  text = text:match("^[[(]%s*(.-)%s*[])]$") or text
-  return tonumber(text) or text:match('^"([^"]*)"$') or text:match("^'([^']*)'$")
-end
 
 -- A stand-in for an entity that a call would make.
 local function blank(owner)
@@ -27,9 +22,8 @@ local function blank(owner)
 end
 
 -- What a call would give, where that can be known without making it.
-local function result_of(callee, holder, name, arguments, variables)
-  local public, given = environment.moonbox, literal(arguments)
-  local named = variables[arguments:match("[%a_][%w_]*") or ""]
+local function result_of(callee, holder, name, given, named)
+  local public = environment.moonbox
   if callee == query.start then
     return class.is_class(named) and class.descends(named, public.Entity) and query.start(named) or query.start()
   end
@@ -45,36 +39,23 @@ local function result_of(callee, holder, name, arguments, variables)
   return blank(callee)
 end
 
--- The value of a chain such as a.b[1]:C(2).
-local function follow(chain, variables)
-  local name, at = chain:match("^([%a_][%w_]*)()")
-  local holder, value = nil, variables[name or ""]
-  while value ~= nil and at <= #chain do
-    local key, index = chain:match("^[.:]([%a_][%w_]*)", at), chain:match("^%b[]", at)
-    local arguments = chain:match("^%b()", at) or chain:match("^%b{}", at)
-    if key or index then
-      holder, name, value = value, key or "", lookup.member(value, key or literal(index) or "")
-    else
-      value = arguments and result_of(value, holder, name, arguments, variables)
-    end
-    at = at + (key and #key + 1 or #(index or arguments or chain))
-  end
-  return value
+-- The value of the chain, such as a.b[1]:C(2), that ends with a token; and for a field, its holder and its name.
+local function follow(last, variables)
+  if last.kind == "name" and not last.is_field then return variables[last.text], nil, last.text end
+  local first = last.is_field and last.before or last.kind == "string" and last or last.mate
+  if not first or first.from > last.from then return nil end
+  local value, holder, name = follow(first.before, variables)
+  if value == nil then return nil end
+  if last.is_field then return lookup.member(value, last.text), value, last.text end
+  local argument = first == last and last or first.after
+  local given = (argument == last or argument.after == last or argument.after.text == ",") and lexer.value(argument)
+  if first.text == "[" then return lookup.member(value, given or ""), value, "" end
+  return result_of(value, holder, name, given or nil, variables[given or argument.text]), holder, name
 end
 
--- The chain with which a text ends.
-local function last_chain(text)
-  local backwards, at = text:reverse(), 1
-  while true do
-    local piece = backwards:match("^[%w_.:]+", at) or backwards:match("^%b)(", at) or backwards:match("^%b}{", at)
-      or backwards:match("^%b][", at)
-    if not piece then return (backwards:sub(1, at - 1):match("^(.-)%.%.") or backwards:sub(1, at - 1)):reverse() end
-    at = at + #piece
-  end
-end
-
-local function in_string(text)
-  return text:gsub("\\.", ""):gsub('%b""', ""):gsub("%b''", ""):find("[\"']") ~= nil
+local function last_token(text)
+  local tokens = lexer.tokens(text)
+  return tokens[#tokens] or {}
 end
 
 local function add(names, more)
@@ -84,25 +65,26 @@ end
 
 local function candidates(kept, before)
   local variables = lookup.variables(kept)
-  local chain, mark = before:match("^(.*[^.:])([.:])$")
-  if chain then
-    local members = lookup.members(follow(last_chain(chain:gsub("%s+([.:])", "%1"):gsub("%s+$", "")), variables))
-    for name, member in next, members do members[name] = mark == "." or type(member) == "function" or nil end
+  local last = last_token(before)
+  local mark = last.lacks and last_token(last.text:sub(2)) or last -- a query's string is an expression too
+  if (mark.text == "." or mark.text == ":") and mark.before.kind ~= "edge" then
+    local members = lookup.members((follow(mark.before, variables)))
+    for name, member in next, members do members[name] = mark.text == "." or type(member) == "function" or nil end
     return members
   end
   if before:find("^:ls%s+$") then return add(columns.names(), classes.by_name) end
-  if CLASS_TAKERS[before:match("(%a+)%s*%(?[\"']$")] then return classes.by_name end
-  if before:find("^:ls%s") or in_string(before) then return columns.names() end
-  for keyword in KEYWORDS:gmatch("%a+") do variables[keyword] = true end
-  return variables
+  local callee = last.lacks and #last.text == 1 and (last.before.text == "(" and last.before.before or last.before)
+  if callee and CLASS_TAKERS[callee.text] then return classes.by_name end
+  if before:find("^:ls%s") or last.lacks then return columns.names() end
+  return add(variables, lexer.KEYWORDS)
 end
 
 --- The names that begin as the text ends, in order.
 function completion.after(kept, text)
-  local start = #text - #text:reverse():match("^[%w_]*")
+  local start = #text - #text:reverse():match("^[A-Za-z0-9_]*")
   local word, found = text:sub(start + 1), {}
   for name in next, candidates(kept, text:sub(1, start)) do
-    local fits = type(name) == "string" and name:sub(1, #word) == word and name:find("^[%a_][%w_]*$")
+    local fits = type(name) == "string" and name:sub(1, #word) == word and name:match(lexer.NAME) == name
     if fits and (word ~= "" or name:sub(1, 2) ~= "__") then found[#found + 1] = name end
   end
   table.sort(found)

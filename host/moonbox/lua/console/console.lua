@@ -9,6 +9,7 @@ local export = require "query.export"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
 local grids = require "query.grids"
+local lexer = require "core.lexer"
 local manual = require "console.manual"
 local ordered = require "core.ordered"
 local query = require "query.query"
@@ -56,9 +57,10 @@ end
 -- A first word is the class if it names one, or starts with a capital and no operator follows it.
 function console.list(number, screen, text)
   expressions.forget_hints()
-  local word, rest = text:match("^([%a_][%w_]*)%s+(.*)")
-  word, rest = word or text:match("^[%a_][%w_]*$"), rest or ""
-  local goes_on = rest:find("^[<>=~+*/%%^.:]") or rest:find("^and%s") or rest:find("^or%s")
+  local first = lexer.tokens(text)[1]
+  local word, rest = first and first.kind == "name" and first.text, first and text:match("^%s*(.*)", first.to + 1)
+  local goes_on = word and (first.after.from == first.to + 1 or rest:find("^[<>=~+*/%%^.:]")
+    or first.after.text == "and" or first.after.text == "or")
   if not word or goes_on or not (names_class(word) or word:find("^%u")) then word, rest = nil, text end
   local asked = query.start(word and classes.of_entities(":ls", word))
   return answer(number, screen, rest == "" and asked or asked:Where(rest))

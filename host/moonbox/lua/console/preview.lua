@@ -1,6 +1,7 @@
 -- Any value as text that reads like Lua, and is short however large, deep or tangled the value is.
 local bounded = require "console.bounded"
 local class = require "scripting.class"
+local lexer = require "core.lexer"
 local ordered = require "core.ordered"
 local state = require "core.state"
 
@@ -89,7 +90,7 @@ end
 local show
 
 local function show_key(walk, key)
-  if type(key) == "string" and #key <= walk.bytes and key:find("^[%a_][%w_]*$") then return key end
+  if type(key) == "string" and #key <= walk.bytes and lexer.is_name(key) then return key end
   return "[" .. show(walk, key, DEEPEST) .. "]"
 end
 

@@ -2,6 +2,7 @@
 -- line, by name, each as a function whose only upvalue it is.
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
+local lexer = require "core.lexer"
 local sources = require "core.sources"
 
 local scope = {}
@@ -38,26 +39,30 @@ local function keep(kept, witness)
   end
 end
 
-local function names_in(code)
-  local names, seen = {}, {}
-  for name in code:gmatch("[%a_][%w_]*") do
-    if not seen[name] and load("local " .. name) then names[#names + 1] = name end
-    seen[name] = true
+-- Gives the variables of a line that are kept, code that mentions all that may be its locals, and the line without
+-- <const>, since the compiler would fold such a local away.
+local function survey(kept, code)
+  local known, mentions, pieces, copied, has_local = { "_ENV" }, {}, {}, 1, false
+  for _, token in ipairs((lexer.tokens(code))) do
+    local word = token.text
+    has_local = has_local or word == "local"
+    if has_local and word == "const" and token.before.text == "<" and token.after.text == ">" then
+      pieces[#pieces + 1], copied = code:sub(copied, token.before.from - 1) .. " ", token.after.to + 1
+    elseif token.kind == "name" and not token.is_field then
+      if kept[word] and not known[word] then known[#known + 1], known[word] = word, true end
+      if has_local then mentions[#mentions + 1] = ("if %s then end"):format(word) end
+    end
   end
-  return names
+  return known, mentions, table.concat(pieces) .. code:sub(copied)
 end
 
 --- Gives a function that runs a line. The line becomes a closure over the earlier locals that it mentions, and ends
 --- by handing over another that mentions every name in it: that one's upvalues are its locals.
 function scope.prepare(kept, name, code)
   local _, is_expression = scope.compile(name, code)
-  local known, mentions = { "_ENV" }, {}
-  local declarations = code:match("%f[%w_]local%f[^%w_].*") or ""
-  for _, word in ipairs(names_in(code)) do known[#known + 1] = kept[word] and word or nil end
-  for index, word in ipairs(names_in(declarations)) do mentions[index] = ("if %s then end"):format(word) end
+  local known, mentions, body = survey(kept, code)
   local head = ("local %s = _ENV return function(...) "):format(table.concat(known, ", "))
   if is_expression then head = head .. RETURN end
-  local body = code:gsub("(%f[%w_]local%s+[%w_]+%s*)<const>", "%1") -- the compiler would fold it away
   local tail = ("\n;(...)(function() %s end) end"):format(table.concat(mentions, " "))
   local maker = not is_expression and sources.compile(name, head .. body .. tail, environment.globals)
     or assert(sources.compile(name, head .. code .. "\nend", environment.globals)) -- it ends with a return

@@ -16,6 +16,18 @@ function fault.caller()
   end
 end
 
+--- The upvalues and then the locals of the innermost script, each as { name, value }.
+function fault.variables()
+  local found, _, _, level = {}, fault.caller()
+  if not level then return found end
+  local running = debug.getinfo(level, "fu")
+  for index = 1, running.nups do found[index] = { debug.getupvalue(running.func, index) } end
+  while debug.getlocal(level, #found - running.nups + 1) do
+    found[#found + 1] = { debug.getlocal(level, #found - running.nups + 1) }
+  end
+  return found
+end
+
 local blame, blame_subject
 
 local BLAMING = { __close = function(outer) blame, blame_subject = outer[1], outer[2] end }
@@ -62,7 +74,8 @@ function fault.show(value)
   local lua_type = type(value)
   if lua_type == "string" then return ('"%s"'):format(#value > 60 and value:sub(1, 57) .. "..." or value) end
   if lua_type == "number" then return value ~= value and "NaN" or ("%.10g"):format(value) end
-  if lua_type == "function" or lua_type == "thread" then return lua_type == "thread" and "a coroutine" or "a function" end
+  if lua_type == "function" then return "a function" end
+  if lua_type == "thread" then return "a coroutine" end
   if lua_type ~= "table" then return tostring(value) end
   local meta = debug.getmetatable(value)
   if not (meta and rawget(meta, "__tostring")) then return show_list(value) end

@@ -1,5 +1,6 @@
 -- The text of each script that has been compiled, for error messages, and whose each one is.
 local built_in_code = require "built_in_code" -- compiled once, for all the engines of a Lua state
+local lexer = require "core.lexer"
 
 local sources = {}
 
@@ -88,22 +89,46 @@ function sources.line(name, number)
   return texts[name] and sources.lines(name, number, number):gsub("\n$", "") or ""
 end
 
+local fields = setmetatable({}, { __mode = "v" }) -- what `fields_in` gave, by the text
+
+-- The fields and methods that a text names, and those of them that it reads. A string may be a key or an expression.
+local function fields_in(text)
+  local used, read, previous, field, is_defining = {}, {}, nil, nil, false
+  for kind, word in lexer.scan(text .. "\n;") do
+    if field and word ~= "=" then read[field] = true end
+    is_defining = word == "function" or is_defining and word ~= "("
+    field = previous == "." and word
+    if (field or previous == ":") and not is_defining then used[word] = true end
+    if kind == "string" then
+      used[word:sub(2, -2)] = true
+      for mark, name in word:gmatch("([.:\"'])(" .. lexer.NAME .. ")") do
+        used[name], read[name] = true, read[name] or mark == "."
+      end
+    end
+    previous = word
+  end
+  return { used = used, read = read }
+end
+
+local function is_among(which, name, text)
+  if not text:find(name, 1, true) then return false end
+  local found = fields[text] or fields_in(text)
+  fields[text] = found
+  return found[which][name]
+end
+
 --- Whether any script has a field of this name other than before an equals sign.
 function sources.reads(name)
   for file, text in next, texts do
-    for after in (sources.script("@" .. file) and text or ""):gmatch("%." .. name .. "%f[^%w_]%s*(=?=?)") do
-      if after ~= "=" then return true end
-    end
+    if not sources.is_built_in(file) and is_among("read", name, text) then return true end
   end
   return false
 end
 
 --- Whether any script reads, writes or calls a field of this name. Defining a method is none of these.
 function sources.uses(name)
-  local escaped = name:gsub("%p", "%%%0")
   for _, text in next, texts do
-    local uses = text:gsub("function%s+[%w_.]+[.:]" .. escaped, "")
-    if uses:find("[.:\"']" .. escaped .. "%f[^%w_]") then return true end
+    if is_among("used", name, text) then return true end
   end
   return false
 end

@@ -2,6 +2,7 @@
 local class = require "scripting.class"
 local deep = require "scripting.deep"
 local fault = require "core.fault"
+local lexer = require "core.lexer"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local sources = require "core.sources"
@@ -80,7 +81,22 @@ function props.apply(record, values)
   current_key = nil
   if not record.id then return end
   if values.x ~= nil or values.y ~= nil then place(entity, values.x, values.y) end
-  if values.slots ~= nil then record.slots = validators.need(record.class.name .. "'s slots", validators.count, values.slots) end
+  if values.slots == nil then return end
+  record.slots = validators.need(record.class.name .. "'s slots", validators.count, values.slots)
+end
+
+-- The line on which a text gives a class's defaults the current key, or else the one on which they begin.
+local function line_of_default(text, class_name)
+  local start, is_named, key
+  for _, token in ipairs((lexer.tokens(text))) do
+    local is_own = token.path and token.path[1] == class_name
+    if token.text == "defaults" and (not start or is_own and not is_named) then
+      start, is_named, key = token.line, is_own, nil
+    elseif start and token.text == current_key and token.after.text == "=" then
+      key = key or token.line
+    end
+  end
+  return key or start
 end
 
 -- The line of the class file that gives the default which is being applied.
@@ -89,10 +105,8 @@ local function place_of_default(owner)
     local parts = class.parts[owner]
     local own, file = parts.members.defaults or parts.statics.defaults, parts.engine.file
     if type(own) == "table" and own[current_key] ~= nil then
-      local text = file and sources.texts[file] or ""
-      local from = text:find(owner.name .. "%.[%a.]*defaults") or text:find("defaults")
-      local at = from and (text:find("%f[%w_]" .. tostring(current_key):gsub("%p", "%%%0") .. "%s*=", from) or from)
-      return at and file, at and select(2, text:sub(1, at):gsub("\n", "")) + 1
+      local line = line_of_default(file and sources.texts[file] or "", owner.name)
+      return line and file, line
     end
     owner = rawget(owner, "super")
   end
@@ -125,7 +139,7 @@ function props.check_defaults(owner)
       if spec.check.parse(value) == nil then validators.reject(call, spec.check, spec.fix, value) end
       if spec.resolve then spec.resolve({ class = owner }, value) end
     elseif specs.pos and (key == "x" or key == "y" or key == "slots") then
-      validators.need(("%s's %s"):format(owner.name, key), key == "slots" and validators.count or validators.number, value)
+      validators.need(("%s's %s"):format(owner.name, key), validators[key == "slots" and "count" or "number"], value)
     elseif not spec then
       vet(owner, specs, key)
     end

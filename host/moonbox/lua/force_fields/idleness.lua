@@ -4,6 +4,7 @@ local environment = require "scripting.environment"
 local expression_names = require "query.expression_names"
 local expression_text = require "query.expression_text"
 local fault = require "core.fault"
+local lexer = require "core.lexer"
 local place_of = require "force_fields.place"
 local spelling = require "core.spelling"
 
@@ -36,13 +37,20 @@ end
 
 -- Lua names the nil that it computes with or indexes, but not one that it compares or passes on.
 local function path_at_fault(text, lack, record)
-  if not lack then return text:match("^%s*([%a_][%w_.]*)%s*$") end
-  local kind, name = lack:match("%((%l+) '([%w_]+)'%)")
-  if kind == "local" then return name end
-  if kind then return text:match("[%a_][%w_.]*[.:]" .. name .. "%f[^%w_]") end
+  if not lack then
+    local tokens, paths = lexer.tokens(text)
+    return paths[1] and #tokens == 2 * #paths[1] - 1 and table.concat(paths[1], ".")
+  end
+  local scope, name = lack:match("%((%l+) '([%w_]+)'%)")
+  if scope == "local" then return name end
+  if scope then
+    local holder, mark = lexer.holders(text, name)()
+    return holder and holder .. mark .. name
+  end
   for _, used in ipairs(select(2, expression_text.translate(text))) do
-    local own = text:match("self%." .. used .. "%f[^%w_]")
-    if own and record.object[used] == nil then return own end
+    for holder in lexer.holders(text, used) do
+      if holder == "self" and record.object[used] == nil then return "self." .. used end
+    end
     if columns.field(record, used) == nil and rawget(environment.globals, used) == nil then return used end
   end
 end
@@ -50,7 +58,7 @@ end
 local function explain(x, lack, record)
   if type(x) == "string" then
     local path = path_at_fault(x, lack, record)
-    if path and path ~= "nil" then return ("%s is nil in %s.%s"):format(path, fault.show(x), for_path(path)) end
+    if path then return ("%s is nil in %s.%s"):format(path, fault.show(x), for_path(path)) end
     return lack and ("%s meets a nil: %s."):format(fault.show(x), lack)
   end
   local key = lack and lack:match("%(field '([%w_]+)'%)")

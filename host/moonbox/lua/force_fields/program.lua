@@ -1,4 +1,4 @@
--- Turns a query's expressions into the postfix words that the host runs over arrays; see crowds/formula.py.
+-- Turns a query's expressions into the postfix words that the host runs over arrays; see force_fields/formula.py.
 -- The programs of one force share `names`, the fields to read from each entity; `terms`, the values that an entity
 -- without such a field gets from its class or the globals; and `texts`, a number for each string that they spell out.
 -- `beyond` is the first thing in them that arrays cannot do, in a few words.
@@ -6,6 +6,7 @@ local codes = require "force_fields.codes"
 local columns = require "query.columns"
 local expression_text = require "query.expression_text"
 local fault = require "core.fault"
+local lexer = require "core.lexer"
 
 local program = {}
 program.__index = program
@@ -23,9 +24,7 @@ local function set_of(words)
 end
 
 local COLUMNS = set_of "id x y angle vx vy speed mass world"
-local KEYWORDS = set_of "and or not function"
 local CONSTANTS = { ["true"] = { true }, ["false"] = { false }, ["nil"] = {} }
-local PAIRED = set_of "// == ~= <= >= << >> .. --"
 local CLOCKS = set_of "Sim.Time Sim.Tick"
 
 local BINDING = {
@@ -39,33 +38,14 @@ local ATAN = { "atan", "atan2" }
 local MATH = { atan = ATAN, atan2 = ATAN, log = { "log", "log_to" }, fmod = { [2] = "fmod" } }
 for name in next, set_of "abs ceil floor sqrt exp sin cos tan asin acos deg rad" do MATH[name] = { name } end
 
-local function token_at(text, at)
-  local numeral = text:match("^%.?%d[%w.]*", at)
-  if numeral then
-    local is_signed = numeral:find(numeral:find("^0[xX]") and "[pP]$" or "[eE]$")
-    return numeral .. (is_signed and text:match("^[+-]%d+", at + #numeral) or "")
-  end
-  local pair = text:sub(at, at + 1)
-  return text:match("^[%a_][%w_]*", at) or text:match('^"[^"\\]*"', at) or text:match("^'[^'\\]*'", at)
-    or PAIRED[pair] and pair or text:sub(at, at)
-end
-
-local function tokens_of(text)
-  local tokens, at = { at = 1 }, text:find("%S")
-  while at do
-    tokens[#tokens + 1] = token_at(text, at)
-    at = text:find("%S", at + #tokens[#tokens])
-  end
-  return tokens
-end
-
 local function take(tokens)
-  tokens.at = tokens.at + 1
-  return tokens[tokens.at - 1]
+  local token = tokens.next
+  tokens.next = token.after
+  return token
 end
 
-local function accept(tokens, token)
-  return tokens[tokens.at] == token and take(tokens)
+local function accept(tokens, text)
+  return tokens.next.text == text and take(tokens)
 end
 
 local function need(condition, what)
@@ -138,33 +118,31 @@ end
 function program:variable(tokens, name)
   if columns.read[name] then return self:emit(need(COLUMNS[name] and name, name)) end
   local term = name == "self" and { is_own = true } or { name }
-  while accept(tokens, ".") do table.insert(term, take(tokens)) end
+  while accept(tokens, ".") do table.insert(term, take(tokens).text) end
   need(term[1] and name ~= "_ENV")
   if accept(tokens, "(") then self:call(tokens, term) else self:term(term) end
 end
 
 function program:operand(tokens)
-  local token = need(take(tokens))
-  if UNARY[token] then
+  local token = take(tokens)
+  if UNARY[token.text] then
     self:expression(tokens, UNARY_BINDING)
-    self:emit(UNARY[token])
-  elseif token == "(" then
+    self:emit(UNARY[token.text])
+  elseif token.text == "(" then
     need(self:arguments(tokens) == 1)
-  elseif CONSTANTS[token] then
-    self:constant(CONSTANTS[token][1])
-  elseif token:find("^[\"'].") then
-    self:constant(token:sub(2, -2))
-  elseif token:find("^[%a_]") then
-    self:variable(tokens, need(not KEYWORDS[token]) and token)
+  elseif CONSTANTS[token.text] then
+    self:constant(CONSTANTS[token.text][1])
+  elseif token.kind == "name" then
+    self:variable(tokens, token.text)
   else
-    self:constant(need(tonumber(token)))
+    self:constant(need(lexer.value(token)))
   end
 end
 
 function program:expression(tokens, weakest)
   self:operand(tokens)
-  while (BINDING[tokens[tokens.at]] or 0) > weakest do
-    local operator = take(tokens)
+  while (BINDING[tokens.next.text] or 0) > weakest do
+    local operator = take(tokens).text
     self:expression(tokens, operator == "^" and UNARY_BINDING or BINDING[operator])
     self:emit(operator)
   end
@@ -172,9 +150,10 @@ end
 
 function program:whole(x)
   if type(x) == "number" then return self:constant(x) end
-  local tokens = tokens_of(select(3, expression_text.translate(need(type(x) == "string", "a function") and x)))
+  local _, _, checked = expression_text.translate(need(type(x) == "string", "a function") and x)
+  local tokens = { next = lexer.tokens(checked)[1] }
   self:expression(tokens, 0)
-  need(not take(tokens))
+  need(tokens.next.kind == "edge")
 end
 
 function program:equality(key, value)

@@ -1,6 +1,7 @@
 -- What someone probably meant by a name that a query's expression cannot find.
 local columns = require "query.columns"
 local environment = require "scripting.environment"
+local lexer = require "core.lexer"
 local spelling = require "core.spelling"
 
 local expression_names = {}
@@ -33,7 +34,7 @@ end
 function expression_names.missing_function(message, code)
   local key = message:match("attempt to call a nil value %(%l+ '([%w_]+)'%)")
   if not key then return nil end
-  for path, mark in code:gmatch("([%a_][%w_.]*)%s*([.:])%s*" .. key .. "%f[^%w_]") do
+  for path, mark in lexer.holders(code, key) do
     local library = expression_names.global_table(path)
     if library then return ("%s%s%s is not defined.%s"):format(path, mark, key, spelling.suggest(key, library)) end
   end

@@ -1,6 +1,7 @@
 -- The two tables of globals. Built-in classes have their own, so a project may reuse any name without harm.
 local fault = require "core.fault"
 local guard = require "core.guard"
+local lexer = require "core.lexer"
 
 local environment = {}
 
@@ -76,8 +77,8 @@ end
 
 --- A global that a line of a script reads and that nothing has set, or nil.
 function environment.undefined_in(line)
-  for before, name, after in line:gsub('"[^"]*"', ""):gsub("%-%-.*", ""):gmatch("([.:]?)([%a_][%w_]*)%s*(=?=?)") do
-    local is_read = before == "" and after ~= "="
+  for _, path in ipairs(select(2, lexer.tokens(line))) do
+    local name, is_read = path[1], path.first.after.text ~= "="
     if is_read and undefined[name] and rawget(environment.globals, name) == nil then return name end
   end
 end

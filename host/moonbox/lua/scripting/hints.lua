@@ -2,6 +2,7 @@
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
+local lexer = require "core.lexer"
 local spelling = require "core.spelling"
 
 local hints = {}
@@ -41,19 +42,10 @@ local OTHER_LANGUAGES = {
 -- The script's locals and upvalues by name, and every table that it has at hand.
 local function surroundings()
   local named, tables = {}, {}
-  local _, _, level = fault.caller()
-  if not level then return named, tables end
-  local function note(name, value)
-    if name == "_ENV" then return end
-    if name:sub(1, 1) ~= "(" then named[name] = value == nil or value end
-    if type(value) == "table" then tables[#tables + 1] = value end
-  end
-  local running = debug.getinfo(level, "fu")
-  for index = 1, running.nups do note(debug.getupvalue(running.func, index)) end
-  for index = 1, math.huge do
-    local name, value = debug.getlocal(level, index)
-    if not name then break end
-    note(name, value)
+  for _, variable in ipairs(fault.variables()) do
+    local name, value = variable[1], variable[2]
+    if name ~= "_ENV" and lexer.is_name(name) then named[name] = value == nil or value end
+    if name ~= "_ENV" and type(value) == "table" then tables[#tables + 1] = value end
   end
   return named, tables
 end
@@ -72,7 +64,8 @@ local function add_keys(names, value)
 end
 
 local function for_love(line)
-  local part = line:match("love%.(%a+)")
+  local part
+  for _, path in ipairs(select(2, lexer.tokens(line))) do part = part or path[1] == "love" and path[2] end
   local instead = FOR_LOVE[part] and (" For love.%s, use %s."):format(part, FOR_LOVE[part]) or ""
   return ("moonbox has no love.%s Its docs/coming-from.md lists what LÖVE's calls are named here."):format(instead)
 end
@@ -100,7 +93,7 @@ end
 
 local function for_member(name, line, called)
   local named, tables = surroundings()
-  local holder = line:match("([%a_][%w_]*)%s*[.:]%s*" .. name .. "%f[^%w_]")
+  local holder = (lexer.holders(line, name)() or ""):match("[^.]*$")
   local subject = named[holder] or rawget(environment.globals, holder)
   if holder == "super" then subject = named.self end
   if holder == "os" or holder == "debug" then
@@ -126,27 +119,32 @@ local function for_member(name, line, called)
 end
 
 -- A nil that came from further left on the line, and made a call fail.
-local function for_stray_nil(line)
+local function for_earlier_nil(line)
   local name = environment.undefined_in(line)
   if name then return for_global(name, line) or ("%s is not defined."):format(name) end
-  for field in line:gmatch("self%.([%a_][%w_]*)") do
-    if GETTERS[field] or field == "body" then return for_member(field, line) end
+  for _, path in ipairs(select(2, lexer.tokens(line))) do
+    if path[1] == "self" and (GETTERS[path[2]] or path[2] == "body") then return for_member(path[2], line) end
   end
 end
 
 --- The fix for a message about a line of a script, or nil.
 function hints.for_error(message, line)
-  local kind, name = message:match("a nil value %((%l+) '([%a_][%w_]*)'%)")
+  local scope, name = message:match("a nil value %((%l+) '([%a_][%w_]*)'%)")
   if message:find("%(local 'self'%)") then return "Call a method with a colon: entity:Method()." end
-  if kind == "global" then return for_global(name, line) or ("%s is not defined."):format(name) end
-  if kind == "method" or kind == "field" then return for_member(name, line, message:find("attempt to call")) end
-  if message:find("%f[%w]nil%f[%W]") then return for_stray_nil(line) end
+  if scope == "global" then return for_global(name, line) or ("%s is not defined."):format(name) end
+  if scope == "method" or scope == "field" then return for_member(name, line, message:find("attempt to call")) end
+  if message:find("%f[%w]nil%f[%W]") then return for_earlier_nil(line) end
   if message:find("stack overflow") then return "A function calls itself without end." end
 end
 
 function hints.for_syntax(message, line)
+  local pieces = {}
+  for kind, word, from, lacks in lexer.scan(line) do
+    pieces[#pieces + 1] = (line:match("^[ \t]", from - 1) or "") .. (kind == "string" and not lacks and '""' or word)
+  end
+  local code = table.concat(pieces)
   for _, habit in ipairs(OTHER_LANGUAGES) do
-    if line:find(habit[1]) then return habit[2] end
+    if code:find(habit[1]) then return habit[2] end
   end
   if message:find("near '<\\%d+>'$") then
     return "Outside strings and comments, Lua takes only plain ASCII. The character may be one that does not show."
