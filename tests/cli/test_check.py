@@ -402,3 +402,43 @@ def test_a_folder_that_is_no_project_is_a_wrong_call(game, folder):
     done = game.run("check", folder)
     assert (done.returncode, done.stdout) == (2, "")
     assert folder in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "line", "message"),
+    [
+        ('Crate.defaults = { ["sprite"] = "crate" }', 2, "Did you mean crate.png?"),
+        ("Crate.defaults = { frcition = 1 }\nfunction Crate:Go() self.frcition, self.b = 1, 2 end", 2, "friction?"),
+        ('function Crate:Go() LoadSprite(("crat.png")) end', 2, "Did you mean crate.png?"),
+        ('function Crate:Go() Sound\n.Play("coim.wav") end', 3, "Did you mean coin.wav?"),
+        ("function Crate:Go() self . SetMass(2) end", 2, "call it with a colon"),
+    ],
+)
+def test_a_mistake_is_found_however_it_is_laid_out(check, script, line, message):
+    assert_reports(check({"entities/Crate.lua": CRATE + script}), {f"entities/Crate.lua:{line}": message})
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "function Crate:Go() local a <const>, b <const>, Crat <const> = 1, 2, 3 return a + b + Crat end",
+        "local a, Crat <const>\nlocal Crates <const>, Crater\nfunction Crate:Go() return Crater end",
+        "function Crate:Go() ::Crat:: goto Crat end",
+        'Crate.defaults = { frcition = 1 }\nfunction Crate:Go() return Query():Where(\n"frcition > 0") end',
+        'function Crate:Go(art) return art.LoadSprite("made up") end',
+        'local function unused()\nCrate = class("Crate", Body)\nend',
+    ],
+)
+def test_sound_code_is_not_reported_however_it_is_laid_out(check, script):
+    assert check({"entities/Crate.lua": CRATE + script}) == {}
+
+
+@pytest.mark.parametrize(
+    "broken",
+    ['function Crate:Go()\n print("a)\nend', "function Crate:Go()\n if a then\nend", "Crate.defaults = { hp = 1,"],
+)
+def test_what_follows_an_unclosed_string_block_or_bracket_is_still_read(check, broken):
+    rest = '\nfunction Crate:OnColisionBegin()\n LoadSprite("crat.png")\nend'
+    messages = "\n".join(check({"entities/Crate.lua": CRATE + broken + rest}).values())
+    assert "Did you mean OnCollisionBegin?" in messages
+    assert "Did you mean crate.png?" in messages

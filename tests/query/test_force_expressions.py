@@ -74,14 +74,14 @@ def fields(chance):
 @pytest.fixture
 def done_in_lua(monkeypatch):
     """How many entities each force left to Lua, in each tick."""
-    sizes, push_crowd = [], ForceFields.push_crowd
+    sizes, push_force_field = [], ForceFields.push_force_field
 
     def counting(*arguments):
-        rows = push_crowd(*arguments)
+        rows = push_force_field(*arguments)
         sizes.append(len(rows) // 8)
         return rows
 
-    monkeypatch.setattr(ForceFields, "push_crowd", counting)
+    monkeypatch.setattr(ForceFields, "push_force_field", counting)
     return sizes
 
 

@@ -20,10 +20,10 @@ def results(comment: Comment) -> list[Value]:
     for text in comment.tagged("return"):
         more = True
         while more:
-            kind, rest = _split_type(text)
+            annotation, rest = _split_type(text)
             name, _, text = rest.partition(" ")
             more = name.endswith(",")
-            found.append(Value(name.rstrip(","), kind, "" if more else text))
+            found.append(Value(name.rstrip(","), annotation, "" if more else text))
     return found
 
 

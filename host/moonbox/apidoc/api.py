@@ -19,7 +19,7 @@ _IN_TESTS = "Only in tests."
 def read() -> Api:
     with contextlib.closing(Simulation(Project(HOME), 0, {}, Limits())) as simulation:
         catalogue, scripts = simulation.ask("apidoc.catalogue.take")
-    sources = Sources(scripts)
+    sources = Sources(scripts, catalogue["modules"])
     types = sources.types()
     ordered = sorted(catalogue["classes"], key=lambda topic: topic["chain"][::-1])
     api = Api([_class(topic, sources, types) for topic in ordered], [], [], [], [], [], [_keys(catalogue["keys"])])
@@ -39,13 +39,13 @@ def _call(topic: Topic, sources: Sources) -> tuple[Call, Comment]:
     parameters = [typed.get(name, Value(name, "")) for name in names[is_method:]]
     call = Call(topic["name"], comment.text, is_method, parameters, annotations.results(comment))
     call.generics, call.overloads = comment.tagged("generic"), comment.tagged("overload")
-    call.is_hook, call.is_static = topics.is_hook(topic), "is_static" in topic
+    call.is_hook, call.is_static = topic["is_hook"], "is_static" in topic
     return call, comment
 
 
 def _calls(members: Sequence[Topic], sources: Sources) -> list[Call]:
     """The public ones, in the order of the source."""
-    written = [topic for topic in members if topic["kind"] == "function" and not topics.is_declared(topic)]
+    written = [topic for topic in members if topic["kind"] == "function" and not topic["is_declared"]]
     described = sorted((_call(topic, sources) for topic in written), key=lambda pair: pair[1].order)
     return [call for call, comment in described if not comment.tagged("private")]
 

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from moonbox.bridge.modules import modules
@@ -11,7 +11,7 @@ from moonbox.bridge.modules import modules
 @dataclass
 class Comment:
     place: str = ""  # file:line
-    order: tuple[str, int] = ("", 0)  # its source and line
+    order: tuple[int, int] = (0, 0)  # its source's rank, and its line
     text: list[str] = field(default_factory=list)
     tags: list[tuple[str, str]] = field(default_factory=list)  # such as ("param", "x number"), or ("|", a choice)
 
@@ -22,7 +22,8 @@ class Comment:
 class Sources:
     """Every script and every file of the engine, by the name that debug.getinfo gives as `source`."""
 
-    def __init__(self, scripts: Mapping[str, str]) -> None:
+    def __init__(self, scripts: Mapping[str, str], load_order: Sequence[str] = ()) -> None:
+        self._ranks = {f"=engine.{name}": rank for rank, name in enumerate(load_order)}  # scripts come after these
         self._texts = {f"@{name}": text for name, text in scripts.items() if name.endswith(".lua")} | _engine_texts()
 
     def at(self, source: str, line: int) -> Comment:
@@ -30,7 +31,8 @@ class Sources:
         if source not in self._texts:
             return Comment()
         above = self._texts[source].split("\n")[: max(line - 1, 0)]
-        comment = Comment(f"{source[1:]}:{line}" if source[0] == "@" else "", (source, line))
+        comment = Comment(f"{source[1:]}:{line}" if source[0] == "@" else "")
+        comment.order = self._ranks.get(source, len(self._ranks)), line
         for text in reversed(above):
             if not text.lstrip().startswith("--"):
                 break

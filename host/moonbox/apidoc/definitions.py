@@ -44,9 +44,9 @@ def _fields(values: Iterable[Value]) -> list[str]:
     return [_tag("field", value.name, _closed(value.type), value.doc) for value in by_name.values()]
 
 
-def _closed(kind: str) -> str:
+def _closed(annotation: str) -> str:
     """Keeps the words after a function's type from being read as more of it."""
-    return f"({kind})" if kind.startswith("fun(") else kind
+    return f"({annotation})" if annotation.startswith("fun(") else annotation
 
 
 def _layout(holder: Holder, name: str) -> list[str]:

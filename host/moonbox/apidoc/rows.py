@@ -54,10 +54,10 @@ def _signature(call: Call) -> str:
     return f"{call.name}({', '.join(value.name for value in call.parameters)})"
 
 
-def _type(kind: str) -> str:
+def _type(annotation: str) -> str:
     """A link, where it is one class or table."""
-    named = _NAMED.fullmatch(kind)
-    return f"[{_code(kind)}]({_anchor(named[1])})" if named else _code(kind)
+    named = _NAMED.fullmatch(annotation)
+    return f"[{_code(annotation)}]({_anchor(named[1])})" if named else _code(annotation)
 
 
 def _anchor(heading: str) -> str:
@@ -71,11 +71,11 @@ def _results(call: Call) -> str:
     return ", ".join(_type(_without_generic(value.type, call)) for value in call.results)
 
 
-def _without_generic(kind: str, call: Call) -> str:
+def _without_generic(annotation: str, call: Call) -> str:
     for generic in call.generics:
         name, _, bound = generic.partition(": ")
-        kind = kind.replace(name, bound or "table")
-    return kind
+        annotation = annotation.replace(name, bound or "table")
+    return annotation
 
 
 def _about_parameter(value: Value) -> str:

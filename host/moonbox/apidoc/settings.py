@@ -10,11 +10,11 @@ from moonbox.apidoc.model import Call, Setting, Value
 def setting(spec: Mapping[str, Any]) -> Setting:
     declared = spec.get("type", "any")
     is_optional = isinstance(declared, dict) and "optional" in declared
-    kind = declared["optional"] if is_optional else declared
-    kind = {"takes": kind} if isinstance(kind, str) else kind
-    takes = kind["takes"] + ("|false|nil" if is_optional else "")
-    parts = [Value(name, "number") for name in kind.get("parts", "").split()]
-    whole = "number[]" if parts else kind.get("gives", kind["takes"])
+    forms = declared["optional"] if is_optional else declared
+    forms = {"takes": forms} if isinstance(forms, str) else forms
+    takes = forms["takes"] + ("|false|nil" if is_optional else "")
+    parts = [Value(name, "number") for name in forms.get("parts", "").split()]
+    whole = "number[]" if parts else forms.get("gives", forms["takes"])
     key, doc, maybe = spec["key"], spec.get("doc", ""), "?" if is_optional else ""
 
     setter = Call(spec["setter"], topics.about_setting(spec, sets=True), True, [Value(key, takes)], [Value("", "self")])

@@ -19,26 +19,12 @@ def path(topic: Topic) -> str:
     return ".".join(filter(None, (topic.get("holder"), topic["name"])))
 
 
-def is_hook(topic: Topic) -> bool:
-    return bool(topic["source"] == "=engine.entities.hooks")
-
-
-def is_declared(topic: Topic) -> bool:
-    """Whether a setting's declaration made this function."""
-    if "setting" not in topic:
-        return False
-    is_setter = topic["name"] == topic["setting"]["setter"]
-    return bool(
-        topic["source"] == "=engine.entities.property" or (is_setter and topic["source"] == "=engine.entities.motion")
-    )
-
-
 def function(topic: Topic, sources: Sources) -> tuple[list[str], Comment]:
     """The names of its parameters, and its comment."""
-    if is_declared(topic):
+    if topic["is_declared"]:
         return ["self", topic["setting"]["key"]] if _sets(topic) else ["self"], _setting(topic)
     comment = _comment_on(topic, sources)
-    like = ["Entity"] if is_hook(topic) else comment.tagged("see")  # the class whose method of this name describes it
+    like = ["Entity"] if topic["is_hook"] else comment.tagged("see")  # the class whose method of this name describes it
     if like and _is_built_in(topic):
         comment = _method_of(like[0], topic["name"], sources)
         return _annotated(["self"], comment), comment
@@ -91,7 +77,7 @@ def _comment_on(topic: Topic, sources: Sources) -> Comment:
     comment = comment or sources.at(topic["source"], topic["line"])
     if "setting" in topic and not comment.text:
         comment.text = _setting(topic).text
-    if topic["source"] in ("=[C]", "=engine.scripting.library", "=engine.core.ordered"):
+    if topic["is_standard"]:
         comment.text.append(_STANDARD)
     return comment
 

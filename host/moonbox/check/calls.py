@@ -21,7 +21,7 @@ class Calls:
         self._methods = {*built_in, *(each.name for each in bindings if ":" in each.path)}
         self._fields = {each.name for each in bindings if ":" not in each.path}
         indexed = (nodes.name(node) for outline in scripts for node in outline.all("dot_index_expression"))
-        self._known = {*self._methods, *self._fields, *others, *indexed}
+        self._known = {*built_in, *others, *indexed}.union(*(outline.defined for outline in scripts))
         self._strings = {string for outline in scripts for string in outline.strings}
         self._has_proxy = any(each.name == "__index" and each.is_function for each in bindings)
         self._prefixes = tuple(prefix for outline in scripts for prefix in _starts_of_keys(outline))

@@ -28,9 +28,8 @@ class Misspellings:
                     continue
                 info = self._catalog.class_info(file, method.owner)
                 if info or method.name.startswith("OnCol"):  # whatever has such a method is an entity
-                    yield from self._method(
-                        info or ClassInfo(method.owner, has_hooks=True), method.name, file, method.line
-                    )
+                    info = info or ClassInfo(method.owner, has_hooks=True)
+                    yield from self._method(info, method.name, file, method.line)
             for table in outline.tables:
                 yield from self._table(file, table)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 import tree_sitter_lua
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
 FUNCTIONS = ("function_definition", "function_declaration")
 INDEXES = ("dot_index_expression", "method_index_expression")
@@ -12,8 +12,14 @@ INDEXES = ("dot_index_expression", "method_index_expression")
 _LUA = Language(tree_sitter_lua.language())
 
 
-def parse(text: bytes) -> Node:
-    return Parser(_LUA).parse(text).root_node
+def parse(text: bytes, is_broken: bool) -> Iterator[Node]:
+    """Every node. A broken text is syntax.lua's `balanced`, whose pieces are parsed apart so that no error spreads."""
+    start, row = 0, 0
+    for piece in text.split(b"\f") if is_broken else [text]:
+        end, last_row = start + len(piece), row + piece.count(b"\n")
+        span = Range((row, 0), (last_row, len(piece)), start, end)
+        yield from within(Parser(_LUA, included_ranges=[span]).parse(text).root_node)
+        start, row = end + 1, last_row
 
 
 def parts(node: Node | None) -> list[Node]:

@@ -56,10 +56,10 @@ class Table(NamedTuple):
 
 
 class Outline:
-    def __init__(self, file: str, text: bytes) -> None:
+    def __init__(self, file: str, text: bytes, is_broken: bool) -> None:
         self.file = file
         self._by_type: dict[str, list[Node]] = defaultdict(list)
-        for node in nodes.within(nodes.parse(text)):
+        for node in nodes.parse(text, is_broken):
             self._by_type[node.type].append(node)
 
     def all(self, *types: str) -> list[Node]:
@@ -128,8 +128,9 @@ class Outline:
 
     @cached_property
     def defined(self) -> set[str]:
-        """Every name that is assigned, as a variable, a field or a function."""
-        return {each.name for each in self.bindings}
+        """Every name that is assigned, as a variable, a field or a function; or may be, where parsing failed."""
+        unread = (node for error in self.all("ERROR") for node in nodes.within(error) if node.type == "identifier")
+        return {each.name for each in self.bindings} | set(map(nodes.text, unread))
 
     @cached_property
     def variables(self) -> list[Node]:

@@ -98,7 +98,8 @@ def _compile(engine: Simulation, files: list[str]) -> tuple[dict[str, Outline], 
             problems.append(Problem(file, 1, str(refusal)))
         errors = engine.ask("check.questions.syntax", file, text)[0]
         problems += [Problem(file, **error) for error in errors]
-        outlines[file] = Outline(file, engine.request("check.syntax.balanced", text)[0] if errors else text)
+        text = engine.request("check.syntax.balanced", text)[0] if errors else text
+        outlines[file] = Outline(file, text, is_broken=bool(errors))
     return outlines, problems
 
 

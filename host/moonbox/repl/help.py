@@ -31,7 +31,7 @@ def _page(topic: Topic, sources: Sources, screen: Screen) -> str:
 
 def _function(topic: Topic, sources: Sources) -> tuple[str, Comment]:
     parameters, comment = topics.function(topic, sources)
-    comment.text += [topics.HOOK] if topics.is_hook(topic) else []
+    comment.text += [topics.HOOK] if topic["is_hook"] else []
     is_method = "holder" in topic and parameters[:1] == ["self"]
     holder = topic["holder"] + (":" if is_method else ".") if "holder" in topic else ""
     return f"{holder}{topic['name']}({', '.join(parameters[is_method:])})", comment

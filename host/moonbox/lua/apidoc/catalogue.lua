@@ -1,4 +1,5 @@
--- All that scripts are offered, as manual.lua's topics. editor/api.py adds what the source says of each.
+-- All that scripts are offered, as manual.lua's topics. apidoc/api.py adds what the source says of each.
+local LAYERS = require "init"
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local keys = require "gameplay.keys"
@@ -80,11 +81,20 @@ local function departures()
   return names
 end
 
+local function modules()
+  local names = {}
+  for _, layer in ipairs(LAYERS) do
+    local listed = (layer.start or "") .. " " .. (layer.later or "")
+    for name in listed:gmatch("%S+") do names[#names + 1] = layer[1] .. "." .. name end
+  end
+  return names
+end
+
 --- The catalogue, and the text of every script by name.
 local function take()
   return {
     classes = classes(), offers = offers(environment.moonbox), in_tests = offers(testing.OFFERS),
-    departures = departures(), keys = ordered.keys(keys.NAMES),
+    departures = departures(), keys = ordered.keys(keys.NAMES), modules = modules(),
   }, sources.texts
 end
 

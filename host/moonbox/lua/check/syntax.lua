@@ -27,8 +27,8 @@ local function without_line(text, number)
   end))
 end
 
---- Closes each string that is left open, and each bracket or block by the next line that is not indented. A parser then
---- loses only the statement that is wrong. Lines stay where they are.
+--- Closes each string that is left open, and each bracket or block by the next line that is not indented, before which
+--- it puts a form feed. A parser can then take each statement alone. Lines stay where they are.
 function syntax.balanced(text)
   local pieces, open, copied = {}, {}, 1
   local function insert(at, closer)
@@ -40,6 +40,7 @@ function syntax.balanced(text)
     while open[1] and (is_outermost or word == "end" and open[#open] ~= "end") do
       insert(from, CLOSERS[table.remove(open)])
     end
+    if is_outermost then insert(from, "\f") end
     if word == open[#open] then table.remove(open) else open[#open + 1] = BLOCKS[word] or lexer.BRACKETS[word] end
     if lacks then insert(from + #word, lacks) end
   end

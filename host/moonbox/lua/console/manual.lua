@@ -1,10 +1,14 @@
--- Finds what :help is asked about, as topics. editor/topics.py reads the comments that stand above one in the source.
+-- Finds what :help is asked about, as topics. apidoc/topics.py reads the comments that stand above one in the source.
 local class = require "scripting.class"
 local classes = require "scripting.classes"
 local display = require "console.display"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
+local hooks = require "entities.hooks"
+local lexer = require "core.lexer"
+local library = require "scripting.library"
 local lookup = require "console.lookup"
+local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local preview = require "console.preview"
 local property = require "entities.property"
@@ -17,7 +21,7 @@ local manual = {}
 local MOST_MEMBERS = 200
 
 local function is_public(name)
-  return type(name) == "string" and name:find("^%a[%w_]*$")
+  return type(name) == "string" and name:find("^[A-Za-z]") and name:match(lexer.NAME) == name
 end
 
 function manual.of_setting(spec)
@@ -34,11 +38,22 @@ local function setting_behind(owner, name)
   end
 end
 
+-- Whether a function was written in the same module as any of some others.
+local function is_beside(callee, ...)
+  for _, other in ipairs { ... } do
+    if debug.getinfo(other, "S").source == debug.getinfo(callee, "S").source then return true end
+  end
+  return false
+end
+
 local function of_function(holder_name, name, callee, owner)
   local info = debug.getinfo(callee, "S")
+  local setting = owner and setting_behind(owner, name)
   return {
     kind = "function", holder = holder_name, name = name, parameters = preview.parameters(callee),
-    source = info.source, line = info.linedefined, setting = owner and setting_behind(owner, name),
+    source = info.source, line = info.linedefined, setting = setting, is_hook = callee == hooks.nothing,
+    is_declared = setting and is_beside(callee, property.of, name == setting.setter and motion.setter or nil) or false,
+    is_standard = is_beside(callee, next, library.rawset, ordered.pairs),
   }
 end
 
@@ -54,7 +69,7 @@ local function functions_in(holder_name, holder, owner)
   for _, name in ipairs((preview.keys(holder, MOST_MEMBERS))) do
     local member = rawget(holder, name)
     local is_listed = is_public(name) and type(member) == "function"
-    if is_listed and not (owner and debug.getinfo(member, "S").source == "=engine.scripting.class") then
+    if is_listed and not (owner and is_beside(member, class.is_class)) then
       found[#found + 1] = of_function(holder_name, name, member, owner)
     end
   end
@@ -94,11 +109,11 @@ local function search(wanted, names)
     if type(own.members[name]) == "function" then found[#found + 1] = of_value(owner, nil, name, own.members[name]) end
     for key in next, own.members do names[key] = true end
   end
-  for title, library in ordered.pairs(environment.moonbox) do
-    if type(library) == "table" and not class.is_class(library) then
-      local member = rawget(library, wanted)
-      if member ~= nil then found[#found + 1] = of_value(library, title, wanted, member) end
-      for key in next, library do names[key] = true end
+  for title, offered in ordered.pairs(environment.moonbox) do
+    if type(offered) == "table" and not class.is_class(offered) then
+      local member = rawget(offered, wanted)
+      if member ~= nil then found[#found + 1] = of_value(offered, title, wanted, member) end
+      for key in next, offered do names[key] = true end
     end
   end
   return found

@@ -41,7 +41,7 @@ function sources.compile(name, text, environment)
   local chunk, problem = load(text, "@" .. name, "t", environment)
   if chunk and is_built_in then built_in_code[name] = { text = text, bytes = string.dump(chunk) } end
   if chunk then sources.note(name, text) end
-  return chunk, problem
+  return chunk, problem and tostring(problem) -- for a text nested too deeply, it is the message handler's report
 end
 
 --- Whether a file is built in, and a word is nowhere in it.

@@ -29,7 +29,7 @@ local function extends(long, short)
   return #short >= 5 and (long:sub(1, #short) == short or long:sub(-#short) == short)
 end
 
---- The key of `names` nearest to `word`, or nil. With `edits`, only that many slips count as near.
+--- The key of `names` nearest to `word`, or nil. With `edits`, only that many typos count as near.
 function spelling.nearest(word, names, edits)
   if type(word) ~= "string" or #word > LONGEST then return nil end
   local wanted = plain(word)

@@ -134,7 +134,7 @@ end
 function components.put(call, entity, index, object)
   readonly.check(call)
   index = need_slot(call, entity, index)
-  local component = (object ~= nil or validators.stray_global()) and need_component(call, object) or nil
+  local component = (object ~= nil or validators.undefined_global()) and need_component(call, object) or nil
   local replaced = components.at(entity, index)
   if component == replaced then return end
   if component and component.owner then

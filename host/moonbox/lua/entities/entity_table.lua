@@ -70,7 +70,7 @@ end
 ---@param owner? Entity|string a class or its name, to count only those
 ---@return integer
 function Entities.Count(...)
-  if select("#", ...) == 0 or ... == nil and not validators.stray_global() then return state.count end
+  if select("#", ...) == 0 or ... == nil and not validators.undefined_global() then return state.count end
   return #living(classes.of_entities("Entities.Count", (...)))
 end
 

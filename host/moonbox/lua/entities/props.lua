@@ -38,7 +38,7 @@ end
 local current_key -- the one that is being applied
 local vetted = setmetatable({}, { __mode = "k" }) -- keys, by a class's specs
 
--- Any key may be a field, so a likely slip is a warning, and only if no script uses a field of that name.
+-- Any key may be a field, so a likely typo is a warning, and only if no script uses a field of that name.
 local function vet(owner, specs, key)
   local seen = vetted[specs] or {}
   vetted[specs], seen[key] = seen, true

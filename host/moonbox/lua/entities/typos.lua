@@ -4,9 +4,9 @@ local spelling = require "core.spelling"
 
 local typos = {}
 
-local SHORT, LONG = 5, 10 -- letters; most slips in a shorter name make another word, and a longer one may have two
+local SHORT, LONG = 5, 10 -- letters; most typos in a shorter name make another word, and a longer one may have two
 
--- One slip away from a setting or a common field, and meant as they stand.
+-- One typo away from a setting or a common field, and meant as they stand.
 local WORDS = {}
 for word in ([[ballet billet dumping fiction fraction lawyer paints pints prints rat sale senior shades shakes shares
   spite word]]):gmatch("%a+") do
@@ -38,7 +38,7 @@ local function letters(name)
   return string.char(table.unpack(bytes))
 end
 
-local function is_slip(typed, meant)
+local function is_typo(typed, meant)
   if typed == meant then return #typed >= 3 end
   if #typed < 3 or WORDS[typed] or typed:find("%d") or meant:find("%d") then return false end
   if undoubled(typed) == undoubled(meant) or letters(typed) == letters(meant) then return true end
@@ -49,7 +49,7 @@ end
 
 local function nearest(name, names, edits)
   local found = not names[name] and spelling.nearest(name, names, edits)
-  return found and is_slip(plain(name), plain(found)) and found or nil
+  return found and is_typo(plain(name), plain(found)) and found or nil
 end
 
 local function edits_in(name)

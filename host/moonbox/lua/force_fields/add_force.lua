@@ -1,4 +1,4 @@
--- Query:AddForce, and the forces that it starts. The modules in crowds/ work them out, and load in the first tick
+-- Query:AddForce, and the forces that it starts. The modules beside this work them out, and load in the first tick
 -- that has one.
 local class = require "scripting.class"
 local expressions = require "query.expressions"
@@ -59,7 +59,7 @@ function Force:__tostring()
   return ("Force on %s: %s%s"):format(asked, fault.show_all(fx, fy), force.removed_at and " (cancelled)" or "")
 end
 
-local PILING_TICKS = 3 -- few, since a crowd that adds a force each soon brings the world to a halt
+local PILING_TICKS = 3 -- few, since many entities that add a force each soon bring the world to a halt
 local PILING = "AddForce has added a force here in %d ticks running, and each lasts until it is cancelled. "
   .. "Call it once, outside Think; for a push in one tick, use an entity's ApplyForce."
 

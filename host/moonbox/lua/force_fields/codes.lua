@@ -1,4 +1,4 @@
--- A Lua value as the host's arrays hold it: a kind and a number. crowds/values.py has the same kinds.
+-- A Lua value as the host's arrays hold it: a kind and a number. force_fields/values.py has the same.
 local codes = {}
 
 local Code = require("core.layouts").Code

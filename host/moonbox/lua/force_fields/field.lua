@@ -10,8 +10,8 @@ local steps = require "query.steps"
 local sync = require "physics.sync"
 local terms = require "force_fields.terms"
 
-local crowd = {}
-crowd.__index = crowd
+local force_field = {}
+force_field.__index = force_field
 
 local opened = 0
 local open = {} -- a set
@@ -43,19 +43,20 @@ local function divide(self, query)
   return words
 end
 
-function crowd.open(query, fx, fy)
+function force_field.open(query, fx, fy)
   opened = opened + 1
-  local self = setmetatable({ key = opened, version = class.version, program = program.new(), removed = {} }, crowd)
+  local self = { key = opened, version = class.version, program = program.new(), removed = {} }
+  setmetatable(self, force_field)
   local filter = divide(self, query)
   local x, y = self.program:of_value(fx) or program.IN_LUA, self.program:of_value(fy) or program.IN_LUA
   self.rows = rows.new(self.program)
-  host.open_crowd(self.key, #self.program.names, filter, x, y)
+  host.open_force_field(self.key, #self.program.names, filter, x, y)
   open[self] = true
   return self
 end
 
-function crowd:close()
-  host.close_crowd(self.key)
+function force_field:close()
+  host.close_force_field(self.key)
   open[self] = nil
 end
 
@@ -77,21 +78,21 @@ local function catch_up(self)
 end
 
 --- Brings the rows up to date. This may run a script's functions.
-function crowd:gather()
+function force_field:gather()
   if can_catch_up(self) then catch_up(self) else self.rows:follow(steps.run(self.choice)) end
   self.known = { entities = state.entities, listed = #state.entities, count = state.count, retagged = state.retagged }
   self.removed = {}
 end
 
 --- Pushes the bodies that arrays can answer for. Gives the records of the other matches, in creation order.
-function crowd:push()
+function force_field:push()
   local those = self.rows
   local shared = terms.pack(self.program, those.groups)
   if not open[self] then return {} end -- a script's function has cancelled it
   self.shared = shared
   local seats, changes = those:news()
   sync.flush()
-  local unsure = host.push_crowd(self.key, those.count, seats, changes, #those.groups, shared)
+  local unsure = host.push_force_field(self.key, those.count, seats, changes, #those.groups, shared)
   if unsure ~= self.unsure or seats ~= "" then
     self.unsure, self.left = unsure, {}
     for _, row in packing.rows(unsure, 1) do table.insert(self.left, those.records[row + 1]) end
@@ -100,17 +101,17 @@ function crowd:push()
 end
 
 --- Whether the last `push` gave any body a force over arrays. If not, the record of a match that met a nil, if any.
-function crowd:outcome()
+function force_field:outcome()
   if not open[self] or self.rows.count == 0 then return false end
-  local row = host.crowd_idle_row(self.key)
+  local row = host.force_field_idle_row(self.key)
   return not row, row and self.rows.records[row + 1]
 end
 
 --- Whether the last tick ran Lua for each of some entities, and then what made it, if that is known.
-function crowd:is_in_lua()
+function force_field:is_in_lua()
   if self.slow_step then return true, self.slow_step end
   if not (self.left and self.left[1]) then return false end
   return true, self.program.beyond or terms.beyond(self.program, self.shared)
 end
 
-return crowd
+return force_field

@@ -68,7 +68,7 @@ local function explain(x, lack, record)
 end
 
 --- For a part `x` that had no value for any match, such as `record`. `lack` is Lua's message, if it met a nil.
---- Gives whether it warned: a part that chooses to give nil or false is no slip.
+--- Gives whether it warned: a part that chooses to give nil or false is no typo.
 function idleness.warn(force, x, lack, record)
   local reason = explain(x, lack, record)
   if not reason then return false end

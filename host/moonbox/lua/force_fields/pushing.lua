@@ -1,6 +1,6 @@
 -- A tick of each Query:AddForce: over arrays where that gives what Lua would, and in Lua for the entities left over.
 local class = require "scripting.class"
-local crowd = require "force_fields.field"
+local force_field = require "force_fields.field"
 local errors = require "scripting.errors"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
@@ -35,8 +35,8 @@ end
 
 local function reject(x, value, record)
   local is_endless = type(value) == "number" and (value ~= value or math.abs(value) == math.huge)
-  fault.raise(BAD_VALUE, CALL, validators.number.limits(value) or "", type(x) == "string" and fault.show(x) or "the result",
-    fault.show(value), fault.show(record.object), is_endless and DIVISION_HINT or "")
+  fault.raise(BAD_VALUE, CALL, validators.number.limits(value) or "",
+    type(x) == "string" and fault.show(x) or "the result", fault.show(value), fault.show(record.object), is_endless and DIVISION_HINT or "")
 end
 
 -- At each record's index, a number that is safe for the physics, or else nil or false. Then Lua's message, if an
@@ -68,7 +68,7 @@ local function is_idle(force, x, values, lack, record)
   return idleness.warn(force, x, lack, record)
 end
 
--- Until a force has pushed a body or been warned of, it may hold a slip.
+-- Until a force has pushed a body or been warned of, it may hold a typo.
 local function push_each(force, those, records)
   local x, y = force.arguments[2], force.arguments[3]
   local xs, x_lack = numbers_of(force, x, records)
@@ -104,7 +104,7 @@ end
 
 local function push(force)
   if force._crowd and force._crowd.version ~= class.version then pushing.forget(force) end
-  if not force._crowd then force._crowd, force._said = crowd.open(table.unpack(force.arguments, 1, 3)), {} end
+  if not force._crowd then force._crowd, force._said = force_field.open(table.unpack(force.arguments, 1, 3)), {} end
   local those = force._crowd
   those:gather()
   local left = those:push()

@@ -82,7 +82,7 @@ end
 ---@param Own? table|string on the player's own machine; PlayerClient if left out
 function Net.SetPlayerClasses(Other, Own)
   readonly.check("Net.SetPlayerClasses")
-  local has_own = Own ~= nil or validators.stray_global()
+  local has_own = Own ~= nil or validators.undefined_global()
   state.settings.players = { other = player_class_name(Other), own = has_own and player_class_name(Own) or nil }
 end
 

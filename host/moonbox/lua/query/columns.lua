@@ -9,7 +9,7 @@ local state = require "core.state"
 
 local columns = {}
 
-columns.ROW = { "id", "class", "name", "x", "y", "angle", "vx", "vy", "mass", "world" } -- script/values.py has it too
+columns.ROW = { "id", "class", "name", "x", "y", "angle", "vx", "vy", "mass", "world" } -- bridge/values.py has it too
 
 --- Functions of an entity's record, by column.
 local read = {}

@@ -30,9 +30,13 @@ local function check(owner, specs, values)
 end
 
 local function check_keys(values)
-  if not props.among(values) then validators.reject("Query:Set", { needs = "a table such as { hp = 10 }" }, nil, values) end
+  if not props.among(values) then
+    validators.reject("Query:Set", { needs = "a table such as { hp = 10 }" }, nil, values)
+  end
   for key in ordered.pairs(values) do
-    if type(key) ~= "string" then validators.reject("Query:Set", { needs = "named keys, as in { hp = 10 }" }, nil, key) end
+    if type(key) ~= "string" then
+      validators.reject("Query:Set", { needs = "named keys, as in { hp = 10 }" }, nil, key)
+    end
     if FIXED[key] then fault.raise("Query:Set cannot change an entity's %s. Create another entity.", key) end
     if HIDDEN[key] then fault.warn("Set " .. key, "%s becomes a plain field. To move, set %s.", key, HIDDEN[key]) end
   end

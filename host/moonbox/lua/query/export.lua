@@ -1,4 +1,4 @@
--- Writes Lua values as the tagged bytes that script/values.py reads.
+-- Writes Lua values as the tagged bytes that bridge/values.py reads.
 local class = require "scripting.class"
 local columns = require "query.columns"
 local fault = require "core.fault"
@@ -62,19 +62,19 @@ local function write_table(out, subject, depth)
 end
 
 function write(out, value, depth)
-  local kind = type(value)
-  if value == nil or kind == "boolean" then
+  local lua_type = type(value)
+  if value == nil or lua_type == "boolean" then
     out[#out + 1] = value == nil and "n" or value and "t" or "f"
-  elseif kind == "number" then
+  elseif lua_type == "number" then
     out[#out + 1] = math.type(value) == "integer" and pack("c1j", "i", value) or pack("c1d", "d", value)
-  elseif kind == "string" then
+  elseif lua_type == "string" then
     out[#out + 1] = pack("c1s8", "s", value)
   elseif records.find(records.ENTITY, value) then
     write_entity(out, state.records[value])
   elseif query.is_query(value) then
     write_grid(out, grids.of_query(value), depth)
-  elseif kind ~= "table" or state.records[value] or class.is_class(value) then
-    out[#out + 1] = pack("c1s8", "o", kind == "table" and tostring(value) or kind)
+  elseif lua_type ~= "table" or state.records[value] or class.is_class(value) then
+    out[#out + 1] = pack("c1s8", "o", lua_type == "table" and tostring(value) or lua_type)
   elseif out.places[value] then
     out[#out + 1] = pack("c1j", "r", out.places[value])
   else

@@ -97,7 +97,7 @@ end
 
 local vetted = {} -- the names that scripts' queries have used
 
---- Says so if no entity has a field. In a script that may be only for now, so there it takes a likely slip to warn.
+--- Says so if no entity has a field. In a script that may be only for now, so there it takes a likely typo to warn.
 function expressions.vet_name(name)
   if state.count == 0 or vetted[name] and not is_typed() then return end
   vetted[name] = vetted[name] or not is_typed()

@@ -88,7 +88,9 @@ end
 ---@return Query
 function Query:Near(x, y, radius)
   local call = query.call(self, "Near")
-  if not validators.vector.parse(x, y) then validators.reject(call, { needs = "x, y and a radius" }, nil, x, y, radius) end
+  if not validators.vector.parse(x, y) then
+    validators.reject(call, { needs = "x, y and a radius" }, nil, x, y, radius)
+  end
   x, y = validators.vector.parse(x, y)
   return with(self, { kind = "Near", x = x, y = y, radius = validators.need(call, DISTANCE, radius) })
 end
@@ -175,7 +177,7 @@ end
 ---@return Query
 function query.start(...)
   if select("#", ...) > 1 then fault.raise('Query takes one class. For a condition, add :Where("...").') end
-  if select("#", ...) == 0 or ... == nil and not validators.stray_global() then return new(nil, {}) end
+  if select("#", ...) == 0 or ... == nil and not validators.undefined_global() then return new(nil, {}) end
   return new(classes.of_entities("Query", (...)), {})
 end
 

@@ -132,7 +132,9 @@ end
 --- Calls a function with each match, but not with one that has been removed meanwhile.
 ---@param action fun(entity: Entity)
 function Query:Each(action)
-  if type(action) ~= "function" then validators.reject(query.call(self, "Each"), { needs = "a function" }, nil, action) end
+  if type(action) ~= "function" then
+    validators.reject(query.call(self, "Each"), { needs = "a function" }, nil, action)
+  end
   visit(matches(self, "Each"), action)
 end
 

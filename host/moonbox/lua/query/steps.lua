@@ -79,16 +79,16 @@ end
 
 -- One key's values, ready for `<`: booleans as numbers, and NaN left out.
 local function sortable(x, records)
-  local values, kind = expressions.values("Query:OrderBy", x, records), nil
+  local values, common = expressions.values("Query:OrderBy", x, records), nil
   for index, record in ipairs(records) do
     local value = values[index]
     if value ~= nil then
-      kind = kind or type(value)
-      if type(value) ~= kind or kind ~= "number" and kind ~= "string" and kind ~= "boolean" then
+      common = common or type(value)
+      if type(value) ~= common or common ~= "number" and common ~= "string" and common ~= "boolean" then
         fault.raise("Query:OrderBy needs all numbers, all strings or all booleans, but %s is %s for %s.", fault.show(x),
           fault.show(value), fault.show(record.object))
       end
-      if kind == "boolean" then values[index] = value and 1 or 0 elseif value ~= value then values[index] = nil end
+      if common == "boolean" then values[index] = value and 1 or 0 elseif value ~= value then values[index] = nil end
     end
   end
   return values

@@ -17,7 +17,7 @@ end
 
 local function check_parent(name, parent)
   if class.is_class(parent) then return end
-  local missing = parent == nil and validators.stray_global()
+  local missing = parent == nil and validators.undefined_global()
   if parent == nil and not missing then return end
   if missing and environment.expected[missing] then
     fault.raise("%s and %s each need the other to be defined first. A class cannot be its own ancestor.", name, missing)
@@ -41,7 +41,8 @@ end
 
 function class.on_define(subject)
   local file, former = fault.caller(), classes.file_of(classes.by_name[subject.name])
-  if former ~= file and provenance.class_files[former] and provenance.class_files[file] and provenance.file() == file then
+  local are_class_files = provenance.class_files[former] and provenance.class_files[file]
+  if former ~= file and are_class_files and provenance.file() == file then
     fault.raise("%s is defined in %s too. Rename one of the classes, or move a spare copy out of entities/.",
       subject.name, former)
   end

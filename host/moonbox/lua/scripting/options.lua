@@ -20,7 +20,7 @@ local function reject(call, known, given)
   end
 end
 
---- Raises unless `given` is nil, or a table whose values are each of the kind that `known` has for its key.
+--- Raises unless `given` is nil, or a table whose values are each of the type that `known` has for its key.
 function options.check(call, known, given)
   if given == nil then return end
   if type(given) ~= "table" then validators.reject(call, { needs = "a table of options last" }, nil, given) end

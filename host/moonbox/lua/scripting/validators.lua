@@ -1,7 +1,7 @@
--- Checks of the values that calls take. A validator's `parse` gives the value as the engine keeps it, or nil if it is bad.
--- These ranges are all that stands between a script and pymunk, which aborts on a bad number.
--- A setting's validator has a `type` for editors: a LuaLS type, or { takes, gives: if the getter's is another, parts: the
--- names of its numbers, where it is several }.
+-- Checks of the values that calls take. A validator's `parse` gives the value as the engine keeps it, or nil if it is
+-- bad. These ranges are all that stands between a script and pymunk, which aborts on a bad number.
+-- A setting's validator has a `type` for editors: a LuaLS type, or { takes, gives: if the getter's is another,
+-- parts: the names of its numbers, where it is several }.
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
@@ -114,7 +114,7 @@ function validators.choice(...)
 end
 
 --- A global that is nil on the line that made this call: a nil argument is then a typo, not a choice.
-function validators.stray_global()
+function validators.undefined_global()
   local file, line = fault.caller()
   return file and environment.undefined_in(sources.line(file, line))
 end
@@ -125,7 +125,7 @@ function validators.optional(validator)
     needs = validator.needs,
     type = { optional = validator.type },
     parse = function(value, ...)
-      if value == false or value == nil and not validators.stray_global() then return false end
+      if value == false or value == nil and not validators.undefined_global() then return false end
       return validator.parse(value, ...)
     end,
   }

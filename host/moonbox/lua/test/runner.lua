@@ -25,7 +25,7 @@ local function test(name, body)
   names[#names + 1], bodies[name] = name, body
 end
 
-testing.OFFERS = { test = test, Check = Check } -- for editor/catalogue.lua
+testing.OFFERS = { test = test, Check = Check } -- for apidoc/catalogue.lua
 
 local function attempt(action)
   local evidence = {}
