@@ -7,7 +7,7 @@ run: .venv/.run
 	@$(BIN)/moonbox
 
 test: .venv/.test
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 # luacheck comes from the system: Debian's lua-check, or luarocks.
 lint: .venv/.lint

@@ -1,4 +1,5 @@
 import errno
+import functools
 import json
 from pathlib import Path
 
@@ -8,11 +9,13 @@ from moonbox import Sandbox, apidoc
 from moonbox.cli.main import main
 
 LEFT_PANEL, BAR = 210, 37  # pixels; the toolbar and the console are each a bar
+EDITOR_FILES = functools.cache(apidoc.files)  # they are slow to make, and the same for every project
 
 
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(apidoc, "files", EDITOR_FILES)
 
 
 def contents(folder="."):
