@@ -36,12 +36,12 @@ local LAYERS = {
   {
     "state",
     start = "control checksum",
-    later = "checkpoints decoder encoder facts json ledger names prototypes reading snapshot writing",
+    later = "checkpoints decoder encoder facts heap json names prototypes reading snapshot writing",
   },
   {
     "reload",
-    later = [[adoption births carriers comparison edits engines holders likeness merge pairing rehearsal
-      replacement rewinding side stage summary survey trial write]],
+    later = [[adoption comparison dry_run edits engine_map engines instances matching merge pairing replacement stage
+      summary survey trial write]],
   },
   { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
   { "console", start = "bounded selection", later = "completion console display lookup manual preview scope" },

@@ -1,4 +1,4 @@
-"""Decides which versions of the files a reload compares. script/lua/reload/ does the comparing."""
+"""Decides which versions of the files a reload compares. lua/reload/ does the comparing."""
 
 import dataclasses
 from collections import Counter
@@ -34,7 +34,7 @@ class Trial:
             scripts, live.sprites, Pace(), self.printed.append, self.warned.append, self.errors.append
         )
 
-    def take(self, plan: Plan, settings: Mapping[str, object]) -> dict[str, object]:
+    def setup(self, plan: Plan, settings: Mapping[str, object]) -> dict[str, object]:
         """As lua/reload/trial.lua wants it. It may run twice, and the second time it is not listened to."""
         scripts = self.surroundings.scripts
         unheard = dataclasses.replace(self.surroundings, on_print=_ignore, on_warning=_ignore, on_error=_ignore)
@@ -97,19 +97,19 @@ class Reloader:
     def compare(self, old: Scripts, new: Scripts, plan: Plan) -> list[str]:
         before, after = Trial(self._live, old), Trial(self._live, new)
         settings = self._settings(old, new)
-        self._runtime.ask("reload.stage.compare", before.take(plan, settings), after.take(plan, settings))
+        self._runtime.ask("reload.stage.compare", before.setup(plan, settings), after.setup(plan, settings))
         self._live.scripts = new
         self.errors.clear()
         self._pass_on(before, after)
         return text(self._runtime.ask("reload.stage.merge")[0]).splitlines()
 
-    def take(self, scripts: Scripts, plan: Plan) -> dict[str, object]:
+    def setup(self, scripts: Scripts, plan: Plan) -> dict[str, object]:
         """For a trial that nobody listens to."""
-        return Trial(self._live, scripts).take(plan, self._settings(scripts))
+        return Trial(self._live, scripts).setup(plan, self._settings(scripts))
 
     def try_out(self, scripts: Scripts, modules: Sequence[str] = ()) -> None:
         """Raises ScriptError unless these files start."""
-        self._runtime.ask("reload.stage.try_out", self.take(scripts, Plan(scene=True, modules=modules)))
+        self._runtime.ask("reload.stage.try_out", self.setup(scripts, Plan(scene=True, modules=modules)))
 
     def _starts(self, scripts: Scripts, modules: Sequence[str] = ()) -> bool:
         try:

@@ -21,7 +21,7 @@ class WorldControl:
         self._live = live
         self._reloader = reloader
         self._bare = self._start = live.scripts.built_in_only()
-        self._ask("note_bare")
+        self._ask("note_boot")
 
     def run_files(self) -> None:
         scripts = self._live.scripts
@@ -47,7 +47,7 @@ class WorldControl:
         """With None, the scene that is running. If it fails, the world stays as it is."""
         scripts = self._live.scripts.with_scene(scene or self._live.scripts.scene)
         self._ask("note_persist")
-        self._runtime.ask("reload.rehearsal.check_scene", self._reloader.take(scripts, Plan(scene=True)))
+        self._runtime.ask("reload.dry_run.check_scene", self._reloader.setup(scripts, Plan(scene=True)))
         self._runtime.ask("gameplay.systems.shut_down")
         self._back_to_bare(scripts)
         self.run_files()
@@ -66,10 +66,10 @@ class WorldControl:
             then, today = self._versions(save)
             bare = Scripts(then.project, then.built_in, [], then.files, then.scene)
             self._runtime.ask(
-                "reload.rehearsal.check_save",
+                "reload.dry_run.check_save",
                 save,
-                self._reloader.take(bare, Plan()),
-                self._reloader.take(today, Plan()),
+                self._reloader.setup(bare, Plan()),
+                self._reloader.setup(today, Plan()),
             )
         self._back_to_bare(then)
         self._ask("load_save", save)
@@ -109,7 +109,7 @@ class WorldControl:
 
     def _back_to_bare(self, scripts: Scripts) -> None:
         self._live.scripts = self._bare
-        self._ask("back_to_bare")
+        self._ask("back_to_boot")
         self._reloader.errors.leave_behind()
         self._reloader.apply(scripts.built_in_only())  # they may have been edited, in a checkout
         self._live.scripts = scripts

@@ -93,7 +93,7 @@ function census.take()
     local entry = entry_for(classes.by_name[name])
     entries[#entries + 1], by_class[classes.by_name[name]] = entry, entry
   end
-  for _, record in ipairs(defaults.holders()) do
+  for _, record in ipairs(defaults.instances()) do
     if by_class[record.class] then
       note_keys(by_class[record.class], record.given or NONE)
       note_methods(by_class[record.class], record.object)

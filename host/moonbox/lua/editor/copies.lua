@@ -3,7 +3,6 @@ local changes = require "entities.changes"
 local components = require "entities.components"
 local deep = require "scripting.deep"
 local props = require "entities.props"
-local records = require "entities.records"
 local settings = require "editor.settings"
 local shapes = require "physics.shapes"
 local state = require "core.state"
@@ -33,7 +32,7 @@ local function copy_shapes(from, to)
   for index, shape in ipairs(to.shapes and own_shapes(from) or NONE) do
     local twin = existing[index] or shapes.add(to, shape.kind)
     for key, value in next, twin.kind == shape.kind and shape or NONE do
-      if key ~= "object" and key ~= "order" and key ~= "owner" and not records.is_cache(key) then
+      if key ~= "object" and key ~= "order" and key ~= "owner" and not shape.family.derived[key] then
         twin[key] = deep.copy(value)
       end
     end

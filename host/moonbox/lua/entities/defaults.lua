@@ -13,9 +13,7 @@ local defaults = {}
 
 local MOTION = { pos = true, angle = true, velocity = true, angular_velocity = true }
 
-local is_plain = validators.is_plain
-
-local equal = deep.equal
+local equal, is_plain = deep.equal, validators.is_plain
 
 -- Key by key inside tables. Gives whether anything changed.
 local function update_field(holder, key, before, after, depth)
@@ -26,10 +24,8 @@ local function update_field(holder, key, before, after, depth)
     return true
   end
   local changed = false
-  for _, side in ipairs { before, after } do
-    for inner in next, side do
-      changed = update_field(live, inner, before[inner], after[inner], depth + 1) or changed
-    end
+  for _, inner in ipairs(deep.keys(before, after)) do
+    changed = update_field(live, inner, before[inner], after[inner], depth + 1) or changed
   end
   return changed
 end
@@ -80,7 +76,7 @@ function defaults.snapshot()
 end
 
 --- The living entities and their components, in order.
-function defaults.holders()
+function defaults.instances()
   local list = {}
   for _, record in ipairs(state.entities) do
     if not record.removed_at then
@@ -94,9 +90,7 @@ end
 --- The keys in which two tables of defaults differ.
 function defaults.changed_keys(before, after)
   local keys = {}
-  for _, side in ipairs { before, after } do
-    for key in next, side do keys[key] = not equal(before[key], after[key]) or nil end
-  end
+  for _, key in ipairs(deep.keys(before, after)) do keys[key] = not equal(before[key], after[key]) or nil end
   return ordered.keys(keys)
 end
 
@@ -104,11 +98,11 @@ local function is_the_servers(record, key)
   return record.shared_fields and record.shared_fields[key] ~= nil or record.remote and property.all(record.class)[key]
 end
 
---- Updates those of `holders` that did not get a changed key in their props and still have its old default.
---- `before` and `after` are snapshots. Calls `count(class, key, was_updated)` for each key of each holder.
-function defaults.spread(holders, before, after, count)
+--- Updates those of `instances` that did not get a changed key in their props and still have its old default.
+--- `before` and `after` are snapshots. Calls `count(class, key, was_updated)` for each key of each instance.
+function defaults.spread(instances, before, after, count)
   local keys = {}
-  for _, record in ipairs(holders) do
+  for _, record in ipairs(instances) do
     local owner = record.class
     keys[owner] = keys[owner] or defaults.changed_keys(before[owner], after[owner] or before[owner])
     for _, key in ipairs(keys[owner]) do

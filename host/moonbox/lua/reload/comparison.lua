@@ -1,10 +1,11 @@
 -- Two trial runs and the live world, with what is what between the three.
-local births = require "reload.births"
 local class = require "scripting.class"
-local likeness = require "reload.likeness"
+local deep = require "scripting.deep"
+local engine_map = require "reload.engine_map"
+local heap = require "state.heap"
+local matching = require "reload.matching"
 local pairing = require "reload.pairing"
 local provenance = require "scripting.provenance"
-local side = require "reload.side"
 local sprites = require "render.sprites"
 local state = require "core.state"
 local survey = require "reload.survey"
@@ -22,8 +23,8 @@ local function tie_records(map, record, other)
 end
 
 local function tie_classes(map, run, other)
-  local others = other.require("scripting.provenance").classes
-  for key, subject in next, run.require("scripting.provenance").classes do
+  local others = other.provenance.classes
+  for key, subject in next, run.provenance.classes do
     local counterpart = others[key]
     if counterpart then
       map[subject] = counterpart
@@ -36,37 +37,51 @@ end
 
 -- What has a name or a number is the same in any engine.
 local function tie_to_live(run)
-  tie_classes(run.to_live, run, side.live)
-  for number, world in ipairs(run.require("core.state").worlds) do tie_records(run.to_live, world, state.worlds[number]) end
+  tie_classes(run.to_live, run, heap.live)
+  for number, world in ipairs(run.state.worlds) do tie_records(run.to_live, world, state.worlds[number]) end
   for _, sprite in next, run.require("render.sprites").by_key do
     tie_records(run.to_live, run.records[sprite], state.records[sprites.counterpart(run.records[sprite])])
   end
 end
 
 local function records_of(run)
-  local list = table.move(run.require("core.state").worlds, 1, #run.require("core.state").worlds, 1, {})
+  local list = table.move(run.state.worlds, 1, #run.state.worlds, 1, {})
   for _, birth in ipairs(run.births) do list[#list + 1] = birth.record end
   return list
 end
 
+-- As deep.difference wants it. Plain tables count as values, and a key that is a node is taken as the new run's.
+local function compare(self, before, after)
+  local kind = self.old:kind(before)
+  if kind == "function" then return self:same(before, after) and not self:is_edited(before, after) end
+  if kind ~= "table" or self.new:kind(after) ~= "table" or self.old.fixed[before] then
+    return self:same(before, after)
+  end
+  local contents = {}
+  for key, value in next, before do contents[self.to_new[key] or key] = value end
+  return contents, after
+end
+
 --- Pairs the records, which is enough to know the entities' ids.
 function comparison.new(old, new)
-  local twins, olds = likeness.between(old.bare, new.bare)
-  local self = setmetatable({ old = old, new = new, twins = side.layer(twins), olds = side.layer(olds) }, comparison)
-  old.births, new.births = births.of(old), births.of(new)
-  births.find_live(old, provenance.births)
-  births.match(old.births, new.births, self.twins, self.olds)
+  local to_new, to_old = engine_map.between(old.base, new.base)
+  local self = setmetatable({ old = old, new = new }, comparison)
+  self.to_new, self.to_old = engine_map.layer(to_new), engine_map.layer(to_old)
+  function self.compare(before, after) return compare(self, before, after) end
+  old.births, new.births = matching.of(old), matching.of(new)
+  matching.find_live(old, provenance.births)
+  matching.match(old.births, new.births, self.to_new, self.to_old)
   return self
 end
 
 --- The id that each entity of a run has, or will get, in the live world; nil if its scripts saw just those.
 function comparison:ids_for(run)
-  if not run.require("scripting.provenance").read_an_id then return nil end
+  if not run.provenance.read_an_id then return nil end
   local ids, differ, next_id = {}, false, state.next_id
   for _, birth in ipairs(run.births) do
     local record = birth.record
     if record.id and not (record.given and record.given.id) then
-      local live = self.old.to_live[self.olds[record] or record]
+      local live = self.old.to_live[self.to_old[record] or record]
       if not live then
         while state.claimed_ids[next_id] do next_id = next_id + 1 end
         live, next_id = { id = next_id }, next_id + 1
@@ -77,32 +92,32 @@ function comparison:ids_for(run)
   return differ and ids or nil
 end
 
---- Pairs everything else. Afterwards `twins` leads from old to new, and each run's `to_live` to the live world.
+--- Pairs everything else. Afterwards `to_new` leads from old to new, and each run's `to_live` to the live world.
 function comparison:complete()
-  local old, new, twins = self.old, self.new, self.twins
+  local old, new, to_new = self.old, self.new, self.to_new
   tie_to_live(old)
   tie_to_live(new)
   self.records = { old = records_of(old), new = records_of(new) }
   survey(old, self.records.old)
   survey(new, self.records.new)
 
-  local from_live = side.layer(new.bare.from_live)
+  local from_live = engine_map.layer(new.base.from_live)
   for node, live in next, new.to_live do from_live[live] = node end
-  for node, live in next, old.to_live do twins[node] = rawget(twins, node) or from_live[live] end
-  tie_classes(twins, old, new)
+  for node, live in next, old.to_live do to_new[node] = rawget(to_new, node) or from_live[live] end
+  tie_classes(to_new, old, new)
 
-  pairing.extend(old, new, twins, self.olds, pairing.same_line)
-  pairing.extend(old, side.live, old.to_live, old.bare.from_live, pairing.same_code)
-  local olds, to_live = self.olds, new.to_live
-  for node, twin in next, twins do
-    olds[twin] = node
+  pairing.extend(old, new, to_new, self.to_old, pairing.same_line)
+  pairing.extend(old, heap.live, old.to_live, old.base.from_live, pairing.same_code)
+  local to_old, to_live = self.to_old, new.to_live
+  for node, twin in next, to_new do
+    to_old[twin] = node
     if to_live[twin] == nil then to_live[twin] = old.to_live[node] end
   end
 end
 
 --- Whether a value of the old run and one of the new are the same thing.
 function comparison:same(before, after)
-  if self.twins[before] ~= nil then return rawequal(self.twins[before], after) end
+  if self.to_new[before] ~= nil then return rawequal(self.to_new[before], after) end
   if type(before) == "number" and type(after) == "number" then
     return math.type(before) == math.type(after) and (before == after or before ~= before and after ~= after)
   end
@@ -112,13 +127,13 @@ end
 local function code_of(run, closure)
   local defined = debug.getinfo(closure, "S")
   local file = defined.source:match("^@(.*)")
-  return file and run.require("core.sources").lines(file, defined.linedefined, defined.lastlinedefined) or defined.source
+  return file and run.sources.lines(file, defined.linedefined, defined.lastlinedefined) or defined.source
 end
 
 --- Whether a function's file has changed, so that the live one must give way.
 function comparison:is_outdated(closure)
   local file = debug.getinfo(closure, "S").source:match("^@(.*)")
-  return file ~= nil and self.old.require("core.sources").texts[file] ~= self.new.require("core.sources").texts[file]
+  return file ~= nil and self.old.sources.texts[file] ~= self.new.sources.texts[file]
 end
 
 --- Whether a function's own text has changed.
@@ -126,23 +141,9 @@ function comparison:is_edited(before, after)
   return self:is_outdated(before) and code_of(self.old, before) ~= code_of(self.new, after)
 end
 
---- Whether two values differ in anything, however deep. Plain tables count as values.
-function comparison:differs(before, after, seen)
-  local kind = self.old:kind(before)
-  if kind == "function" and self:same(before, after) then return self:is_edited(before, after) end
-  if kind ~= "table" or self.new:kind(after) ~= "table" or self.old.fixed[before] then
-    return not self:same(before, after)
-  end
-  seen = seen or {}
-  if seen[before] then return false end
-  seen[before] = true
-  for key, value in next, before do
-    if self:differs(value, rawget(after, self.twins[key] or key), seen) then return true end
-  end
-  for key in next, after do
-    if rawget(before, self.olds[key] or key) == nil then return true end
-  end
-  return false
+--- Whether two values differ in anything, however deep.
+function comparison:differs(before, after)
+  return deep.difference(before, after, self.compare) ~= nil
 end
 
 return comparison

@@ -1,7 +1,7 @@
 -- Finds what the edit changed: each key and cell that differs between the two trial runs. It changes nothing itself.
+local heap = require "state.heap"
 local ordered = require "core.ordered"
 local records = require "entities.records"
-local side = require "reload.side"
 
 local edits = {}
 
@@ -14,7 +14,7 @@ local function is_sequence(list)
 end
 
 -- A list of entities or shapes is edited by its members, not by index: the live one may have gained or lost some.
-local function is_roll(run, list)
+local function is_member_list(run, list)
   if list == nil then return true end
   if run:kind(list) ~= "table" or not is_sequence(list) then return false end
   for index = 1, rawlen(list) do
@@ -24,17 +24,18 @@ local function is_roll(run, list)
   return true
 end
 
-local function are_rolls(compared, before, after)
-  return is_roll(compared.old, before) and is_roll(compared.new, after) and (next(before or {}) or next(after or {}))
+local function are_member_lists(compared, before, after)
+  return is_member_list(compared.old, before) and is_member_list(compared.new, after)
+    and (next(before or {}) or next(after or {}))
 end
 
 -- Calls `visit(key, before, after)` for each key of either table. A key that is a node is given as the new run's.
 local function each_key(compared, old_edges, new_edges, visit)
   for key, after in next, new_edges do
-    visit(key, rawget(old_edges, compared.olds[key] or key), after)
+    visit(key, rawget(old_edges, compared.to_old[key] or key), after)
   end
   for key, before in next, old_edges do
-    if rawget(new_edges, compared.twins[key] or key) == nil then visit(compared.twins[key] or key, before, nil) end
+    if rawget(new_edges, compared.to_new[key] or key) == nil then visit(compared.to_new[key] or key, before, nil) end
   end
 end
 
@@ -62,14 +63,14 @@ end
 local function record_changes(compared, record, twin)
   local changes
   each_key(compared, record, twin, function(key, before, after)
-    if IDENTITY[key] or records.is_cache(key) then return end
+    if IDENTITY[key] or record.family.derived[key] then return end
     if records.SCRIPT_KEYS[key] then
       if not is_changed(compared, before, after) then return end
     elseif not compared:differs(before, after) then
       return
     end
     changes = changes or {}
-    changes[key] = { before = before, after = after, is_roll = are_rolls(compared, before, after) }
+    changes[key] = { before = before, after = after, is_member_list = are_member_lists(compared, before, after) }
     local other = partner(key)
     if type(twin[other]) ~= "number" then return end
     changes[other] = changes[other] or { after = twin[other], is_quiet = true }
@@ -79,7 +80,7 @@ end
 
 -- With the scene as it was, a field that no prop gives has changed through something like a value that `initialize`
 -- reads. Like a default, that reaches only the entities that still have the old one.
-local function spare_played_fields(compared, changes, live, twin)
+local function skip_played_fields(compared, changes, live, twin)
   local given = compared.new.records[twin].given or {}
   for key, change in next, changes do
     local is_scalar = not compared.old:kind(change.before)
@@ -92,24 +93,24 @@ local function is_gone(record, twin)
   return record.removed_at or twin.owner and not record.owner -- a component that play took off
 end
 
---- A list of { node: the new run's, live, kind, changes: { before, after, is_roll } by key, keys: in order }.
---- A list that is a roll has `roll = { before, after }` instead.
+--- A list of { node: the new run's, live, kind, changes: { before, after, is_member_list } by key, keys: in order }.
+--- A list of entities or shapes has `members = { before, after }` too.
 function edits.find(compared)
   local found, old, scene = {}, compared.old, compared.scene
-  local is_same_scene = scene and old.require("core.sources").texts[scene] == compared.new.require("core.sources").texts[scene]
+  local is_same_scene = scene and old.sources.texts[scene] == compared.new.sources.texts[scene]
   for _, node in ipairs(old.nodes) do
-    local twin, live, kind = compared.twins[node], old.to_live[node], old:kind(node)
-    local record = kind == "record" and live or kind == "object" and side.live.records[live]
+    local twin, live, kind = compared.to_new[node], old.to_live[node], old:kind(node)
+    local record = kind == "record" and live or kind == "object" and heap.live.records[live]
     local is_live = twin and live and not (record and is_gone(record, compared.new.records[twin] or twin))
     if is_live and kind ~= "function" and kind ~= "class" then
       local changes = (kind == "record" and record_changes or table_changes)(compared, node, twin)
       if changes and kind == "object" and is_same_scene then
-        changes = spare_played_fields(compared, changes, live, twin)
+        changes = skip_played_fields(compared, changes, live, twin)
       end
       if changes then
         local edit = { node = twin, live = live, kind = kind, changes = changes, keys = ordered.keys(changes) }
-        if kind == "table" and are_rolls(compared, node, twin) and is_sequence(live) then
-          edit.roll = { before = node, after = twin }
+        if kind == "table" and are_member_lists(compared, node, twin) and is_sequence(live) then
+          edit.members = { before = node, after = twin }
         end
         found[#found + 1] = edit
       end

@@ -1,79 +1,116 @@
--- The engines that trials run in. Two are kept from one reload to the next, since starting them is most of its time.
+-- The scratch engines that trials run in. Starting one is most of a reload's time, so two are pooled and used again.
 local boot = require "boot"
 local deep = require "scripting.deep"
+local engine_map = require "reload.engine_map"
 local errors = require "scripting.errors"
 local guard = require "core.guard"
+local heap = require "state.heap"
 local library = require "scripting.library"
-local likeness = require "reload.likeness"
 local ordered = require "core.ordered"
 local provenance = require "scripting.provenance"
-local rewinding = require "reload.rewinding"
-local side = require "reload.side"
+local snapshot = require "state.snapshot"
 local sources = require "core.sources"
 
 local engines = {}
 
-local KEPT = 2
+local POOL_SIZE = 2
 local LEAVING = setmetatable({}, { __close = library.claim_strings })
 
-local spares = {}
+local pool = {} -- of bases: the heaps of engines as they were when they had run only the built-in classes
 
 --- Runs an action in a trial's engine, and raises what it raises.
 function engines.check(run, action, ...)
-  local engine = run.require
   local _ <close> = LEAVING
-  engine("scripting.library").claim_strings()
+  run.require("scripting.library").claim_strings()
   guard.restart()
-  local its_errors = engine "scripting.errors"
+  local its_errors = run.require "scripting.errors"
   local ok, caught = xpcall(action, its_errors.capture, ...)
   guard.restart()
   if not ok then error(errors.adopt(its_errors.report(caught)), 0) end
 end
 
--- An engine with its built-in classes. Those that nobody has edited count as part of it, which spares comparing them.
-local function start(functions, built_in, is_edited)
-  side.live = side.live or side.new(require)
-  local bare = side.new(boot { functions = functions, ["core.guard"] = guard, ["core.role"] = require "core.role" })
-  library.claim_strings()
-  engines.check(bare, function()
-    if is_edited then likeness.establish(bare, false) end
-    bare.require("scripting.project").load_classes(table.unpack(built_in))
-    if not is_edited then likeness.establish(bare, true) end
+local function set_host(base, functions)
+  local its_functions = base.require "functions"
+  for name in next, its_functions do its_functions[name] = functions[name] end
+end
+
+-- Notes every table and variable of an engine, but for those that it shares with the live one.
+local function take_snapshot(base)
+  local owns = {}
+  base.owns, base.snapshot = owns, snapshot.take(function(taken)
+    heap.walk({ base.require }, function(node, visit)
+      if type(node) == "thread" or rawequal(base.to_live[node], node) then return end
+      owns[node] = true
+      heap.follow(node, visit)
+      if type(node) == "table" then return taken:add_table(node) end
+      for index, value in heap.upvalues(node) do
+        local id = debug.upvalueid(node, index)
+        if not owns[id] then taken:add_upvalue(node, index, value) end
+        owns[id] = true
+      end
+    end)
   end)
-  bare.noted = not is_edited and rewinding.note(bare.require, bare.to_live)
-  return bare
 end
 
-local function rewound(bare)
-  if bare.is_used then rewinding.rewind(bare.noted) end
-  bare.is_used = false
-  return bare
+-- Built-in classes that nobody has edited count as part of the engine, which saves comparing them.
+local function start(functions, built_in, is_edited)
+  local given = { functions = deep.copy(functions), ["core.guard"] = guard, ["core.role"] = require "core.role" }
+  local base = heap.of(boot(given))
+  library.claim_strings()
+  engines.check(base, function()
+    if is_edited then engine_map.establish(base, false) end
+    base.project.load_classes(table.unpack(built_in))
+    if not is_edited then engine_map.establish(base, true) end
+  end)
+  set_host(base, require "functions") -- or the snapshot would keep a trial's host alive, with its physics
+  if not is_edited then take_snapshot(base) end
+  return base
 end
 
---- Rewinds the engines that the next reload will want, and starts one if it lacks one.
+local function reset(base)
+  if base.is_used then base.snapshot:restore() end
+  base.is_used = false
+  return base
+end
+
+--- Resets the engines that the next reload will want, and starts one if it lacks one.
 function engines.prepare()
-  for _, bare in ipairs(spares) do rewound(bare) end
-  if spares[KEPT] then return end
+  for _, base in ipairs(pool) do reset(base) end
+  if pool[POOL_SIZE] then return end
   local built_in = {}
   for _, file in ipairs(ordered.keys(provenance.class_files)) do
     built_in[#built_in + 1] = not sources.script("@" .. file) and file or nil
   end
-  table.insert(spares, start(deep.copy(require "functions"), built_in, false))
+  table.insert(pool, start(require "functions", built_in, false))
 end
 
---- A side whose engine has run the built-in classes alone, and calls these host functions.
-function engines.borrow(take, functions)
-  side.live = side.live or side.new(require)
-  if take.edits_built_in then spares = {} end
-  local bare = rewound(table.remove(spares) or start(functions, take.built_in, take.edits_built_in))
-  local borrowed = bare.require "functions"
-  for name in next, borrowed do borrowed[name] = functions[name] end
-  return side.over(bare)
+local loan = {}
+loan.__index = loan
+
+--- Hold it in a to-be-closed variable: what it has borrowed then goes back, whether or not an error is raised.
+function engines.loan(runs)
+  return setmetatable({ runs = runs or {} }, loan)
 end
 
--- What has no live counterpart is moved over whole, even from among the engine's own.
-local function gave_itself_away(run)
-  local owns = run.bare.noted.owns
+--- The heap of an engine that has run the built-in classes alone, and calls these host functions.
+function loan:borrow(setup, functions)
+  if setup.edits_built_in then pool = {} end
+  local base = reset(table.remove(pool) or start(functions, setup.built_in, setup.edits_built_in))
+  set_host(base, functions)
+  table.insert(self.runs, engine_map.over(base))
+  return self.runs[#self.runs]
+end
+
+--- Another loan, which takes over this one's engines.
+function loan:transfer()
+  local runs = self.runs
+  self.runs = {}
+  return engines.loan(runs)
+end
+
+-- What has no live counterpart is adopted whole, even from among the engine's own.
+local function was_adopted_from(run)
+  local owns = run.base.owns
   for node, live in next, run.to_live do
     if rawequal(node, live) and (owns[node] or type(node) == "thread") then return true end
   end
@@ -83,12 +120,16 @@ local function gave_itself_away(run)
   return false
 end
 
---- Call when nothing more is wanted of a run. Unless it holds entities, rewinding waits until the edit has been seen.
-function engines.give_back(run)
-  if spares[KEPT] or not run.bare.noted or gave_itself_away(run) then return end
-  run.bare.is_used = true
-  if run.require("core.state").entities[1] then rewound(run.bare) end
-  table.insert(spares, run.bare)
+--- Resetting waits until the edit has been seen, unless the engine may hold much memory: entities, or a failure's.
+function loan:give_back(failure)
+  while self.runs[1] do
+    local run = table.remove(self.runs)
+    if not pool[POOL_SIZE] and run.base.snapshot and not was_adopted_from(run) then
+      run.base.is_used = true
+      table.insert(pool, (failure or run.state.entities[1]) and reset(run.base) or run.base)
+    end
+  end
 end
+loan.__close = loan.give_back
 
 return engines

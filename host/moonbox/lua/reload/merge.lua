@@ -1,10 +1,10 @@
 -- Makes the edits in the live world. Everything that could fail has been tried by now.
 local adoption = require "reload.adoption"
-local births = require "reload.births"
 local changes = require "entities.changes"
 local class = require "scripting.class"
 local deep = require "scripting.deep"
 local hooks = require "entities.hooks"
+local matching = require "reload.matching"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local provenance = require "scripting.provenance"
@@ -22,7 +22,7 @@ local NONE = {}
 function merge.remove_deleted(compared)
   local removed = {}
   for _, birth in ipairs(compared.old.births) do
-    local live = not compared.twins[birth.record] and compared.old.to_live[birth.record]
+    local live = not compared.to_new[birth.record] and compared.old.to_live[birth.record]
     if live and not live.removed_at then
       local remove = live.family.remove or live.kind and function() live.object:Remove() end or records.drop
       remove(live)
@@ -37,7 +37,7 @@ local function is_orphan(compared, record)
   for _, value in next, record do
     local kind = compared.new:kind(value)
     local other = kind == "record" and value or kind == "object" and compared.new.records[value]
-    if other and other ~= record and compared.olds[other] then
+    if other and other ~= record and compared.to_old[other] then
       local live = compared.new.to_live[other]
       if not live or live.removed_at then return true end
     end
@@ -46,13 +46,13 @@ local function is_orphan(compared, record)
 end
 
 -- A function of a changed file gives way to the new run's, which then shares the live one's cells.
-local function outdated_functions(compared, adopting)
+local function outdated_functions(compared, adopter)
   local replacements, old = {}, compared.old
   for _, node in ipairs(old.nodes) do
-    local twin, live = compared.twins[node], old.to_live[node]
+    local twin, live = compared.to_new[node], old.to_live[node]
     if type(node) == "function" and twin and live and compared:is_outdated(node) then
       compared.new.to_live[twin] = nil
-      replacements[live] = adopting:take(twin)
+      replacements[live] = adopter:adopt(twin)
     end
   end
   return replacements
@@ -60,9 +60,9 @@ end
 
 local function settle_classes(compared, parents)
   for subject, parent in next, parents do class.set_parent(subject, parent or nil) end
-  for key, subject in next, compared.old.require("scripting.provenance").classes do
+  for key, subject in next, compared.old.provenance.classes do
     local live = provenance.classes[key]
-    if live and not compared.twins[subject] and not compared.kept_classes[live] then
+    if live and not compared.to_new[subject] and not compared.kept_classes[live] then
       provenance.classes[key] = nil
       if live.super then live.super.subclasses[live] = nil end
     end
@@ -98,117 +98,115 @@ local function react(edit)
   end
 end
 
-local function overwrite(adopting, live, node, keeps)
+local function overwrite(adopter, live, node, keeps)
   for key in next, live do
     if not (keeps and keeps(key)) then live[key] = nil end
   end
   for key, value in next, node do
-    if not (keeps and keeps(key)) then live[key] = adopting:take(value) end
+    if not (keeps and keeps(key)) then live[key] = adopter:adopt(value) end
   end
 end
 
 -- A class or a world that the old files lack, and the live world still has, has nothing to be compared with.
-local function renew_leftovers(compared, adopting)
+local function renew_leftovers(compared, adopter)
   local new = compared.new
-  for _, subject in next, new.require("scripting.provenance").classes do
-    local live = not compared.olds[subject] and new.to_live[subject]
+  for _, subject in next, new.provenance.classes do
+    local live = not compared.to_old[subject] and new.to_live[subject]
     for _, section in ipairs(live and live ~= subject and class.SECTIONS or NONE) do
-      overwrite(adopting, class.parts[live][section], new.parts[subject][section])
+      overwrite(adopter, class.parts[live][section], new.parts[subject][section])
     end
   end
-  for number, world in ipairs(new.require("core.state").worlds) do
-    local live = not compared.olds[world] and state.worlds[number]
+  for number, world in ipairs(new.state.worlds) do
+    local live = not compared.to_old[world] and state.worlds[number]
     if live then
-      overwrite(adopting, live, world, function(key) return key == "order" or records.is_cache(key) end)
+      overwrite(adopter, live, world, function(key) return key == "order" or live.family.derived[key] end)
       changes.world_changed(live)
     end
   end
 end
 
 -- Worlds are known by their numbers, so only the last can go, and only if nothing is in it.
-local function drop_spare_worlds(compared)
-  local before, after = #compared.old.require("core.state").worlds, #compared.new.require("core.state").worlds
+local function drop_unused_worlds(compared)
+  local before, after = #compared.old.state.worlds, #compared.new.state.worlds
   if after >= before or #state.worlds > before then return end
   for _, record in ipairs(state.entities) do after = math.max(after, not record.removed_at and record.world or 1) end
   for number = #state.worlds, after + 1, -1 do records.drop(table.remove(state.worlds, number)) end
 end
 
-local function keep_notes(compared, kept_texts)
-  local its_provenance = compared.new.require "scripting.provenance"
-  for file in next, compared.old.require("scripting.provenance").births do provenance.births[file], provenance.draws[file] = nil, nil end
-  for file, made in next, its_provenance.births do
-    provenance.births[file], provenance.draws[file] = births.for_live(made, compared.new.to_live), its_provenance.draws[file]
+local function update_provenance(old, new)
+  for file in next, old.provenance.births do provenance.births[file], provenance.draws[file] = nil, nil end
+  for file, made in next, new.provenance.births do
+    provenance.births[file], provenance.draws[file] = matching.for_live(made, new.to_live), new.provenance.draws[file]
   end
-  provenance.class_files = deep.copy(its_provenance.class_files) -- the trial's own table is rewound with its engine
-  for file, text in next, kept_texts do sources.note(file, text) end
+  provenance.class_files = deep.copy(new.provenance.class_files) -- the trial's own table is reset with its engine
+  for file, text in next, new.sources.texts do sources.note(file, text) end
 end
 
-local function adopt_new_records(compared, adopting)
+local function adopt_new_records(compared, adopter)
   for _, record in ipairs(compared.records.new) do
-    if not compared.olds[record] and not compared.new.to_live[record] then
+    if not compared.to_old[record] and not compared.new.to_live[record] then
       record.removed_at = is_orphan(compared, record) and 0 or nil
-      adopting:take(record.object)
+      adopter:adopt(record.object)
     end
   end
 end
 
 -- Gives each class's parent, or false.
-local function adopt_classes(compared, adopting)
+local function adopt_classes(compared, adopter)
   local parents = {}
-  for key, subject in next, compared.new.require("scripting.provenance").classes do
+  for key, subject in next, compared.new.provenance.classes do
     local parent = rawget(subject, "super")
-    provenance.classes[key] = adopting:take(subject)
-    parents[provenance.classes[key]] = adopting:take(parent) or false
+    provenance.classes[key] = adopter:adopt(subject)
+    parents[provenance.classes[key]] = adopter:adopt(parent) or false
   end
   return parents
 end
 
 -- Gives the records among what was edited, which are unlinked until `resume`.
-local function write_all(compared, adopting, found)
+local function write_all(compared, adopter, found)
   local edited = {}
   for _, edit in ipairs(found) do
     local record = edit.kind == "record" and edit.live
     if record and not record.removed_at then
-      edited[#edited + 1], record._was_started = record, record._started
+      edited[#edited + 1], adopter.was_started[record] = record, record._started
       records.stop(record)
       if record.family.before_edit then record.family.before_edit(record) end
     end
-    if not (record and record.removed_at) then write(compared, adopting, edit) end
+    if not (record and record.removed_at) then write(compared, adopter, edit) end
   end
   return edited
 end
 
-local function resume(list)
+local function resume(list, was_started)
   for _, record in ipairs(list) do
     if not record.removed_at then
-      if record._was_started then records.start(record) end
+      if was_started[record] then records.start(record) end
       refresh(record)
     end
-    record._was_started = nil
   end
 end
 
 --- Gives the entities' records that are new.
 function merge.apply(compared, found)
-  local adopting = adoption.new(compared.new)
-  local replacements = outdated_functions(compared, adopting)
-  adopt_new_records(compared, adopting)
-  renew_leftovers(compared, adopting)
-  local parents = adopt_classes(compared, adopting)
-  local edited = write_all(compared, adopting, found)
-  adopting:finish()
+  local adopter = adoption.new(compared.new)
+  local replacements = outdated_functions(compared, adopter)
+  adopt_new_records(compared, adopter)
+  renew_leftovers(compared, adopter)
+  local parents = adopt_classes(compared, adopter)
+  local edited = write_all(compared, adopter, found)
+  adopter:finish()
 
-  admit(adopting.records)
-  if next(replacements) then replace(replacements, compared.holders:carriers()) end
+  admit(adopter.records)
+  if next(replacements) then replace(replacements, compared.instances:with_code()) end
   settle_classes(compared, parents)
-  drop_spare_worlds(compared)
-  keep_notes(compared, compared.new.require("core.sources").texts)
+  drop_unused_worlds(compared)
+  update_provenance(compared.old, compared.new)
   for _, edit in ipairs(found) do react(edit) end
-  resume(adopting.records)
-  resume(edited)
+  resume(adopter.records, adopter.was_started)
+  resume(edited, adopter.was_started)
 
   local added = {}
-  for _, record in ipairs(adopting.records) do
+  for _, record in ipairs(adopter.records) do
     added[#added + 1] = record.id and not record.removed_at and record or nil
   end
   return added

@@ -1,11 +1,12 @@
 -- Pairs the old run's tables, functions and cells with another engine's, by the way that leads to each.
+local engine_map = require "reload.engine_map"
+local heap = require "state.heap"
 local ordered = require "core.ordered"
-local side = require "reload.side"
 local sources = require "core.sources"
 
 local pairing = {}
 
-local SURE, SHARED, DOUBTFUL = 1, 2, 3 -- a node with several holders waits, since one of them may hold another by now
+local SURE, SHARED, DOUBTFUL = 1, 2, 3 -- a shared node waits, since one of its parents may hold another by now
 local BY_PATH = { table = true, ["function"] = true, cell = true, thread = true }
 
 local function script_of(defined)
@@ -14,8 +15,7 @@ end
 
 --- A function is the live one if it is the same code.
 function pairing.same_code(_, _, a, b)
-  local first, second = debug.getinfo(a, "S"), debug.getinfo(b, "S")
-  return first.source == second.source and first.linedefined == second.linedefined and SURE
+  return heap.is_same_code(a, b) and SURE
 end
 
 --- A function is the new run's if it begins on the same line, wherever that has moved; or else, perhaps, by its place.
@@ -23,9 +23,9 @@ function pairing.same_line(old, new, a, b)
   local first, second = debug.getinfo(a, "S"), debug.getinfo(b, "S")
   local file, other_file = script_of(first), script_of(second)
   if not (file and other_file) then return pairing.same_code(old, new, a, b) end
-  local line = old.require("scripting.provenance").line_id(file, first.linedefined)
-  if line == new.require("scripting.provenance").line_id(other_file, second.linedefined) and file == other_file then return SURE end
-  return old.require("core.sources").texts[file] ~= new.require("core.sources").texts[file] and DOUBTFUL
+  local line = old.provenance.line_id(file, first.linedefined)
+  if line == new.provenance.line_id(other_file, second.linedefined) and file == other_file then return SURE end
+  return old.sources.texts[file] ~= new.sources.texts[file] and DOUBTFUL
 end
 
 local function lone_cells(run, is_paired)
@@ -40,9 +40,9 @@ local function lone_cells(run, is_paired)
 end
 
 --- Extends `map`, from the nodes of `old` to those of `other`, along their edges. `judge` compares two functions.
---- `spoken_for` has the nodes of `other` that belong to the bare engine.
-function pairing.extend(old, other, map, spoken_for, judge)
-  local taken, queues, heads = side.layer(spoken_for), { {}, {}, {} }, { 1, 1, 1 }
+--- `reserved` has the nodes of `other` that belong to its base.
+function pairing.extend(old, other, map, reserved, judge)
+  local taken, queues, heads = engine_map.layer(reserved), { {}, {}, {} }, { 1, 1, 1 }
   for _, node in next, map do taken[node] = true end
 
   local function propose(node, candidate)
@@ -58,7 +58,7 @@ function pairing.extend(old, other, map, spoken_for, judge)
     if not next(open) then return end
     local other_edges = other:edges(map[node])
     for _, key in ipairs(ordered.keys(open)) do
-      propose(edges[key], rawget(other_edges, key ~= side.METATABLE and map[key] or key))
+      propose(edges[key], rawget(other_edges, key ~= heap.METATABLE and map[key] or key))
     end
   end
 

@@ -1,4 +1,5 @@
 -- A reload, from top to bottom: run the old files and the new apart from the world, and make their differences in it.
+local checkpoints = require "state.checkpoints"
 local class = require "scripting.class"
 local classes = require "scripting.classes"
 local comparison = require "reload.comparison"
@@ -6,43 +7,42 @@ local defaults = require "entities.defaults"
 local edits = require "reload.edits"
 local engines = require "reload.engines"
 local errors = require "scripting.errors"
-local holders = require "reload.holders"
+local heap = require "state.heap"
 local hooks = require "entities.hooks"
+local instances = require "reload.instances"
 local merge = require "reload.merge"
 local ordered = require "core.ordered"
 local project = require "scripting.project"
 local property = require "entities.property"
 local provenance = require "scripting.provenance"
 local rebuilding = require "entities.rebuilding"
-local side = require "reload.side"
 local summary = require "reload.summary"
 local trial = require "reload.trial"
 
 local stage = {}
 
 -- A module that only one run needed, and that the live world has, must not look new or deleted.
-local function even_out(run, other)
-  local loaded, its_class_files = run.require("scripting.project").results, other.require("scripting.provenance").class_files
-  for _, file in ipairs(ordered.keys(other.require("scripting.project").results)) do
+local function load_missing_modules(run, other)
+  local loaded, its_class_files = run.project.results, other.provenance.class_files
+  for _, file in ipairs(ordered.keys(other.project.results)) do
     if project.results[file] and not loaded[file] and not its_class_files[file] then pcall(trial.load, run, file) end
   end
 end
 
 -- Scripts that read ids run a second time, with the ids that their entities have in the live world.
-local function run_both(old_take, new_take, old_ids, new_ids)
+local function run_both(loan, old_setup, new_setup, old_ids, new_ids)
   local is_second = old_ids or new_ids
-  local new = trial.run(new_take, is_second, new_ids) -- first, so that the error to be seen is the new files'
-  local old = trial.run(old_take, is_second, old_ids)
+  local new = trial.run(loan, new_setup, is_second, new_ids) -- first, so that the error to be seen is the new files'
+  local old = trial.run(loan, old_setup, is_second, old_ids)
   trial.refuse_errors(new, old) -- an OnSpawn that stopped half way would look like an edit that took the rest out
-  even_out(old, new)
-  if not new_take.scene then even_out(new, old) end
+  load_missing_modules(old, new)
+  if not new_setup.scene then load_missing_modules(new, old) end
   local compared = comparison.new(old, new)
   if is_second then return compared end
   old_ids, new_ids = compared:ids_for(old), compared:ids_for(new)
   if not (old_ids or new_ids) then return compared end
-  engines.give_back(old)
-  engines.give_back(new)
-  return run_both(old_take, new_take, old_ids, new_ids)
+  loan:give_back()
+  return run_both(loan, old_setup, new_setup, old_ids, new_ids)
 end
 
 local function root_of(owner)
@@ -51,16 +51,17 @@ end
 
 -- Refuses what the live entities could not take. Then gives the old run's entities the new defaults, so that those do
 -- not look like an edit of the scene: they reach the live ones by their own rule.
-local function vet_classes(compared, in_use)
+local function check_classes(compared, in_use)
   local old, new = compared.old, compared.new
-  local before, fresh, after = old.require("entities.defaults").snapshot(), new.require("entities.defaults").snapshot(), {}
-  local olds = old.require("scripting.provenance").classes
-  for _, key in ipairs(ordered.keys(olds)) do
-    local owner, twin = olds[key], compared.twins[olds[key]]
+  local old_defaults = old.require "entities.defaults"
+  local before, fresh, after = old_defaults.snapshot(), new.require("entities.defaults").snapshot(), {}
+  local old_classes = old.provenance.classes
+  for _, key in ipairs(ordered.keys(old_classes)) do
+    local owner, twin = old_classes[key], compared.to_new[old_classes[key]]
     if twin then
       if root_of(owner).name ~= root_of(twin).name and in_use[old.to_live[owner]] then
-        error(errors.in_file(new.require("scripting.classes").file_of(twin), ("%s has live instances, so it must stay a kind of "
-          .. "%s. Remove them first."):format(owner.name, root_of(owner).name)), 0)
+        local problem = "%s has live instances, so it must stay a kind of %s. Remove them first."
+        error(errors.in_file(new.parts[twin].engine.file, problem:format(owner.name, root_of(owner).name)), 0)
       end
       if compared:differs(before[owner], fresh[twin]) then
         trial.check(new, new.require("entities.props").check_defaults, twin)
@@ -68,7 +69,7 @@ local function vet_classes(compared, in_use)
       end
     end
   end
-  trial.check(old, old.require("entities.defaults").spread, old.require("entities.defaults").holders(), before, after)
+  trial.check(old, old_defaults.spread, old_defaults.instances(), before, after)
 end
 
 local pending -- the comparison that `merge` is to make
@@ -76,20 +77,20 @@ local pending -- the comparison that `merge` is to make
 stage.prepare = engines.prepare
 
 --- Raises unless some files start, with no error in any hook.
-function stage.try_out(take)
-  local run = trial.run(take)
-  trial.refuse_errors(run)
-  engines.give_back(run)
+function stage.try_out(setup)
+  local loan <close> = engines.loan()
+  trial.refuse_errors(trial.run(loan, setup))
 end
 
 --- Raises if the new files fail. Nothing has changed yet, either way.
-function stage.compare(old_take, new_take)
-  side.live, pending = side.new(require), nil
-  local compared = run_both(old_take, new_take)
+function stage.compare(old_setup, new_setup)
+  local loan <close> = engines.loan()
+  heap.live.cells, pending = {}, nil
+  local compared = run_both(loan, old_setup, new_setup)
   compared:complete()
-  compared.holders, compared.scene = holders.new(), new_take.scene
-  vet_classes(compared, compared.holders:census())
-  pending = compared
+  compared.instances, compared.scene = instances.new(), new_setup.scene
+  check_classes(compared, compared.instances:census())
+  pending, compared.loan, compared.edits_built_in = compared, loan:transfer(), new_setup.edits_built_in
 end
 
 -- The built-in classes that give a class's entities a body or a shape.
@@ -109,9 +110,9 @@ local function refit_all(living, makeup)
   living:each(is_remade, function(record) rebuilding.refit(record, makeup[record.class].specs) end)
 end
 
---- Gives the report.
-function stage.merge()
-  local compared, living = pending, pending.holders
+local function apply(compared)
+  local _ <close> = compared.loan
+  local living = compared.instances
   local report, found = summary.new(compared.scene), edits.find(compared)
   local before, makeup = defaults.snapshot(), note_makeup()
   hooks.resume_all()
@@ -125,10 +126,14 @@ function stage.merge()
   refit_all(living, makeup)
   report:spread_defaults(living, before, defaults.snapshot())
   provenance.enter(nil)
-  engines.give_back(compared.old)
-  engines.give_back(compared.new)
-  pending, side.live = nil, nil
+  if compared.edits_built_in then checkpoints.outdate_declarations() end
+  return report
+end
 
+--- Gives the report.
+function stage.merge()
+  local living, report = pending.instances, apply(pending)
+  heap.live.cells, pending = {}, nil
   living:call("OnReload", function(owner) return report:mentions(owner) end)
   return table.concat(report:lines(classes.by_name), "\n")
 end

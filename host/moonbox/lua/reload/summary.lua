@@ -3,10 +3,10 @@ local class = require "scripting.class"
 local deep = require "scripting.deep"
 local defaults = require "entities.defaults"
 local fault = require "core.fault"
+local heap = require "state.heap"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local records = require "entities.records"
-local side = require "reload.side"
 
 local summary = {}
 summary.__index = summary
@@ -58,8 +58,8 @@ end
 
 -- What the classes' own lines say already, or what no script wrote.
 local function is_told_elsewhere(compared, edit, place, key)
-  local change, roots = edit.changes[key], compared.new:roots()
-  if place.is_quiet or edit.node == roots[4] then return true end
+  local change = edit.changes[key]
+  if place.is_quiet or edit.node == compared.new.project.results then return true end
   if place.path:find("^defaults") or key == "defaults" or edit.kind == "cell" and not edit.node.source:find("^@") then
     return true
   end
@@ -68,10 +68,10 @@ local function is_told_elsewhere(compared, edit, place, key)
 end
 
 local function count_setting(self, compared, edit, key)
-  local change, record = edit.changes[key], side.live.records[edit.live] or edit.live
+  local change, record = edit.changes[key], heap.live.records[edit.live] or edit.live
   if change.is_quiet or edit.kind == "record" and UNTOLD[key] then return end
   local shown = edit.kind == "record" and SETTING_NAMES[key] or tostring(key)
-  local label = (change.is_roll or type(change.after) == "function") and shown .. " changed"
+  local label = (change.is_member_list or type(change.after) == "function") and shown .. " changed"
     or ("%s %s"):format(shown, arrow(compared, change.before, change.after))
   local entity = record.id and record or record.owner and record.owner.id and record.owner
   local name = entity and "" or record.family.name .. " "
@@ -84,7 +84,7 @@ end
 function summary:note_edits(compared, found)
   local old, new = compared.old, compared.new
   for _, node in ipairs(old.nodes) do
-    local twin = compared.twins[node]
+    local twin = compared.to_new[node]
     if type(node) == "function" and twin and compared:is_edited(node, twin) then
       local place = new.places[twin] or old.places[node]
       if place.is_quiet then place = { group = self.scene, path = place.path:match("[^.]*$") } end
@@ -93,7 +93,7 @@ function summary:note_edits(compared, found)
   end
   for _, edit in ipairs(found) do
     local place = new.places[edit.node]
-    for _, key in ipairs(place and not edit.roll and edit.keys or {}) do
+    for _, key in ipairs(place and not edit.members and edit.keys or {}) do
       if edit.kind == "record" or edit.kind == "object" then
         count_setting(self, compared, edit, key)
       elseif not is_told_elsewhere(compared, edit, place, key) then
@@ -108,8 +108,8 @@ function summary:note_loose(compared)
   for verb, run in ordered.pairs { added = compared.new, removed = compared.old } do
     for _, birth in ipairs(run.births) do
       local record = birth.record
-      local is_loose, twin = record._started and not record.owner, compared.twins[record]
-      if is_loose and not (twin or compared.olds[record]) then
+      local is_loose, twin = record._started and not record.owner, compared.to_new[record]
+      if is_loose and not (twin or compared.to_old[record]) then
         self:add(self.scene, ("%s %s"):format(record.family.noun, verb), true)
       elseif is_loose and twin and compared:differs(record.arguments, twin.arguments) then
         self:add(self.scene, record.family.noun .. " changed", true)
@@ -120,7 +120,7 @@ end
 
 --- Likewise.
 function summary:note_classes(compared)
-  local olds, news = compared.old.require("scripting.provenance").classes, compared.new.require("scripting.provenance").classes
+  local olds, news = compared.old.provenance.classes, compared.new.provenance.classes
   for _, key in ipairs(ordered.keys(olds)) do
     local before, after = olds[key], news[key]
     if not after then
@@ -137,7 +137,7 @@ function summary:note_classes(compared)
 end
 
 --- Spreads the changed defaults, and notes how far each got, under the class that changed it.
-function summary:spread_defaults(holders, before, after)
+function summary:spread_defaults(instances, before, after)
   local tallies, has_changes = {}, false
   local function source_of(owner, key)
     local parent = rawget(owner, "super")
@@ -159,7 +159,7 @@ function summary:spread_defaults(holders, before, after)
     for key in next, tallies[owner] do tallies[owner][key] = tallies[source_of(owner, key)][key] end
   end
 
-  defaults.spread(holders:list(), before, after, function(owner, key, updated)
+  defaults.spread(instances:list(), before, after, function(owner, key, updated)
     local tally = tallies[owner][key]
     tally.live, tally.updated = tally.live + 1, tally.updated + (updated and 1 or 0)
   end)
@@ -168,7 +168,7 @@ function summary:spread_defaults(holders, before, after)
     for _, key in ipairs(ordered.keys(tallies[owner])) do
       local tally = source_of(owner, key) == owner and tallies[owner][key]
       if tally then
-        local was, is = show(side.live, before[owner][key]), show(side.live, after[owner][key])
+        local was, is = show(heap.live, before[owner][key]), show(heap.live, after[owner][key])
         local change = was == is and "changed" or was .. " → " .. is
         self:add(owner.name, ("%s %s on %d of %d live"):format(tostring(key), change, tally.updated, tally.live))
       end

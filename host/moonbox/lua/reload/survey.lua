@@ -1,6 +1,6 @@
--- Walks a trial run's heap once, to list its nodes, find those that have several holders, and name each for the report.
+-- Walks a trial run's heap once, to list its nodes, find those that are shared, and name each for the report.
+local heap = require "state.heap"
 local ordered = require "core.ordered"
-local side = require "reload.side"
 
 local function stem(file)
   return file:match("([^/]*)%.lua$") or file
@@ -12,10 +12,10 @@ local function extend(path, key)
 end
 
 -- A place is { group, path }: whose it is (a class's or a file's name, or ""), and the way from there.
-local function place_of(run, holder, key, node)
-  local outer, kind = run.places[holder], run:kind(holder)
+local function place_of(run, parent, key, node)
+  local outer, kind = run.places[parent], run:kind(parent)
   if run:kind(node) == "cell" then return { group = stem(node.source), path = node.name } end
-  if holder == run.require("scripting.project").results then return { group = stem(key), path = "" } end
+  if parent == run.project.results then return { group = stem(key), path = "" } end
   if kind == "cell" then return outer end
   if kind == "class" then
     return { group = outer.group, path = "", is_quiet = key ~= "members" and key ~= "statics" }
@@ -31,13 +31,13 @@ end
 
 --- Sets `run.nodes`, `run.shared` and `run.places`. `records` are the run's, in order.
 return function(run, records)
-  local nodes, places, shared = {}, {}, {}
-  run.nodes, run.places, run.shared = nodes, places, shared
-  local function add(node, place)
-    nodes[#nodes + 1], places[node] = node, place
+  local roots, places, shared = {}, {}, {}
+  run.places, run.shared = places, shared
+  local function add(root, place)
+    roots[#roots + 1], places[root] = root, place
   end
 
-  local classes = run.require("scripting.provenance").classes
+  local classes = run.provenance.classes
   for _, key in ipairs(ordered.keys(classes)) do
     local subject = classes[key]
     run.fixed[subject.static], run.fixed[subject.__instanceDict], run.fixed[subject.subclasses] = true, true, true
@@ -49,15 +49,16 @@ return function(run, records)
     add(record.object, { group = "", path = "", is_quiet = true })
   end
 
-  for _, holder in ipairs(nodes) do
-    local keys, edges = sorted_edges(run, holder)
+  run.nodes = heap.walk(roots, function(parent, visit)
+    local keys, edges = sorted_edges(run, parent)
     for _, key in ipairs(keys) do
       local node = edges[key]
       if places[node] then
         shared[node] = true
       else
-        add(node, place_of(run, holder, key == side.METATABLE and "(metatable)" or key, node))
+        places[node] = place_of(run, parent, key == heap.METATABLE and "(metatable)" or key, node)
+        visit(node)
       end
     end
-  end
+  end)
 end

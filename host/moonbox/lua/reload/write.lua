@@ -1,7 +1,7 @@
 -- Writes one edit into its live table, record or cell.
 local environment = require "scripting.environment"
+local heap = require "state.heap"
 local records = require "entities.records"
-local side = require "reload.side"
 local state = require "core.state"
 
 local NONE = {}
@@ -11,12 +11,12 @@ local function is_gone(member)
 end
 
 -- The new run's members in its order, but for those that play took out; then those that play put in.
-local function merge_roll(compared, adopting, change, live)
+local function merge_members(compared, adopter, change, live)
   local in_live, was_listed, merged = {}, {}, {}
   for _, member in ipairs(live or NONE) do in_live[member] = true end
   for _, member in ipairs(change.before or NONE) do was_listed[compared.old.to_live[member] or member] = true end
   for _, member in ipairs(change.after or NONE) do
-    local taken = adopting:take(member)
+    local taken = adopter:adopt(member)
     if in_live[taken] or not was_listed[taken] and not is_gone(taken) then merged[#merged + 1] = taken end
     was_listed[taken] = true
   end
@@ -28,44 +28,44 @@ local function is_map(value)
   return type(value) == "table" and not debug.getmetatable(value) and rawlen(value) == 0
 end
 
-local function record_value(compared, adopting, record, key, change)
+local function record_value(compared, adopter, record, key, change)
   local before, after, live = change.before, change.after, rawget(record, key)
-  if change.is_roll then
-    local merged = merge_roll(compared, adopting, change, live)
+  if change.is_member_list then
+    local merged = merge_members(compared, adopter, change, live)
     return (after or merged[1]) and merged
   end
   if after and (record.family.tick_keys or NONE)[key] then return after + state.tick end
   if records.SCRIPT_KEYS[key] or not (is_map(live) and is_map(before or NONE) and is_map(after or NONE)) then
-    return adopting:take(after)
+    return adopter:adopt(after)
   end
   for inner in next, before or NONE do
     if (after or NONE)[inner] == nil then live[inner] = nil end
   end
   for inner, value in next, after or NONE do
-    if compared:differs((before or NONE)[inner], value) then live[inner] = adopting:take(value) end
+    if compared:differs((before or NONE)[inner], value) then live[inner] = adopter:adopt(value) end
   end
   return live
 end
 
 --- `edit` is one of those that edits.lua finds.
-return function(compared, adopting, edit)
+return function(compared, adopter, edit)
   local live = edit.live
-  if edit.roll then
-    local merged = merge_roll(compared, adopting, edit.roll, live)
+  if edit.members then
+    local merged = merge_members(compared, adopter, edit.members, live)
     for index = 1, math.max(#merged, rawlen(live)) do rawset(live, index, merged[index]) end
     return
   end
   for _, key in ipairs(edit.keys) do
     local change = edit.changes[key]
     if edit.kind == "record" then
-      rawset(live, key, record_value(compared, adopting, live, key, change))
+      rawset(live, key, record_value(compared, adopter, live, key, change))
     elseif edit.kind == "cell" then
-      debug.setupvalue(live.read, 1, adopting:take(change.after))
-    elseif key == side.METATABLE then
-      debug.setmetatable(live, adopting:take(change.after))
+      debug.setupvalue(live.read, 1, adopter:adopt(change.after))
+    elseif key == heap.METATABLE then
+      debug.setmetatable(live, adopter:adopt(change.after))
     elseif not (change.after == nil and compared.kept_classes[rawget(live, key)]) then
       if live == environment.globals then environment.typed[key] = nil end
-      rawset(live, compared.old.to_live[key] or adopting:take(key), adopting:take(change.after))
+      rawset(live, compared.old.to_live[key] or adopter:adopt(key), adopter:adopt(change.after))
     end
   end
 end

@@ -1,6 +1,9 @@
--- What keeper.py asks for, to stop, restart, save and load.
+-- The world as it is now, to go back to later: for Stop, Restart and Load.
+local class = require "scripting.class"
 local control = require "state.control"
+local deep = require "scripting.deep"
 local environment = require "scripting.environment"
+local heap = require "state.heap"
 local hooks = require "entities.hooks"
 local names = require "state.names"
 local provenance = require "scripting.provenance"
@@ -11,46 +14,109 @@ local world = require "state.facts"
 local checkpoints = {}
 
 local Sim = environment.moonbox.Sim
+local by_object, parts = state.records, class.parts
 
-local bare, start -- snapshots: with only the built-in classes, and as Stop is to leave things
+local SCRIPT_SECTIONS = { members = true, statics = true } -- of a class; only the engine can write to the others
+local PERSIST_DEPTH = 13 -- tables, with Sim.Persist itself
 
-function checkpoints.note_bare()
+local declarations -- a snapshot of the built-in classes' other sections, which checkpoints share
+local boot, start -- checkpoints: with only the built-in classes, and as Stop is to leave things
+
+-- Adds all that scripts can change of what `roots` lead to, and notes the parents of the classes on the way.
+local function add_reachable(taken, roots, parents)
+  local owners, skipped = {}, { [environment.globals] = true }
+  for subject, own in next, parts do
+    owners[own.lookup], owners[subject.static], owners[subject.subclasses] = subject, subject, subject
+  end
+  heap.walk(roots, function(node, visit)
+    if skipped[node] or type(node) == "thread" or heap.is_engine(node) then return end
+    local record, subject = by_object[node], owners[node] or parts[node] and node
+    if type(node) == "function" then
+      for index, value in heap.upvalues(node) do taken:add_upvalue(node, index, value) end
+      heap.follow(node, visit)
+    elseif subject then
+      if not parents or parents[subject] ~= nil then return end
+      parents[subject] = rawget(subject, "super") or false
+      visit(parents[subject])
+      for _, section in ipairs(class.SECTIONS) do
+        if SCRIPT_SECTIONS[section] or not names.classes[subject] then visit(parts[subject][section]) end
+      end
+    elseif not (record and record.family.is_numbered) then
+      local family = not record and by_object[rawget(node, "object")] == node and node.family
+      if family then skipped[family] = true elseif record then visit(record) end
+      taken:add_table(node, family and family.derived)
+      heap.follow(node, visit, family and family.derived)
+    end
+  end)
+end
+
+local function add_declarations(taken)
+  local roots = {}
+  for subject, own in next, parts do
+    for _, section in ipairs(names.classes[subject] and class.SECTIONS or {}) do
+      roots[#roots + 1] = not SCRIPT_SECTIONS[section] and own[section] or nil
+    end
+  end
+  add_reachable(taken, roots)
+end
+
+--- Call when a reload has edited a built-in class.
+function checkpoints.outdate_declarations()
+  declarations = nil
+end
+
+function checkpoints.take()
+  declarations = declarations or snapshot.take(add_declarations)
+  local facts, globals, parents = world.facts(), environment.of_the_world(), {}
+  local taken = snapshot.take(function(new) add_reachable(new, { facts, globals, environment.moonbox }, parents) end)
+  return { snapshot = taken, declarations = declarations, facts = facts, globals = globals, parents = parents }
+end
+
+--- A coroutine cannot be wound back, and goes on from where it is.
+function checkpoints.restore(checkpoint)
+  world.clear()
+  if declarations ~= checkpoint.declarations then checkpoint.declarations:restore() end
+  declarations = checkpoint.declarations
+  checkpoint.snapshot:restore()
+  for subject, parent in next, checkpoint.parents do class.set_parent(subject, parent or nil) end
+  environment.replace_world(checkpoint.globals)
+  world.install(checkpoint.facts)
+  world.build(checkpoint.facts)
+end
+
+function checkpoints.note_boot()
   names.note()
-  bare, Sim.Persist = snapshot.take(), {}
-  start = bare
+  boot, Sim.Persist = checkpoints.take(), {}
+  start = boot
 end
 
 function checkpoints.note_start()
-  start = snapshot.take()
+  start = checkpoints.take()
 end
 
 function checkpoints.back_to_start()
-  snapshot.restore(start)
+  checkpoints.restore(start)
   control.is_stopped = true
 end
 
-local function plain_copy(value, depth)
-  if type(value) ~= "table" then return type(value) ~= "function" and type(value) ~= "thread" and value or nil end
-  if debug.getmetatable(value) or depth > 12 then return nil end
-  local copy = {}
-  for key, item in next, value do
-    if type(key) == "string" or type(key) == "number" then copy[key] = item and plain_copy(item, depth + 1) end
-  end
-  return copy
+local function is_persistent(key, value, depth)
+  if type(key) ~= "string" and type(key) ~= "number" then return false end
+  if type(value) == "table" then return depth <= PERSIST_DEPTH and not debug.getmetatable(value) end
+  return type(value) ~= "function" and type(value) ~= "thread"
 end
 
 --- What a reload's trial runs will see as Sim.Persist.
 function checkpoints.note_persist()
-  provenance.persist = plain_copy(Sim.Persist, 0) or {}
+  provenance.persist = deep.copy({ Sim.Persist }, is_persistent)[1] or {}
 end
 
-function checkpoints.back_to_bare()
+function checkpoints.back_to_boot()
   local persist, noted = Sim.Persist, provenance.persist
-  snapshot.restore(bare)
+  checkpoints.restore(boot)
   Sim.Persist, provenance.persist, control.is_stopped = persist, noted, false
 end
 
---- Call after `back_to_bare`.
+--- Call after `back_to_boot`.
 function checkpoints.load_save(save)
   world.build(require("state.reading").read(save))
 end

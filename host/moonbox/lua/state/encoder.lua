@@ -2,12 +2,12 @@
 -- Each table, function and shared variable is a node, filled in later from a queue, so that depth costs no stack.
 local class = require "scripting.class"
 local fault = require "core.fault"
+local heap = require "state.heap"
 local json = require "state.json"
 local names = require "state.names"
 local ordered = require "core.ordered"
 local prototypes = require "state.prototypes"
 local records = require "entities.records"
-local sources = require "core.sources"
 local state = require "core.state"
 
 local encoder = {}
@@ -100,7 +100,7 @@ local function fill_table(self, subject, place)
 end
 
 local function fill_cell(self, _, place)
-  return self:value(select(2, debug.getupvalue(place.closure, place.index)), place) or object("$nil", "true")
+  return self:value(heap.child(place.closure, place.index), place) or object("$nil", "true")
 end
 
 local function fill_function(self, closure, place)
@@ -110,8 +110,7 @@ local function fill_function(self, closure, place)
     table.insert(self.code, code)
     self.code[code] = #self.code
   end
-  for index = 1, debug.getinfo(closure, "u").nups do
-    local name, value = debug.getupvalue(closure, index)
+  for index, value, name in heap.upvalues(closure) do
     local inner, piece = { place, "(local " .. name .. ")", closure = closure, index = index }
     if name == "_ENV" then
       local bound = debug.getmetatable(value)
@@ -145,18 +144,17 @@ function encoder:record(record)
 end
 
 function encoder:value(value, place)
-  local kind = type(value)
-  if kind == "number" then return json.number(value) end
-  if kind == "string" then return json.string(value) end
-  if kind == "boolean" or kind == "nil" then return value ~= nil and tostring(value) or nil end
+  local lua_type = type(value)
+  if lua_type == "number" then return json.number(value) end
+  if lua_type == "string" then return json.string(value) end
+  if lua_type == "boolean" or lua_type == "nil" then return value ~= nil and tostring(value) or nil end
   if names.by_value[value] then return object("$moonbox", json.string(names.by_value[value])) end
-  if kind == "function" then
-    local defined = debug.getinfo(value, "S")
-    if not sources.is_engine(defined) then return node_for(self, value, fill_function, place) end
+  if lua_type == "function" then
+    if not heap.is_engine(value) then return node_for(self, value, fill_function, place) end
     local is_wrap = debug.getupvalue(value, 2) == "thread" or debug.getupvalue(value, 1) == "thread"
     return refuse(self, place, is_wrap and "a coroutine" or "an iterator, or another function of moonbox's making")
   end
-  if kind ~= "table" then return refuse(self, place, "a coroutine") end
+  if lua_type ~= "table" then return refuse(self, place, "a coroutine") end
 
   local record = state.records[value]
   if record and record.family.is_numbered then return object("$sprite", json.string(record.name)) end
@@ -169,9 +167,9 @@ end
 
 --- A value of the engine's own: its plain tables have no identity, and it may name records.
 function encoder:datum(value, place)
-  if type(value) ~= "table" or state.records[value] then return self:value(value, place) end
-  if state.records[rawget(value, "object")] == value then return object("$record", self:record(value)) end
-  if debug.getmetatable(value) then return self:value(value, place) end
+  local kind = type(value) == "table" and heap.live:kind(value)
+  if kind == "record" then return object("$record", self:record(value)) end
+  if kind ~= "table" or debug.getmetatable(value) then return self:value(value, place) end
   return self:contents(value, place, self.datum)
 end
 

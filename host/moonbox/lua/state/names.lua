@@ -1,9 +1,9 @@
 -- The names by which a save refers to what the engine provides: "print", "math.floor", "Body:SetMass".
 local class = require "scripting.class"
 local environment = require "scripting.environment"
+local heap = require "state.heap"
 local ordered = require "core.ordered"
 local provenance = require "scripting.provenance"
-local sources = require "core.sources"
 
 local names = {}
 
@@ -33,9 +33,7 @@ function names.note_methods()
     local parts = type(name) == "string" and class.parts[names.classes[name]]
     for separator, section in ordered.pairs(parts and { [":"] = parts.members, ["."] = parts.statics } or {}) do
       for key, value in ordered.pairs(section) do
-        if type(value) == "function" and sources.is_engine(debug.getinfo(value, "S")) then
-          add(name .. separator .. key, value)
-        end
+        if heap.is_engine(value) then add(name .. separator .. key, value) end
       end
     end
   end

@@ -1,102 +1,85 @@
--- The world as it is now, to be put back later in the same tables and variables, so that handles stay good.
-local class = require "scripting.class"
-local environment = require "scripting.environment"
-local ledger = require "state.ledger"
-local records = require "entities.records"
-local sources = require "core.sources"
-local state = require "core.state"
-local world = require "state.facts"
-
+-- What some tables and variables held, to be put back in the same ones, so that every reference to them stays good.
+-- It is kept small: tables with the same keys and metatable share one list of them, their layout.
 local snapshot = {}
+snapshot.__index = snapshot
 
-local next, type, getmetatable = next, type, debug.getmetatable
-local by_object, parts = state.records, class.parts
+local PAGE = 4096 -- entries; a full page is copied to a table of just its size
+local MOST_SHARED = 40 -- keys
+local NO_METATABLE, LAYOUT = {}, {} -- keys in the tree of layouts that no table has
 
-local is_cache = setmetatable({}, { -- by a record's key
-  __index = function(known, key)
-    known[key] = records.is_cache(key)
-    return known[key]
-  end,
-})
+local next, type, set_metatable = next, type, debug.setmetatable
 
-local function walk(roots)
-  local tables, keys, cells, parents = ledger.new(), {}, {}, {}
-  local seen, pending, waiting = { [environment.globals] = true }, {}, 0
-
-  local function visit(value)
-    local kind = type(value)
-    if (kind == "table" or kind == "function") and not seen[value] then
-      waiting = waiting + 1
-      seen[value], pending[waiting] = true, value
-    end
-  end
-
-  local function note_table(node, is_record)
-    local count, meta = 0, getmetatable(node)
-    for key, value in next, node do
-      if not (is_record and is_cache[key]) then
-        count = count + 1
-        keys[count] = key
-        local kind = type(value)
-        if kind == "table" or kind == "function" then visit(value) end
-        if not is_record then visit(key) end
-      end
-    end
-    tables:note(node, keys, count)
-    if meta and not is_record then visit(class.of(node) or meta) end
-  end
-
-  local function note_class(subject)
-    parents[subject] = rawget(subject, "super") or false
-    seen[subject.static], seen[subject.subclasses], seen[parts[subject].lookup] = true, true, true
-    visit(parents[subject])
-    for _, section in ipairs(class.SECTIONS) do visit(parts[subject][section]) end
-  end
-
-  local function note_function(closure)
-    local defined = debug.getinfo(closure, "Su")
-    if sources.is_engine(defined) then return end
-    for index = 1, defined.nups do
-      local _, value = debug.getupvalue(closure, index)
-      cells[#cells + 1] = { closure, index, value }
-      visit(value)
-    end
-  end
-
-  for subject in next, parts do seen[parts[subject].lookup] = true end
-  visit(roots)
-  while waiting > 0 do
-    local node = pending[waiting]
-    waiting = waiting - 1
-    local record = by_object[node]
-    if type(node) == "function" then
-      note_function(node)
-    elseif parts[node] then
-      note_class(node)
-    elseif not (record and record.family.is_numbered) then
-      visit(record)
-      note_table(node, not record and by_object[rawget(node, "object")] == node)
-    end
-  end
-  return { tables = tables:close(), cells = cells, parents = parents }
+local function branch_at(tree, key)
+  tree[key] = tree[key] or {}
+  return tree[key]
 end
 
-function snapshot.take()
-  local facts, globals = world.facts(), environment.of_the_world()
-  local taken = walk { facts, globals, environment.moonbox }
-  taken.facts, taken.globals = facts, globals
-  return taken
+local function new_layout(meta, keys, count)
+  return table.move(keys, 1, count, 1, { meta = meta })
 end
 
---- A coroutine cannot be wound back, and goes on from where it is.
-function snapshot.restore(taken)
-  world.clear()
-  taken.tables:restore()
-  for _, cell in ipairs(taken.cells) do debug.setupvalue(cell[1], cell[2], cell[3]) end
-  for subject, parent in next, taken.parents do class.set_parent(subject, parent or nil) end
-  environment.replace_world(taken.globals)
-  world.install(taken.facts)
-  world.build(taken.facts)
+-- Layouts are found in a tree that branches on the metatable and then on each key. A large table, or one whose keys
+-- are neither names nor a list's, has a layout to itself.
+local function layout_of(self, meta, keys, count)
+  if count > MOST_SHARED then return new_layout(meta, keys, count) end
+  local branch = branch_at(self.layouts, meta or NO_METATABLE)
+  for index = 1, count do
+    local key = keys[index]
+    if type(key) ~= "string" and key ~= index then return new_layout(meta, keys, count) end
+    branch = branch[key] or branch_at(branch, key)
+  end
+  branch[LAYOUT] = branch[LAYOUT] or new_layout(meta, keys, count)
+  return branch[LAYOUT]
+end
+
+-- A page is a run of entries, each a table, its layout, and its values.
+local function turn_page(self)
+  local is_small = self.size <= 2 * PAGE -- enough for Lua's stack
+  table.insert(self.pages, is_small and { table.unpack(self.open, 1, self.size) } or self.open)
+  self.open, self.size = {}, 0
+end
+
+--- `fill(snapshot)` adds what it is to hold.
+function snapshot.take(fill)
+  local self = setmetatable({ pages = {}, cells = {}, open = {}, size = 0, layouts = {}, keys = {} }, snapshot)
+  fill(self)
+  turn_page(self)
+  self.layouts, self.keys = nil, nil
+  return self
+end
+
+--- `omitted` is a set of keys, which the table will lack once it is restored.
+function snapshot:add_table(subject, omitted)
+  local open, keys, at, count = self.open, self.keys, self.size + 2, 0
+  open[at - 1], open[at] = subject, false
+  for key, value in next, subject do
+    if not (omitted and omitted[key]) then
+      count = count + 1
+      keys[count], open[at + count] = key, value
+    end
+  end
+  open[at], self.size = layout_of(self, debug.getmetatable(subject), keys, count), at + count
+  if self.size >= PAGE then turn_page(self) end
+end
+
+function snapshot:add_upvalue(closure, index, value)
+  table.insert(self.cells, { closure, index, value })
+end
+
+--- Gives each table and variable what it held, and nothing else. It can be done any number of times.
+function snapshot:restore()
+  for _, page in ipairs(self.pages) do
+    local at = 1
+    while page[at] do
+      local subject, layout = page[at], page[at + 1]
+      set_metatable(subject, nil) -- so that plain assignments, which are quicker than rawset, call nothing
+      for key in next, subject do subject[key] = nil end
+      for index = 1, #layout do subject[layout[index]] = page[at + 1 + index] end
+      set_metatable(subject, layout.meta)
+      at = at + 2 + #layout
+    end
+  end
+  for _, cell in ipairs(self.cells) do debug.setupvalue(cell[1], cell[2], cell[3]) end
 end
 
 return snapshot

@@ -1,4 +1,5 @@
 -- Check: what a test can ask of a value. A failure says what it got and what it wanted.
+local deep = require "scripting.deep"
 local fault = require "core.fault"
 local guard = require "core.guard"
 local ordered = require "core.ordered"
@@ -6,20 +7,9 @@ local validators = require "scripting.validators"
 
 local is_plain, show = validators.is_plain, fault.show
 
--- The first place at which two values differ, and what each has there.
-local function difference(actual, expected, place, seen)
-  if actual == expected then return nil end
-  if not (is_plain(actual) and is_plain(expected)) then return place, actual, expected end
-  seen[actual] = seen[actual] or {}
-  if seen[actual][expected] then return nil end
-  seen[actual][expected] = true
-  for _, side in ipairs { expected, actual } do
-    for key in ordered.pairs(side) do
-      local step = type(key) == "string" and "." .. key or ("[%s]"):format(show(key))
-      local where, got, wanted = difference(actual[key], expected[key], place .. step, seen)
-      if where then return where, got, wanted end
-    end
-  end
+local function compare(actual, expected)
+  if actual == expected then return true end
+  return is_plain(actual) and is_plain(expected) and actual, expected
 end
 
 --- What a test can ask of a value. A failure says what it got and what it wanted.
@@ -29,11 +19,12 @@ local Check = {}
 ---@param actual any
 ---@param expected any
 function Check.Equal(actual, expected)
-  local place, got, wanted = difference(actual, expected, "", {})
-  if not place then return end
+  local path, got, wanted = deep.difference(actual, expected, compare)
+  if not path then return end
+  for index, key in ipairs(path) do path[index] = type(key) == "string" and "." .. key or ("[%s]"):format(show(key)) end
   local shown = show
   if show(got) == show(wanted) and type(got) == "number" then shown = function(x) return ("%.17g"):format(x) end end
-  local where = place == "" and "" or " at " .. place
+  local where = path[1] and " at " .. table.concat(path) or ""
   fault.raise("Check.Equal got %s%s, and expected %s.", shown(got), where, shown(wanted))
 end
 

@@ -2,7 +2,7 @@
 local ordered = require "core.ordered"
 local records = require "entities.records"
 
-local births = {}
+local matching = {}
 
 -- A world or a sprite is known by its number, not by the line that made it.
 local function is_numbered(record)
@@ -10,10 +10,10 @@ local function is_numbered(record)
 end
 
 --- What a trial run's files made and did not remove again: { record, site, line }, in order.
-function births.of(run)
+function matching.of(run)
   local list = {}
-  for _, record in ipairs(run.require("core.state").entities) do run.require("entities.motion").current(record) end
-  for _, made in next, run.require("scripting.provenance").births do
+  for _, record in ipairs(run.state.entities) do run.require("entities.motion").current(record) end
+  for _, made in next, run.provenance.births do
     for _, birth in ipairs(made) do
       local record = birth.record
       if not (record.removed_at or is_numbered(record)) then list[#list + 1] = birth end
@@ -26,8 +26,8 @@ end
 local label = records.label
 
 --- The same files make the same records at the same sites, so the old run's are the live ones, one for one.
-function births.find_live(old, live_births)
-  for file, made in next, old.require("scripting.provenance").births do
+function matching.find_live(old, live_births)
+  for file, made in next, old.provenance.births do
     local waiting = {}
     for _, birth in ipairs(live_births[file] or {}) do
       local key = (birth.label or label(birth.record)) .. birth.site
@@ -46,7 +46,7 @@ function births.find_live(old, live_births)
 end
 
 --- The new run's notes, as the live engine is to keep them.
-function births.for_live(made, to_live)
+function matching.for_live(made, to_live)
   local kept = {}
   for index, birth in ipairs(made) do
     kept[index] = { record = to_live[birth.record] or false, site = birth.site, label = label(birth.record) }
@@ -54,27 +54,27 @@ function births.for_live(made, to_live)
   return kept
 end
 
-local UNTELLING = { id = true, order = true, index = true }
+local INCIDENTAL = { id = true, order = true, index = true }
 
-local function add_scalars(words, fields)
+local function add_scalars(words, fields, derived)
   for _, key in ipairs(ordered.keys(fields)) do
     local value = rawget(fields, key)
     local is_scalar = type(value) == "number" or type(value) == "string" or type(value) == "boolean"
-    if is_scalar and type(key) == "string" and not UNTELLING[key] and not records.is_cache(key) then
+    if is_scalar and type(key) == "string" and not INCIDENTAL[key] and not derived[key] then
       words[#words + 1] = key .. "=" .. tostring(value)
     end
   end
 end
 
-local function likeness(birth)
-  if not birth.likeness then
+local function fingerprint(birth)
+  if not birth.fingerprint then
     local words, record = {}, birth.record
-    add_scalars(words, record)
-    add_scalars(words, record.object)
-    if record.own_shape then add_scalars(words, record.own_shape) end
-    birth.likeness = table.concat(words, " ")
+    add_scalars(words, record, record.family.derived)
+    add_scalars(words, record.object, {})
+    if record.own_shape then add_scalars(words, record.own_shape, record.own_shape.family.derived) end
+    birth.fingerprint = table.concat(words, " ")
   end
-  return birth.likeness
+  return birth.fingerprint
 end
 
 local function named(key)
@@ -92,8 +92,8 @@ local function site(birth) return birth.site end
 local CLUES = {
   { key = named(site), evenly = true },
   { key = unnamed(site), evenly = true },
-  { key = function(birth) return birth.site .. likeness(birth) end },
-  { key = likeness },
+  { key = function(birth) return birth.site .. fingerprint(birth) end },
+  { key = fingerprint },
   { key = named(site) },
   { key = named(function() return "" end) },
   { key = function(birth) return ("%s%s,%s"):format(birth.site, birth.record.x, birth.record.y) end },
@@ -103,7 +103,7 @@ local CLUES = {
 }
 
 -- What two records must share to be one: a change in any of these makes another record.
-local function essence(record, owner)
+local function identity(record, owner)
   local asked_id = record.id and record.given and record.given.id
   return ("%s %s %s %p "):format(label(record), record.spawned, asked_id, owner)
 end
@@ -113,7 +113,7 @@ local function group(list, clue, owner_of, is_paired)
   for _, birth in ipairs(list) do
     local key = not is_paired[birth.record] and clue.key(birth)
     if key then
-      key = essence(birth.record, owner_of(birth.record)) .. key
+      key = identity(birth.record, owner_of(birth.record)) .. key
       groups[key] = groups[key] or {}
       table.insert(groups[key], birth.record)
     end
@@ -121,15 +121,15 @@ local function group(list, clue, owner_of, is_paired)
   return groups
 end
 
-local function match(old_list, new_list, twins, olds)
+local function match(old_list, new_list, to_new, to_old)
   for _, clue in ipairs(CLUES) do
-    local before = group(old_list, clue, function(record) return twins[record.owner] or record.owner end, twins)
+    local before = group(old_list, clue, function(record) return to_new[record.owner] or record.owner end, to_new)
     if not next(before) then goto next_clue end
-    for key, after in next, group(new_list, clue, function(record) return record.owner end, olds) do
+    for key, after in next, group(new_list, clue, function(record) return record.owner end, to_old) do
       local candidates = before[key] or {}
       for index = 1, (not clue.evenly or #candidates == #after) and math.min(#candidates, #after) or 0 do
         local old, new = candidates[index], after[index]
-        twins[old], twins[old.object], olds[new], olds[new.object] = new, new.object, old, old.object
+        to_new[old], to_new[old.object], to_old[new], to_old[new.object] = new, new.object, old, old.object
       end
     end
     ::next_clue::
@@ -146,9 +146,9 @@ local function at_depth(list, wanted)
   return chosen
 end
 
---- Pairs two runs' births into `twins` (old to new) and `olds` (new to old), owners before what they own.
-function births.match(old_list, new_list, twins, olds)
-  for level = 0, 2 do match(at_depth(old_list, level), at_depth(new_list, level), twins, olds) end
+--- Pairs two runs' births into `to_new` (old to new) and `to_old` (new to old), owners before what they own.
+function matching.match(old_list, new_list, to_new, to_old)
+  for level = 0, 2 do match(at_depth(old_list, level), at_depth(new_list, level), to_new, to_old) end
 end
 
-return births
+return matching

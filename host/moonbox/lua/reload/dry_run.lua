@@ -1,16 +1,18 @@
 -- Tries a scene or a save in a scratch engine, so that a bad one leaves the world alone.
+local engines = require "reload.engines"
 local errors = require "scripting.errors"
 local ordered = require "core.ordered"
 local trial = require "reload.trial"
 
-local rehearsal = {}
+local dry_run = {}
 
 --- Raises unless a scene starts.
-function rehearsal.check_scene(take)
-  trial.run(take)
+function dry_run.check_scene(setup)
+  local loan <close> = engines.loan()
+  trial.run(loan, setup)
 end
 
-local function rehearse_load(engine, save)
+local function try_load(engine, save)
   engine("state.names").note()
   engine("state.facts").build(engine("state.reading").read(save))
   engine("render.looks").take_changed()
@@ -19,15 +21,16 @@ local function rehearse_load(engine, save)
   Camera.SetPos(Camera.GetPos())
 end
 
---- Raises unless a save can be loaded: `bare_take` is an engine to try it in, and `take` is today's class files.
-function rehearsal.check_save(save, bare_take, take)
-  local starts, current = pcall(trial.run, take)
+--- Raises unless a save can be loaded: `empty_setup` is an engine to try it in, and `setup` is today's class files.
+function dry_run.check_save(save, empty_setup, setup)
+  local loan <close> = engines.loan()
+  local starts, current = pcall(trial.run, loan, setup)
   if not starts then errors.refuse("it cannot be brought to today's classes, which fail: %s", tostring(current)) end
-  local today, run = current.require("scripting.classes").by_name, trial.run(bare_take)
-  trial.check(run, rehearse_load, run.require, save)
+  local today, run = current.require("scripting.classes").by_name, trial.run(loan, empty_setup)
+  trial.check(run, try_load, run.require, save)
 
-  local missing, class_files = {}, run.require("scripting.provenance").class_files
-  for _, record in ipairs(run.require("entities.defaults").holders()) do
+  local missing, class_files = {}, run.provenance.class_files
+  for _, record in ipairs(run.require("entities.defaults").instances()) do
     local owner = record.class
     while owner do
       local file = run.parts[owner].engine.file
@@ -41,4 +44,4 @@ function rehearsal.check_save(save, bare_take, take)
   end
 end
 
-return rehearsal
+return dry_run

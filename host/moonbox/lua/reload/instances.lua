@@ -1,31 +1,37 @@
 -- The entities and components that lived as a reload began. There may be very many, so they are listed only on need.
 local class = require "scripting.class"
 local defaults = require "entities.defaults"
-local find_carriers = require "reload.carriers"
+local heap = require "state.heap"
 local hooks = require "entities.hooks"
+local records = require "entities.records"
 local state = require "core.state"
 
-local holders = {}
-holders.__index = holders
+local instances = {}
+instances.__index = instances
 
-function holders.new()
-  return setmetatable({ newest = state.created }, holders)
+local next, get_metatable = next, debug.getmetatable
+
+local DATA_DEPTH = 2 -- tables; what lies deeper may be shared, and so is walked once and not for each object
+local NEVER_STARTED = { [records.ENTITY] = true, [records.families.shape] = true }
+
+function instances.new()
+  return setmetatable({ newest = state.created }, instances)
 end
 
 --- Their records, in order. Some may have been removed since the first call.
-function holders:list()
+function instances:list()
   if not self.records then
     self.records = {}
-    for _, record in ipairs(defaults.holders()) do
+    for _, record in ipairs(defaults.instances()) do
       if record.order <= self.newest then self.records[#self.records + 1] = record end
     end
   end
   return self.records
 end
 
-local function count_by_class(records)
+local function count_by_class(list)
   local counts = {}
-  for _, record in ipairs(records) do
+  for _, record in ipairs(list) do
     local owner = not record.removed_at and record.class
     while owner do counts[owner], owner = (counts[owner] or 0) + 1, rawget(owner, "super") end
   end
@@ -33,7 +39,7 @@ local function count_by_class(records)
 end
 
 --- A table of how many are of each class or its subclasses, counted when it is first asked about a class.
-function holders:census()
+function instances:census()
   local counts
   return setmetatable({}, {
     __index = function(_, owner)
@@ -44,7 +50,7 @@ function holders:census()
 end
 
 --- Calls `action(record)` for each whose class `applies`.
-function holders:each(applies, action)
+function instances:each(applies, action)
   local chosen = {}
   for owner in next, class.parts do chosen[owner] = applies(owner) or nil end
   for _, record in ipairs(next(chosen) and self:list() or {}) do
@@ -52,27 +58,42 @@ function holders:each(applies, action)
   end
 end
 
---- What carriers.lua finds, when this is first called.
-function holders:carriers()
-  self.found = self.found or find_carriers()
+local function find_code()
+  local objects, started = {}, {}
+  local skipped = {} -- by an object's metatable: fetching each record from memory would double the time
+  for object, record in next, state.records do
+    if next(object) ~= nil and not heap.is_data(object, DATA_DEPTH) then objects[#objects + 1] = object end
+    local meta = get_metatable(object)
+    if not skipped[meta] then
+      if record._started then started[#started + 1] = record end
+      if meta then skipped[meta] = NEVER_STARTED[record.family] end
+    end
+  end
+  return { objects = objects, started = started }
+end
+
+--- The few that may hold a script's function, when this is first called: { objects: those with more in their fields
+--- than plain data, started: the records that are at work }.
+function instances:with_code()
+  self.found = self.found or find_code()
   return self.found
 end
 
-local function is_own_hook(carriers, name)
-  for _, object in ipairs(carriers.objects) do
+local function is_own_hook(objects, name)
+  for _, object in ipairs(objects) do
     if rawget(object, name) then return true end
   end
   return false
 end
 
 --- Calls a hook of each whose class `applies`.
-function holders:call(name, applies)
+function instances:call(name, applies)
   local is_heard = self.records ~= nil -- scripts may have run, and given an entity the hook
   for owner, parts in next, class.parts do
     is_heard = is_heard or (parts.lookup[name] or hooks.nothing) ~= hooks.nothing and applies(owner)
   end
-  if not (is_heard or is_own_hook(self:carriers(), name)) then return end
+  if not (is_heard or is_own_hook(self:with_code().objects, name)) then return end
   self:each(applies, function(record) hooks.call(record, name) end)
 end
 
-return holders
+return instances
