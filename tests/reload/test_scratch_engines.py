@@ -19,13 +19,13 @@ def starts(monkeypatch):
 
 
 def test_restarts_and_loads_share_two_scratch_engines(game, starts):
-    game.scene("ball = Physics_Circle():Spawn()")
+    game.scene("orb = Physics_Circle():Spawn()")
     box = game.open()
     box.save(game.root / "a.json")
     for _ in range(3):
         box.eval("Sim.Restart()")
         box.load(game.root / "a.json")
-    assert (len(starts), box.eval("Entities.Count(), ball:IsValid()")) == (1 + 2, (1, True))
+    assert (len(starts), box.eval("Entities.Count(), orb:IsValid()")) == (1 + 2, (1, True))
 
 
 def test_an_engine_serves_again_after_a_failure_and_keeps_nothing_of_it(game, starts):

@@ -10,13 +10,13 @@ function Last(chain) while type(chain) == "table" do chain = chain[1] end return
 
 @pytest.mark.parametrize("back", ["Sim.Stop()", "Sim.Restart()"])
 def test_what_a_script_did_to_a_built_in_class_is_undone(game, back):
-    game.scene("function Body:Early() return 1 end\nball = Physics_Circle{ mass = 2 }:Spawn()")
+    game.scene("function Body:Early() return 1 end\norb = Physics_Circle{ mass = 2 }:Spawn()")
     box = game.open()
     box.step()
     box.eval("function Body:GetMass() return 0 end; Body.Early, Body.Late, Entity.static.limit = nil, print, 3")
-    assert box.eval("ball:GetMass()") == 0
+    assert box.eval("orb:GetMass()") == 0
     box.eval(back)
-    assert box.eval("ball:GetMass(), ball:Early(), ball.Late, Entity.limit") == (2, 1, None, None)
+    assert box.eval("orb:GetMass(), orb:Early(), orb.Late, Entity.limit") == (2, 1, None, None)
 
 
 def test_stop_restores_keys_metatables_and_variables_and_calls_no_metamethod(game):
