@@ -32,7 +32,7 @@ def join(options: Namespace) -> bool:
     if options.load:
         raise Refusal("join cannot --load, since the world is the server's. Load the save there.")
     with refusing_os_errors():
-        Project(options.folder)  # so that a wrong folder is found before the server is troubled
+        Project(options.folder)  # a wrong folder is refused before connecting
         client = Client(options.url)
     with contextlib.closing(client):
         with open_simulation(project_for(options.folder, client.scene), options) as simulation:

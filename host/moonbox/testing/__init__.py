@@ -1,1 +1,1 @@
-"""`moonbox test`: a project's Lua tests. script/lua/testing/ has what they can call."""
+"""`moonbox test`: a project's Lua tests. lua/test/ has what they can call."""

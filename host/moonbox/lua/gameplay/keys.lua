@@ -1,4 +1,4 @@
--- The names of keys and mouse buttons, which are LÖVE's. view/controls.py gives the same ones.
+-- The names of keys and mouse buttons, which are LÖVE's. render/controls.py gives the same ones.
 local fault = require "core.fault"
 local spelling = require "core.spelling"
 local validators = require "scripting.validators"
