@@ -292,6 +292,19 @@ def test_a_built_in_class_reloads_in_a_checkout(game):
     box.eval("Sim.Step(2); e:Remove(); same(Entities.Count(), 1)")
 
 
+def test_an_edited_setting_of_a_built_in_class_stays_through_stop_and_restart(game):
+    shutil.copytree(ROOT / "entities", game.root / "entities")
+    (game.root / "host/moonbox/lua").mkdir(parents=True)
+    game.scene("e = Physics_Circle():Spawn()")
+    box = game.open()
+    box.step()
+    game.edit("entities/Body.lua", "validators.number, default = 1,", "validators.amount, default = 1,")
+    assert box.reload().ok
+    for back in "Sim.Stop()", "Sim.Play(); Sim.Step(); Sim.Stop()", "Sim.Restart()":
+        box.eval(back)
+        assert box.eval("e:SetGravityScale(2):GetGravityScale(), (pcall(e.SetGravityScale, e, -1))") == (2, False)
+
+
 def test_a_class_added_beside_the_built_in_ones_of_a_checkout_is_the_users(game):
     shutil.copytree(ROOT / "entities", game.root / "entities")
     (game.root / "host/moonbox/lua").mkdir(parents=True)

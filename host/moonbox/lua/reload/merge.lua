@@ -89,8 +89,8 @@ end
 
 -- What an assignment or a setter would do besides: a new hook is called, and a body that becomes static stops.
 local function react(edit)
-  local holder = edit.kind == "object" and state.records[edit.live]
-  if holder then hooks.enlist(holder.owner or holder) end
+  local record = edit.kind == "object" and state.records[edit.live]
+  if record then hooks.enlist(record.owner or record) end
   if edit.kind ~= "record" or not edit.live.id or edit.live.removed_at then return end
   local specs = property.all(edit.live.class)
   for _, key in ipairs(edit.keys) do

@@ -16,9 +16,9 @@ local function merge_members(compared, adopter, change, live)
   for _, member in ipairs(live or NONE) do in_live[member] = true end
   for _, member in ipairs(change.before or NONE) do was_listed[compared.old.to_live[member] or member] = true end
   for _, member in ipairs(change.after or NONE) do
-    local taken = adopter:adopt(member)
-    if in_live[taken] or not was_listed[taken] and not is_gone(taken) then merged[#merged + 1] = taken end
-    was_listed[taken] = true
+    local adopted = adopter:adopt(member)
+    if in_live[adopted] or not (was_listed[adopted] or is_gone(adopted)) then merged[#merged + 1] = adopted end
+    was_listed[adopted] = true
   end
   for _, member in ipairs(live or NONE) do merged[#merged + 1] = not was_listed[member] and member or nil end
   return merged

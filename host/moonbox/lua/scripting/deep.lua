@@ -12,10 +12,9 @@ local by_object, is_plain = state.records, validators.is_plain
 
 --- The keys of two tables: the second's in order, and then those that only the first has.
 function deep.keys(a, b)
-  local keys = ordered.keys(b)
-  for _, key in ipairs(ordered.keys(a)) do
-    if rawget(b, key) == nil then keys[#keys + 1] = key end
-  end
+  local keys, others = ordered.keys(b), {}
+  for key in next, a do others[key] = rawget(b, key) == nil or nil end
+  for _, key in ipairs(next(others) and ordered.keys(others) or NONE) do keys[#keys + 1] = key end
   return keys
 end
 
