@@ -101,21 +101,19 @@ class Outline:
     @cached_property
     def tables(self) -> list[Table]:
         """With a line such as `Crate.defaults.mass = 2` as a table of one key."""
-        owners: dict[Node | None, tuple[str, bool]] = {}
+        owners: dict[Node | None, str] = {}
         for call in self.calls:
             if call.arguments:
-                owners[call.arguments[0]] = call.path.removesuffix(":new"), False
+                owners[call.arguments[0]] = call.path.removesuffix(":new")
             if call.arguments[1:]:
                 first = call.arguments[0]
                 is_named = call.name == "CreateEntity" and first.type == "string"
-                owners[call.arguments[1]] = nodes.string(first) if is_named else path(first), False
-        single = []
-        for each in self.assignments:
-            if each.name == "defaults":
-                owners[each.value] = each.owner.removesuffix(".static"), True
-            elif each.owner.endswith(".defaults"):
-                single.append(Table(each.owner.removesuffix(".defaults"), True, [each]))
-        return [Table(*owners.get(node, (None, False)), _keys(node)) for node in self.all("table_constructor")] + single
+                owners[call.arguments[1]] = nodes.string(first) if is_named else path(first)
+        defaults = {each.value: each.owner for each in self.assignments if each.name == "defaults"}
+        owners |= {node: owner.removesuffix(".static") for node, owner in defaults.items()}
+        tables = [Table(owners.get(node), node in defaults, _keys(node)) for node in self.all("table_constructor")]
+        single = (each for each in self.assignments if each.owner.endswith(".defaults"))
+        return tables + [Table(each.owner.removesuffix(".defaults"), True, [each]) for each in single]
 
     @cached_property
     def locals(self) -> set[str]:

@@ -66,6 +66,7 @@ end
 local function candidates(kept, before)
   local variables = lookup.variables(kept)
   local last = last_token(before)
+  if last.kind == "number" and last.to == #before then return {} end
   local mark = last.lacks and last_token(last.text:sub(2)) or last -- a query's string is an expression too
   if (mark.text == "." or mark.text == ":") and mark.before.kind ~= "edge" then
     local members = lookup.members((follow(mark.before, variables)))

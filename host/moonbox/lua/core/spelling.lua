@@ -20,7 +20,8 @@ local function distance(a, b)
   return old[#b]
 end
 
-local function plain(name)
+--- A name without the case and underscores in which people differ.
+function spelling.plain(name)
   return (name:lower():gsub("_", ""))
 end
 
@@ -32,12 +33,12 @@ end
 --- The key of `names` nearest to `word`, or nil. With `edits`, only that many typos count as near.
 function spelling.nearest(word, names, edits)
   if type(word) ~= "string" or #word > LONGEST then return nil end
-  local wanted = plain(word)
+  local wanted = spelling.plain(word)
   local allowed = edits or (#wanted + 1) // 3
   local best, best_score = nil, math.huge
   for name in next, names do
     if type(name) == "string" and name ~= word and #name <= LONGEST and name:sub(1, 2) ~= "__" then
-      local known = plain(name)
+      local known = spelling.plain(name)
       local gap = math.abs(#known - #wanted)
       local score = gap <= allowed and distance(wanted, known) or math.huge
       if score > allowed then score = math.huge end

@@ -24,9 +24,7 @@ local HOOKS_ELSEWHERE = {
 local OF_ANY_CLASS, OF_ENTITIES = { initialize = true }, { initialize = true, Spawn = true }
 for _, name in ipairs(hooks.NAMES) do OF_ENTITIES[name] = true end
 
-local function plain(name)
-  return (name:lower():gsub("_", ""))
-end
+local plain = spelling.plain
 
 local function undoubled(name)
   return (name:gsub("(.)%1", "%1"))

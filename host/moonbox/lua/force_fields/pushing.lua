@@ -36,7 +36,8 @@ end
 local function reject(x, value, record)
   local is_endless = type(value) == "number" and (value ~= value or math.abs(value) == math.huge)
   fault.raise(BAD_VALUE, CALL, validators.number.limits(value) or "",
-    type(x) == "string" and fault.show(x) or "the result", fault.show(value), fault.show(record.object), is_endless and DIVISION_HINT or "")
+    type(x) == "string" and fault.show(x) or "the result",
+    fault.show(value), fault.show(record.object), is_endless and DIVISION_HINT or "")
 end
 
 -- At each record's index, a number that is safe for the physics, or else nil or false. Then Lua's message, if an
