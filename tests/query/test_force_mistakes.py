@@ -90,13 +90,13 @@ def test_a_force_prints_what_it_is(game):
     game.scene(BEES)
     typed = "f = Query(Bee):AddForce('hx - x', 2)\nf\nf:Cancel()\nf\n"
     shown = 'Force on Query(Bee): "hx - x", 2'
-    assert game.run("repl", "scripts/main.lua", stdin=typed).stdout.splitlines() == [shown, f"{shown} (cancelled)"]
+    assert game.call("repl", "scripts/main.lua", stdin=typed).stdout.splitlines() == [shown, f"{shown} (cancelled)"]
 
 
 def test_the_repl_lists_and_cancels_forces_and_a_recording_holds_that(game):
     game.scene(BEES + "Query(Bee):AddForce('hx - x', 2)\nQuery():AddForce(function() return 1 end, 0)")
     typed = ":forces\n:step 2\n:forces cancel 3\n:forces cancel 1\n:step 2\n:forces cancel all\n:step 2\n"
-    done = game.run("repl", "scripts/main.lua", "--record", "a.jsonl", stdin=typed)
+    done = game.call("repl", "scripts/main.lua", "--record", "a.jsonl", stdin=typed)
     assert [" ".join(line.split()) for line in done.stdout.splitlines()] == [
         "n place query fx fy",
         "1 scripts/main.lua:4 Query(Bee) hx - x 2",

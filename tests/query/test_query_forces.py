@@ -304,7 +304,7 @@ def test_a_save_holds_its_forces_and_their_handles(game):
 def test_a_recording_with_forces_replays(game):
     game.scene(SWIRL)
     typed = ":step 20\nQuery(Bee):AddForce('-y', 'k')\n:profile 5\n:step 20\n"
-    assert game.run("repl", "scripts/main.lua", "--record", "a.jsonl", stdin=typed).returncode == 0
+    assert game.call("repl", "scripts/main.lua", "--record", "a.jsonl", stdin=typed).returncode == 0
     assert "45 ticks replayed: as recorded" in game.run("replay", "a.jsonl", "--headless").stderr
 
 

@@ -34,7 +34,7 @@ function Crate:Hurt(amount) end
 def repl(game):
     game.write("entities/Crate.lua", CRATE)
     game.scene("for i = 1, 100 do Crate{ x = 100 * i, hp = i }:Spawn() end")
-    return lambda *lines: game.run("repl", ".", stdin="\n".join(lines))
+    return lambda *lines: game.call("repl", ".", stdin="\n".join(lines))
 
 
 def test_the_last_result_and_a_constant_last(repl):

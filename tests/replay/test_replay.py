@@ -29,7 +29,7 @@ def walker(game):
 
 def record(game, lines, *flags):
     """Gives the hash at the end."""
-    return game.run("repl", ".", "--record", "a.rec", *flags, stdin=f"{lines}\nSim.Hash()\n").stdout.split()[-1]
+    return game.call("repl", ".", "--record", "a.rec", *flags, stdin=f"{lines}\nSim.Hash()\n").stdout.split()[-1]
 
 
 def repeats(game, state, *flags):
@@ -73,7 +73,7 @@ def test_ticks_may_go_backwards_and_nothing_is_written(game):
 
 
 def test_the_save_that_a_run_began_with_is_kept(game):
-    game.run("repl", ".", stdin='Sim.Step(9) Sim.Save("s.json")')
+    game.call("repl", ".", stdin='Sim.Step(9) Sim.Save("s.json")')
     state = record(game, ":step 5", "--load", "s.json")
     (game.root / "s.json").unlink()
     repeats(game, state)
@@ -130,7 +130,7 @@ def test_keys_and_clicks_in_a_window_are_repeated_without_one(game, xvfb):
     state = process.communicate()[0].strip()
     assert '["mouse1",true]' in recorded(game)
     repeats(game, state)
-    assert game.call("replay", "a.rec", "--fast", display=xvfb).returncode == 0
+    assert game.run("replay", "a.rec", "--fast", display=xvfb).returncode == 0
 
 
 @pytest.mark.parametrize(

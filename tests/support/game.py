@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from unittest import mock
@@ -33,6 +34,19 @@ def environment(display=None):
     dropped = ("DISPLAY", "WAYLAND_DISPLAY", "PYTHONDONTWRITEBYTECODE")
     inherited = {key: value for key, value in os.environ.items() if key not in dropped}
     return inherited | ({"DISPLAY": display} if display else {})
+
+
+@contextlib.contextmanager
+def _as_stdin(text):
+    """The REPL reads descriptor 0, not sys.stdin."""
+    with tempfile.TemporaryFile() as file, os.fdopen(os.dup(0), "rb") as before:
+        file.write(text.encode())
+        file.seek(0)
+        os.dup2(file.fileno(), 0)
+        try:
+            yield
+        finally:
+            os.dup2(before.fileno(), 0)
 
 
 class Game:
@@ -78,9 +92,10 @@ class Game:
         assert "Traceback (most recent" not in done.stderr
         return done
 
-    def call(self, *words):
-        """As `run`, but in this process, which is quicker. It is for commands that read no input and open no window."""
+    def call(self, *words, stdin=""):
+        """As `run`, but in this process, which is quicker. It is for commands that open no window."""
         with (
+            _as_stdin(stdin),
             contextlib.chdir(self.root),
             mock.patch.dict(os.environ, environment(), clear=True),
             contextlib.redirect_stdout(io.StringIO()) as stdout,
