@@ -6,12 +6,15 @@ import graphlib
 import re
 import sys
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
 import tree_sitter
 import tree_sitter_lua
 from lupa import lua54
 
+from moonbox import Sandbox
+from moonbox.bridge import runtime
 from moonbox.bridge.modules import modules
 from support.game import ROOT
 
@@ -172,16 +175,18 @@ def lua_faults(files):
 
 
 def boot(files):
-    """The `require` of an engine that has started, and whose host does nothing."""
-    lua = lua54.LuaRuntime(encoding="latin-1")
+    """The `require` of an engine that has just started from these files, with a real sandbox's host."""
+    with mock.patch.object(runtime, "boot", wraps=runtime.boot) as spy:
+        Sandbox()
+    lua, host = spy.call_args.args
     sources = files | {"requests": f"(function() {files['requests']} end)() return require"}
-    host = lua.eval("setmetatable({}, { __index = function() return function() return true end end })")
-    encoded = lua.table_from({name: text.encode() for name, text in sources.items()})
-    return lua.execute(files["boot"], encoded, lua.table(), host)
+    encoded = lua.table_from({name.encode(): text.encode() for name, text in sources.items()})
+    require = lua.execute(encoded[b"boot"], encoded, lua.table(), host)
+    return lambda name: require(name.encode())
 
 
 def loading_faults(files):
-    loaded = set(boot(files)("modules"))
+    loaded = {name.decode() for name in boot(files)("modules")}
     for text in CLASSES.values():
         loaded |= {name.removeprefix("engine.") for name in requires(text)}
     for name, when in listed(files).items():
@@ -220,7 +225,7 @@ def request_faults(files, python):
             yield f"{file} asks for {' or '.join(names)}, which requests.lua does not list"
     for request in offered:
         module, _, name = request.rpartition(".")
-        if lua54.lua_type(require(module)[name]) != "function":
+        if lua54.lua_type(require(module)[name.encode()]) != "function":
             yield f"requests.lua lists {request}, which is no function"
 
 
