@@ -169,6 +169,8 @@ def lua_faults(files):
     for name, target in edges:
         if target not in files:
             yield f"{name} requires {target}, which is no file"
+        elif target == "init" and names.get(name) == "later":
+            continue  # for the list of modules, which init.lua has returned by then
         elif depths.get(target, 0) > depths[name]:
             yield f"{name} requires {target}, from a higher layer"
     yield from cycles(edges)
@@ -271,6 +273,7 @@ def test_a_wrong_import_is_found(file, added, fault):
     ("name", "added", "fault"),
     [
         ("core.fault", 'local function f() return require("net.api").x end', "net.api, from a higher layer"),
+        ("net.api", 'require "init"', "init, from a higher layer"),
         ("net.api", 'require "tick"', "tick, from a higher layer"),
         ("net.values", "local function f() return require [[net.server]] end", "a cycle"),
         ("net.api", 'require "net.nothing"', "net.nothing, which is no file"),
