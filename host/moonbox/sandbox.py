@@ -129,15 +129,15 @@ class Sandbox:
 
     def state_hash(self) -> str:
         """A digest of all that a save holds of the world."""
-        return self._simulation.state_hash()
+        return self._simulation.control.state_hash()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the whole world, or nothing. Raises ScriptError, naming what it cannot hold."""
-        self._simulation.save(Path(path))
+        self._simulation.control.save(Path(path))
 
     def load(self, path: str | os.PathLike[str]) -> None:
         """Replaces the world with a saved one. Raises ScriptError, leaving the world as it was."""
-        self._simulation.load(Path(path))
+        self._simulation.control.load(Path(path))
 
     def screenshot(self, path: str | os.PathLike[str]) -> None:
         """Saves a 1280×720 picture of the world. It needs GL, but no display."""

@@ -310,7 +310,7 @@ def test_with_no_display_pictures_work_and_windows_say_why_not(tmp_path, dead):
         assert not render.has_display()
         assert at(draw(box(50, 50, 20, 20, RED)), 50, 50) == RED
         with pytest.raises(render.RenderError, match="no display"):
-            render.open_window("moonbox", vsync=False)
+            render.Window("moonbox", vsync=False)
     """
     run_python(code, f"{tmp_path}/gone:0" if dead else None)
 
@@ -339,7 +339,7 @@ def test_a_real_window_rescales_when_resized_and_ignores_escape(xvfb):
         import time
         from PIL import ImageGrab
 
-        window = render.open_window("moonbox resized", vsync=False)
+        window = render.Window("moonbox resized", vsync=False)
         shown = frame(box(740, 460, 80, 40, RED))
         assert drawn_bounds(window.capture(shown)) == (700, 440, 780, 480)
 
@@ -366,7 +366,7 @@ def test_a_frame_that_was_started_is_shown_by_the_next(xvfb):
     code = """
         from PIL import ImageGrab
 
-        window = render.open_window("moonbox", vsync=False)
+        window = render.Window("moonbox", vsync=False)
         window.poll()
         for color in (RED, GREEN):
             window.start_drawing(frame(box(640, 360, 80, 80, color)))
@@ -383,7 +383,7 @@ def test_pictures_and_windows_share_a_process(xvfb):
     code = """
         red, green = (frame(sprite(50, 50, 16, 16), sprites=[flat(color)]) for color in (RED, GREEN))
         for _ in range(2):
-            window = render.open_window("moonbox → café", vsync=True)
+            window = render.Window("moonbox → café", vsync=True)
             window.draw(red)
             assert at(render.capture(green), 50, 50) == GREEN
             window.poll()

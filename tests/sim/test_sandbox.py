@@ -88,7 +88,7 @@ def test_sandboxes_that_were_dropped_are_collected(game):
     game.scene("Body():Spawn()")
     box = Sandbox(game.root)
     box.step()
-    parts = [weakref.ref(part) for part in (box, box._simulation, box._simulation.physics, box._simulation._runtime)]
+    parts = [weakref.ref(part) for part in (box, box._simulation, box._simulation.physics, box._simulation.runtime)]
     del box
     gc.collect()
     assert [part() for part in parts] == [None] * 4

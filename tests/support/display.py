@@ -14,7 +14,7 @@ from moonbox.core.frame import PIECE, Camera, Frame
 OPEN_A_WINDOW = """
 from moonbox import render
 try:
-    render.open_window("probe", vsync=False).close()
+    render.Window("probe", vsync=False).close()
 except render.RenderError as error:
     print(error)
 """

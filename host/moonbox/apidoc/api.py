@@ -3,11 +3,11 @@
 import contextlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from moonbox.apidoc import annotations, topics
 from moonbox.apidoc.comments import Comment, Sources
-from moonbox.apidoc.model import Alias, Api, Call, Holder, Value
-from moonbox.apidoc.settings import setting
+from moonbox.apidoc.model import Alias, Api, Call, Holder, Setting, Value
 from moonbox.apidoc.topics import Topic
 from moonbox.core.limits import Limits
 from moonbox.project.paths import HOME, Project
@@ -55,12 +55,32 @@ def _class(topic: Topic, sources: Sources, types: Mapping[str, Comment]) -> Hold
     comment = topics.of_class(topic, sources) if topic["chain"] else types[name]
     holder = Holder(name, comment.text, topic["chain"][1:], topic["is_global"], annotations.fields(comment))
     holder.props = annotations.fields(types.get(f"{name}.Props", Comment()))
-    holder.settings = [setting(spec) for spec in topic["settings"]]
+    holder.settings = [_setting(spec) for spec in topic["settings"]]
     written = {call.name: call for call in _calls(topic["members"], sources)}
     for each in holder.settings:
         each.getter = written.pop(each.getter.name, each.getter)
     holder.calls = list(written.values())
     return holder
+
+
+def _setting(spec: Mapping[str, Any]) -> Setting:
+    """The prop, the field, the setter and the getter that a declaration stands for."""
+    declared = spec.get("type", "any")
+    is_optional = isinstance(declared, dict) and "optional" in declared
+    forms = declared["optional"] if is_optional else declared
+    forms = {"takes": forms} if isinstance(forms, str) else forms
+    takes = forms["takes"] + ("|false|nil" if is_optional else "")
+    parts = [Value(name, "number") for name in forms.get("parts", "").split()]
+    whole = "number[]" if parts else forms.get("gives", forms["takes"])
+    key, doc, maybe = spec["key"], spec.get("doc", ""), "?" if is_optional else ""
+
+    setter = Call(spec["setter"], topics.about_setting(spec, sets=True), True, [Value(key, takes)], [Value("", "self")])
+    if parts:
+        setter.parameters, setter.overloads = parts, [f"fun({key}: {takes})"]
+    results = [Value(part.name.rstrip("?"), "number" + maybe) for part in parts] or [Value("", whole + maybe)]
+    getter = Call(spec["getter"], topics.about_setting(spec, sets=False), True, results=results)
+    field = Value(key, whole + maybe, doc) if spec["is_field"] else None
+    return Setting(Value(f"{key}?", takes.removesuffix("|nil"), doc), field, spec.get("default", ""), setter, getter)
 
 
 def _variable(name: str, comment: Comment) -> Value:

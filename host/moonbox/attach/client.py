@@ -8,17 +8,14 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from moonbox.attach import wire
 from moonbox.attach.discovery import Endpoint
 from moonbox.core.errors import Refusal
 from moonbox.repl.link import Gone, Reply
-from moonbox.repl.output import Writer
 from moonbox.repl.screen import Screen
-from moonbox.sim.simulation import to_stderr, to_stdout
-
-T = TypeVar("T")
+from moonbox.sim.simulation import Writer, to_stderr, to_stdout
 
 _GREETING_SECONDS = 10.0
 
@@ -35,7 +32,7 @@ class Client:
         self._connection = endpoint.connect()
         self._numbers = itertools.count()
         self._lock = threading.Lock()
-        self._awaited: dict[int, tuple[Future[Any], Callable[[Any], Any]]] = {}
+        self._awaited: dict[int, Future[Any]] = {}
 
         self._connection.settimeout(_GREETING_SECONDS)
         self._send({"key": endpoint.key, "folder": str(Path.cwd()), "name": name, "follow": follow})
@@ -49,30 +46,29 @@ class Client:
         threading.Thread(target=self._receive, name="attach", daemon=True).start()
 
     def run(self, entry: str, screen: Screen) -> Future[Reply]:
-        request = {"do": "run", "entry": entry, "screen": dataclasses.asdict(screen)}
-        return self._ask(request, lambda answer: Reply(**answer))
+        return self._ask({"do": "run", "entry": entry, "screen": dataclasses.asdict(screen)})
 
     def interrupt(self) -> None:
         self._send({"do": "interrupt"})
 
     def complete(self, text: str) -> Future[list[str]]:
-        return self._ask({"do": "complete", "text": text}, list)
+        return self._ask({"do": "complete", "text": text})
 
     def watches(self) -> Future[list[str]]:
-        return self._ask({"do": "watches"}, list)
+        return self._ask({"do": "watches"})
 
     def close(self) -> None:
         """This stops an entry that is running."""
         wire.hang_up(self._connection)
 
-    def _ask(self, request: wire.Message, convert: Callable[[Any], T]) -> Future[T]:
-        future: Future[T] = Future()
+    def _ask(self, request: wire.Message) -> Future[Any]:
+        future: Future[Any] = Future()
         number = next(self._numbers)
         with self._lock:
             if self.gone:
                 future.set_exception(self.gone)
             else:
-                self._awaited[number] = future, convert
+                self._awaited[number] = future
         self._send({**request, "id": number})
         return future
 
@@ -90,7 +86,7 @@ class Client:
                 self._deliver(message)
         with self._lock:
             self.gone = Gone(reason)
-        for future, _ in self._awaited.values():
+        for future in self._awaited.values():
             future.set_exception(self.gone)
         self.on_gone()
 
@@ -100,5 +96,5 @@ class Client:
         elif "say" in message:
             self.on_message(message["say"])
         else:
-            future, convert = self._awaited.pop(message["id"])
-            future.set_result(convert(message["answer"]))
+            answer = message["answer"]
+            self._awaited.pop(message["id"]).set_result(Reply(**answer) if isinstance(answer, dict) else answer)

@@ -16,7 +16,6 @@ from moonbox.attach.outbox import Outbox
 from moonbox.core.errors import Refusal
 from moonbox.repl.console import Console
 from moonbox.repl.link import Reply
-from moonbox.repl.output import redirected
 from moonbox.repl.screen import Screen
 from moonbox.sim.session import Session
 
@@ -38,7 +37,7 @@ def serving(session: Session) -> Iterator[None]:
             simulation.on_message(f"moonbox: attach will not find this sandbox: {error}")
         else:
             stack.callback(server.close)
-            stack.enter_context(redirected(simulation, server.print, server.say))
+            stack.enter_context(simulation.redirected(on_print=server.print, on_message=server.say))
         yield
 
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from moonbox.check import nodes
-from moonbox.check.outline import Outline
-from moonbox.check.problem import Problem
+from moonbox.check.outline import Outline, Problem
 from moonbox.sim.simulation import Simulation
 
 

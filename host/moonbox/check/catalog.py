@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from moonbox.check import nodes
-from moonbox.check.outline import Declaration, Outline
-from moonbox.check.problem import Problem
+from moonbox.check.outline import Declaration, Outline, Problem
 from moonbox.sim.simulation import Simulation
 
 _COMMONEST = "Physics_Rectangle"  # of parents; it stands in for one that cannot be told

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from moonbox.check.catalog import Catalog, ClassInfo
-from moonbox.check.outline import Outline, Table
-from moonbox.check.problem import Problem
+from moonbox.check.outline import Outline, Problem, Table
 from moonbox.sim.simulation import Simulation
 
 

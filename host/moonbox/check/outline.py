@@ -14,6 +14,12 @@ from moonbox.check.nodes import line, name, parts, path
 _QUERY_CALLS = ("Where", "OrderBy", "Select", "Sum", "Avg", "Min", "Max", "CountBy", "AddForce")
 
 
+class Problem(NamedTuple):
+    file: str
+    line: int
+    message: str
+
+
 class Declaration(NamedTuple):
     file: str
     line: int

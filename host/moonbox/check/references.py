@@ -1,19 +1,18 @@
 """Finds the sprites, sounds, modules and scenes that scripts name and the project lacks."""
 
-import contextlib
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from moonbox.check import nodes
 from moonbox.check.catalog import Catalog
-from moonbox.check.outline import Outline
-from moonbox.check.problem import Problem
+from moonbox.check.outline import Outline, Problem
 from moonbox.core.errors import Refusal
 from moonbox.project import sounds, sprites
 from moonbox.project.paths import Project
 
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
+_DECODERS = {"sprites": sprites.decode, "sounds": sounds.load}
 
 _Finder = Callable[[str, str], object]  # takes a path and the file that names it; raises Refusal
 
@@ -23,17 +22,17 @@ class References:
         self._project = project
         self._outlines = outlines
         self._catalog = catalog
-        self._readable: set[str] = set()
+        self._readable: set[tuple[str, str]] = set()
         self._beside_any = list({PurePosixPath(file).parent: file for file in outlines}.values())
         self.bad_assets: set[str] = set()  # as scripts write them
         self.modules: set[str] = set()  # the files that some script requires
 
     def missing(self) -> Iterator[Problem]:
         finders: dict[str, _Finder] = {
-            "LoadSprite": self._sprite,
-            "Draw.Sprite": self._sprite,
+            "LoadSprite": functools.partial(self._asset, "sprites"),
+            "Draw.Sprite": functools.partial(self._asset, "sprites"),
             ":SetSprite": self._entity_sprite,
-            "Sound.Play": self._sound,
+            "Sound.Play": functools.partial(self._asset, "sounds"),
             "require": lambda name, _: self.modules.add(self._project.find_module(name)),
             "Sim.LoadScene": lambda name, _: self._project.find_scene(name),
         }
@@ -58,29 +57,19 @@ class References:
     def _file_names(self) -> set[str]:
         return {path.name for folder in self._project.folders() for path in folder.glob("*")}
 
-    def _sprite(self, path: str, *callers: str) -> None:
-        with self._noting(path):
-            name = self._project.find_asset(path, "sprites", callers)
-            if name not in self._readable:
-                sprites.decode(self._project.path(name), name)
-                self._readable.add(name)
-
-    def _entity_sprite(self, path: str, file: str) -> None:
-        """It may lie beside the entity's class, or beside whichever script makes the entity."""
-        self._sprite(path, file, *self._beside_any)
-
-    def _sound(self, path: str, file: str) -> None:
-        with self._noting(path):
-            name = self._project.find_asset(path, "sounds", [file])
-            sounds.load(self._project.path(name), name)
-
-    @contextlib.contextmanager
-    def _noting(self, path: str) -> Iterator[None]:
+    def _asset(self, folder: str, path: str, *callers: str) -> None:
         try:
-            yield
+            name = self._project.find_asset(path, folder, callers)
+            if (folder, name) not in self._readable:
+                _DECODERS[folder](self._project.path(name), name)
+                self._readable.add((folder, name))
         except Refusal:
             self.bad_assets.add(path)
             raise
+
+    def _entity_sprite(self, path: str, file: str) -> None:
+        """It may lie beside the entity's class, or beside whichever script makes the entity."""
+        self._asset("sprites", path, file, *self._beside_any)
 
 
 def _not_found(call: str, find: _Finder, literals: Iterable[tuple[str, int]], file: str) -> Iterator[Problem]:

@@ -1,17 +1,15 @@
 """Runs a project's class files and then its scenes, going on past each error where it can."""
 
-import contextlib
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
+from typing import Any
 
 from moonbox.check import nodes
 from moonbox.check.mended import Mended
 from moonbox.check.misspellings import Misspellings
-from moonbox.check.outline import Outline
-from moonbox.check.problem import Problem
-from moonbox.check.unspawned import unspawned
+from moonbox.check.outline import Outline, Problem
 from moonbox.core.errors import ScriptError
 from moonbox.project.paths import Project
 from moonbox.sim.simulation import Simulation
@@ -34,15 +32,12 @@ class Runs:
 
     def load_classes(self) -> bool:
         """Gives whether they load, once those that fail have stand-ins."""
-        while error := self._run_past_assets(None):
+        while error := self.run_scene(None):
             culprits = self._culprits(error)
             if not culprits:
                 return False
             self._project.broken |= culprits
         return True
-
-    def run_scene(self, scene: str) -> None:
-        self._run_past_assets(scene)
 
     def _culprits(self, error: ScriptError) -> set[str]:
         """The class files that an error may have come from."""
@@ -51,7 +46,7 @@ class Runs:
             return {error.file}
         return {file for file in whole if "require" in map(nodes.text, self._outlines[file].variables)}
 
-    def _run_past_assets(self, scene: str | None) -> ScriptError | None:
+    def run_scene(self, scene: str | None) -> ScriptError | None:
         for _ in range(_MOST_RUNS):
             error = self._run(scene)
             if not self._project.forgive():
@@ -65,8 +60,10 @@ class Runs:
             simulation.on_message = self._note_warning
             failure = _start(simulation)
             if not failure:
-                with self._noting_errors():
+                try:
                     self._play(simulation, _TICKS if scene else 0)
+                except ScriptError as late:
+                    self._note_error(late)
         for error in filter(None, [failure, *simulation.errors.entries()]):
             self._note_error(error)
         return failure
@@ -81,14 +78,7 @@ class Runs:
             simulation.frame()  # for the Draw hooks
             self.problems += self._names.in_world(simulation.ask("check.questions.census")[0])
             if not (self._project.broken or simulation.errors.ever):  # else what spawns them may not have run
-                self.problems += unspawned(simulation.ask("check.questions.unspawned")[0], self._outlines)
-
-    @contextlib.contextmanager
-    def _noting_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except ScriptError as error:
-            self._note_error(error)
+                self.problems += _unspawned(simulation.ask("check.questions.unspawned")[0], self._outlines)
 
     def _note_error(self, error: ScriptError) -> None:
         file = error.file or self._project.scene or "entities"
@@ -115,3 +105,27 @@ def _start(simulation: Simulation) -> ScriptError | None:
         error.message = error.message.replace("a loop that never ends.", "a loop that never ends, or raise --timeout.")
         return error
     return None
+
+
+def _unspawned(found: list[dict[str, Any]], outlines: Mapping[str, Outline]) -> Iterator[Problem]:
+    """Of those that unspawned.lua `found`, one that is kept in a variable or a table, or fetched by name, is meant."""
+    if not found:
+        return
+    scripts = [outline for file, outline in outlines.items() if not file.startswith("tests/")]
+    fetched = {name for outline in scripts for name, _ in outline.literals("Entities.Named")}
+    kept = {f"{outline.file}:{line}" for outline in scripts for line in _keeping_lines(outline)}
+    for each in found:
+        if each["places"] and each.get("name") not in fetched and kept.isdisjoint(each["places"]):
+            file, _, line = each["places"][-1].rpartition(":")
+            yield Problem(file, int(line), f"this {each['class']} is never spawned, so it does nothing. Add :Spawn().")
+
+
+def _keeping_lines(outline: Outline) -> Iterator[int]:
+    """A local of the top level is gone once the file has run, so only the text shows that something was kept in one."""
+    keeping = [node for node in outline.all("variable_declaration") if node.parent and not node.parent.parent]
+    keeping += [each.value for each in outline.assignments if each.value and not each.path.isidentifier()]
+    keeping += [call.node for call in outline.calls if call.path == "table.insert"]
+    for node in keeping:
+        functions = (each for each in nodes.within(node) if each.type in nodes.FUNCTIONS)
+        later = {nodes.line(each) for body in functions for each in nodes.within(body) if each.type == "function_call"}
+        yield from set(map(nodes.line, nodes.within(node))) - later

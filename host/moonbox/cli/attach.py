@@ -10,8 +10,7 @@ from moonbox.attach.choice import choose
 from moonbox.attach.client import Client
 from moonbox.core.errors import refusing_os_errors
 from moonbox.repl import pipe
-from moonbox.repl.link import Gone
-from moonbox.repl.output import print_reply
+from moonbox.repl.link import Gone, print_reply
 from moonbox.repl.screen import JSON, WHOLE, safe
 from moonbox.sim.simulation import to_stderr
 

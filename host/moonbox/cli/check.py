@@ -13,16 +13,14 @@ from moonbox.check.calls import Calls
 from moonbox.check.catalog import Catalog
 from moonbox.check.mended import Mended
 from moonbox.check.misspellings import Misspellings
-from moonbox.check.outline import Outline
-from moonbox.check.problem import Problem
+from moonbox.check.outline import Outline, Problem
 from moonbox.check.references import References
 from moonbox.check.runs import Opener, Runs
-from moonbox.core.errors import Refusal
-from moonbox.core.limits import Limits
+from moonbox.core.errors import Refusal, refusing_os_errors
 from moonbox.project.paths import Project
 from moonbox.repl.screen import one_line
 from moonbox.sim.recording_hooks import TemporarySaves
-from moonbox.sim.simulation import Simulation, to_stderr, to_stdout
+from moonbox.sim.simulation import Simulation, simulating, to_stderr, to_stdout
 
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
@@ -41,10 +39,8 @@ def check(options: Namespace) -> bool:
 
 
 def _project(target: str) -> Project:
-    try:
+    with refusing_os_errors():
         project = Project(target)
-    except OSError as error:
-        raise Refusal(str(error)) from None
     if not (project.scene or project.classes() or any(project.root.glob("scripts/*.lua"))):
         raise Refusal(f"{project.root} has no scene and no entities/. Name a project: moonbox check FOLDER")
     return project
@@ -52,11 +48,7 @@ def _project(target: str) -> Project:
 
 @contextlib.contextmanager
 def _world(options: Namespace, project: Project) -> Iterator[Simulation]:
-    limits = Limits(memory=options.max_memory, entities=options.max_entities, script_seconds=options.timeout)
-    with (
-        contextlib.closing(TemporarySaves(project)) as recording_hooks,
-        contextlib.closing(Simulation(project, options.seed, dict(options.arg), limits, recording_hooks)) as simulation,
-    ):
+    with simulating(project, options, TemporarySaves(project), script_seconds=options.timeout) as simulation:
         simulation.on_print = simulation.on_message = lambda _: None
         yield simulation
 
@@ -98,7 +90,7 @@ def _compile(engine: Simulation, files: list[str]) -> tuple[dict[str, Outline], 
             problems.append(Problem(file, 1, str(refusal)))
         errors = engine.ask("check.questions.syntax", file, text)[0]
         problems += [Problem(file, **error) for error in errors]
-        text = engine.request("check.syntax.balanced", text)[0] if errors else text
+        text = engine.runtime.ask("check.syntax.balanced", text)[0] if errors else text
         outlines[file] = Outline(file, text, is_broken=bool(errors))
     return outlines, problems
 

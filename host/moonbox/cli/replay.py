@@ -7,20 +7,20 @@ from argparse import Namespace
 from pathlib import Path
 
 from moonbox import render
-from moonbox.core.clock import TICK, Clock, Pace
+from moonbox.cli.run import print_results
+from moonbox.core.clock import Clock, Pace
 from moonbox.core.device_events import Key
 from moonbox.core.errors import Refusal
 from moonbox.core.limits import Limits
 from moonbox.project.paths import Project
-from moonbox.repl.results import print_results, profiled_if_asked
+from moonbox.repl.profile import profiled
+from moonbox.repl.screen import counted
 from moonbox.replay.player import Player
 from moonbox.replay.tape import Entry, Reader, this_build
 from moonbox.sim.recording_hooks import folder_project
-from moonbox.sim.session import Session
+from moonbox.sim.session import SHORTEST_FRAME, TICKS_BUDGET, Session
 from moonbox.sim.simulation import Simulation, to_stderr
 
-_TICKS_BUDGET = 2 * TICK  # seconds of ticks between two frames
-_SHORTEST_FRAME = 1 / 240  # seconds; where there is no vsync
 _SPEEDS = {"up": 2, "down": 0.5}
 _KEYS = "space pauses, right steps, up and down change the speed"
 
@@ -39,7 +39,7 @@ def replay(options: Namespace) -> bool:
         player.session = Session(simulation)
         if recording.header["build"] != this_build() and not options.current:
             to_stderr("moonbox: another build of moonbox recorded this, so only the entities are compared.")
-        with profiled_if_asked(simulation, options):
+        with profiled(simulation) if options.profile else contextlib.nullcontext():
             _play(player, options)
         to_stderr(f"moonbox: {_verdict(player, recording, options.file.name)}")
         print_results(simulation, options)
@@ -79,7 +79,7 @@ def _play(player: Player, options: Namespace) -> None:
             player.advance()
     else:
         title = f"moonbox - replay of {options.file.name} - {_KEYS}"
-        with contextlib.closing(render.open_window(title, vsync=not options.fast)) as window:
+        with contextlib.closing(render.Window(title, vsync=not options.fast)) as window:
             _show(player, window, options.fast)
     player.finish()
     if options.screenshot:
@@ -96,13 +96,13 @@ def _show(player: Player, window: render.Window, fast: bool) -> None:
         pace.paused, pace.speed = viewer.paused, viewer.speed * simulation.pace.speed
         for _ in range(steps + (int(not pace.paused) if fast else clock.advance(start))):
             player.advance()
-            if player.is_over or time.perf_counter() - start > _TICKS_BUDGET:
+            if player.is_over or time.perf_counter() - start > TICKS_BUDGET:
                 break
         window.play(simulation.devices.take_cues())
         with simulation.profiler.drawing:
             window.draw(simulation.frame() if fast else player.session.frame(clock.blend))
         if pace.paused or not fast:
-            time.sleep(max(start + _SHORTEST_FRAME - time.perf_counter(), 0))
+            time.sleep(max(start + SHORTEST_FRAME - time.perf_counter(), 0))
 
 
 def _obey(key: str, viewer: Pace) -> bool:
@@ -118,4 +118,4 @@ def _verdict(player: Player, recording: Reader, name: str) -> str:
     )
     first = next(iter(player.differences.values()), None)
     outcome = "as recorded" if first is None else f"the first that differs is tick {first}"
-    return f"{flaw}{player.ticks} tick{'' if player.ticks == 1 else 's'} replayed: {outcome}."
+    return f"{flaw}{counted(player.ticks, 'tick')} replayed: {outcome}."

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from moonbox import render
+from moonbox.bridge.values import COLUMNS
 from moonbox.core.errors import Refusal, refusing_os_errors
-from moonbox.core.limits import Limits
 from moonbox.project import examples
 from moonbox.project.paths import DEMO, HOME, IS_INSTALLED, Project
 from moonbox.repl import on_terminal, reading
 from moonbox.repl.console import Console
-from moonbox.repl.results import print_results, profiled_if_asked
+from moonbox.repl.formats import as_json
+from moonbox.repl.link import print_reply
+from moonbox.repl.profile import profiled
+from moonbox.repl.screen import JSON, WHOLE
 from moonbox.repl.signals import handling_signals
+from moonbox.repl.tables import show_table
 from moonbox.replay.recorder import Recorder
 from moonbox.sim.recording_hooks import RecordingHooks
 from moonbox.sim.session import Session
-from moonbox.sim.simulation import Simulation, to_stderr
+from moonbox.sim.simulation import Simulation, simulating, to_stderr, to_stdout
 from moonbox.sim.watcher import watching
 
 _TICKS_WITHOUT_DISPLAY = 300
@@ -54,10 +58,8 @@ def repl(options: Namespace) -> bool:
 @contextlib.contextmanager
 def open_simulation(project: Project, options: Namespace) -> Iterator[Simulation]:
     recorder = Recorder(project, options) if options.record else None
-    limits = Limits(memory=options.max_memory, entities=options.max_entities)
     with (
-        contextlib.closing(recorder or RecordingHooks(project)) as recording_hooks,
-        contextlib.closing(Simulation(project, options.seed, dict(options.arg), limits, recording_hooks)) as simulation,
+        simulating(project, options, recorder or RecordingHooks(project)) as simulation,
         recorder.recording(simulation) if recorder else contextlib.nullcontext(),
     ):
         simulation.first_save = options.load
@@ -77,10 +79,26 @@ def play(simulation: Simulation, options: Namespace) -> bool:
     if options.json or options.eval:
         simulation.on_print = to_stderr  # stdout is for the results alone
 
-    with profiled_if_asked(simulation, options):
+    with profiled(simulation) if options.profile else contextlib.nullcontext():
         _run_to_end(simulation, options)
     print_results(simulation, options)
     return not simulation.errors.ever
+
+
+def print_results(simulation: Simulation, options: Namespace) -> None:
+    """What a command prints when its run is over."""
+    if not options.json:
+        simulation.on_print = to_stdout
+    console = Console(Session(simulation), name="eval")
+    for code in options.eval:
+        reply = console.answer(code, JSON if options.json else WHOLE)
+        print_reply(reply)
+        if not reply.ok:
+            simulation.errors.ever = True
+            return
+    if not options.eval and (options.ticks is not None or options.json):
+        rows = simulation.ask("query.request.entities")[0]
+        to_stdout(as_json(rows) if options.json else show_table(COLUMNS, [[*row.values()] for row in rows], WHOLE))
 
 
 def _run_to_end(simulation: Simulation, options: Namespace) -> None:
@@ -99,7 +117,7 @@ def _run_live(session: Session, options: Namespace) -> None:
     with contextlib.ExitStack() as stack:
         window = None
         if not options.headless:
-            from moonbox.editor import Editor
+            from moonbox.editor.window import Editor
 
             title = f"moonbox - {session.simulation.project.title}"
             window = Editor(title, session, vsync=not options.fast, panels=not options.fast)

@@ -5,8 +5,8 @@ import sys
 import textwrap
 import time
 from argparse import Namespace
-from pathlib import Path
 
+from moonbox.project.paths import stamps
 from moonbox.repl.screen import RED, Screen, has_color, one_line, safe
 from moonbox.sim.simulation import to_stderr, to_stdout
 from moonbox.testing import junit
@@ -21,10 +21,10 @@ def test(options: Namespace) -> bool:
     """Gives whether there were tests and all passed. With --watch, only Ctrl-C ends it. Raises Refusal."""
     suite = Suite(options)
     while options.watch:
-        stamps = _stamps(suite)
+        before = _stamps(suite)
         _run(suite, options)
         to_stderr("Watching for changes. Ctrl-C ends this.")
-        while _stamps(suite) == stamps:
+        while _stamps(suite) == before:
             time.sleep(_POLL)
         time.sleep(_POLL)  # for the rest of a burst of saves
         to_stdout("")
@@ -62,14 +62,9 @@ def _why_none(suite: Suite, wanted: str) -> str:
     return f"No file in {suite.place} is named {PATTERN}."
 
 
-def _stamps(suite: Suite) -> dict[Path, tuple[int, int]]:
+def _stamps(suite: Suite) -> object:
     paths = {suite.project.path(name) for name in suite.files()}
     for folder in suite.project.folders():
         with contextlib.suppress(OSError):
             paths |= {path for path in folder.iterdir() if path.suffix in _WATCHED and path.name[0] not in ".#"}
-    stamps = {}
-    for path in paths:
-        with contextlib.suppress(OSError):
-            status = path.stat()
-            stamps[path] = status.st_size, status.st_mtime_ns
-    return stamps
+    return stamps(paths)

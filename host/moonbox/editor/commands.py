@@ -8,6 +8,7 @@ from moonbox.editor.context import JOINTS, OVERLAYS, Context, Tool
 
 _SAVE = "quicksave.json"
 _SLOW = 0.2
+_PLAY_OR_STOP = "if Sim.IsStopped() then Sim.Play() else Sim.Stop() end"
 _BESIDE = 40  # pixels from an original to a copy that a button makes
 
 
@@ -21,16 +22,8 @@ class Command(NamedTuple):
         return self.key.title()
 
 
-def _play_or_stop(context: Context) -> None:
-    context.run("if Sim.IsStopped() then Sim.Play() else Sim.Stop() end")
-
-
-def _pause(context: Context) -> None:
-    context.run("if Sim.IsPaused() then Sim.Resume() else Sim.Pause() end")
-
-
-def _slow(context: Context) -> None:
-    context.run(f"Sim.SetSpeed(Sim.GetSpeed() < 1 and 1 or {_SLOW})")
+def _running(line: str, report: str = "") -> Callable[[Context], None]:
+    return lambda context: context.run(line, report)
 
 
 def duplicate_beside(context: Context) -> None:
@@ -71,12 +64,12 @@ COMMANDS = {
     "panels": Command("f2", "Show or hide the panels", _toggle_panels),
     "physics": Command("f3", "Show what the physics sees", _toggle_physics),
     "timing": Command("f4", "Show where the time goes", _toggle_timing),
-    "stop": Command("f5", "Stop and go back to the start, or play", _play_or_stop),
-    "pause": Command("f6", "Pause or resume", _pause),
-    "step": Command("f7", "Run one tick", lambda context: context.run("Sim.Pause() Sim.Step()")),
-    "slow": Command("f8", "Slow motion", _slow),
-    "save": Command("f9", f"Save to {_SAVE}", lambda context: context.run(f'Sim.Save("{_SAVE}")', f"Saved {_SAVE}.")),
-    "load": Command("f10", f"Load {_SAVE}", lambda context: context.run(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.")),
+    "stop": Command("f5", "Stop and go back to the start, or play", _running(_PLAY_OR_STOP)),
+    "pause": Command("f6", "Pause or resume", _running("if Sim.IsPaused() then Sim.Resume() else Sim.Pause() end")),
+    "step": Command("f7", "Run one tick", _running("Sim.Pause() Sim.Step()")),
+    "slow": Command("f8", "Slow motion", _running(f"Sim.SetSpeed(Sim.GetSpeed() < 1 and 1 or {_SLOW})")),
+    "save": Command("f9", f"Save to {_SAVE}", _running(f'Sim.Save("{_SAVE}")', f"Saved {_SAVE}.")),
+    "load": Command("f10", f"Load {_SAVE}", _running(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.")),
     "undo": Command("ctrl+z", "Undo", lambda context: context.do("undo")),
     "freeze": Command("ctrl+f", "Freeze or thaw the selection", lambda context: context.do("freeze")),
     "duplicate": Command(

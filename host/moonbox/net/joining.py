@@ -95,7 +95,7 @@ class Joining:
             self._simulation.pace.quit = True
 
     def _ask(self, name: str, *arguments: object) -> Any:
-        return next(iter(self._simulation.request(f"net.joiner.{name}", *arguments)), None)
+        return next(iter(self._simulation.runtime.ask(f"net.joiner.{name}", *arguments)), None)
 
     def _say(self, line: str) -> None:
         self._simulation.on_message(f"moonbox: {line}")

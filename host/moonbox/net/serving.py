@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from moonbox.bridge.values import text
 from moonbox.net import classes, poses, wire
 from moonbox.net.listener import Listener, Party
 from moonbox.sim.simulation import Simulation
@@ -40,11 +41,12 @@ class Serving:
         if news or world:
             self._name_players()
         if news:
-            self._listener.send((each for each in self._player_ids if each not in self._newcomers), _text(news))
+            self._listener.send((each for each in self._player_ids if each not in self._newcomers), text(news))
         if world:
-            self._welcome(_text(world))
-        if self._player_ids and (not has_ticked or self._ticks % poses.EVERY == 0):
-            self._send_poses()
+            self._welcome(text(world))
+        is_due = self._player_ids and (not has_ticked or self._ticks % poses.EVERY == 0)
+        if is_due and (rows := self._poses.changes(self._simulation.physics.mirror.motion)):
+            self._listener.send(self._player_ids, rows)
 
     def close(self) -> None:
         self._listener.close()
@@ -56,7 +58,7 @@ class Serving:
             self._say(f"party {party.number} joined.")
         if reason := self._ask(message["type"], party.number, message)[0]:
             self._dropped.add(party)
-            self._listener.drop(party, _text(reason))
+            self._listener.drop(party, text(reason))
 
     def _leave(self, party: Party) -> None:
         if party in self._player_ids:
@@ -82,16 +84,8 @@ class Serving:
         self._newcomers = []
         self._poses.resend()
 
-    def _send_poses(self) -> None:
-        if rows := self._poses.changes(self._simulation.physics.mirror.motion):
-            self._listener.send(self._player_ids, rows)
-
     def _ask(self, name: str, *arguments: object) -> list[Any]:
-        return self._simulation.request(f"net.server.{name}", *arguments) or [None]
+        return self._simulation.runtime.ask(f"net.server.{name}", *arguments) or [None]
 
     def _say(self, line: str) -> None:
         self._simulation.on_message(f"moonbox: {line}")
-
-
-def _text(data: bytes) -> str:
-    return data.decode(errors="replace")

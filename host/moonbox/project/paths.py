@@ -1,7 +1,9 @@
 """Where a project's files are, and their text. Scripts know a file by its name: its path from the project folder."""
 
 import codecs
+import contextlib
 import difflib
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -21,13 +23,6 @@ _IS_BUILT_IN = re.compile(
     r"|components/\w*Component|joints/\w*Joint)\.lua"
 )
 _MOST_FOLDERS = 300  # to watch on the chance; those of files in use are watched however many there are
-
-_BOMS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 
 
 class Project:
@@ -141,6 +136,16 @@ class Project:
         return path if path.is_relative_to(self.root) else None
 
 
+def stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, ...]]:
+    """For each file that is there, something that differs once it has been written."""
+    found: dict[Path, tuple[int, ...]] = {}
+    for path in paths:
+        with contextlib.suppress(OSError):
+            status = path.stat()
+            found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return found
+
+
 def _is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a name that is too long
 
@@ -166,10 +171,7 @@ def _lua_files(root: Path, folder: str) -> list[str]:
 
 def _as_lua(data: bytes) -> bytes:
     """A script as editors save it, as UTF-8 with plain line ends. Bytes of other encodings pass as they are."""
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), None)
-    if not encoding and len(data) > 1 and data[:2].count(0) == 1:
-        encoding = "utf-16-le" if data[1] == 0 else "utf-16-be"
-    if encoding:
+    if not (encoding := json.detect_encoding(data)).startswith("utf-8"):
         data = data.decode(encoding).encode()
     data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return b"--" + data if data.startswith(b"#!") else data

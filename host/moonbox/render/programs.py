@@ -1,9 +1,10 @@
 """The shaders that draw pieces. pyglet's own ShaderProgram refuses a samplerBuffer."""
 
 import ctypes
+import functools
 from enum import IntFlag
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any
 
 from pyglet import gl
 
@@ -24,34 +25,21 @@ class Needs(IntFlag):
     FILTER = 8  # mix four texels for a sprite's pixel; without it the nearest will do
 
 
-class _Program(NamedTuple):
-    name: int
-    view: int  # where the uniforms are
-    atlas_size: int
-
-
 class Programs:
     """One for each set of needs, since a software renderer pays at every pixel for the branch that it does not take."""
 
     def __init__(self) -> None:
         self.is_software = is_software()
-        self._programs: dict[int, _Program] = {}
+        self._program = functools.cache(_linked)
         self._program(sum(Needs))  # so that a driver that can't is found at the start
 
     def use(self, needs: int, viewport: Viewport, atlas_size: tuple[int, int]) -> None:
         program, (width, height) = self._program(needs), viewport.size
         margin = 0 if needs & Needs.LARGE else LARGEST_POINT  # a point is dropped once its centre leaves the viewport
         gl.glViewport(-margin, -margin, width + 2 * margin, height + 2 * margin)
-        gl.glUseProgram(program.name)
-        gl.glUniform4f(program.view, width, height, viewport.scale, margin)
-        gl.glUniform2f(program.atlas_size, *atlas_size)
-
-    def _program(self, needs: int) -> _Program:
-        if needs not in self._programs:
-            name = _linked(needs)
-            uniforms = (gl.glGetUniformLocation(name, uniform) for uniform in (b"view", b"atlas_size"))
-            self._programs[needs] = _Program(name, *uniforms)
-        return self._programs[needs]
+        gl.glUseProgram(program)
+        gl.glUniform4f(gl.glGetUniformLocation(program, b"view"), width, height, viewport.scale, margin)
+        gl.glUniform2f(gl.glGetUniformLocation(program, b"atlas_size"), *atlas_size)
 
 
 def is_software() -> bool:
@@ -64,11 +52,7 @@ def _linked(needs: int) -> int:
     for stage, name in ((gl.GL_VERTEX_SHADER, "piece.vert"), (gl.GL_FRAGMENT_SHADER, "piece.frag")):
         gl.glAttachShader(program, _shader(stage, header + (files(__package__) / name).read_text("utf-8")))
     gl.glLinkProgram(program)
-    is_linked, log = gl.GLint(), ctypes.create_string_buffer(_LONGEST_LOG)
-    gl.glGetProgramiv(program, gl.GL_LINK_STATUS, is_linked)
-    if not is_linked:
-        gl.glGetProgramInfoLog(program, _LONGEST_LOG, None, log)
-        raise RuntimeError(f"the shaders did not link: {log.value.decode(errors='replace')}")
+    _check(program, gl.GL_LINK_STATUS, gl.glGetProgramiv, gl.glGetProgramInfoLog, "the shaders did not link")
     gl.glUseProgram(program)
     gl.glUniform1i(gl.glGetUniformLocation(program, b"poses"), POSES_UNIT)
     gl.glUniform1i(gl.glGetUniformLocation(program, b"looks"), LOOKS_UNIT)
@@ -80,9 +64,13 @@ def _shader(stage: int, source: str) -> int:
     text = ctypes.cast(ctypes.create_string_buffer(source.encode()), ctypes.POINTER(gl.GLchar))
     gl.glShaderSource(shader, 1, ctypes.byref(text), None)
     gl.glCompileShader(shader)
-    is_compiled, log = gl.GLint(), ctypes.create_string_buffer(_LONGEST_LOG)
-    gl.glGetShaderiv(shader, gl.GL_COMPILE_STATUS, is_compiled)
-    if not is_compiled:
-        gl.glGetShaderInfoLog(shader, _LONGEST_LOG, None, log)
-        raise RuntimeError(f"a shader did not compile: {log.value.decode(errors='replace')}")
+    _check(shader, gl.GL_COMPILE_STATUS, gl.glGetShaderiv, gl.glGetShaderInfoLog, "a shader did not compile")
     return shader
+
+
+def _check(name: int, status: int, get_status: Any, get_log: Any, failure: str) -> None:
+    is_ok, log = gl.GLint(), ctypes.create_string_buffer(_LONGEST_LOG)
+    get_status(name, status, is_ok)
+    if not is_ok:
+        get_log(name, _LONGEST_LOG, None, log)
+        raise RuntimeError(f"{failure}: {log.value.decode(errors='replace')}")

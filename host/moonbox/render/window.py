@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from moonbox.core.device_events import Cue, InputEvent
 from moonbox.core.frame import WINDOW_SIZE, Frame
-from moonbox.render.display import has_display
 from moonbox.render.errors import RenderError, drawing, starting_gl
-from moonbox.render.native import native_window
+from moonbox.render.native import has_display, native_window
 from moonbox.render.speaker import Speaker
 
 if TYPE_CHECKING:
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Window:
-    """A resizable window, driven by its owner's loop.
+    """A resizable 1280×720 window, with more pixels than that on a HiDPI screen, driven by its owner's loop.
 
     `closed` turns true when the user asks to close it. It stays usable, for a last `capture`, until `close`.
     """
@@ -101,8 +100,3 @@ class Window:
     def _on_close(self) -> bool:
         self.closed = True
         return True
-
-
-def open_window(title: str, *, vsync: bool) -> Window:
-    """Open a 1280×720 window, with more pixels than that on a HiDPI screen."""
-    return Window(title, vsync=vsync)

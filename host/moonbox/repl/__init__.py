@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from moonbox.repl import pipe
 from moonbox.repl.console import Console
 from moonbox.repl.link import Gone
-from moonbox.repl.output import redirected
 
 _EXIT_SECONDS = 2.0  # for a front end to print its last reply and give the terminal back
 
@@ -44,7 +43,8 @@ def _prompting(console: Console) -> Iterator[None]:
             session.quit()
 
     thread = threading.Thread(target=converse, name="repl", daemon=True)
-    with redirected(simulation, terminal.above(simulation.on_print), terminal.above(simulation.on_message)):
+    printing, saying = terminal.above(simulation.on_print), terminal.above(simulation.on_message)
+    with simulation.redirected(on_print=printing, on_message=saying):
         thread.start()
         try:
             yield

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import os
 import re
@@ -11,15 +12,17 @@ from typing import TYPE_CHECKING
 
 from moonbox.core.errors import Refusal, describe
 from moonbox.repl.formats import as_json, save_table
-from moonbox.repl.output import redirected
-from moonbox.repl.screen import Screen, safe
+from moonbox.repl.profile import as_values, show_profile
+from moonbox.repl.screen import Screen, counted, safe
 from moonbox.repl.tables import show_table
+from moonbox.sim.session import Unfinished
 
 if TYPE_CHECKING:
     from moonbox.repl.console import Console
 
 Action = Callable[["Console", str, Screen], str | None]
 
+_PROFILED_TICKS = 60
 _INTRODUCTION = """\
 Type Lua. Locals last from line to line, and _ is the last result. Tab completes, and Ctrl-C stops a line.
 Ask the world: Query(Body):Where("y > 100"):OrderBy("speed", "desc"):Select("id", "class", "speed")
@@ -143,27 +146,50 @@ def _resume(console: Console, _text: str, _screen: Screen) -> None:
 def _step(console: Console, ticks: str, _screen: Screen) -> None:
     if not re.fullmatch(r"[0-9]{0,18}", ticks):
         raise Refusal(f":step needs a whole number of ticks that is not negative, got {ticks}.")
-    simulation = console.session.simulation
-    simulation.pace.paused = True
-    for _ in range(int(ticks or 1)):
-        console.check_interrupt()
-        simulation.tick()
-        if simulation.pace.quit:
-            break
+    console.session.simulation.pace.paused = True
+    console.step(int(ticks or 1))
 
 
 @_command(":profile [n]", "Times the next 60 ticks or n by phase, class and hook; steps if paused.", has_json=True)
-def _profile(console: Console, ticks: str, screen: Screen) -> str:
-    from moonbox.repl.profile_command import profile
+def _profile(console: Console, text: str, screen: Screen) -> str:
+    """In a session that is running, this answers later, so that frames are drawn and others are served meanwhile."""
+    if not re.fullmatch(r"|0*[1-9][0-9]{0,17}", text):
+        raise Refusal(f":profile needs a whole number of ticks from 1, got {text}.")
+    session, simulation = console.session, console.session.simulation
+    pace, profiler = simulation.pace, simulation.profiler
+    steps, measured = pace.paused or not session.is_serving, profiler.start()
 
-    return profile(console, ticks, screen)
+    def is_due() -> bool:
+        console.check_interrupt()
+        profiler.update()
+        left = int(text or _PROFILED_TICKS) - measured.ticks
+        if not (steps and (pace.paused or not session.is_serving)):
+            return left <= 0 or pace.paused or pace.quit
+        share = min(left, 1) if measured.frames else left  # a window gets a frame after each tick
+        console.step(share)
+        return share >= left or pace.quit
+
+    def go_on() -> str:
+        with contextlib.ExitStack() as ending:
+            ending.callback(profiler.stop, measured)
+            if not is_due():
+                ending.pop_all()
+                raise Unfinished(lambda: console.reply_of(go_on))
+        if screen.json:
+            return as_json(as_values(measured))
+        note = "The world is paused, so these ticks were run as :step runs them.\n"
+        return (note if steps and pace.paused else "") + show_profile(measured, screen)
+
+    if session.is_serving:
+        raise Unfinished(lambda: console.reply_of(go_on))
+    return go_on()
 
 
 @_command(":reload", "Applies the files that have changed.")
 def _reload(console: Console, _text: str, _screen: Screen) -> str:
     simulation = console.session.simulation
     said: list[str] = []
-    with redirected(simulation, simulation.on_print, said.append):
+    with simulation.redirected(on_message=said.append):
         report = console.session.reload()
     for text in said:
         if text != str(report):  # which is the answer here, and no announcement
@@ -187,7 +213,7 @@ def _export(console: Console, name: str, _screen: Screen) -> str:
     name = name[1:-1] if name[0] == name[-1] and name[0] in "\"'" else name
     path = console.folder / os.path.expanduser(name)  # noqa: PTH111 - Path.expanduser raises for an unknown user
     save_table(path, list(dict.fromkeys(titles)), rows)
-    return safe(f"Wrote {len(rows)} row{'' if len(rows) == 1 else 's'} to {name}.")
+    return safe(f"Wrote {counted(len(rows), 'row')} to {name}.")
 
 
 @_command(":quit", "Ends the sandbox. From `moonbox attach`, it only leaves.")

@@ -109,6 +109,13 @@ class Console:
             with self._lock:
                 self._in_script = False
 
+    def step(self, ticks: int) -> None:
+        for _ in range(ticks):
+            self.check_interrupt()
+            self.session.simulation.tick()
+            if self.session.simulation.pace.quit:
+                break
+
     def forget_interrupts(self) -> None:
         """For a caller of `answer`, before the next entry."""
         self._interrupts_when_sent = self._interrupts

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from moonbox.repl.screen import Screen
+from moonbox.sim.simulation import to_stderr, to_stdout
 
 WATCH_INTERVAL = 0.25  # seconds between two looks at the watched values
 
@@ -36,3 +37,10 @@ class Link(Protocol):
 
     def watches(self) -> Future[list[str]]:
         """A line for each watched expression, as it is now."""
+
+
+def print_reply(reply: Reply) -> None:
+    if reply.result is not None:
+        to_stdout(reply.result)
+    if reply.message is not None:
+        to_stderr(reply.message)

@@ -9,8 +9,7 @@ from typing import TypeVar
 
 from moonbox.bridge import is_incomplete
 from moonbox.repl.commands import is_command
-from moonbox.repl.link import WATCH_INTERVAL, Gone, Link
-from moonbox.repl.output import print_reply
+from moonbox.repl.link import WATCH_INTERVAL, Gone, Link, print_reply
 from moonbox.repl.screen import screen_of
 from moonbox.sim.simulation import to_stdout
 

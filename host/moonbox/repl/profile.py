@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from moonbox.repl.screen import Screen
+from moonbox.repl.screen import Screen, counted
 from moonbox.repl.tables import show_table
 from moonbox.sim.profiler import Profile, Zone
 from moonbox.sim.simulation import Simulation, to_stderr
@@ -64,18 +64,14 @@ def show_profile(profile: Profile, screen: Screen) -> str:
     values = as_values(profile)
     parts = ["No tick ran, so there is none to profile."]
     if profile.ticks:
-        parts = [f"{_counted(profile.ticks, 'tick')}, {values['tick_ms']:.3f} ms each"]
+        parts = [f"{counted(profile.ticks, 'tick')}, {values['tick_ms']:.3f} ms each"]
         parts += [_table(values[name], values["tick_ms"], screen) for name in ("phases", "classes", "hooks")]
     if profile.ticks and profile.network_seconds:
         parts.append(f"Between ticks, the network takes {values['network_ms']:.3f} ms for each.")
     if profile.frames:
-        parts.append(f"{_counted(profile.frames, 'frame')}, {values['frame_ms']:.3f} ms each")
+        parts.append(f"{counted(profile.frames, 'frame')}, {values['frame_ms']:.3f} ms each")
         parts.append(_table(values["drawing"], values["frame_ms"], screen))
     return "\n\n".join(filter(None, parts))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _table(rows: Sequence[dict[str, Any]], whole: float, screen: Screen) -> str:

@@ -50,5 +50,9 @@ def one_line(text: str) -> str:
     return safe(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def _spelled(code: int) -> str:
     return f"\\x{code:02X}" if code < 0x80 else f"\\u{{{code:X}}}"

@@ -17,9 +17,8 @@ from prompt_toolkit.keys import Keys
 
 from moonbox.repl.editing import new_editor
 from moonbox.repl.link import WATCH_INTERVAL, Gone, Link, Reply
-from moonbox.repl.output import Writer
 from moonbox.repl.screen import DIM, RED, Screen, has_color, safe, screen_of
-from moonbox.sim.simulation import to_stderr, to_stdout
+from moonbox.sim.simulation import Writer, to_stderr, to_stdout
 
 _OUTPUT_INTERVAL = 0.03  # seconds between two redrawings of the prompt under a stream of output
 

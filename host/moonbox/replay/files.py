@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from moonbox.core.errors import Refusal
-from moonbox.project.paths import BUILT_IN, Project
+from moonbox.project.paths import BUILT_IN, Project, stamps
 from moonbox.replay.tape import Entry, contents, holding
 
 _PLAIN_NAME = re.compile(r"\w[\w .-]{0,60}")  # a copy keeps such a name, since messages about a save show it
@@ -94,8 +94,7 @@ class Files(Project, abc.ABC):
 
     def _on_disk(self, path: Path) -> Entry:
         try:
-            status = path.stat()
-            stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            stamp = stamps([path])
             if path.suffix != ".wav" or self._read.get(path, (None,))[0] != stamp:
                 self._read[path] = stamp, holding(path.read_bytes() if path.is_file() else None)
         except (OSError, ValueError):

@@ -166,9 +166,9 @@ class Player(TemporarySaves):
             self._timer.start()
 
     def _check(self, entry: Entry) -> None:
-        self._compare(entry, self._simulation.checksum())
+        self._compare(entry, self._simulation.control.checksum())
         if self._checks_hash and entry["hash"] and not self.differences:
-            if self._simulation.state_hash() != entry["hash"]:
+            if self._simulation.control.state_hash() != entry["hash"]:
                 self._differ(f"Sim.Hash(){self._last_agreed}", entry["tick"])
             self._last_agreed = f", which was last the same at tick {entry['tick']}"
 

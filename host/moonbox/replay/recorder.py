@@ -106,11 +106,11 @@ class Recorder(RecordingHooks):
     def _write_check(self) -> None:
         start, state_hash = time.monotonic(), None
         with contextlib.suppress(ScriptError):  # out of memory
-            state_hash = self.simulation.state_hash()
+            state_hash = self.simulation.control.state_hash()
         self._ticks_to_hash = _TICKS_BETWEEN_HASHES
         self._hash_after = start + (time.monotonic() - start) / _HASH_SHARE
         with contextlib.suppress(ScriptError):
-            self._write({"is": "check", **self.simulation.checksum()._asdict(), "hash": state_hash})
+            self._write({"is": "check", **self.simulation.control.checksum()._asdict(), "hash": state_hash})
 
     def _begin(self, entry: Entry) -> None:
         self._files.begin()

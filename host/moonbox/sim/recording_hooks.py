@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from moonbox.core.report import Report
 from moonbox.project.paths import Project
-from moonbox.sim.world_control import WorldControl
 
 
 class Checksum(NamedTuple):
@@ -65,26 +64,6 @@ class TemporarySaves(RecordingHooks):
 
     def close(self) -> None:
         self._folder.cleanup()
-
-
-class RecordedWorldControl(WorldControl):
-    recording_hooks: RecordingHooks
-
-    def save(self, path: Path) -> None:
-        super().save(self.recording_hooks.save_to_write(path))
-
-    def load(self, path: Path) -> None:
-        super().load(self.recording_hooks.save_to_read(path))
-
-
-class Checksums:
-    """Its public method is a host function."""
-
-    def __init__(self, recording_hooks: RecordingHooks) -> None:
-        self._hooks = recording_hooks
-
-    def note_checksum(self, tick: int, motion: bytes, fields: bytes) -> None:
-        self._hooks.note_checksum(Checksum(tick, motion.decode(), fields.decode()))
 
 
 def folder_project(folder: Path) -> Project:

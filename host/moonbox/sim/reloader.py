@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from moonbox.bridge import Crossing, Devices, Host, Hosts, Runtime, Surroundings
@@ -37,17 +37,13 @@ class Trial:
     def setup(self, plan: Plan, settings: Mapping[str, object]) -> dict[str, object]:
         """As lua/reload/trial.lua wants it. It may run twice, and the second time it is not listened to."""
         scripts = self.surroundings.scripts
-        unheard = dataclasses.replace(self.surroundings, on_print=_ignore, on_warning=_ignore, on_error=_ignore)
+        unheard = dataclasses.replace(Trial(self.surroundings, scripts).surroundings, pace=self.surroundings.pace)
         hosts = [
             Hosts((Host(surroundings), Crossing(Universe()), Devices(scripts.project, _muted=True)))
             for surroundings in (self.surroundings, unheard)
         ]
         files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": plan.modules}
         return {"hosts": hosts, "scene": scripts.scene if plan.scene else None, **files, **settings}
-
-
-def _ignore(_: object) -> None:
-    pass
 
 
 class Reloader:
@@ -131,16 +127,13 @@ class Reloader:
 
     def _pass_on(self, before: Trial, after: Trial) -> None:
         """What the new files said and did, and the old ones did not."""
-        _say_news(before.printed, after.printed, self._live.on_print)
-        _say_news(before.warned, after.warned, self._live.on_warning)
+        for line in (Counter(after.printed) - Counter(before.printed)).elements():
+            self._live.on_print(line)
+        for line in (Counter(after.warned) - Counter(before.warned)).elements():
+            self._live.on_warning(line)
         for error in after.errors:
             self._live.on_error(error)
         for setting in ("speed", "paused"):
             old, new = (getattr(trial.surroundings.pace, setting) for trial in (before, after))
             if old != new:
                 setattr(self._live.pace, setting, new)
-
-
-def _say_news(before: list[str], after: list[str], say: Callable[[str], None]) -> None:
-    for line in (Counter(after) - Counter(before)).elements():
-        say(line)

@@ -17,8 +17,8 @@ from moonbox.sim.simulation import Simulation
 
 T = TypeVar("T")
 
-_TICKS_BUDGET = 2 * TICK  # seconds of ticks between two frames; past it the world slows down, and the window lives
-_SHORTEST_FRAME = 1 / 240  # seconds; where there is no vsync
+TICKS_BUDGET = 2 * TICK  # seconds of ticks between two frames; past it the world slows down, and the window lives
+SHORTEST_FRAME = 1 / 240  # seconds; where there is no vsync
 _REPORT_SHOWN = 5.0  # seconds
 _ERRORS_SHOWN = 3
 _WARNING_SHOWN = 15.0  # seconds
@@ -110,7 +110,7 @@ class Session:
             for _ in range(int(min(due, left))):
                 self.simulation.tick()
                 left -= 1
-                if pace.quit or pace.paused or time.perf_counter() - start > _TICKS_BUDGET:
+                if pace.quit or pace.paused or time.perf_counter() - start > TICKS_BUDGET:
                     break
             if pace.paused:
                 self.simulation.talk()
@@ -121,7 +121,7 @@ class Session:
                     window.start_drawing(self.simulation.frame() if fast else self.frame(clock.blend))
                     if not (fast and due):  # else the next tick comes at once, and runs while this frame is drawn
                         window.show()
-            rest = 0 if fast and due else _SHORTEST_FRAME if window else clock.until_next
+            rest = 0 if fast and due else SHORTEST_FRAME if window else clock.until_next
             self._serve(start + rest)
 
     def frame(self, blend: float = 1.0) -> Frame:

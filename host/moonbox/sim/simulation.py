@@ -2,11 +2,12 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from moonbox.bridge import Crossing, Devices, EntityRow, Host, Hosts, Runtime, Surroundings
+from moonbox.bridge import Crossing, Devices, Host, Hosts, Runtime, Surroundings
 from moonbox.bridge.ctrl_c import DeferredCtrlC
 from moonbox.core.clock import Pace
 from moonbox.core.errors import ErrorLog, ScriptError, describe
@@ -15,15 +16,16 @@ from moonbox.core.limits import Limits
 from moonbox.core.report import WAITING, Report
 from moonbox.force_fields import ForceFields
 from moonbox.physics import Universe
-from moonbox.project.paths import Project
+from moonbox.project.paths import Project, stamps
 from moonbox.project.sources import Scripts
 from moonbox.project.sprites import Sprites
 from moonbox.sim.frame_builder import FrameBuilder
-from moonbox.sim.link import Link
 from moonbox.sim.profiler import Profiler
-from moonbox.sim.recording_hooks import Checksum, Checksums, RecordedWorldControl, RecordingHooks
+from moonbox.sim.recording_hooks import RecordingHooks
 from moonbox.sim.reloader import Reloader
-from moonbox.sim.world_control import Controls
+from moonbox.sim.world_control import WorldControl
+
+Writer = Callable[[str], None]
 
 
 def to_stdout(text: str) -> None:
@@ -32,6 +34,16 @@ def to_stdout(text: str) -> None:
 
 def to_stderr(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+class Link(Protocol):
+    """To the other parties, from net/. Its calls come around each tick, and now and then while there are none."""
+
+    def receive(self, will_tick: bool) -> None: ...
+
+    def send(self, has_ticked: bool) -> None: ...
+
+    def close(self) -> None: ...
 
 
 class Simulation:
@@ -47,9 +59,10 @@ class Simulation:
         self.recording_hooks = recording_hooks or RecordingHooks(project)
         self.pace = Pace()
         self.errors = ErrorLog()
-        self.on_print: Callable[[str], None] = to_stdout
-        self.on_message: Callable[[str], None] = to_stderr
-        self.on_warning: Callable[[str], None] = self._say
+        self.on_print: Writer = to_stdout
+        self.on_message: Writer = to_stderr
+        self.on_warning: Writer | None = None  # on_message takes these two unless they are set
+        self.on_error: Writer | None = None
         self.devices = Devices(self.recording_hooks.files)
         self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
         self.first_save: Path | None = None
@@ -62,28 +75,21 @@ class Simulation:
 
     def _boot(self) -> None:
         self.devices.stop_sounds()  # those of a start that failed
-        scripts, sprites = (
-            Scripts.on_disk(self.recording_hooks.files, self.project.scene),
-            Sprites(self.recording_hooks.files),
-        )
-        self._around = Surroundings(scripts, sprites, self.pace, self._print, self._warn, self.log_error)
+        files = self.recording_hooks.files
+        scripts, sprites = Scripts.on_disk(files, self.project.scene), Sprites(files)
+        self._around = Surroundings(scripts, sprites, self.pace, self._print, self._warn, self._log_error)
         self.physics = Universe()
-        controls = Controls(self._around)
-        hosts = Hosts(
-            (Host(self._around), Crossing(self.physics), self.devices, controls, Checksums(self.recording_hooks))
-        )
-        self._runtime = Runtime(Hosts((*hosts, ForceFields(self.physics))), self._limits)
+        self.control = WorldControl(self._around, self.recording_hooks)
+        hosts = Host(self._around), Crossing(self.physics), self.devices, self.control, ForceFields(self.physics)
+        self.runtime = Runtime(Hosts(hosts), self._limits)
         if self._is_joiner:
-            self._runtime.ask("net.api.become_joiner")
-        self._runtime.ask("sim.configure", *self._start.values())
-        self._runtime.ask("scripting.project.load_classes", *scripts.built_in)
-        self._frames = FrameBuilder(self._runtime, self.physics.mirror, sprites)
-        self._reloader = Reloader(self._runtime, self._around, self.errors, self._start)
-        self._control = controls.control = RecordedWorldControl(self._runtime, self._around, self._reloader)
-        self._control.recording_hooks = self.recording_hooks
-        if self.recording_hooks.wants_checksums:
-            self._runtime.ask("state.checksum.take_each_tick")
-        self.profiler.attach(self._runtime, self.physics.solving)
+            self.runtime.ask("net.api.become_joiner")
+        self.runtime.ask("sim.configure", *self._start.values())
+        self.runtime.ask("scripting.project.load_classes", *scripts.built_in)
+        self._frames = FrameBuilder(self.runtime, self.physics.mirror, sprites)
+        self._reloader = Reloader(self.runtime, self._around, self.errors, self._start)
+        self.control.attach(self.runtime, self._reloader)
+        self.profiler.attach(self.runtime, self.physics.solving)
         self._has_started = False
 
     @property
@@ -100,27 +106,14 @@ class Simulation:
         """Runs the class files and the scene, or loads `first_save`. On a ScriptError the world is left empty."""
         try:
             if self.first_save:
-                self._control.load(self.first_save)
+                self.control.load(self.first_save)
             else:
-                self._control.run_files()
+                self.control.run_files()
         except ScriptError:
             self._tried = set(self._around.scripts.files)
             self._boot()
             raise
         self._has_started = True
-
-    def save(self, path: Path) -> None:
-        self._control.save(path)
-
-    def load(self, path: Path) -> None:
-        self._control.load(path)
-
-    def state_hash(self) -> str:
-        return self._control.state_hash()
-
-    def checksum(self) -> Checksum:
-        tick, motion, fields = self._runtime.ask("state.checksum.take")
-        return Checksum(tick, motion.decode(), fields.decode())
 
     def tick(self) -> None:
         self.recording_hooks.before_tick()
@@ -128,7 +121,7 @@ class Simulation:
         if link:
             with self.profiler.network:
                 link.receive(will_tick=True)
-        self._runtime.ask("sim.advance")
+        self.runtime.ask("sim.advance")
         if link:
             with self.profiler.network:
                 link.send(has_ticked=True)
@@ -148,23 +141,15 @@ class Simulation:
                 self.tick()
 
     def eval(self, code: str) -> list[Any]:
-        return self._runtime.ask_values("console.console.eval", code)
+        return self.runtime.ask_values("console.console.eval", code)
 
     def ask(self, request: str, *arguments: object) -> list[Any]:
         """Makes a request of the runtime that answers with Lua values. Raises ScriptError."""
-        return self._runtime.ask_values(request, *arguments)
-
-    def request(self, request: str, *arguments: object) -> list[Any]:
-        """The same, for one that answers with numbers, booleans and bytes."""
-        return self._runtime.ask(request, *arguments)
+        return self.runtime.ask_values(request, *arguments)
 
     def interrupt(self) -> bool:
         """Stops the script that is running, and gives whether there was one. Any thread may call this."""
-        return self._runtime.interrupt()
-
-    def entities(self) -> list[EntityRow]:
-        rows: list[EntityRow] = self._runtime.ask_values("query.request.entities")[0]
-        return rows
+        return self.runtime.interrupt()
 
     def reload(self) -> Report:
         """Applies the files that have changed; or, if the project has not started, tries it afresh."""
@@ -185,14 +170,9 @@ class Simulation:
         """Those in which a save may change the world."""
         return self.project.folders() | {path.parent for path in self._paths()}
 
-    def stamps(self) -> dict[Path, tuple[int, ...]]:
+    def stamps(self) -> object:
         """Something that differs once a file that the world uses has been written."""
-        stamps: dict[Path, tuple[int, ...]] = {}
-        for path in self._paths():
-            with contextlib.suppress(OSError):
-                status = path.stat()
-                stamps[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return stamps
+        return stamps(self._paths())
 
     def _paths(self) -> set[Path]:
         names = {*self._around.scripts.files, *self._around.sprites.keys, *self.project.classes(), *self._tried}
@@ -201,14 +181,20 @@ class Simulation:
     def frame(self, blend: float = 1.0, notices: Sequence[Notice] = ()) -> Frame:
         return self._frames.frame(blend, notices)
 
-    def log_error(self, error: ScriptError) -> None:
-        if self.errors.add(error):
-            self._say(describe(error))
+    @contextlib.contextmanager
+    def redirected(self, **writers: Writer) -> Iterator[None]:
+        """Replaces some of `on_print`, `on_message` and `on_warning` while it lasts."""
+        before = {name: getattr(self, name) for name in writers}
+        vars(self).update(writers)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
 
     def close(self) -> None:
         if self.link:
             self.link.close()
-        self._runtime.ask("gameplay.systems.shut_down")
+        self.runtime.ask("gameplay.systems.shut_down")
         self.devices.close()
         self.physics.close()
 
@@ -216,7 +202,19 @@ class Simulation:
         self.on_print(text)
 
     def _warn(self, text: str) -> None:
-        self.on_warning(text)
+        (self.on_warning or self.on_message)(text)
 
-    def _say(self, text: str) -> None:
-        self.on_message(text)
+    def _log_error(self, error: ScriptError) -> None:
+        if self.errors.add(error):
+            (self.on_error or self.on_message)(describe(error))
+
+
+@contextlib.contextmanager
+def simulating(project: Project, options: Namespace, hooks: RecordingHooks, **limits: Any) -> Iterator[Simulation]:
+    """One with a command line's seed, args and limits. At the end it is closed, and then so are `hooks`."""
+    caps = Limits(memory=options.max_memory, entities=options.max_entities, **limits)
+    with (
+        contextlib.closing(hooks),
+        contextlib.closing(Simulation(project, options.seed, dict(options.arg), caps, hooks)) as simulation,
+    ):
+        yield simulation

@@ -3,15 +3,12 @@
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from moonbox.core.errors import ScriptError
 from moonbox.sim.session import Session
-
-T = TypeVar("T")
 
 _QUIET = 8  # milliseconds without an event that end a burst of saves
 _LONGEST_BURST = 400  # milliseconds
@@ -37,22 +34,24 @@ def watching(session: Session) -> Iterator[None]:
 
 
 def _watch(session: Session, stop: threading.Event) -> None:
+    def call(job: Callable[[], Any]) -> Any:
+        future = session.submit(job)
+        while not stop.is_set():
+            with contextlib.suppress(TimeoutError):
+                return future.result(0.05)
+        return None
+
     while not stop.is_set():
-        folders = _wait(session.submit(session.simulation.folders), stop) or set()
+        folders = call(session.simulation.folders) or set()
         for saved in _saves(folders, session.simulation.recording_hooks.written, stop):
             if any(map(_is_empty_script, saved)):
                 stop.wait(_WRITING)
-            _wait(session.submit(session.reload if saved else session.reload_if_touched), stop)
-            if _wait(session.submit(session.simulation.folders), stop) != folders:
+            call(session.reload if saved else session.reload_if_touched)
+            if call(session.simulation.folders) != folders:
                 break
-            _prepare(session, stop)
-
-
-def _prepare(session: Session, stop: threading.Event) -> None:
-    """Does the part of the next reload that needs no file, with a frame between its jobs."""
-    for _ in range(_ENGINES):
-        stop.wait(_BREATH)
-        _wait(session.submit(lambda: _start_engine(session)), stop)
+            for _ in range(_ENGINES):  # the part of the next reload that needs no file, with a frame between its jobs
+                stop.wait(_BREATH)
+                call(lambda: _start_engine(session))
 
 
 def _start_engine(session: Session) -> None:
@@ -96,10 +95,3 @@ def _is_empty_script(path: Path) -> bool:
         return path.suffix == ".lua" and path.stat().st_size == 0
     except OSError:  # gone, perhaps only until an editor has renamed its new copy
         return path.suffix == ".lua"
-
-
-def _wait(future: Future[T], stop: threading.Event) -> T | None:
-    while not stop.is_set():
-        with contextlib.suppress(TimeoutError):
-            return future.result(0.05)
-    return None

@@ -11,17 +11,27 @@ from moonbox.bridge.values import text
 from moonbox.core.errors import Refusal, ScriptError
 from moonbox.project.sources import Script, Scripts
 from moonbox.sim import savefile
+from moonbox.sim.recording_hooks import Checksum, RecordingHooks
 from moonbox.sim.reloader import Plan, Reloader
 
 
 class WorldControl:
-    def __init__(self, runtime: Runtime, live: Surroundings, reloader: Reloader) -> None:
-        """Call when the built-in classes have loaded, and nothing else has."""
-        self._runtime = runtime
+    """`__dir__` lists its host functions, with which Lua may touch only the project's files."""
+
+    def __init__(self, live: Surroundings, recording_hooks: RecordingHooks) -> None:
         self._live = live
-        self._reloader = reloader
-        self._bare = self._start = live.scripts.built_in_only()
+        self._hooks = recording_hooks
+
+    def __dir__(self) -> list[str]:
+        return ["note_start", "stop", "start_scene", "save_world", "load_world", "note_checksum"]
+
+    def attach(self, runtime: Runtime, reloader: Reloader) -> None:
+        """Call when the built-in classes have loaded, and nothing else has."""
+        self._runtime, self._reloader = runtime, reloader
+        self._bare = self._start = self._live.scripts.built_in_only()
         self._ask("note_boot")
+        if self._hooks.wants_checksums:
+            runtime.ask("state.checksum.take_each_tick")
 
     def run_files(self) -> None:
         scripts = self._live.scripts
@@ -31,36 +41,47 @@ class WorldControl:
         self._reloader.note_scene_ran()
         self.note_start()
 
-    def note_start(self) -> None:
+    def note_start(self, _: None = None) -> None:
         self._start = self._live.scripts
         self._ask("note_start")
 
-    def stop(self) -> None:
+    def stop(self, _: None) -> None:
         self._live.pace.paused = True
         running, self._live.scripts = self._live.scripts, self._start
         self._ask("back_to_start")
         self._reloader.errors.leave_behind()
         self._reloader.note_scene_ran()
-        self._reloader.apply(running)
+        with _refusing("cannot bring the files' edits along: "):
+            self._reloader.apply(running)
 
-    def start_scene(self, scene: str | None) -> None:
+    def start_scene(self, path: bytes | None) -> None:
         """With None, the scene that is running. If it fails, the world stays as it is."""
-        scripts = self._live.scripts.with_scene(scene or self._live.scripts.scene)
-        self._ask("note_persist")
-        self._runtime.ask("reload.dry_run.check_scene", self._reloader.setup(scripts, Plan(scene=True)))
-        self._runtime.ask("gameplay.systems.shut_down")
-        self._back_to_bare(scripts)
-        self.run_files()
+        running = self._live.scripts
+        scripts = running.with_scene(running.project.find_scene(text(path)) if path else running.scene)
+        with _refusing("left the world as it was, because of "):
+            self._ask("note_persist")
+            self._runtime.ask("reload.dry_run.check_scene", self._reloader.setup(scripts, Plan(scene=True)))
+            self._runtime.ask("gameplay.systems.shut_down")
+            self._back_to_bare(scripts)
+            self.run_files()
+
+    def checksum(self) -> Checksum:
+        tick, motion, fields = self._runtime.ask("state.checksum.take")
+        return Checksum(tick, text(motion), text(fields))
+
+    def note_checksum(self, tick: int, motion: bytes, fields: bytes) -> None:
+        self._hooks.note_checksum(Checksum(tick, text(motion), text(fields)))
 
     def state_hash(self) -> str:
         return text(self._runtime.ask("state.writing.hash")[0])
 
     def save(self, path: Path) -> None:
         with _naming(f"Cannot write {path.name}"):
-            savefile.write(path, self._runtime.ask("state.writing.save")[0])
+            savefile.write(self._hooks.save_to_write(path), self._runtime.ask("state.writing.save")[0])
 
     def load(self, path: Path) -> None:
         """The save brings the code that it ran with, and is then reloaded to today's classes and modules."""
+        path = self._hooks.save_to_read(path)
         with _naming(f"Cannot load {path.name}"):
             save = savefile.read(path)
             then, today = self._versions(save)
@@ -76,6 +97,23 @@ class WorldControl:
         self._catch_up(path, then, today)
         self._ask("tell_loaded")
         self.note_start()
+
+    def save_world(self, path: bytes) -> None:
+        target = self._path(path)
+        if os.path.lexists(target) and not savefile.is_save(target):
+            raise Refusal(f'will not overwrite "{text(path)}", which is not a save. Choose another name.')
+        with _refusing("failed. "):
+            self.save(target)
+
+    def load_world(self, path: bytes) -> None:
+        with _refusing("failed. "):
+            self.load(self._path(path))
+
+    def _path(self, path: bytes) -> Path:
+        target = self._live.scripts.project.confined(text(path).replace("\\", "/"))
+        if not target or target.suffix != ".json":
+            raise Refusal(f'needs a .json path in the project, such as "saves/one.json", got "{text(path)}".')
+        return target
 
     def _versions(self, save: dict[str, Any]) -> tuple[Scripts, Scripts]:
         """The files as the save has them, and as they are now. One that is gone stays, unless it is a class's."""
@@ -116,46 +154,6 @@ class WorldControl:
 
     def _ask(self, request: str, *arguments: object) -> list[Any]:
         return self._runtime.ask(f"state.checkpoints.{request}", *arguments)
-
-
-class Controls:
-    """WorldControl for Lua, which may touch only the project's files. Its public methods are host functions."""
-
-    def __init__(self, live: Surroundings) -> None:
-        self._live = live
-        self.control: WorldControl  # it needs the runtime, which needs this
-
-    def __dir__(self) -> list[str]:
-        return ["note_start", "stop", "start_scene", "save_world", "load_world"]
-
-    def note_start(self, _: None) -> None:
-        self.control.note_start()
-
-    def stop(self, _: None) -> None:
-        with _refusing("cannot bring the files' edits along: "):
-            self.control.stop()
-
-    def start_scene(self, path: bytes | None) -> None:
-        scene = path and self._live.scripts.project.find_scene(text(path))
-        with _refusing("left the world as it was, because of "):
-            self.control.start_scene(scene or None)
-
-    def save_world(self, path: bytes) -> None:
-        target = self._path(path)
-        if os.path.lexists(target) and not savefile.is_save(target):
-            raise Refusal(f'will not overwrite "{text(path)}", which is not a save. Choose another name.')
-        with _refusing("failed. "):
-            self.control.save(target)
-
-    def load_world(self, path: bytes) -> None:
-        with _refusing("failed. "):
-            self.control.load(self._path(path))
-
-    def _path(self, path: bytes) -> Path:
-        target = self._live.scripts.project.confined(text(path).replace("\\", "/"))
-        if not target or target.suffix != ".json":
-            raise Refusal(f'needs a .json path in the project, such as "saves/one.json", got "{text(path)}".')
-        return target
 
 
 @contextlib.contextmanager

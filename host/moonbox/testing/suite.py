@@ -10,9 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from moonbox.core.errors import Refusal, ScriptError, describe
-from moonbox.core.limits import Limits
 from moonbox.sim.recording_hooks import TemporarySaves, folder_project
-from moonbox.sim.simulation import Simulation
+from moonbox.sim.simulation import Simulation, simulating
 
 PATTERN = "*_test.lua"
 
@@ -68,7 +67,10 @@ class Suite:
     def _run(self, outcome: Outcome, index: int | None = None) -> list[str]:
         """Runs the file, and then that test. Gives the names of the file's tests."""
         start, names = time.perf_counter(), []
-        with self._world(outcome) as simulation, _within(self._options.timeout, simulation) as is_late:
+        world = simulating(self.project, self._options, TemporarySaves(self.project))
+        with world as simulation, _within(self._options.timeout, simulation) as is_late:
+            simulation.on_print = simulation.on_message = outcome.output.append
+            simulation.on_error = outcome.failures.append  # an error in any hook is a failure
             try:
                 simulation.start()
                 names = simulation.ask("test.runner.declare", outcome.file)
@@ -81,27 +83,6 @@ class Suite:
                 outcome.failures.append(describe(error))
         outcome.seconds = time.perf_counter() - start
         return names
-
-    @contextlib.contextmanager
-    def _world(self, outcome: Outcome) -> Iterator[Simulation]:
-        options = self._options
-        limits = Limits(memory=options.max_memory, entities=options.max_entities)
-        with contextlib.closing(TemporarySaves(self.project)) as recording_hooks:
-            simulation = _Strict(self.project, options.seed, dict(options.arg), limits, recording_hooks)
-            simulation.on_print = simulation.on_message = outcome.output.append
-            simulation.failures = outcome.failures
-            with contextlib.closing(simulation):
-                yield simulation
-
-
-class _Strict(Simulation):
-    """An error in any hook is a failure."""
-
-    failures: list[str]
-
-    def log_error(self, error: ScriptError) -> None:
-        if self.errors.add(error):
-            self.failures.append(describe(error))
 
 
 def _root_of(path: Path) -> Path:

@@ -38,15 +38,11 @@ class Hierarchy:
         """Gives the counts of rows and of matches, and what is wrong with the condition."""
         self._rebuilds += 1
         hints: list[str] = []  # about a half-typed name, which belong under the box alone
-        simulation = self._context.session.simulation
-        former = simulation.on_message, simulation.on_warning
-        simulation.on_message = simulation.on_warning = hints.append
         try:
-            length, matches = self._context.ask("hierarchy", self._condition.strip(), sorted(self._flipped))
+            with self._context.session.simulation.redirected(on_message=hints.append, on_warning=hints.append):
+                length, matches = self._context.ask("hierarchy", self._condition.strip(), sorted(self._flipped))
         except ScriptError as error:
             return 0, 0, error.message
-        finally:
-            simulation.on_message, simulation.on_warning = former
         return length, matches, "\n".join(hints)
 
     def _draw_rows(self, length: int) -> None:

@@ -1,9 +1,8 @@
 """The REPL, in a panel."""
 
-import contextlib
+import functools
 import re
 from collections import deque
-from collections.abc import Iterator
 from concurrent.futures import Future
 from itertools import takewhile
 
@@ -31,7 +30,9 @@ class Prompt:
     def __init__(self, context: Context) -> None:
         self.is_open = False
         self._context = context
-        self._console = patient_console(context.session, "repl", self._echoing)
+        # What an entry prints belongs here, not in the terminal.
+        echoing = functools.partial(context.session.simulation.redirected, on_print=self._log)
+        self._console = patient_console(context.session, "repl", echoing)
         self._lines: deque[tuple[str, ImVec4]] = deque(maxlen=_MOST_LINES)
         self._has_news = False
         self._typed = ""
@@ -97,16 +98,6 @@ class Prompt:
     def _log(self, words: str, color: ImVec4 = style.TEXT) -> None:
         self._lines.extend((safe(line[:_LONGEST_LINE]), color) for line in words.splitlines()[-_MOST_LINES:])
         self.is_open = self._has_news = True
-
-    @contextlib.contextmanager
-    def _echoing(self) -> Iterator[None]:
-        """What an entry prints belongs here, not in the terminal."""
-        simulation = self._context.session.simulation
-        former, simulation.on_print = simulation.on_print, self._log
-        try:
-            yield
-        finally:
-            simulation.on_print = former
 
     def _update_watches(self) -> None:
         if not self._console.watched:
