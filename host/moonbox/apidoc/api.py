@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from moonbox.apidoc import annotations, topics
+from moonbox.apidoc import comments, topics
 from moonbox.apidoc.comments import Comment, Sources
 from moonbox.apidoc.model import Alias, Api, Call, Holder, Setting, Value
 from moonbox.apidoc.topics import Topic
@@ -35,9 +35,9 @@ def read() -> Api:
 
 def _call(topic: Topic, sources: Sources) -> tuple[Call, Comment]:
     names, comment = topics.function(topic, sources)
-    typed, is_method = annotations.parameters(comment), names[:1] == ["self"]
+    typed, is_method = comments.parameters(comment), names[:1] == ["self"]
     parameters = [typed.get(name, Value(name, "")) for name in names[is_method:]]
-    call = Call(topic["name"], comment.text, is_method, parameters, annotations.results(comment))
+    call = Call(topic["name"], comment.text, is_method, parameters, comments.results(comment))
     call.generics, call.overloads = comment.tagged("generic"), comment.tagged("overload")
     call.is_hook, call.is_static = topic["is_hook"], "is_static" in topic
     return call, comment
@@ -53,8 +53,8 @@ def _calls(members: Sequence[Topic], sources: Sources) -> list[Call]:
 def _class(topic: Topic, sources: Sources, types: Mapping[str, Comment]) -> Holder:
     name = topic["name"]
     comment = topics.of_class(topic, sources) if topic["chain"] else types[name]
-    holder = Holder(name, comment.text, topic["chain"][1:], topic["is_global"], annotations.fields(comment))
-    holder.props = annotations.fields(types.get(f"{name}.Props", Comment()))
+    holder = Holder(name, comment.text, topic["chain"][1:], topic["is_global"], comments.fields(comment))
+    holder.props = comments.fields(types.get(f"{name}.Props", Comment()))
     holder.settings = [_setting(spec) for spec in topic["settings"]]
     written = {call.name: call for call in _calls(topic["members"], sources)}
     for each in holder.settings:
@@ -103,10 +103,10 @@ def _add_global(api: Api, topic: Topic, sources: Sources, notes: list[str]) -> N
 
 def _add_departure(api: Api, name: str, sources: Sources) -> None:
     """It is described where the engine puts it among the globals."""
-    comments = (comment for _, comment in sources.search(rf".*(globals\.|\{{ ){name} = "))
-    comment = next((found for found in comments if found.tagged("type") or found.tagged("class")), Comment())
+    above = (comment for _, comment in sources.search(rf".*(globals\.|\{{ ){name} = "))
+    comment = next((found for found in above if found.tagged("type") or found.tagged("class")), Comment())
     if comment.tagged("class"):
-        api.standard.append(Holder(name, comment.text, fields=annotations.fields(comment)))
+        api.standard.append(Holder(name, comment.text, fields=comments.fields(comment)))
     else:
         api.variables.append(_variable(name, comment))
 
@@ -124,14 +124,14 @@ def _key_order(name: str) -> tuple[bool, str, int]:
 def _add_types(api: Api, types: Mapping[str, Comment]) -> None:
     """Of the types that comments declare, those that a public call or field leads to."""
     known = {holder.name + suffix for holder in api.classes for suffix in ("", ".Props")}
-    while wanted := sorted(annotations.type_names(" ".join(_types_in(api))) & types.keys() - known):
+    while wanted := sorted(comments.type_names(" ".join(_types_in(api))) & types.keys() - known):
         known.update(wanted)
         for name in wanted:
             comment = types[name]
             if comment.tagged("alias"):
-                api.aliases.append(Alias(name, comment.text, annotations.choices(comment)))
+                api.aliases.append(Alias(name, comment.text, comments.choices(comment)))
             else:
-                api.tables.append(Holder(name, comment.text, fields=annotations.fields(comment)))
+                api.tables.append(Holder(name, comment.text, fields=comments.fields(comment)))
 
 
 def _types_in(api: Api) -> Iterator[str]:

@@ -22,7 +22,8 @@ def path(topic: Topic) -> str:
 def function(topic: Topic, sources: Sources) -> tuple[list[str], Comment]:
     """The names of its parameters, and its comment."""
     if topic["is_declared"]:
-        return ["self", topic["setting"]["key"]] if _sets(topic) else ["self"], _setting(topic)
+        spec, sets = topic["setting"], _sets(topic)
+        return ["self", spec["key"]] if sets else ["self"], Comment(text=about_setting(spec, sets))
     comment = _comment_on(topic, sources)
     like = ["Entity"] if topic["is_hook"] else comment.tagged("see")  # the class whose method of this name describes it
     if like and _is_built_in(topic):
@@ -61,10 +62,6 @@ def _sets(topic: Topic) -> bool:
     return bool(topic["name"] == topic["setting"]["setter"])
 
 
-def _setting(topic: Topic) -> Comment:
-    return Comment(text=about_setting(topic["setting"], _sets(topic)))
-
-
 def _method_of(holder: str, name: str, sources: Sources) -> Comment:
     found = sources.search(rf"(function )?{holder}[.:]{name} *[(=]", f"@{BUILT_IN}entities/{holder}.lua")
     return next(iter(found), ("", Comment()))[1]
@@ -76,7 +73,7 @@ def _comment_on(topic: Topic, sources: Sources) -> Comment:
     comment = next((found for _, found in assigned if found.text or found.tags), None)
     comment = comment or sources.at(topic["source"], topic["line"])
     if "setting" in topic and not comment.text:
-        comment.text = _setting(topic).text
+        comment.text = about_setting(topic["setting"], _sets(topic))
     if topic["is_standard"]:
         comment.text.append(_STANDARD)
     return comment

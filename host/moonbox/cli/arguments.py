@@ -1,6 +1,7 @@
 """The command line's grammar."""
 
 import argparse
+import functools
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -31,41 +32,36 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    command = functools.partial(commands.add_parser, allow_abbrev=False)
 
-    run = commands.add_parser("run", help="run a scene; files reload when saved", allow_abbrev=False)
+    run = command("run", help="run a scene; files reload when saved")
     run.add_argument("scene", nargs="?", default=".", help=f"{_SCENE} (default: this folder)")
     _add_run_flags(run)
 
-    repl = commands.add_parser("repl", help="a REPL on a headless, paused world", allow_abbrev=False)
+    repl = command("repl", help="a REPL on a headless, paused world")
     repl.add_argument("scene", nargs="?", help=f"{_SCENE} (default: this folder's classes)")
     _add_start_flags(repl)
 
-    attach = commands.add_parser("attach", help="the REPL of a sandbox that is already running", allow_abbrev=False)
-    _add_attach_flags(attach)
+    _add_attach_flags(command("attach", help="the REPL of a sandbox that is already running"))
+    _add_test_flags(command("test", help="run the project's tests/**/*_test.lua"))
+    _add_replay_flags(command("replay", help="repeat a run that was made with --record"))
 
-    test = commands.add_parser("test", help="run the project's tests/**/*_test.lua", allow_abbrev=False)
-    _add_test_flags(test)
-
-    replay = commands.add_parser("replay", help="repeat a run that was made with --record", allow_abbrev=False)
-    _add_replay_flags(replay)
-
-    serve = commands.add_parser("serve", help="run a scene that others can join", allow_abbrev=False)
+    serve = command("serve", help="run a scene that others can join")
     serve.add_argument("scene", nargs="?", default=".", help=f"{_SCENE} (default: this folder)")
     serve.add_argument("--port", type=_count, default=7777, metavar="N", help="0 is any free one (default: 7777)")
     serve.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on (default: 127.0.0.1)")
     _add_run_flags(serve)
 
-    join = commands.add_parser("join", help="play in a scene that is being served", allow_abbrev=False)
+    join = command("join", help="play in a scene that is being served")
     join.add_argument("url", help="the address that moonbox serve printed")
     join.add_argument("folder", nargs="?", default=".", help="your copy of the project, or an example (default: here)")
     _add_run_flags(join)
 
-    new = commands.add_parser("new", help="make a small game to start from", allow_abbrev=False)
+    new = command("new", help="make a small game to start from")
     new.add_argument("folder", nargs="?", help="where to make it; nothing is overwritten")
     new.add_argument("--editor", action="store_true", help="only write or refresh a project's editor hints")
 
-    check = commands.add_parser("check", help="look for mistakes in a project, with no window", allow_abbrev=False)
-    _add_check_flags(check)
+    _add_check_flags(command("check", help="look for mistakes in a project, with no window"))
 
     if not words or words[0] not in commands.choices:
         _add_run_flags(parser)

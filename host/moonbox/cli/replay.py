@@ -11,7 +11,6 @@ from moonbox.cli.run import print_results
 from moonbox.core.clock import Clock, Pace
 from moonbox.core.device_events import Key
 from moonbox.core.errors import Refusal
-from moonbox.core.limits import Limits
 from moonbox.project.paths import Project
 from moonbox.repl.profile import profiled
 from moonbox.repl.screen import counted
@@ -19,7 +18,7 @@ from moonbox.replay.player import Player
 from moonbox.replay.tape import Entry, Reader, this_build
 from moonbox.sim.recording_hooks import folder_project
 from moonbox.sim.session import SHORTEST_FRAME, TICKS_BUDGET, Session
-from moonbox.sim.simulation import Simulation, to_stderr
+from moonbox.sim.simulation import simulating, to_stderr
 
 _SPEEDS = {"up": 2, "down": 0.5}
 _KEYS = "space pauses, right steps, up and down change the speed"
@@ -34,8 +33,12 @@ def replay(options: Namespace) -> bool:
     with contextlib.ExitStack() as stack:
         stack.callback(recording.close)
         project = _project(recording.header, options)
-        player = stack.enter_context(contextlib.closing(Player(recording, project, options.current, options.ticks)))
-        simulation = stack.enter_context(contextlib.closing(_simulation(recording.header, project, player, options)))
+        _default_to_recorded(recording.header, options)
+        player = Player(recording, project, options.current, options.ticks)
+        simulation = stack.enter_context(simulating(project, options, player))
+        simulation.first_save = project.root / recording.header["load"] if recording.header["load"] else None
+        if options.json or options.eval:
+            simulation.on_print = to_stderr  # stdout is for the results alone
         player.session = Session(simulation)
         if recording.header["build"] != this_build() and not options.current:
             to_stderr("moonbox: another build of moonbox recorded this, so only the entities are compared.")
@@ -59,16 +62,11 @@ def _project(header: Entry, options: Namespace) -> Project:
     return project
 
 
-def _simulation(header: Entry, project: Project, player: Player, options: Namespace) -> Simulation:
-    def setting(name: str) -> int:
-        return int(header[name] if getattr(options, name) is None else getattr(options, name))
-
-    limits = Limits(memory=setting("max_memory"), entities=setting("max_entities"))
-    simulation = Simulation(project, setting("seed"), header["args"] | dict(options.arg), limits, player)
-    simulation.first_save = project.root / header["load"] if header["load"] else None
-    if options.json or options.eval:
-        simulation.on_print = to_stderr  # stdout is for the results alone
-    return simulation
+def _default_to_recorded(header: Entry, options: Namespace) -> None:
+    for name in ("seed", "max_memory", "max_entities"):
+        if getattr(options, name) is None:
+            setattr(options, name, int(header[name]))
+    options.arg = [*header["args"].items(), *options.arg]
 
 
 def _play(player: Player, options: Namespace) -> None:

@@ -90,12 +90,8 @@ def print_results(simulation: Simulation, options: Namespace) -> None:
     if not options.json:
         simulation.on_print = to_stdout
     console = Console(Session(simulation), name="eval")
-    for code in options.eval:
-        reply = console.answer(code, JSON if options.json else WHOLE)
-        print_reply(reply)
-        if not reply.ok:
-            simulation.errors.ever = True
-            return
+    if not all(print_reply(console.answer(code, JSON if options.json else WHOLE)) for code in options.eval):
+        simulation.errors.ever = True
     if not options.eval and (options.ticks is not None or options.json):
         rows = simulation.ask("query.request.entities")[0]
         to_stdout(as_json(rows) if options.json else show_table(COLUMNS, [[*row.values()] for row in rows], WHOLE))

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from moonbox.net import wire
@@ -25,18 +25,16 @@ SOCKET_OPTIONS: dict[str, Any] = {
 class Background:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
+        self.soon = self._loop.call_soon_threadsafe
         self._thread = threading.Thread(target=self._loop.run_forever, name="moonbox net", daemon=True)
         self._thread.start()
 
     def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    def soon(self, call: Callable[..., object], *arguments: object) -> None:
-        self._loop.call_soon_threadsafe(call, *arguments)
-
     def close(self) -> None:
         self.wait_for(_cancel_the_rest())
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        self.soon(self._loop.stop)
         self._thread.join()
         self._loop.close()
 

@@ -22,6 +22,7 @@ _IS_BUILT_IN = re.compile(
     r"entities/(Entity|Body|Player|PlayerClient|Physics_(Rectangle|Circle|Polygon|Chain|Compound|Character)"
     r"|components/\w*Component|joints/\w*Joint)\.lua"
 )
+_is_file = os.path.isfile  # Path.is_file raises for a name that is too long
 _MOST_FOLDERS = 300  # to watch on the chance; those of files in use are watched however many there are
 
 
@@ -144,10 +145,6 @@ def stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, ...]]:
             status = path.stat()
             found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     return found
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a name that is too long
 
 
 def _holds_project(folder: Path) -> bool:

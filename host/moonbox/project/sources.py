@@ -3,7 +3,7 @@
 import difflib
 import functools
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -36,15 +36,13 @@ class Script:
         )
 
 
+@dataclass(eq=False)
 class Scripts:
-    def __init__(
-        self, project: Project, built_in: list[str], classes: list[str], files: Mapping[str, Script], scene: str | None
-    ) -> None:
-        self.project = project
-        self.built_in = built_in
-        self.classes = classes
-        self.files = dict(files)
-        self.scene = scene
+    project: Project
+    built_in: list[str]
+    classes: list[str]
+    files: dict[str, Script]
+    scene: str | None
 
     @classmethod
     def on_disk(cls, project: Project, scene: str | None) -> Self:
@@ -81,7 +79,7 @@ class Scripts:
         return Scripts(self.project, self.built_in, [], files, None)
 
     def with_scene(self, scene: str | None) -> "Scripts":
-        return Scripts(self.project, self.built_in, self.classes, self.files, scene)
+        return Scripts(self.project, self.built_in, self.classes, dict(self.files), scene)
 
     def refreshed(self) -> "Scripts":
         """These files as they are on disk now. One that cannot be read is left out, and fails if a run needs it."""

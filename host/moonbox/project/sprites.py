@@ -28,7 +28,8 @@ class Sprites:
         request = (path, *callers)
         name = self._names.get(request) or self._project.find_asset(path, "sprites", request[1:])
         if name not in self.keys:
-            self._digests[name], self.pictures[len(self.keys) + 1] = self._digest(name), self._decode(name)
+            digest, picture = self._digest(name), decode(self._project.path(name), name)
+            self._digests[name], self.pictures[len(self.keys) + 1] = digest, picture
             self.keys[name] = len(self.keys) + 1
         self._names[request] = name
         return self.keys[name], name, *self.pictures[self.keys[name]].size
@@ -39,7 +40,7 @@ class Sprites:
         for name, known in self._digests.items():
             if (digest := self._digest(name)) and digest != known:
                 try:
-                    pictures[name] = digest, self._decode(name)
+                    pictures[name] = digest, decode(self._project.path(name), name)
                 except Refusal as refusal:
                     raise ScriptError(f"moonbox {refusal}", name) from None
         return pictures
@@ -55,9 +56,6 @@ class Sprites:
             return hashlib.sha1(self._project.path(name).read_bytes(), usedforsecurity=False).digest()
         except OSError:
             return b""
-
-    def _decode(self, name: str) -> "Image":
-        return decode(self._project.path(name), name)
 
 
 def decode(path: Path, name: str) -> "Image":

@@ -1,12 +1,11 @@
 """One texture that holds every image in use."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from PIL import Image
 from pyglet import gl
-
-from moonbox.render.packer import ShelfPacker
 
 Region = tuple[int, int, int, int]  # left, top, width and height, in texels
 _Key = tuple[int, tuple[int, int], int]
@@ -29,6 +28,36 @@ class Request(NamedTuple):
     @property
     def key(self) -> _Key:
         return id(self.image), self.shrunk, self.enlargement
+
+
+@dataclass
+class _Shelf:
+    y: int
+    height: int
+    filled: int = 0
+
+
+class _ShelfPacker:
+    """Hands out space in a rectangle, and never takes any back. It packs best when given the tallest first."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.size = (width, height)
+        self._shelves: list[_Shelf] = []
+        self._top = 0
+
+    def take(self, width: int, height: int) -> tuple[int, int] | None:
+        """The corner of a free space of that size, if there is one."""
+        roomy = [shelf for shelf in self._shelves if height <= shelf.height and shelf.filled + width <= self.size[0]]
+        if roomy:
+            shelf = min(roomy, key=lambda shelf: shelf.height)
+        elif width <= self.size[0] and self._top + height <= self.size[1]:
+            shelf = _Shelf(self._top, height)
+            self._shelves.append(shelf)
+            self._top += height
+        else:
+            return None
+        shelf.filled += width
+        return shelf.filled - width, shelf.y
 
 
 class Atlas:
@@ -87,7 +116,7 @@ class Atlas:
         gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None)
         if gl.glGetError() == gl.GL_OUT_OF_MEMORY:
             raise MemoryError("the sprites don't fit in graphics memory")
-        self._packer = ShelfPacker(*size)
+        self._packer = _ShelfPacker(*size)
         self._regions.clear()
         for request in requests:
             if request.key not in self._regions:
@@ -100,7 +129,7 @@ class Atlas:
         height = _side_for(max((size[1] for size in sizes), default=1))
         found = None
         while max(width, height) <= self._limit and width * height <= _MOST_TEXELS:
-            trial = ShelfPacker(width, height)
+            trial = _ShelfPacker(width, height)
             if area <= width * height and all(trial.take(*size) for size in sizes):
                 found = (width, height)
                 if area * 2 <= width * height:

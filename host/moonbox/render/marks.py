@@ -48,17 +48,14 @@ class Marks:
             if not _may_show(text, em, poses[index], size):
                 continue
             lettering = (text, _stored_size(text, em), align)
-            image = self._images.get(lettering) or earlier.get(lettering) or _image(*lettering)
+            image = self._images.get(lettering) or earlier.get(lettering)
+            image = image or text_image(text, lettering[1], _WHITE, align=align)
             self._images[lettering] = sprites[-1 - index] = image
             stretch = 1 if lettering[1] == round(em) else em / lettering[1]
             pieces["kind"][index], pieces["sprite"][index] = Kind.SPRITE, -1 - index
             pieces["geometry"][index] = _place(image, stretch, align, poses[index])
         shown = pieces["kind"] != Kind.TEXT
         return pieces[shown], poses[shown], sprites
-
-
-def _image(text: str, size: int, align: float) -> Image:
-    return text_image(text, size, _WHITE, align=align)
 
 
 def _extent(text: str) -> tuple[float, float]:

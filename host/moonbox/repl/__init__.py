@@ -55,12 +55,7 @@ def _prompting(console: Console) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _piping(console: Console, quit_at_end: bool) -> Iterator[None]:
-    session = console.session
-
-    def fail() -> None:
-        session.simulation.errors.ever = True
-
-    reader = pipe.Reader(console, on_failure=fail)
+    session, reader = console.session, pipe.Reader(console)
 
     def read() -> None:
         leaves = True
@@ -76,3 +71,4 @@ def _piping(console: Console, quit_at_end: bool) -> Iterator[None]:
         yield
     finally:
         reader.close()
+        session.simulation.errors.ever |= reader.has_failed

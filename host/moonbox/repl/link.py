@@ -39,8 +39,10 @@ class Link(Protocol):
         """A line for each watched expression, as it is now."""
 
 
-def print_reply(reply: Reply) -> None:
+def print_reply(reply: Reply) -> bool:
+    """Gives whether it is ok."""
     if reply.result is not None:
         to_stdout(reply.result)
     if reply.message is not None:
         to_stderr(reply.message)
+    return reply.ok

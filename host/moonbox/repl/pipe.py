@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import TypeVar
 
@@ -21,9 +21,9 @@ _LOOK_UP_INTERVAL = 0.05  # seconds between two checks that an answer may still 
 class Reader:
     """Prints each entry's reply, and each watched value that has changed."""
 
-    def __init__(self, link: Link, on_failure: Callable[[], None]) -> None:
+    def __init__(self, link: Link) -> None:
         self._link = link
-        self._on_failure = on_failure
+        self.has_failed = False  # whether an entry has
         self._turn = threading.Lock()  # held from a question until its answer is printed
         self._closed = threading.Event()
         self._watches: list[str] = []  # as last printed
@@ -42,8 +42,7 @@ class Reader:
     def _run(self, entry: str) -> bool:
         with self._turn:
             reply = self._wait(self._link.run(entry, screen_of(sys.stdout)))
-            if not reply.ok:
-                self._on_failure()
+            self.has_failed |= not reply.ok
             print_reply(reply)
             self._watches = [*self._watches, reply.result or ""] if reply.watching and not reply.leave else []
             self._print_changes()

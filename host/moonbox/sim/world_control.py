@@ -85,7 +85,7 @@ class WorldControl:
         with _naming(f"Cannot load {path.name}"):
             save = savefile.read(path)
             then, today = self._versions(save)
-            bare = Scripts(then.project, then.built_in, [], then.files, then.scene)
+            bare = Scripts(then.project, then.built_in, [], dict(then.files), then.scene)
             self._runtime.ask(
                 "reload.dry_run.check_save",
                 save,
