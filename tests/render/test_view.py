@@ -59,6 +59,7 @@ def run_python(code, display=None):
     env = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     if display:
         env["DISPLAY"] = display
+    env["PYTHONPATH"] = os.pathsep.join(sys.path)
     command = [sys.executable, "-c", "from test_view import *\n" + textwrap.dedent(code)]
     result = subprocess.run(command, cwd=Path(__file__).parent, env=env, capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stderr) == (0, ""), result.stderr
