@@ -51,7 +51,7 @@ function Body:AddChain(options) return shapes.add_to(self, "AddChain", "chain", 
 
 --- A new list of its shapes.
 ---@return Shape[]
-function Body:GetShapes() return shapes.list(records.of(ENTITY, self, "GetShapes")) end
+function Body:GetShapes() return records.objects(records.of(ENTITY, self, "GetShapes").shapes) end
 
 shapes.declare_field(Body)
 
@@ -102,9 +102,7 @@ end
 --- What it touches or senses now, asleep or awake.
 ---@return Body[] others in creation order
 function Body:GetContacts()
-  local others = space.touching(records.of(ENTITY, self, "GetContacts"))
-  for index, other in ipairs(others) do others[index] = other.object end
-  return others
+  return records.objects(space.touching(records.of(ENTITY, self, "GetContacts")))
 end
 
 local declare = require("engine.entities.property").of(Body, ENTITY)

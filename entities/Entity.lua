@@ -29,7 +29,7 @@ Entity = class("Entity")
 ---@return self
 function Entity.static:new(...)
   engine_class.need(self, "new")
-  local entity = lifecycle.create(self, ...)
+  local entity = lifecycle.create_as(nil, self, ...)
   return entity
 end
 

@@ -1,6 +1,7 @@
 --- A box on its entity's body. It also has `offset`, `density`, `friction` and `restitution`.
 local colliders = require "engine.physics.colliders"
 local geometry = require "engine.physics.geometry"
+local property = require "engine.entities.property"
 local validators = require "engine.scripting.validators"
 
 ---@class BoxCollider2DComponent: Component
@@ -16,7 +17,9 @@ local HALF_SIZES = {
   end,
 }
 
-local half_extents = colliders.pair("half_extents", HALF_SIZES, 16.0, "Half its width and height; 16 unless set.")
+local half_extents = property.pair("half_extents", 16.0, {
+  check = HALF_SIZES, doc = "Half its width and height; 16 unless set.",
+})
 
 local get, set = half_extents.get, half_extents.set
 

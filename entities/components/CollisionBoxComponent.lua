@@ -10,10 +10,7 @@ CollisionBoxComponent = class("CollisionBoxComponent", Component)
 
 CollisionBoxComponent.defaults = { offset = { 0, 0 } }
 
-components.behave(CollisionBoxComponent, {
-  link = function(box) overlaps.active:set(box, true) end,
-  unlink = function(box) overlaps.active:set(box, false) end,
-})
+components.behave(CollisionBoxComponent, overlaps.active:track {})
 
 local declare = require("engine.entities.property").of(CollisionBoxComponent, components.COMPONENT)
 

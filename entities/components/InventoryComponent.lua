@@ -11,15 +11,7 @@ InventoryComponent = class("InventoryComponent", Component)
 -- `contents` lists { item, count } in the order of arrival.
 InventoryComponent.defaults = { stack_sizes = {}, contents = {} }
 
-local function whole(low, high)
-  return {
-    needs = ("a whole number from %d to %d"):format(low, high),
-    type = "integer",
-    parse = function(value) return validators.range("", low, high).parse(validators.count.parse(value)) end,
-  }
-end
-
-local CAPACITY, STACK_SIZE = whole(0, 100000), whole(1, 1000000000)
+local CAPACITY, STACK_SIZE = validators.whole(0, 100000), validators.whole(1, 1000000000)
 
 local declare = require("engine.entities.property").of(InventoryComponent, components.COMPONENT)
 

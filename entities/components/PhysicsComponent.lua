@@ -14,14 +14,12 @@ PhysicsComponent = class("PhysicsComponent", Component)
 
 PhysicsComponent.defaults = { velocity = { 0, 0 }, mass = 1, drag = 0 }
 
-components.behave(PhysicsComponent, {
+components.behave(PhysicsComponent, physics_component.active:track {
   check = function(_, entity)
     if not entity.shapes then return end
     fault.raise("A PhysicsComponent moves a plain Entity, and %s has a body. Use the body's own SetVelocity, SetDrag "
       .. "and SetFollowVector.", tostring(entity.object))
   end,
-  link = function(mover) physics_component.active:set(mover, true) end,
-  unlink = function(mover) physics_component.active:set(mover, false) end,
   detach = function(mover)
     local entity = motion.changing(mover.owner)
     if not entity.shapes then entity.vx, entity.vy = 0.0, 0.0 end

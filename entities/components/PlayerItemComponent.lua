@@ -1,7 +1,6 @@
 --- The item in an entity's hand. If the entity has an InventoryComponent, it holds only what is in there.
 --- Using the item sends the entity "ItemUsed", with `item`.
 local components = require "engine.entities.components"
-local options = require "engine.scripting.options"
 local validators = require "engine.scripting.validators"
 
 --- What an item in a hand does.
@@ -16,11 +15,7 @@ PlayerItemComponent = class("PlayerItemComponent", Component)
 
 PlayerItemComponent.defaults = { items = {}, ready_at = 0 }
 
-local USE = {
-  use = { needs = "a function", parse = function(value) return type(value) == "function" or nil end },
-  cooldown = validators.amount,
-  consumed = validators.flag,
-}
+local USE = { use = validators.callback, cooldown = validators.amount, consumed = validators.flag }
 
 local function inventory_of(self)
   return self.entity and self.entity:GetComponent(InventoryComponent)
@@ -37,7 +32,7 @@ end
 ---@return self
 function PlayerItemComponent:Define(item, how)
   local call = components.call_name(self, "Define")
-  options.check(call, USE, how)
+  validators.options(call, USE, how)
   self.items[validators.need(call, validators.text, item)] = how
   return self
 end
@@ -72,7 +67,7 @@ function PlayerItemComponent:Use(...)
   if not self:CanUse() then return false end
   local item, user, inventory = self.item, self.entity, inventory_of(self)
   local how = self.items[item] or {}
-  options.check(call, USE, how)
+  validators.options(call, USE, how)
   self.ready_at = Sim.Tick() + math.floor((how.cooldown or 0) * 60 + 0.5)
   if how.consumed and inventory then
     inventory:Remove(item)

@@ -1,7 +1,6 @@
 --- Named numbers within limits. A change sends the entity "StatChanged", with `stat`, `value` and `old`.
 local components = require "engine.entities.components"
 local fault = require "engine.core.fault"
-local options = require "engine.scripting.options"
 local spelling = require "engine.core.spelling"
 local validators = require "engine.scripting.validators"
 
@@ -28,7 +27,7 @@ local function value_of(stat)
 end
 
 local function check(call, stat)
-  options.check(call, STAT, stat)
+  validators.options(call, STAT, stat)
   local min, max = limits(stat)
   if min > max then fault.raise("%s needs a min that is not above the max, got %s and %s.", call, min, max) end
 end

@@ -120,7 +120,7 @@ class Sandbox:
         columns = None if select is None else [select] if isinstance(select, str) else list(select)
         direction = "desc" if descending else "asc"
         return list(
-            self._simulation.ask("query.request.query", class_name, where, order_by, direction, limit, columns)[0]
+            self._simulation.ask("query.export.query", class_name, where, order_by, direction, limit, columns)[0]
         )
 
     def reload(self) -> Report:

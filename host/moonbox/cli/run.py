@@ -93,7 +93,7 @@ def print_results(simulation: Simulation, options: Namespace) -> None:
     if not all(print_reply(console.answer(code, JSON if options.json else WHOLE)) for code in options.eval):
         simulation.errors.ever = True
     if not options.eval and (options.ticks is not None or options.json):
-        rows = simulation.ask("query.request.entities")[0]
+        rows = simulation.ask("query.export.entities")[0]
         to_stdout(as_json(rows) if options.json else show_table(COLUMNS, [[*row.values()] for row in rows], WHOLE))
 
 

@@ -5,16 +5,16 @@
 local LAYERS = {
   {
     "core",
-    start = [[host lexer sources fault spelling grace guard state ordered packing layouts garbage roster role readonly
+    start = [[host tables lexer sources fault spelling guard state ordered packing layouts garbage roster role
       profiler]],
   },
   {
     "scripting",
-    start = "class super classes environment library provenance project random errors hints validators options deep",
+    start = "class super classes environment library provenance project random errors hints validators deep",
   },
   {
     "entities",
-    start = [[records motion changes property props typos misnamed hearing sampling hooks components defaults events
+    start = [[records motion changes property props typos hearing sampling hooks components defaults events
       lifecycle blanks entity_table rebuilding]],
   },
   {
@@ -29,8 +29,7 @@ local LAYERS = {
   },
   {
     "query",
-    start = [[columns expression_names expression_text expressions query edit places results steps grids export
-      request]],
+    start = [[columns expression_names expression_text expressions query edit places results steps grids export]],
   },
   { "force_fields", start = "add_force", later = "codes field idleness listing place program pushing rows terms" },
   {

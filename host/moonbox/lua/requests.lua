@@ -45,7 +45,7 @@ local REQUESTS = {
   { plain, "render.looks", "take_changed" },
   { plain, "render.overlay", "draw" },
   { plain, "render.sprites", "resize" },
-  { plain, "query.request", "entities query" },
+  { plain, "query.export", "entities query" },
   { plain, "state.checksum", "take take_each_tick" },
   { exported, "state.facts", "undeclared" },
   { plain, "state.writing", "save hash" },

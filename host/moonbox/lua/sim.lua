@@ -5,12 +5,11 @@ local environment = require "scripting.environment"
 local fault = require "core.fault"
 local guard = require "core.guard"
 local host = require "core.host"
-local misnamed = require "entities.misnamed"
 local project = require "scripting.project"
 local random = require "scripting.random"
-local readonly = require "core.readonly"
 local state = require "core.state"
 local tick = require "tick"
+local typos = require "entities.typos"
 local validators = require "scripting.validators"
 
 local function advance()
@@ -42,7 +41,7 @@ end
 --- Runs ticks now, paused or not. For the REPL, `eval` and tests.
 ---@param ticks? integer 1 if left out
 function Sim.Step(ticks)
-  readonly.check("Sim.Step")
+  validators.not_drawing("Sim.Step")
   ticks = validators.need("Sim.Step", validators.count, ticks == nil and 1 or ticks)
   if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
     fault.raise("Sim.Step works from the REPL, eval and tests, not from a hook, a coroutine or a file that is loading. "
@@ -101,7 +100,7 @@ end
 
 function sim.run_scene(file)
   project.load(file)
-  misnamed.check_all(classes.by_name)
+  typos.warn_of_hooks(classes.by_name)
 end
 
 return sim

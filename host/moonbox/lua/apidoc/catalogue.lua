@@ -1,17 +1,14 @@
 -- All that scripts are offered, as manual.lua's topics. apidoc/api.py adds what the source says of each.
-local LAYERS = require "init"
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local keys = require "gameplay.keys"
+local LAYERS = require "init"
 local manual = require "console.manual"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local sources = require "core.sources"
+local tables = require "core.tables"
 local testing = require "test.runner"
-
-local function is_public(name)
-  return type(name) == "string" and name:find("^%a")
-end
 
 local function of_member(holder_name, name, value)
   if type(value) == "function" then return manual.of_function(holder_name, name, value) end
@@ -21,7 +18,7 @@ end
 local function members_of(holder_name, holder)
   local found = {}
   for name, value in ordered.pairs(holder) do
-    if is_public(name) then found[#found + 1] = of_member(holder_name, name, value) end
+    if manual.is_public(name) then found[#found + 1] = of_member(holder_name, name, value) end
   end
   return found
 end
@@ -34,11 +31,10 @@ local function add_statics(topic, statics, inherited)
 end
 
 local function of_class(owner)
-  local topic, own, specs = manual.of_class(owner), class.parts[owner], {}
+  local topic, own = manual.of_class(owner), class.parts[owner]
   add_statics(topic, own.statics, class.ROOT.statics)
-  for _, spec in next, own.settings do specs[#specs + 1] = spec end
-  for index, spec in ipairs(property.sort(specs)) do specs[index] = manual.of_setting(spec) end
-  topic.settings, topic.is_global = specs, environment.moonbox[owner.name] == owner
+  topic.settings = tables.map(property.listed(own.settings), manual.of_setting)
+  topic.is_global = environment.moonbox[owner.name] == owner
   return topic
 end
 

@@ -8,20 +8,15 @@ local ordered = require "core.ordered"
 local property = require "entities.property"
 local props = require "entities.props"
 local sources = require "core.sources"
+local tables = require "core.tables"
 
 local census = {}
 
 local NONE = {}
+local defaults_of = props.defaults_if_any
 
 local function names_in(subject)
-  local names = {}
-  for _, key in ipairs(ordered.keys(subject)) do names[#names + 1] = type(key) == "string" and key or nil end
-  return names
-end
-
-local function defaults_of(owner)
-  local ok, merged = pcall(props.defaults, owner)
-  return ok and merged or NONE
+  return tables.map(ordered.keys(subject), function(key) return type(key) == "string" and key end)
 end
 
 local function has_hooks(owner)

@@ -2,14 +2,9 @@
 local census = require "check.census"
 local spelling = require "core.spelling"
 local syntax = require "check.syntax"
+local tables = require "core.tables"
 local typos = require "entities.typos"
 local unspawned = require "check.unspawned"
-
-local function set_of(list)
-  local set = {}
-  for _, name in ipairs(list) do set[name] = true end
-  return set
-end
 
 return {
   syntax = syntax.errors,
@@ -18,7 +13,7 @@ return {
   census = census.take,
   unspawned = unspawned.find,
   hook_meant = typos.hook,
-  key_meant = function(key, settings, fields) return typos.key(key, set_of(settings), set_of(fields)) end,
-  class_meant = function(word, names) return spelling.nearest(word, set_of(names), #word < 8 and 1 or 2) end,
-  suggest = function(word, names) return spelling.suggest(word, set_of(names)) end,
+  key_meant = function(key, settings, fields) return typos.key(key, tables.set(settings), tables.set(fields)) end,
+  class_meant = function(word, names) return spelling.nearest(word, tables.set(names), #word < 8 and 1 or 2) end,
+  suggest = function(word, names) return spelling.suggest(word, tables.set(names)) end,
 }

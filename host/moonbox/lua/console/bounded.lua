@@ -1,5 +1,5 @@
 -- Runs script code that nobody asked to wait for, such as a __tostring, for a moment at most.
-local grace = require "core.grace"
+local guard = require "core.guard"
 
 local bounded = {}
 
@@ -15,7 +15,7 @@ end
 --- After the error comes whether time ran out.
 function bounded.call(millions, callee, ...)
   local thread = coroutine.create(function(...) return callee(...) end)
-  local run, may_raise = { is_late = false }, grace(ENGINE_GRACE)
+  local run, may_raise = { is_late = false }, guard.grace(ENGINE_GRACE)
   -- From its first call on, every instruction of a script fails, so that a pcall cannot keep a loop going.
   local function stop()
     run.is_late = true

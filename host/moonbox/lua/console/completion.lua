@@ -6,15 +6,13 @@ local environment = require "scripting.environment"
 local lexer = require "core.lexer"
 local lookup = require "console.lookup"
 local query = require "query.query"
+local tables = require "core.tables"
 
 local completion = {}
 
 local MOST = 500
 local CLASS_TAKERS = { Query = true, CreateEntity = true, OfType = true, Count = true, Touching = true }
-local NARROWS = {
-  Where = true, Tagged = true, InWorld = true, Near = true, InBox = true, At = true, Touching = true, OrderBy = true,
-  Limit = true, Select = true,
-}
+local NARROWS = tables.set "Where Tagged InWorld Near InBox At Touching OrderBy Limit Select"
 
 -- A stand-in for an entity that a call would make.
 local function blank(owner)
@@ -58,11 +56,6 @@ local function last_token(text)
   return tokens[#tokens] or {}
 end
 
-local function add(names, more)
-  for name in next, more do names[name] = true end
-  return names
-end
-
 local function candidates(kept, before)
   local variables = lookup.variables(kept)
   local last = last_token(before)
@@ -73,11 +66,11 @@ local function candidates(kept, before)
     for name, member in next, members do members[name] = mark.text == "." or type(member) == "function" or nil end
     return members
   end
-  if before:find("^:ls%s+$") then return add(columns.names(), classes.by_name) end
+  if before:find("^:ls%s+$") then return tables.copy(classes.by_name, columns.names()) end
   local callee = last.lacks and #last.text == 1 and (last.before.text == "(" and last.before.before or last.before)
   if callee and CLASS_TAKERS[callee.text] then return classes.by_name end
   if before:find("^:ls%s") or last.lacks then return columns.names() end
-  return add(variables, lexer.KEYWORDS)
+  return tables.copy(lexer.KEYWORDS, variables)
 end
 
 --- The names that begin as the text ends, in order.

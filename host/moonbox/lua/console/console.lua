@@ -16,15 +16,11 @@ local query = require "query.query"
 local scope = require "console.scope"
 local selection = require "console.selection"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local console = {}
 
-local consoles = setmetatable({}, { -- { kept, grid } by number
-  __index = function(all, number)
-    all[number] = { kept = { selected = selection.cell } }
-    return all[number]
-  end,
-})
+local consoles = tables.memo(function() return { kept = { selected = selection.cell } } end) -- { kept, grid } by number
 
 function console.eval(code)
   expressions.forget_hints()
@@ -37,7 +33,7 @@ local function answer(number, screen, ...)
   if values[1] ~= nil then scope.set(own.kept, "_", values[1]) end
   if not screen then
     own.grid = grids.of(values[1]) or own.grid
-    return export.values(values)
+    return export.these(...)
   end
   local parts, grid = display.of(values, screen.rows, screen.width)
   own.grid = grid or own.grid

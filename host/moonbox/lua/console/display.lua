@@ -1,5 +1,6 @@
 -- What the REPL prints for the values of a line, cut to size before it crosses. repl/printing.py lays it out.
 local bounded = require "console.bounded"
+local class = require "scripting.class"
 local columns = require "query.columns"
 local grids = require "query.grids"
 local ordered = require "core.ordered"
@@ -74,9 +75,7 @@ end
 --- The names of a class and its ancestors.
 function display.chain(owner)
   local names = {}
-  while owner do
-    names[#names + 1], owner = owner.name, rawget(owner, "super")
-  end
+  for each in class.lineage(owner) do names[#names + 1] = each.name end
   return names
 end
 

@@ -15,6 +15,7 @@ local property = require "entities.property"
 local query = require "query.query"
 local sources = require "core.sources"
 local spelling = require "core.spelling"
+local tables = require "core.tables"
 
 local manual = {}
 
@@ -57,23 +58,20 @@ local function of_function(holder_name, name, callee, owner)
   }
 end
 
-local function declarer(owner, name)
-  while owner and class.parts[owner].members[name] == nil and class.parts[owner].statics[name] == nil do
-    owner = rawget(owner, "super")
+local function declarer(subject, name)
+  for owner in class.lineage(subject) do
+    if class.parts[owner].members[name] ~= nil or class.parts[owner].statics[name] ~= nil then return owner end
   end
-  return owner
 end
 
 local function functions_in(holder_name, holder, owner)
-  local found = {}
-  for _, name in ipairs((preview.keys(holder, MOST_MEMBERS))) do
+  return tables.map(preview.keys(holder, MOST_MEMBERS), function(name)
     local member = rawget(holder, name)
     local is_listed = is_public(name) and type(member) == "function"
     if is_listed and not (owner and is_beside(member, class.is_class)) then
-      found[#found + 1] = of_function(holder_name, name, member, owner)
+      return of_function(holder_name, name, member, owner)
     end
-  end
-  return found
+  end)
 end
 
 local function of_class(owner)
@@ -146,6 +144,6 @@ function manual.about(kept, path)
   return topics(kept, (path:gsub("%s*%b()", ""))), sources.texts
 end
 
-manual.of_function, manual.of_class = of_function, of_class
+manual.is_public, manual.of_function, manual.of_class = is_public, of_function, of_class
 
 return manual

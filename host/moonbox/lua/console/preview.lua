@@ -50,15 +50,6 @@ local function attempt(walk, callee, ...)
   return ok, result, more
 end
 
-local function through_pairs(subject, most)
-  local shown, count = {}, 0
-  for key, value in pairs(subject) do
-    if count == most then return shown, true end
-    shown[key], count = value, count + 1
-  end
-  return shown
-end
-
 --- A table's first keys, `most` at most, and how many it has.
 function preview.keys(subject, most)
   local count = 0
@@ -122,7 +113,9 @@ local function show_table(walk, subject, depth)
   end
 
   local ok, shown, has_more
-  if metamethod(subject, "__pairs") then ok, shown, has_more = attempt(walk, through_pairs, subject, walk.items) end
+  if metamethod(subject, "__pairs") then
+    ok, shown, has_more = attempt(walk, ordered.through_pairs, subject, walk.items)
+  end
   walk.open[subject] = true
   local text = show_items(walk, ok and shown or subject, depth, has_more)
   walk.open[subject] = nil

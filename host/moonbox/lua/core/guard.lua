@@ -3,8 +3,8 @@
 -- A count hook would double the time of tight loops, so there is none until bridge/watchdog.py sets one for a moment.
 -- Once a script is to stop, the hook raises at each of its instructions, which no pcall can outlast, and at none of
 -- the engine's, whose data stays whole.
-local grace = require "core.grace"
 local host = require "core.host"
+local sources = require "core.sources"
 
 local guard = {}
 
@@ -20,10 +20,23 @@ local PATIENCE = 0.2 -- seconds that a hook has to finish, after Ctrl-C
 local SAMPLING = 0.1 -- seconds by which a hook may have started before it is first seen
 local ENGINE_GRACE = 1e6 -- instructions of the engine's own that may run during a stop
 
+--- A script is stopped at an instruction of its own, so the engine finishes what it began and its data stays whole.
+--- For a hook that runs at every instruction: gives a function of debug.getinfo's answer, which says whether to raise
+--- there. That is anywhere in a script, and in the engine once it has had `instructions` more.
+function guard.grace(instructions)
+  local left = instructions
+  return function(frame)
+    left = left - 1
+    if left >= 0 and sources.is_engine(frame) then return false end
+    left = instructions
+    return true
+  end
+end
+
 local main = coroutine.running()
 local limits, always_on
 local script_time, hook_time, seen_turn, seen_at = 0, 0, nil, 0
-local may_raise, fuel, tight, placed = grace(ENGINE_GRACE), nil, false, false
+local may_raise, fuel, tight, placed = guard.grace(ENGINE_GRACE), nil, false, false
 
 -- A function that has run out of time once gets ever less fuel, so that its 5,000 siblings are not each waited for.
 local suspects = {}
@@ -78,7 +91,7 @@ function on_count()
 end
 
 local function settle()
-  guard.stop, fuel, may_raise, placed = nil, nil, grace(ENGINE_GRACE), false
+  guard.stop, fuel, may_raise, placed = nil, nil, guard.grace(ENGINE_GRACE), false
   relax(main)
 end
 

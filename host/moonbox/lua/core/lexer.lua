@@ -1,5 +1,7 @@
 -- The one reader of Lua text. It takes any bytes, such as a half-typed line, in time that is linear in their number.
 -- Its classes of characters are spelt out, since those of patterns follow the locale.
+local tables = require "core.tables"
+
 local lexer = {}
 
 ---@class Token
@@ -19,18 +21,12 @@ local lexer = {}
 ---@field first Token
 ---@field last Token
 
-local function set_of(words)
-  local set = {}
-  for word in words:gmatch("%S+") do set[word] = true end
-  return set
-end
-
 lexer.NAME = "[A-Za-z_][A-Za-z0-9_]*"
 lexer.BRACKETS = { ["("] = ")", ["["] = "]", ["{"] = "}" }
-lexer.KEYWORDS = set_of [[and break do else elseif end false for function goto if in local nil not or repeat return
+lexer.KEYWORDS = tables.set [[and break do else elseif end false for function goto if in local nil not or repeat return
   then true until while]]
 
-local NAME, PAIRS = "^" .. lexer.NAME, set_of "// == ~= <= >= << >> .. ::"
+local NAME, PAIRS = "^" .. lexer.NAME, tables.set "// == ~= <= >= << >> .. ::"
 local EDGE = { kind = "edge", text = "" }
 EDGE.before, EDGE.after = EDGE, EDGE
 

@@ -11,6 +11,14 @@ function ordered.by_creation(a, b)
   return a.order < b.order
 end
 
+--- A set of records as a list, oldest first.
+function ordered.records(set)
+  local list = {}
+  for record in next, set do list[#list + 1] = record end
+  sort(list, ordered.by_creation)
+  return list
+end
+
 local function by_record(a, b)
   return records[a].order < records[b].order
 end
@@ -67,6 +75,16 @@ function ordered.pairs(subject)
       if value ~= nil then return key, value end
     end
   end, subject, nil
+end
+
+--- What a table's __pairs gives, `most` entries at most, in a plain table; and whether it had more.
+function ordered.through_pairs(subject, most)
+  local shown, count = {}, 0
+  for key, value in pairs(subject) do
+    if count == most then return shown, true end
+    shown[key], count = value, count + 1
+  end
+  return shown
 end
 
 local function merge(from, into, first, middle, last, before)

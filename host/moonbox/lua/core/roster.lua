@@ -28,6 +28,13 @@ function roster:set(record, is_member, first, second)
   if not self.tidy and #listed > 2 * (self.size or 0) + 64 then self:list() end
 end
 
+--- Gives a family of records, or a component's behaviour, the `link` and `unlink` that keep them in this roster.
+function roster:track(family)
+  function family.link(record) self:set(record, true) end
+  function family.unlink(record) self:set(record, false) end
+  return family
+end
+
 --- The members in order. A walk should note the length first, and skip those that have left `members` since.
 function roster:list()
   if self.tidy then return self.listed end

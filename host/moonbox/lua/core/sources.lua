@@ -1,6 +1,7 @@
 -- The text of each script that has been compiled, for error messages, and whose each one is.
 local built_in_code = require "built_in_code" -- compiled once, for all the engines of a Lua state
 local lexer = require "core.lexer"
+local tables = require "core.tables"
 
 local sources = {}
 
@@ -19,8 +20,7 @@ local MOST_VERSIONS, MOST_TYPED = 32, 1000 -- of a file, besides its first; of w
 
 function sources.remember(source, text)
   if not text:find("function", 1, true) and source:find("^@") then return end
-  local versions = sources.versions[source] or {}
-  sources.versions[source] = versions
+  local versions = tables.within(sources.versions, source)
   for index, known in ipairs(versions) do
     if known == text then table.remove(versions, index) end
   end

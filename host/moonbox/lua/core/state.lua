@@ -26,7 +26,7 @@ KEYS.derived = {
   retagged = 0, -- rises when a script adds or removes a tag
   by_slot = {}, slot_count = 0, free_slots = {}, marked = {}, -- see changes.lua
   ticking = false,
-  drawing = false, -- see readonly.lua
+  drawing = false, -- see validators.not_drawing
 }
 
 -- No part of the world, so nothing puts them back.

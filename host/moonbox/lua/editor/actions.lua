@@ -12,6 +12,7 @@ local removal = require "editor.removal"
 local selection = require "console.selection"
 local settings = require "editor.settings"
 local state = require "core.state"
+local tables = require "core.tables"
 local undo = require "editor.undo"
 local validators = require "scripting.validators"
 
@@ -50,8 +51,7 @@ end
 
 -- Undoing it also removes what was made along with it, such as a car's wheels.
 local function made(title, record)
-  local brood = {}
-  for _, each in ipairs(state.entities) do brood[#brood + 1] = each.order >= record.order and each.object or nil end
+  local brood = tables.map(state.entities, function(each) return each.order >= record.order and each.object end)
   selection.set(record)
   undo.add(title, record, function()
     for _, entity in ipairs(brood) do entity:Remove() end

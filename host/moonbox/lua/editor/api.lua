@@ -1,7 +1,6 @@
 -- Tools: the window's mouse tools and panels. The other modules here load when a window, or a replay of one, asks.
 local environment = require "scripting.environment"
 local fault = require "core.fault"
-local readonly = require "core.readonly"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -13,7 +12,7 @@ local Tools = {}
 --- With false, the window is the game's alone: it has no mouse tools, panels or overlays.
 ---@param enabled boolean
 function Tools.SetEnabled(enabled)
-  readonly.check("Tools.SetEnabled")
+  validators.not_drawing("Tools.SetEnabled")
   enabled = validators.need("Tools.SetEnabled", validators.flag, enabled)
   state.settings.tools = state.settings.tools or {}
   state.settings.tools.enabled = enabled
@@ -30,7 +29,7 @@ end
 ---@param action string
 ---@param ... any
 function Tools.Do(action, ...)
-  readonly.check("Tools.Do")
+  validators.not_drawing("Tools.Do")
   local act = require("editor.actions")[action]
   if not act then fault.raise("Tools.Do knows no action %s. It is for the window's own use.", fault.show(action)) end
   act(...)

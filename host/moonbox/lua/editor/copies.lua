@@ -6,6 +6,7 @@ local props = require "entities.props"
 local settings = require "editor.settings"
 local shapes = require "physics.shapes"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local copies = {}
 
@@ -21,10 +22,9 @@ local function made_like(record)
 end
 
 local function own_shapes(record)
-  local of_colliders, own = {}, {}
+  local of_colliders = {}
   for _, component in ipairs(record.components or NONE) do of_colliders[component.shape or NONE] = true end
-  for _, shape in ipairs(record.shapes or NONE) do own[#own + 1] = not of_colliders[shape] and shape or nil end
-  return own
+  return tables.map(record.shapes or NONE, function(shape) return not of_colliders[shape] and shape end)
 end
 
 local function copy_shapes(from, to)

@@ -2,7 +2,10 @@
 local expressions = require "query.expressions"
 local ordered = require "core.ordered"
 local query = require "query.query"
+local records = require "entities.records"
 local state = require "core.state"
+local steps = require "query.steps"
+local tables = require "core.tables"
 
 local hierarchy = {}
 
@@ -15,23 +18,18 @@ hierarchy.matches = NONE -- records; none without a condition
 
 local function matching(condition)
   expressions.forget_hints()
-  local found = query.start():Where(condition):All()
-  for index, entity in ipairs(found) do found[index] = state.records[entity] end
-  return found
+  return steps.run(query.start():Where(condition))
 end
 
 local function grouped(entities)
-  local worlds, count = {}, 0
+  local worlds, living = {}, records.living(entities)
   for number in ipairs(state.worlds) do worlds[number] = { count = 0, classes = {} } end
-  for _, record in ipairs(entities) do
-    if not record.removed_at then
-      local world, owner = worlds[record.world], record.class
-      local members = world.classes[owner] or {}
-      world.classes[owner], members[#members + 1] = members, record
-      world.count, count = world.count + 1, count + 1
-    end
+  for _, record in ipairs(living) do
+    local world = worlds[record.world]
+    table.insert(tables.within(world.classes, record.class), record)
+    world.count = world.count + 1
   end
-  return worlds, count
+  return worlds, #living
 end
 
 local function heading(depth, key, text, count, starts_open)
@@ -61,8 +59,7 @@ end
 
 --- `keys` are the rows that the user has opened or closed. Gives how many rows there are, and how many entities.
 function hierarchy.rebuild(condition, keys)
-  lines, flipped, hierarchy.matches = {}, {}, NONE
-  for _, key in ipairs(keys) do flipped[key] = true end
+  lines, flipped, hierarchy.matches = {}, tables.set(keys), NONE
   if condition ~= "" then hierarchy.matches = matching(condition) end
   local worlds, count = grouped(condition ~= "" and hierarchy.matches or state.entities)
   for number, world in ipairs(worlds) do

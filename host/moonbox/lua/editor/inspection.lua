@@ -5,6 +5,7 @@ local preview = require "console.preview"
 local property = require "entities.property"
 local settings = require "editor.settings"
 local state = require "core.state"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local inspection = {}
@@ -58,30 +59,23 @@ local function field_row(key, value)
 end
 
 local function field_rows(record)
-  local rows = {}
-  for _, key in ipairs((preview.keys(record.object, MOST_FIELDS))) do
-    if type(key) == "string" then rows[#rows + 1] = field_row(key, rawget(record.object, key)) end
-  end
-  return rows
+  return tables.map(preview.keys(record.object, MOST_FIELDS), function(key)
+    return type(key) == "string" and field_row(key, rawget(record.object, key))
+  end)
 end
 
 -- With `declarer`, only the settings that this class declares.
 local function setting_rows(record, declarer)
-  local rows = {}
-  for _, spec in ipairs(settings.of(record)) do
-    local is_wanted = not declarer or class.parts[declarer].settings[spec.key] == spec
-    rows[#rows + 1] = is_wanted and setting_row(record, spec) or nil
-  end
-  return rows
+  return tables.map(property.listed(property.all(record.class)), function(spec)
+    return (not declarer or class.parts[declarer].settings[spec.key] == spec) and setting_row(record, spec)
+  end)
 end
 
 -- Its fields, then its settings under the class that declares them, the nearest first.
 local function entity_sections(entity)
   local sections = { { id = entity.id, part = "entity", title = "Fields", rows = field_rows(entity) } }
-  local owner = entity.class
-  while owner do
+  for owner in class.lineage(entity.class) do
     table.insert(sections, { id = entity.id, part = "entity", title = owner.name, rows = setting_rows(entity, owner) })
-    owner = rawget(owner, "super")
   end
   return sections
 end

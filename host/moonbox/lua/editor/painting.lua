@@ -4,6 +4,7 @@ local geometry = require "physics.geometry"
 local grab = require "editor.grab"
 local hierarchy = require "editor.hierarchy"
 local hooks = require "entities.hooks"
+local interpolation = require "render.interpolation"
 local joints = require "physics.joints"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
@@ -23,15 +24,12 @@ local COLORS = {
 }
 local NONE = {}
 
+local frame_of = overlay.frame_of
+
 local view -- for the next frame only: the overlays that are on, and { left, bottom, right, top, pixel, line }
 
 local function pen(color, pixels, fill)
   return { color = COLORS[color], width = pixels * view.pixel, fill = fill }
-end
-
-local function frame_of(record)
-  local x, y, angle = overlay.pose(record)
-  return { x = x, y = y, angle = angle }
 end
 
 local function trace_box(x, y, width, height, angle, radius, style)
@@ -109,7 +107,7 @@ local function in_sight(entities)
   for _, record in ipairs(entities) do
     if #found == MOST_BODIES then break end
     if not record.removed_at then
-      local x, y = overlay.pose(record)
+      local x, y = interpolation.pose(record)
       local shows = not is_crowd or x > view.left and x < view.right and y > view.bottom and y < view.top
       found[#found + 1] = shows and record or nil
     end
@@ -131,9 +129,8 @@ end
 
 local function paint_joints()
   for joint in joints.linked:each() do
-    local other = anchors.other(joint)
     local x, y = anchors.to_world(frame_of(joint.owner), joint.anchor)
-    tie("joint", x, y, anchors.to_world(other and frame_of(other) or { x = 0, y = 0, angle = 0 }, joint.other_anchor))
+    tie("joint", x, y, anchors.to_world(frame_of(anchors.other(joint)), joint.other_anchor))
   end
 end
 

@@ -15,10 +15,8 @@ end
 
 --- A list of { id, name }: an entity's shapes and components, and the joints that others hold it with.
 function parts.of(entity)
-  local list, holding = {}, {}
+  local list, holding = {}, ordered.records(entity._joined or {})
   for index in ipairs(entity.shapes or {}) do list[#list + 1] = { entity.id, "shape " .. index } end
-  for joint in next, entity._joined or {} do holding[#holding + 1] = joint end
-  table.sort(holding, ordered.by_creation)
   for _, group in ipairs { entity.components or {}, holding } do
     for _, component in ipairs(group) do list[#list + 1] = { component.owner.id, "component " .. component.index } end
   end

@@ -11,6 +11,7 @@ local painting = require "editor.painting"
 local picking = require "editor.picking"
 local selection = require "console.selection"
 local state = require "core.state"
+local tables = require "core.tables"
 local undo = require "editor.undo"
 
 local questions = { hierarchy = hierarchy.rebuild, rows = hierarchy.rows, numbers = inspection.numbers }
@@ -51,9 +52,7 @@ function questions.entity_at(x, y, reach)
 end
 
 function questions.bodies_at(x, y, reach)
-  local ids = {}
-  for index, record in ipairs(picking.bodies(x, y, reach)) do ids[index] = record.id end
-  return ids
+  return tables.map(picking.bodies(x, y, reach), function(record) return record.id end)
 end
 
 function questions.pose(id)

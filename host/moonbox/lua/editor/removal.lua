@@ -7,20 +7,12 @@ local ordered = require "core.ordered"
 local records = require "entities.records"
 local state = require "core.state"
 local sync = require "physics.sync"
+local tables = require "core.tables"
 
 local removal = {}
 
 local FIXINGS = { "anchor", "other_anchor", "axis", "span", "rest_angle" } -- what anchors.fix works out
 local NONE = {}
-
-local function at_work()
-  local found, holders = {}, {}
-  for _, record in next, state.records do
-    if record._started or record.id and state.by_id[record.id] == record then found[#found + 1] = record end
-  end
-  for joint in joints.linked:each() do holders[joint] = joint.owner end
-  return found, holders
-end
 
 local function revive(entity)
   for index, listed in ipairs(state.entities) do
@@ -64,13 +56,12 @@ end
 
 --- Gives the function that undoes it.
 function removal.remove(entity)
-  local before, holders = at_work()
+  local before, holders = records.active(), {}
+  for joint in joints.linked:each() do holders[joint] = joint.owner end
   entity.object:Remove()
-  local ended = {}
-  for _, record in ipairs(before) do
-    if record.removed_at or not (record.id or record._started) then ended[#ended + 1] = record end
-  end
-  table.sort(ended, ordered.by_creation)
+  local ended = tables.map(before, function(record)
+    return (record.removed_at or not (record.id or record._started)) and record
+  end)
   return function() restore(ended, holders) end
 end
 

@@ -1,27 +1,13 @@
 -- Reads and changes the settings of any record, by the specs of property.lua.
+local deep = require "scripting.deep"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 
 local settings = {}
 
---- The specs of a record's class, in the order of their declaration.
-function settings.of(record)
-  local specs = {}
-  for _, spec in next, property.all(record.class) do specs[#specs + 1] = spec end
-  return property.sort(specs)
-end
-
 --- A table.pack of what the getter gives.
 function settings.read(record, spec)
   return table.pack(record.object[spec.getter](record.object))
-end
-
-local function same(a, b)
-  if type(a) ~= "table" or type(b) ~= "table" or debug.getmetatable(a) then return rawequal(a, b) end
-  for index = 1, math.max(a.n or #a, b.n or #b) do
-    if not same(a[index], b[index]) then return false end
-  end
-  return true
 end
 
 --- Whether the setter takes what the getter gave. A layout's getter, for one, gives the shapes that it made.
@@ -31,7 +17,7 @@ end
 
 --- Calls the setter, unless the getter gives these values already.
 function settings.write(record, spec, values)
-  if same(settings.read(record, spec), values) or not settings.takes(spec, values) then return end
+  if deep.equal(settings.read(record, spec), values) or not settings.takes(spec, values) then return end
   record.object[spec.setter](record.object, table.unpack(values, 1, values.n))
 end
 
@@ -46,7 +32,7 @@ end
 
 --- Gives `to` the settings of `from`, and those of its fields that refer to nothing.
 function settings.copy(from, to)
-  local specs = settings.of(from)
+  local specs = property.listed(property.all(from.class))
   for _, spec in ipairs(specs) do
     if rawget(from, spec.key) ~= nil then settings.write(to, spec, settings.read(from, spec)) end
   end

@@ -5,7 +5,6 @@ local class = require "scripting.class"
 local fault = require "core.fault"
 local hooks = require "entities.hooks"
 local props = require "entities.props"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local validators = require "scripting.validators"
 
@@ -98,13 +97,10 @@ function components.of_class(entity, owner)
   end
 end
 
-local KIND = {
-  needs = "a component",
-  parse = function(value) return records.find(COMPONENT, value) end,
-}
+local KIND = records.validator(COMPONENT, "a component")
 
 local function need_component(call, object)
-  if KIND.parse(object) then return KIND.parse(object) end
+  if KIND.parse(object) then return records.find(COMPONENT, object) end
   validators.reject(call, KIND, class.is_class(object) and ("Make one: %s{}."):format(object.name) or nil, object)
 end
 
@@ -117,22 +113,20 @@ end
 
 --- Entity's GetComponent.
 function components.get(entity, which)
-  local call = validators.call_name(entity.object, "GetComponent")
-  if not (class.is_class(which) or type(which) == "number") then
-    validators.reject(call, { needs = "a slot's number or a class" }, nil, which)
-  end
-  local found
+  local call, found = validators.call_name(entity.object, "GetComponent")
   if class.is_class(which) then
     found = components.of_class(entity, which)
-  else
+  elseif type(which) == "number" then
     found = components.at(entity, need_slot(call, entity, which))
+  else
+    validators.reject(call, { needs = "a slot's number or a class" }, nil, which)
   end
   return found and found.object
 end
 
 --- Puts a component, or nil, in a slot.
 function components.put(call, entity, index, object)
-  readonly.check(call)
+  validators.not_drawing(call)
   index = need_slot(call, entity, index)
   local component = (object ~= nil or validators.undefined_global()) and need_component(call, object) or nil
   local replaced = components.at(entity, index)

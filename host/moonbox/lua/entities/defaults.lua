@@ -6,7 +6,7 @@ local library = require "scripting.library"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local props = require "entities.props"
-local state = require "core.state"
+local records = require "entities.records"
 local validators = require "scripting.validators"
 
 local defaults = {}
@@ -68,21 +68,16 @@ end
 --- A copy of each class's merged defaults.
 function defaults.snapshot()
   local all = {}
-  for owner in next, class.parts do
-    local ok, merged = pcall(props.defaults, owner)
-    all[owner] = ok and deep.copy(merged) or {}
-  end
+  for owner in next, class.parts do all[owner] = deep.copy(props.defaults_if_any(owner)) end
   return all
 end
 
 --- The living entities and their components, in order.
 function defaults.instances()
   local list = {}
-  for _, record in ipairs(state.entities) do
-    if not record.removed_at then
-      list[#list + 1] = record
-      if record.components then table.move(record.components, 1, #record.components, #list + 1, list) end
-    end
+  for _, record in ipairs(records.living()) do
+    list[#list + 1] = record
+    if record.components then table.move(record.components, 1, #record.components, #list + 1, list) end
   end
   return list
 end

@@ -1,20 +1,12 @@
 -- CreateEntity and Entities.
-local class = require "scripting.class"
 local classes = require "scripting.classes"
 local environment = require "scripting.environment"
+local records = require "entities.records"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
 local function living(owner)
-  local found, matches = {}, {}
-  for _, record in ipairs(state.entities) do
-    if not record.removed_at then
-      local own = record.class
-      if matches[own] == nil then matches[own] = not owner or class.descends(own, owner) end
-      if matches[own] then found[#found + 1] = record.object end
-    end
-  end
-  return found
+  return records.objects(records.living(nil, owner))
 end
 
 --- Makes an entity and puts it in the entity table. It is in no world until `Spawn`.
@@ -76,5 +68,3 @@ end
 
 environment.offer("CreateEntity", CreateEntity)
 environment.offer("Entities", Entities)
-
-return Entities

@@ -2,7 +2,6 @@
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local hooks = require "entities.hooks"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local roster = require "core.roster"
 local state = require "core.state"
@@ -121,7 +120,7 @@ local function check_reply(call, type_name)
 end
 
 local function message(call, type_name, data)
-  readonly.check(call)
+  validators.not_drawing(call)
   validators.need(call, validators.text, type_name)
   if data ~= nil and type(data) ~= "table" then
     fault.raise("%s needs a table of data, such as { amount = 3 }, got %s.", call, fault.show(data))
@@ -209,7 +208,7 @@ local Events = {}
 ---@param listener fun(msg: Message)|table a function, or an object with HandleMessage
 ---@param type MessageType
 function Events.ListenFor(listener, type)
-  readonly.check("Events.ListenFor")
+  validators.not_drawing("Events.ListenFor")
   validators.need("Events.ListenFor", LISTENER, listener, type)
   local owner = state.records[listener]
   if subscription_of(listener, type) or owner and owner.removed_at then return end
@@ -220,7 +219,7 @@ end
 ---@param listener function|table
 ---@param type MessageType
 function Events.UnlistenFrom(listener, type)
-  readonly.check("Events.UnlistenFrom")
+  validators.not_drawing("Events.UnlistenFrom")
   validators.need("Events.UnlistenFrom", LISTENER, listener, type)
   local subscription = subscription_of(listener, type)
   if subscription then records.drop(subscription) end

@@ -11,6 +11,7 @@ local role = require "core.role"
 local roster = require "core.roster"
 local sampling = require "entities.sampling"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local hooks = {}
 
@@ -105,8 +106,7 @@ local function suspend(record, name, hook, caught)
   end
   local report = errors.report(caught, hook)
   errors.log(report, entity, name)
-  suspended[record] = suspended[record] or {}
-  suspended[record][name] = report
+  tables.within(suspended, record)[name] = report
   if entity then hooks.enlist(entity) end
 end
 
@@ -200,8 +200,7 @@ hooks.NAMES = {
   "OnReload", "OnLoad",
 }
 
-local IS_HOOK = {}
-for _, name in ipairs(hooks.NAMES) do IS_HOOK[name] = true end
+local IS_HOOK = tables.set(hooks.NAMES)
 
 function library.on_rawset(object, key)
   local record = IS_HOOK[key] and state.records[object]

@@ -8,7 +8,6 @@ local hooks = require "entities.hooks"
 local motion = require "entities.motion"
 local props = require "entities.props"
 local provenance = require "scripting.provenance"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local role = require "core.role"
 local state = require "core.state"
@@ -54,14 +53,6 @@ local function claim_id(wanted)
   return id
 end
 
-local function compact()
-  local living = {}
-  for _, record in ipairs(state.entities) do
-    if not record.removed_at then living[#living + 1] = record end
-  end
-  state.entities = living -- a new list, so that a loop over the old one is safe
-end
-
 local observers = {}
 
 --- For a module to call as it loads. `react` gets each record that has been removed or has lost its body.
@@ -81,11 +72,12 @@ function lifecycle.discard(record)
   records.drop_dependants(record)
   hooks.enlist(record)
   lifecycle.leave(record)
-  if #state.entities > 2 * state.count + 32 then compact() end
+  -- A new list, so that a loop over the old one is safe.
+  if #state.entities > 2 * state.count + 32 then state.entities = records.living() end
 end
 
 function lifecycle.remove(record)
-  readonly.check("Remove")
+  validators.not_drawing("Remove")
   if record.removed_at then return end
   lifecycle.discard(record)
   hooks.tell(record, "OnRemove")
@@ -123,12 +115,12 @@ end
 
 --- With a `remote_id`, it is a joiner's copy of the server's entity of that id.
 function lifecycle.create_as(remote_id, owner, ...)
-  readonly.check("CreateEntity")
+  validators.not_drawing("CreateEntity")
   if state.count >= guard.limits.entities then
     fault.raise("There may be %d entities, and no more. Remove those that are done with, or raise --max-entities.",
       guard.limits.entities)
   end
-  local given = props.among(...)
+  local given = validators.is_plain((...)) and ... or nil
   if nesting >= DEEPEST_NESTING then
     fault.raise("Making a %s makes another, %d deep. Look for an initialize that creates its own class.",
       owner.name, nesting)
@@ -147,10 +139,6 @@ function lifecycle.create_as(remote_id, owner, ...)
   props.construct(record, ...)
   attempt.done = true
   return entity
-end
-
-function lifecycle.create(owner, ...)
-  return lifecycle.create_as(nil, owner, ...)
 end
 
 function lifecycle.spawn(record)

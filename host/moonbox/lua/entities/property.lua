@@ -3,10 +3,12 @@ local changes = require "entities.changes"
 local class = require "scripting.class"
 local fault = require "core.fault"
 local motion = require "entities.motion"
+local ordered = require "core.ordered"
 local records = require "entities.records"
 local sources = require "core.sources"
 local spelling = require "core.spelling"
 local state = require "core.state"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local property = {}
@@ -59,6 +61,18 @@ local function setter_for(family, spec)
     set(record, a, b, c, d)
     return self
   end
+end
+
+--- Makes a spec that of a setting of two numbers, kept as key_x and key_y, each `default` until it is set.
+function property.pair(key, default, spec)
+  local key_x, key_y = key .. "_x", key .. "_y"
+  spec.check, spec.keys, spec.is_pair = spec.check or validators.vector, key_x .. " " .. key_y, true
+  function spec.get(record) return record[key_x] or default, record[key_y] or default end
+  function spec.set(record, x, y)
+    record[key_x], record[key_y] = x, y
+    if spec.changed then spec.changed(record) end
+  end
+  return spec
 end
 
 local function none() end
@@ -123,11 +137,13 @@ function property.sort(specs)
   return specs
 end
 
+--- Specs by key as a list, in that order.
+function property.listed(specs)
+  return property.sort(tables.map(ordered.keys(specs), function(key) return specs[key] end))
+end
+
 local function key_list(specs)
-  local keys = {}
-  for key in next, specs do keys[#keys + 1] = key end
-  table.sort(keys)
-  return table.concat(keys, ", ")
+  return table.concat(ordered.keys(specs), ", ")
 end
 
 --- Sets up a new record from a script's table of named keys, each of which must be a setting of `owner`.

@@ -7,6 +7,7 @@ local ordered = require "core.ordered"
 local property = require "entities.property"
 local sources = require "core.sources"
 local spelling = require "core.spelling"
+local tables = require "core.tables"
 local typos = require "entities.typos"
 local validators = require "scripting.validators"
 
@@ -31,8 +32,13 @@ function props.defaults(owner)
   if type(own) ~= "table" then
     fault.raise("%s.defaults needs to be a table, such as { mass = 2 }, got %s.", owner.name, fault.show(own))
   end
-  for key, value in next, own do merged[key] = value end
-  return merged
+  return tables.copy(own, merged)
+end
+
+--- The same, but empty where `defaults` is no table.
+function props.defaults_if_any(owner)
+  local ok, merged = pcall(props.defaults, owner)
+  return ok and merged or {}
 end
 
 local current_key -- the one that is being applied
@@ -40,8 +46,7 @@ local vetted = setmetatable({}, { __mode = "k" }) -- keys, by a class's specs
 
 -- Any key may be a field, so a likely typo is a warning, and only if no script uses a field of that name.
 local function vet(owner, specs, key)
-  local seen = vetted[specs] or {}
-  vetted[specs], seen[key] = seen, true
+  tables.within(vetted, specs)[key] = true
   if type(key) ~= "string" or #key < 3 then return end
   local nearest = spelling.nearest(key, specs, #key < 8 and 1 or 2) or ({ position = "pos", rotation = "angle" })[key]
   nearest = nearest and not sources.uses(key) and typos.key(key, specs, NONE)
@@ -100,20 +105,15 @@ local function line_of_default(text, class_name)
 end
 
 -- The line of the class file that gives the default which is being applied.
-local function place_of_default(owner)
-  while owner do
+local function place_of_default(subject)
+  for owner in class.lineage(subject) do
     local parts = class.parts[owner]
     local own, file = parts.members.defaults or parts.statics.defaults, parts.engine.file
     if type(own) == "table" and own[current_key] ~= nil then
       local line = line_of_default(file and sources.texts[file] or "", owner.name)
       return line and file, line
     end
-    owner = rawget(owner, "super")
   end
-end
-
-local function blame_defaults(owner)
-  return fault.blaming(place_of_default, owner)
 end
 
 --- Applies the defaults that `given`, the entity's props, does not replace.
@@ -123,14 +123,14 @@ local function apply_defaults(record, given)
   for key, value in next, defaults do
     if given and given[key] ~= nil then defaults[key] = nil else defaults[key] = deep.copy(value) end
   end
-  local _ <close> = blame_defaults(record.class)
+  local _ <close> = fault.blaming(place_of_default, record.class)
   props.apply(record, defaults)
 end
 
 --- Raises what making an instance would raise about a class's defaults, as far as that can be known without one.
 function props.check_defaults(owner)
   local specs, defaults = property.all(owner), props.defaults(owner)
-  local _ <close> = blame_defaults(owner)
+  local _ <close> = fault.blaming(place_of_default, owner)
   for _, key in ipairs(ordered.keys(defaults)) do
     local spec, value = specs[key], defaults[key]
     current_key = key
@@ -146,18 +146,10 @@ function props.check_defaults(owner)
   end
 end
 
---- The props among a constructor's arguments, or nil.
-function props.among(first)
-  return validators.is_plain(first) and first or nil
-end
-
 --- Gives a new entity or component its defaults and props, runs its `initialize`, and lets the props win.
 function props.construct(record, ...)
-  local given, object = props.among(...), record.object
-  if given then
-    record.given = {} -- a copy, since a script may fill one table for many entities
-    for key, value in next, given do record.given[key] = value end
-  end
+  local given, object = validators.is_plain((...)) and ... or nil, record.object
+  if given then record.given = tables.copy(given) end -- a script may fill one table for many entities
   if select("#", ...) > (given and 1 or 0) then record.arguments = table.pack(select(given and 2 or 1, ...)) end
   apply_defaults(record, given)
   if given then props.apply(record, given) end

@@ -8,6 +8,7 @@ local motion = require "entities.motion"
 local property = require "entities.property"
 local props = require "entities.props"
 local records = require "entities.records"
+local tables = require "core.tables"
 
 local rebuilding = {}
 
@@ -66,16 +67,14 @@ end
 
 --- Gives an entity the body and built-in shape of its class's new ancestors, in place of those that it had.
 function rebuilding.refit(record, old_specs)
-  local others = {}
-  for _, shape in ipairs(record.shapes or NONE) do others[#others + 1] = shape ~= record.own_shape and shape or nil end
+  local others = tables.map(record.shapes or NONE, function(shape) return shape ~= record.own_shape and shape end)
   if record.own_shape then record.own_shape.removed_at = records.this_tick() end
   record.shapes, record.own_shape = nil, nil
   lifecycle.fit(record, record.class, "equip")
   if record.shapes then table.move(others, 1, #others, #record.shapes + 1, record.shapes) end
   changes.reshaped(record)
 
-  local values = props.defaults(record.class)
-  for key, value in next, record.given or NONE do values[key] = value end
+  local values = tables.copy(record.given or NONE, props.defaults(record.class))
   local specs, news = property.all(record.class), {}
   for key, value in next, values do
     if specs[key] and specs[key] ~= old_specs[key] then

@@ -4,8 +4,8 @@ local class = require "scripting.class"
 local fault = require "core.fault"
 local ordered = require "core.ordered"
 local provenance = require "scripting.provenance"
-local readonly = require "core.readonly"
 local state = require "core.state"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local records = {}
@@ -23,10 +23,6 @@ function records.declare(family, keys)
   for role, words in next, keys do
     for key in words:gmatch("%S+") do family[role][key] = true end
   end
-end
-
-function records.is_cache(key)
-  return type(key) == "string" and key:byte() == 95
 end
 
 --- An entity as messages name it, whatever its class's __tostring does.
@@ -73,6 +69,40 @@ function records.find(family, object)
   return record and record.family == family and record or nil
 end
 
+--- A validator that takes the objects of a family, and gives each as it is.
+function records.validator(family, needs, type)
+  return { needs = needs, type = type, parse = function(value) return records.find(family, value) and value end }
+end
+
+--- The objects of a list of records.
+function records.objects(list)
+  return tables.map(list, function(record) return record.object end)
+end
+
+--- Those of a list, or of the entity table, that have not been removed, in a new list. With `owner`, only that class's.
+function records.living(list, owner)
+  list = list or state.entities
+  local kept, count = {}, 0
+  local matches = tables.memo(function(subject) return not owner or class.descends(subject, owner) end)
+  for index = 1, #list do
+    local record = list[index]
+    if matches[record.class] and not record.removed_at then
+      count = count + 1
+      kept[count] = record
+    end
+  end
+  return kept
+end
+
+--- The entities, and whatever else is at work: components, timers, listeners, systems. Oldest first.
+function records.active()
+  local active = {}
+  for _, record in next, by_object do
+    if record._started or record.id and state.by_id[record.id] == record then active[record] = true end
+  end
+  return ordered.records(active)
+end
+
 function records.reject(family, self, method)
   if class.is_class(self) then
     fault.raise("%s needs %s before it, got the class. Make one first: %s():%s(...).", method, family.noun,
@@ -99,7 +129,7 @@ end
 function records.writable(family, self, method)
   local record = by_object[self]
   if not (record and record.family == family) then records.reject(family, self, method) end
-  readonly.check(method)
+  validators.not_drawing(method)
   local removed_at = record.removed_at
   if not removed_at then return record end
   if removed_at == records.this_tick() then return nil end
@@ -109,10 +139,7 @@ end
 
 --- Links a record. One with an `owner` is then among that record's dependants, which end with it.
 function records.start(record)
-  if record.owner then
-    record.owner._dependants = record.owner._dependants or {}
-    record.owner._dependants[record] = true
-  end
+  if record.owner then tables.within(record.owner, "_dependants")[record] = true end
   record._started = true
   if record.family.link then record.family.link(record) end
   return record
@@ -142,17 +169,9 @@ function records.drop(record)
   records.stop(record)
 end
 
---- A record's dependants, oldest first.
-function records.dependants(record)
-  local list = {}
-  for dependant in next, record._dependants or list do list[#list + 1] = dependant end
-  table.sort(list, ordered.by_creation)
-  return list
-end
-
 function records.drop_dependants(record)
   if not record._dependants then return end
-  for _, dependant in ipairs(records.dependants(record)) do records.drop(dependant) end
+  for _, dependant in ipairs(ordered.records(record._dependants)) do records.drop(dependant) end
 end
 
 records.ENTITY = records.family("an entity", "entity", {

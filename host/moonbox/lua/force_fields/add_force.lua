@@ -4,10 +4,10 @@ local class = require "scripting.class"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
 local query = require "query.query"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local roster = require "core.roster"
 local state = require "core.state"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local forces = {}
@@ -32,9 +32,7 @@ end
 
 --- The records of the forces that are not cancelled, oldest first.
 function forces.all()
-  local all = {}
-  for force in at_work:each() do all[#all + 1] = force end
-  return all
+  return tables.copy(at_work:list())
 end
 
 --- A push on all that a query matches, from `AddForce`.
@@ -43,7 +41,7 @@ local Force = class.define("Force")
 
 --- Cancelling again does nothing.
 function Force:Cancel()
-  readonly.check("Force:Cancel")
+  validators.not_drawing("Force:Cancel")
   records.drop(records.of(FORCE, self, "Cancel"))
 end
 
@@ -95,7 +93,7 @@ local Query = query.Query
 ---@overload fun(self: Query, force: (string|number)[]): Force
 function Query:AddForce(fx, fy, ...)
   local call = query.call(self, "AddForce")
-  readonly.check(call)
+  validators.not_drawing(call)
   if type(fx) == "table" and fy == nil and rawlen(fx) == 2 then fx, fy = fx[1], fx[2] end
   if not (is_part(fx) and is_part(fy)) then validators.reject(call, PART, nil, fx, fy) end
   if ... ~= nil then fault.raise("%s takes only an x and a y. To push at a point, use ApplyForce in Think.", call) end

@@ -7,6 +7,7 @@ local columns = require "query.columns"
 local expression_text = require "query.expression_text"
 local fault = require "core.fault"
 local lexer = require "core.lexer"
+local tables = require "core.tables"
 
 local program = {}
 program.__index = program
@@ -17,15 +18,9 @@ program.IN_LUA = ("value:%d:0"):format(codes.UNSURE)
 local MOST_NAMES = 60 -- each is a local in rows.lua's loop
 local BEYOND = {} -- the metatable of what is raised for what arrays cannot do
 
-local function set_of(words)
-  local set = {}
-  for word in words:gmatch("%S+") do set[word] = true end
-  return set
-end
-
-local COLUMNS = set_of "id x y angle vx vy speed mass world"
+local COLUMNS = tables.set "id x y angle vx vy speed mass world"
 local CONSTANTS = { ["true"] = { true }, ["false"] = { false }, ["nil"] = {} }
-local CLOCKS = set_of "Sim.Time Sim.Tick"
+local CLOCKS = tables.set "Sim.Time Sim.Tick"
 
 local BINDING = {
   ["or"] = 1, ["and"] = 2, ["<"] = 3, [">"] = 3, ["<="] = 3, [">="] = 3, ["~="] = 3, ["=="] = 3,
@@ -36,7 +31,7 @@ local UNARY, UNARY_BINDING = { ["-"] = "negate", ["not"] = "not" }, 6
 -- The host's word for a function of `math`, by how many arguments it gets.
 local ATAN = { "atan", "atan2" }
 local MATH = { atan = ATAN, atan2 = ATAN, log = { "log", "log_to" }, fmod = { [2] = "fmod" } }
-for name in next, set_of "abs ceil floor sqrt exp sin cos tan asin acos deg rad" do MATH[name] = { name } end
+for name in next, tables.set "abs ceil floor sqrt exp sin cos tan asin acos deg rad" do MATH[name] = { name } end
 
 local function take(tokens)
   local token = tokens.next

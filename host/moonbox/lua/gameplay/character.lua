@@ -46,10 +46,7 @@ function CONTROLLER.is_sound(controller)
 end
 
 local active = roster.new()
-
-function CONTROLLER.link(controller) active:set(controller, true) end
-
-function CONTROLLER.unlink(controller) active:set(controller, false) end
+active:track(CONTROLLER)
 
 local LEAVING = 20 -- pixels a second away from the ground that are more than its tremor
 local LEAST_PUSH = 1e-6 -- pixels a second, each second; with none, it can sleep

@@ -4,7 +4,6 @@ local environment = require "scripting.environment"
 local events = require "entities.events"
 local host = require "core.host"
 local keys = require "gameplay.keys"
-local readonly = require "core.readonly"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -85,14 +84,14 @@ end
 --- Holds a key down until `Release`, as a hand would.
 ---@param key Key
 function Input.Press(key)
-  readonly.check("Input.Press")
+  validators.not_drawing("Input.Press")
   hold(keys.need("Input.Press", key), true)
 end
 
 --- Lets a key go, as a hand would.
 ---@param key Key
 function Input.Release(key)
-  readonly.check("Input.Release")
+  validators.not_drawing("Input.Release")
   hold(keys.need("Input.Release", key), nil)
 end
 
@@ -101,7 +100,7 @@ end
 ---@param y number
 ---@overload fun(point: number[])
 function Input.MoveMouse(...)
-  readonly.check("Input.MoveMouse")
+  validators.not_drawing("Input.MoveMouse")
   state.input.mouse_x, state.input.mouse_y = camera.to_screen(validators.need("Input.MoveMouse", validators.vector,
     ...))
 end

@@ -1,21 +1,19 @@
 -- The names of keys and mouse buttons, which are LÖVE's. render/controls.py gives the same ones.
 local fault = require "core.fault"
 local spelling = require "core.spelling"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local keys = {}
 
 keys.BUTTONS = { mouse1 = 1, mouse2 = 2, mouse3 = 3 }
 
-local WORDS = [[
+local NAMES = tables.set [[
   space return escape backspace tab insert delete clear up down left right home end pageup pagedown
   lshift rshift lctrl rctrl lalt ralt lgui rgui mode capslock numlock scrolllock pause printscreen sysreq menu help
   application kp. kp, kp/ kp* kp- kp+ kp= kpenter mouse1 mouse2 mouse3
 ]]
-
-local NAMES = {}
 keys.NAMES = NAMES
-for word in WORDS:gmatch("%S+") do NAMES[word] = true end
 for code = ("!"):byte(), ("~"):byte() do NAMES[string.char(code):lower()] = true end
 for number = 0, 9 do NAMES["kp" .. number] = true end
 for number = 1, 24 do NAMES["f" .. number] = true end

@@ -5,6 +5,7 @@ local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local roster = require "core.roster"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local overlaps = {}
 
@@ -15,7 +16,7 @@ local FINEST_CELL = 4 -- pixels
 local COLUMN = 1 << 32 -- between the keys of two cells that are side by side
 local NONE = {}
 
-local floor = math.floor
+local floor, within = math.floor, tables.within
 
 --- A component's "width" or "height".
 function overlaps.side(component, side)
@@ -33,11 +34,6 @@ local function box_of(component)
     entity = entity, order = component.order, cell = cell,
     left = left, bottom = bottom, right = left + width, top = bottom + height,
   }
-end
-
-local function within(map, key)
-  map[key] = map[key] or {}
-  return map[key]
 end
 
 -- Gives the boxes in order, and the same by world, cell size, and the cell of their bottom left corner.

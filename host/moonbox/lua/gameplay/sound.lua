@@ -3,8 +3,6 @@ local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local host = require "core.host"
-local options = require "scripting.options"
-local readonly = require "core.readonly"
 local validators = require "scripting.validators"
 
 local OPTIONS = {
@@ -34,9 +32,9 @@ local Sound = {}
 ---@param how? { volume: number?, pitch: number?, loop: boolean? }
 ---@return Voice
 function Sound.Play(path, how)
-  readonly.check("Sound.Play")
+  validators.not_drawing("Sound.Play")
   validators.need("Sound.Play", validators.text, path)
-  options.check("Sound.Play", OPTIONS, how)
+  validators.options("Sound.Play", OPTIONS, how)
   how = how or NONE
   local number, problem = host.play_sound(path, how.volume or 1, how.pitch or 1, how.loop == true, fault.caller() or "")
   if not number then fault.raise("Sound.Play %s", problem) end

@@ -2,7 +2,6 @@
 local environment = require "scripting.environment"
 local events = require "entities.events"
 local hooks = require "entities.hooks"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local roster = require "core.roster"
 local validators = require "scripting.validators"
@@ -12,10 +11,7 @@ local systems = {}
 local MEMBERSHIP = records.family("a system", nil, { kept = "system" })
 
 local running = roster.new()
-
-function MEMBERSHIP.link(member) running:set(member, true) end
-
-function MEMBERSHIP.unlink(member) running:set(member, false) end
+running:track(MEMBERSHIP)
 
 local function tell(member, name)
   local method = member.system[name]
@@ -47,7 +43,7 @@ local SYSTEM = {
 ---@param system T
 ---@return T
 function Systems.Add(system)
-  readonly.check("Systems.Add")
+  validators.not_drawing("Systems.Add")
   if not member_for(validators.need("Systems.Add", SYSTEM, system)) then
     tell(records.start(records.new(MEMBERSHIP, {}, { system = system })), "Awake")
   end
@@ -57,7 +53,7 @@ end
 --- Calls `system:Shutdown()` and ends its listening. Closing the sandbox does the same, newest first.
 ---@param system table
 function Systems.Remove(system)
-  readonly.check("Systems.Remove")
+  validators.not_drawing("Systems.Remove")
   local member = member_for(validators.need("Systems.Remove", SYSTEM, system))
   if member then MEMBERSHIP.remove(member) end
 end

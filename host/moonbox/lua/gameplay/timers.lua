@@ -3,7 +3,6 @@ local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local hooks = require "entities.hooks"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local roster = require "core.roster"
 local spelling = require "core.spelling"
@@ -58,7 +57,7 @@ local Timer = class.define("Timer")
 
 --- Ends it. Cancelling again does nothing.
 function Timer:Cancel()
-  readonly.check("Timer:Cancel")
+  validators.not_drawing("Timer:Cancel")
   records.drop(records.of(TIMER, self, "Cancel"))
 end
 
@@ -84,7 +83,7 @@ end
 
 --- Starts a timer. With `owner`, an entity's record, it ends with that entity.
 function timers.start(call, seconds, callback, repeats, owner)
-  readonly.check(call)
+  validators.not_drawing(call)
   validators.need(call, SECONDS, seconds)
   check_callback(call, callback, owner)
   local timer = records.new(TIMER, setmetatable({}, Timer.__instanceDict), {

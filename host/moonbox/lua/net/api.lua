@@ -7,13 +7,12 @@ local events = require "entities.events"
 local fault = require "core.fault"
 local messages = require "net.messages"
 local players = require "net.players"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local role = require "core.role"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
-local ENTITY = { needs = "an entity", parse = function(value) return records.find(records.ENTITY, value) end }
+local ENTITY = records.validator(records.ENTITY, "an entity")
 
 --- One world on several machines.
 local Net = {}
@@ -81,7 +80,7 @@ end
 ---@param Other table|string on the server, and on the other joiners
 ---@param Own? table|string on the player's own machine; PlayerClient if left out
 function Net.SetPlayerClasses(Other, Own)
-  readonly.check("Net.SetPlayerClasses")
+  validators.not_drawing("Net.SetPlayerClasses")
   local has_own = Own ~= nil or validators.undefined_global()
   state.settings.players = { other = player_class_name(Other), own = has_own and player_class_name(Own) or nil }
 end

@@ -3,6 +3,7 @@ local events = require "entities.events"
 local fault = require "core.fault"
 local layouts = require "core.layouts"
 local role = require "core.role"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 local values = require "net.values"
 
@@ -10,11 +11,8 @@ local messages = {}
 
 local LARGEST = layouts.LARGEST_EVENT
 
-local BUILT_IN = {}
-for name in ([[Tick AfterTick CollisionBegin CollisionEnd CollisionEvent JointBroken KeyDown KeyUp MouseDown MouseUp
-  EntityCreated PlayerJoined PlayerLeft ItemUsed StatChanged InventoryChanged]]):gmatch("%a+") do
-  BUILT_IN[name] = true
-end
+local BUILT_IN = tables.set [[Tick AfterTick CollisionBegin CollisionEnd CollisionEvent JointBroken KeyDown KeyUp
+  MouseDown MouseUp EntityCreated PlayerJoined PlayerLeft ItemUsed StatChanged InventoryChanged]]
 
 local outbox -- JSON texts; nil unless there is a connection
 
@@ -33,8 +31,7 @@ local function text_of(name, data_text, sender)
 end
 
 local function data_of(msg)
-  local data = {}
-  for key, value in next, msg do data[key] = value end
+  local data = tables.copy(msg)
   data.type, data.from = nil, nil
   return data
 end

@@ -35,9 +35,7 @@ function players.swap(old, new)
 end
 
 function players.list()
-  local list = {}
-  for record in present:each() do list[#list + 1] = not record.removed_at and record.object or nil end
-  return list
+  return records.objects(records.living(present:list()))
 end
 
 --- The names that Net.SetPlayerClasses was given.

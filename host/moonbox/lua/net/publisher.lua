@@ -8,6 +8,7 @@ local parts = require "net.parts"
 local players = require "net.players"
 local role = require "core.role"
 local state = require "core.state"
+local tables = require "core.tables"
 local values = require "net.values"
 
 local publisher = {}
@@ -45,15 +46,14 @@ end
 
 -- The records that may differ from what was told.
 local function take_noted()
-  local noted, list = changes.noted or {}, {}
+  local noted = changes.noted or {}
   if seen_slots ~= state.by_slot then
     for _, entry in next, told do noted[entry.record] = true end
     for _, record in ipairs(state.entities) do noted[record] = true end
   end
   changes.noted, seen_slots = {}, state.by_slot
-  for record in next, noted do list[#list + 1] = record.id and (record.shared or told[record.id]) and record or nil end
-  table.sort(list, ordered.by_creation)
-  return list
+  for record in next, noted do noted[record] = record.id and (record.shared or told[record.id]) and true or nil end
+  return ordered.records(noted)
 end
 
 --- Lists of JSON texts: the entities `created`, `changed` and `removed` since the last call. The second result is
@@ -77,9 +77,7 @@ end
 
 --- The birth of every shared entity, for a party that has just come. Call after `news`.
 function publisher.everything()
-  local list = {}
-  for _, record in ipairs(state.entities) do list[#list + 1] = is_shared(record) and birth(told[record.id]) or nil end
-  return list
+  return tables.map(state.entities, function(record) return is_shared(record) and birth(told[record.id]) end)
 end
 
 --- The id and the slot of each shared entity, packed.

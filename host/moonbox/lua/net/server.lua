@@ -13,6 +13,7 @@ local players = require "net.players"
 local publisher = require "net.publisher"
 local state = require "core.state"
 local sync = require "physics.sync"
+local tables = require "core.tables"
 local values = require "net.values"
 
 local server = {}
@@ -46,8 +47,7 @@ end
 
 -- A world that was stopped or loaded has the players of its own time. Those of parties that are here stay theirs.
 local function adopt_players()
-  local found = {}
-  for _, record in ipairs(state.entities) do found[#found + 1] = is_alive(record) and record.party and record or nil end
+  local found = tables.map(state.entities, function(record) return is_alive(record) and record.party and record end)
   for _, party in next, parties do
     players.swap(party.record, nil)
     party.record = nil
@@ -99,9 +99,7 @@ end
 
 function server.input(number, input)
   local party = parties[number]
-  party.held, party.struck = {}, party.struck or {}
-  for _, key in ipairs(input.held) do party.held[key] = true end
-  for _, key in ipairs(input.pressed) do party.struck[key] = true end
+  party.held, party.struck = tables.set(input.held), tables.copy(tables.set(input.pressed), party.struck)
   party.x, party.y = input.mouse[1] + 0.0, input.mouse[2] + 0.0
 end
 

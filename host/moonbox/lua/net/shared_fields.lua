@@ -6,6 +6,7 @@ local fault = require "core.fault"
 local property = require "entities.property"
 local records = require "entities.records"
 local role = require "core.role"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 local values = require "net.values"
 
@@ -24,12 +25,10 @@ function fields.put(call, record, key, value)
     fault.raise("%s needs the name of a plain field, and %s is a setting's or a method's. Settings are shared already.",
       call, fault.show(key))
   end
-  record.shared_fields = record.shared_fields or {}
-  record.shared_fields[key] = deep.copy(value)
+  tables.within(record, "shared_fields")[key] = deep.copy(value)
   rawset(record.object, key, value)
   if value == nil or record.voided_fields then -- a nil has to be told too, since a copy may begin with a default
-    record.voided_fields = record.voided_fields or {}
-    record.voided_fields[key] = value == nil or nil
+    tables.within(record, "voided_fields")[key] = value == nil or nil
   end
 end
 

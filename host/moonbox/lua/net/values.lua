@@ -5,6 +5,7 @@ local layouts = require "core.layouts"
 local ordered = require "core.ordered"
 local records = require "entities.records"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local values = {}
 
@@ -26,8 +27,7 @@ end
 
 --- From JSON texts by name.
 function values.object(texts)
-  local members = {}
-  for index, name in ipairs(ordered.keys(texts)) do members[index] = values.quote(name) .. ":" .. texts[name] end
+  local members = tables.map(ordered.keys(texts), function(name) return values.quote(name) .. ":" .. texts[name] end)
   return "{" .. table.concat(members, ",") .. "}"
 end
 

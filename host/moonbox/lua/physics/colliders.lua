@@ -22,16 +22,6 @@ function colliders.need_body(component, entity, replaced)
     component.class.name, tostring(entity.object))
 end
 
---- The spec of a setting of two numbers, kept as key_x and key_y.
-function colliders.pair(key, check, default, doc)
-  local key_x, key_y = key .. "_x", key .. "_y"
-  return {
-    check = check, doc = doc, keys = key_x .. " " .. key_y, is_pair = true,
-    get = function(record) return record[key_x] or default, record[key_y] or default end,
-    set = function(record, x, y) record[key_x], record[key_y] = x, y end,
-  }
-end
-
 --- Makes a class a collider, whose shape is sized by one setting. Its spec's `get` and `set` take the record of the
 --- collider or that of the shape.
 function colliders.define(owner, kind, size_key, size)
@@ -74,8 +64,7 @@ function colliders.define(owner, kind, size_key, size)
     declare_setting(key, spec)
   end
 
-  declare("offset",
-    colliders.pair("offset", validators.vector, 0.0, "From its entity's position, and turning with it."))
+  declare("offset", property.pair("offset", 0.0, { doc = "From its entity's position, and turning with it." }))
   for _, key in ipairs(SURFACE) do
     declare(key, {
       check = validators.amount, doc = "The body's, unless set.",

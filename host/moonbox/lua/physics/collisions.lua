@@ -40,10 +40,7 @@ end
 
 lifecycle.on_leave(function(record)
   if not record._touching then return end
-  local others = {}
-  for other in next, record._touching do others[#others + 1] = other end
-  table.sort(others, ordered.by_creation)
-  for _, other in ipairs(others) do
+  for _, other in ipairs(ordered.records(record._touching)) do
     unlink(record, other)
     owe_end(record, other)
   end

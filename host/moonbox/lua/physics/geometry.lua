@@ -4,6 +4,7 @@
 local packing = require "core.packing"
 local points = require "physics.points"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local geometry = {}
 
@@ -71,9 +72,7 @@ function OUTLINES.polygon(shape)
   local corners = geometry.corners(shape)
   local key = packing.pack(corners)
   if shape._cut_from ~= key then shape._cut_from, shape._parts = key, points.convex_parts(corners) or NONE end
-  local outlines = {}
-  for index, part in ipairs(shape._parts) do outlines[index] = geometry.placed(shape, 0, part) end
-  return outlines
+  return tables.map(shape._parts, function(part) return geometry.placed(shape, 0, part) end)
 end
 
 local function line(shape, x1, y1, x2, y2)

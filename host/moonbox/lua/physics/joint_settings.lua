@@ -12,11 +12,7 @@ local FORCE = validators.range("a number that is not negative", 0, math.huge)
 local SIZE = validators.range("a number that is not negative", 0, validators.LARGEST)
 local COMMON = { "other", "max_force", "break_force", "collide", "visible" }
 
-local OTHER = validators.optional {
-  needs = "an entity, or nil for the world",
-  type = "Entity",
-  parse = function(value) return records.find(records.ENTITY, value) and value end,
-}
+local OTHER = validators.optional(records.validator(records.ENTITY, "an entity, or nil for the world", "Entity"))
 
 local DIRECTION = {
   needs = "a direction, two numbers that are not both 0",

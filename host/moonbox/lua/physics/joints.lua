@@ -142,10 +142,7 @@ end
 
 lifecycle.on_leave(function(record)
   if not record._joined then return end
-  local held = {}
-  for joint in next, record._joined do held[#held + 1] = joint end
-  table.sort(held, ordered.by_creation)
-  for _, joint in ipairs(held) do
+  for _, joint in ipairs(ordered.records(record._joined)) do
     if joint._other == record then COMPONENT.remove(joint) end
   end
 end)

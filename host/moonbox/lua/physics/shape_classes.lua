@@ -4,7 +4,6 @@ local class = require "scripting.class"
 local geometry = require "physics.geometry"
 local points = require "physics.points"
 local property = require "entities.property"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local validators = require "scripting.validators"
 
@@ -15,24 +14,9 @@ local function reshaped(shape)
   changes.reshaped(shape.owner)
 end
 
-local function own_or_bodys(key)
-  return function(shape) return shape[key] or shape.owner[key] end
-end
-
---- The spec of a setting that is a point, kept as key_x and key_y.
 local function point(key, doc)
-  local key_x, key_y = key .. "_x", key .. "_y"
-  SHAPE.__index[key_x], SHAPE.__index[key_y] = 0.0, 0.0
-  return {
-    check = validators.vector,
-    doc = doc,
-    keys = key_x .. " " .. key_y,
-    get = function(shape) return shape[key_x], shape[key_y] end,
-    set = function(shape, x, y)
-      shape[key_x], shape[key_y] = x, y
-      reshaped(shape)
-    end,
-  }
+  SHAPE.__index[key .. "_x"], SHAPE.__index[key .. "_y"] = 0.0, 0.0
+  return property.pair(key, 0.0, { doc = doc, changed = reshaped })
 end
 
 local function remove(shape)
@@ -52,7 +36,8 @@ local declare = property.of(Shape, SHAPE)
 declare("offset", point("offset", "Where the shape is, from its entity's position and turning with it."))
 for _, key in ipairs { "density", "friction", "restitution" } do
   declare(key, {
-    check = validators.amount, doc = "The body's, unless set.", get = own_or_bodys(key), changed = reshaped,
+    check = validators.amount, doc = "The body's, unless set.", changed = reshaped,
+    get = function(shape) return shape[key] or shape.owner[key] end,
   })
 end
 
@@ -70,7 +55,7 @@ end
 
 --- Takes the shape off its body. Removing again does nothing.
 function Shape:Remove()
-  readonly.check("Shape:Remove")
+  validators.not_drawing("Shape:Remove")
   remove(records.of(SHAPE, self, "Remove"))
 end
 

@@ -88,12 +88,6 @@ function shapes.lay_out(body, layout)
   changes.reshaped(body)
 end
 
-function shapes.list(body)
-  local objects = {}
-  for index, shape in ipairs(body.shapes) do objects[index] = shape.object end
-  return objects
-end
-
 --- Makes `self.shape` the first shape of a class's entities, until a script assigns its own.
 function shapes.declare_field(owner)
   class.accessor(owner, "shape", function(entity)

@@ -5,7 +5,6 @@ local environment = require "scripting.environment"
 local fault = require "core.fault"
 local groups = require "physics.groups"
 local property = require "entities.property"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local space = require "physics.space"
 local spelling = require "core.spelling"
@@ -14,9 +13,7 @@ local validators = require "scripting.validators"
 
 local worlds = {}
 
-local WORLD = records.family("a world", "Worlds[1]", {
-  kept = "number gravity_x gravity_y passes", derived = "_filters",
-})
+local WORLD = records.family("a world", "Worlds[1]", { kept = "number passes", derived = "_filters" })
 WORLD.__index.gravity_x, WORLD.__index.gravity_y = 0.0, -980.0
 
 --- A physics world. Worlds never touch each other.
@@ -24,26 +21,9 @@ WORLD.__index.gravity_x, WORLD.__index.gravity_y = 0.0, -980.0
 local World = class.define("World")
 local declare = property.of(World, WORLD)
 
-declare("gravity", {
-  check = validators.vector,
-  doc = "In pixels a second, each second. (0, -980) unless set.",
-  get = function(world) return world.gravity_x, world.gravity_y end,
-  set = function(world, x, y)
-    world.gravity_x, world.gravity_y = x, y
-    changes.world_changed(world)
-  end,
-})
-
-local function whole_up_to(most)
-  return {
-    needs = ("a whole number from 1 to %d"):format(most),
-    type = "integer",
-    parse = function(value)
-      local whole = validators.count.parse(value)
-      if whole and whole >= 1 and whole <= most then return whole end
-    end,
-  }
-end
+declare("gravity", property.pair("gravity", nil, {
+  changed = changes.world_changed, doc = "In pixels a second, each second. (0, -980) unless set.",
+}))
 
 local changed = changes.world_changed
 
@@ -51,10 +31,11 @@ declare("sleeping", {
   check = validators.flag, default = true, changed = changed, doc = "Whether resting bodies sleep.",
 })
 declare("iterations", {
-  check = whole_up_to(1000), default = 20, changed = changed, doc = "Of the solver. More make stacks stiffer.",
+  check = validators.whole(1, 1000), default = 20, changed = changed, doc = "Of the solver. More make stacks stiffer.",
 })
 declare("substeps", {
-  check = whole_up_to(64), default = 1, changed = changed, doc = "Steps in a tick. More hold heavy loads better.",
+  check = validators.whole(1, 64), default = 1, changed = changed,
+  doc = "Steps in a tick. More hold heavy loads better.",
 })
 
 local RULE = {
@@ -171,7 +152,7 @@ end
 ---@param options? World.Props such as { gravity = { 0, 0 } }
 ---@return World
 local function CreateWorld(options)
-  readonly.check("CreateWorld")
+  validators.not_drawing("CreateWorld")
   local object = setmetatable({}, World.__instanceDict)
   local world = records.new(WORLD, object, { number = #state.worlds + 1 })
   if options ~= nil then property.configure(World, world, options, "CreateWorld") end

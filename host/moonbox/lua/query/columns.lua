@@ -4,8 +4,8 @@ local environment = require "scripting.environment"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
 local property = require "entities.property"
+local records = require "entities.records"
 local space = require "physics.space"
-local state = require "core.state"
 
 local columns = {}
 
@@ -57,13 +57,11 @@ end
 function columns.names()
   local names, seen = {}, {}
   for name in next, read do names[name] = true end
-  for _, record in ipairs(state.entities) do
-    if not record.removed_at then
-      for key in next, record.object do names[key] = true end
-      if not seen[record.class] then
-        seen[record.class] = true
-        for key in next, property.all(record.class) do names[key] = true end
-      end
+  for _, record in ipairs(records.living()) do
+    for key in next, record.object do names[key] = true end
+    if not seen[record.class] then
+      seen[record.class] = true
+      for key in next, property.all(record.class) do names[key] = true end
     end
   end
   return names

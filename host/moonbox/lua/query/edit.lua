@@ -8,8 +8,8 @@ local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local props = require "entities.props"
-local records = require "entities.records"
 local sprites = require "render.sprites"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local RESERVED = { x = validators.number, y = validators.number, slots = validators.count }
@@ -30,7 +30,7 @@ local function check(owner, specs, values)
 end
 
 local function check_keys(values)
-  if not props.among(values) then
+  if not validators.is_plain(values) then
     validators.reject("Query:Set", { needs = "a table such as { hp = 10 }" }, nil, values)
   end
   for key in ordered.pairs(values) do
@@ -42,16 +42,11 @@ local function check_keys(values)
   end
 end
 
-local function remember(before, subject)
-  local copy = {}
-  for key, value in next, subject do copy[key] = value end
-  before[subject] = copy
-end
-
-local function restore(before, subject, is_skipped)
+-- A record's derived keys stay, since they tell of the physics as it is now.
+local function restore(before, subject, derived)
   for _, keys in ipairs { subject, before[subject] } do
     for key in next, keys do
-      if not (is_skipped and is_skipped(key)) then rawset(subject, key, before[subject][key]) end
+      if not (derived and derived[key]) then rawset(subject, key, before[subject][key]) end
     end
   end
 end
@@ -64,9 +59,9 @@ local EDIT = {
       if not record.removed_at then
         motion.changing(record)
         restore(edit.before, record.object)
-        restore(edit.before, record, records.is_cache)
+        restore(edit.before, record, record.family.derived)
         if record.shapes then restore(edit.before, record.shapes) end
-        for _, shape in ipairs(record.shapes or {}) do restore(edit.before, shape, records.is_cache) end
+        for _, shape in ipairs(record.shapes or {}) do restore(edit.before, shape, shape.family.derived) end
         changes.reshaped(record)
         hooks.enlist(record)
       end
@@ -75,11 +70,9 @@ local EDIT = {
 }
 
 local function note(edit, record)
-  edit[#edit + 1] = record
-  remember(edit.before, motion.current(record))
-  remember(edit.before, record.object)
-  if record.shapes then remember(edit.before, record.shapes) end
-  for _, shape in ipairs(record.shapes or {}) do remember(edit.before, shape) end
+  edit[#edit + 1] = motion.current(record)
+  for _, subject in ipairs { record, record.object, record.shapes } do edit.before[subject] = tables.copy(subject) end
+  for _, shape in ipairs(record.shapes or {}) do edit.before[shape] = tables.copy(shape) end
 end
 
 -- Each entity gets its own copy of a plain table, as with defaults.
@@ -89,7 +82,7 @@ local function apply(record, values)
     if lent[key] then
       chosen[#chosen + 1] = lent[key]
     else
-      own[key] = props.among(value) and deep.copy(value) or value
+      own[key] = validators.is_plain(value) and deep.copy(value) or value
     end
   end
   props.apply(record, own)

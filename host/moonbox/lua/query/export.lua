@@ -1,6 +1,7 @@
--- Writes Lua values as the tagged bytes that bridge/values.py reads.
+-- Writes Lua values as the tagged bytes that bridge/values.py reads, and answers Python's queries with them.
 local class = require "scripting.class"
 local columns = require "query.columns"
+local expressions = require "query.expressions"
 local fault = require "core.fault"
 local grids = require "query.grids"
 local ordered = require "core.ordered"
@@ -34,15 +35,6 @@ local function write_grid(out, grid, depth)
   end
 end
 
-local function through_pairs(subject)
-  local shown, count = {}, 0
-  for key, value in pairs(subject) do
-    shown[key], count = value, count + 1
-    if count > MOST_PAIRS then fault.raise("The result has a __pairs that does not end. Ask for a part of it.") end
-  end
-  return shown
-end
-
 local function is_list(subject, keys)
   return #keys == rawlen(subject) and (#keys == 0 or keys[1] == 1 and keys[#keys] == #keys)
 end
@@ -51,7 +43,9 @@ local function write_table(out, subject, depth)
   need_shallow(depth)
   out.places[subject], out.count = out.count, out.count + 1
   local meta = debug.getmetatable(subject)
-  if meta and rawget(meta, "__pairs") then subject = through_pairs(subject) end
+  local is_endless
+  if meta and rawget(meta, "__pairs") then subject, is_endless = ordered.through_pairs(subject, MOST_PAIRS) end
+  if is_endless then fault.raise("The result has a __pairs that does not end. Ask for a part of it.") end
   local keys = ordered.keys(subject)
   local listed = is_list(subject, keys)
   out[#out + 1] = pack("c1j", listed and "l" or "m", #keys)
@@ -82,16 +76,11 @@ function write(out, value, depth)
   end
 end
 
---- `values` is a table.pack.
-function export.values(values)
-  local out = { places = {}, count = 0 }
+--- The bytes for some values.
+function export.these(...)
+  local values, out = table.pack(...), { places = {}, count = 0 }
   for index = 1, values.n do write(out, values[index], 1) end
   return table.concat(out)
-end
-
---- The same for values that are at hand.
-function export.these(...)
-  return export.values(table.pack(...))
 end
 
 --- A grid, which the host reads as a list of its titles and a list of its rows.
@@ -100,6 +89,22 @@ function export.grid(grid)
   write(out, grid.titles, 1)
   write_grid(out, grid, 1)
   return table.concat(out)
+end
+
+--- Sandbox.entities.
+function export.entities()
+  return export.these(records.objects(records.living()))
+end
+
+--- Sandbox.query.
+function export.query(owner, where, order_by, direction, limit, selected)
+  expressions.forget_hints()
+  local asked = query.start(owner)
+  if where ~= nil then asked = asked:Where(where) end
+  if order_by ~= nil then asked = asked:OrderBy(order_by, direction) end
+  if limit ~= nil then asked = asked:Limit(limit) end
+  if selected ~= nil then asked = asked:Select(selected) end
+  return export.these(asked)
 end
 
 return export

@@ -5,6 +5,7 @@ local environment = require "scripting.environment"
 local motion = require "entities.motion"
 local space = require "physics.space"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local places = {}
 
@@ -30,15 +31,9 @@ local function is_point(record)
   return record.spawned and not (record.shapes and record.shapes[1])
 end
 
-local function set_of(records)
-  local set = {}
-  for _, record in ipairs(records) do set[record] = true end
-  return set
-end
-
 local function region(find_shapes, holds_point)
   return function(step, owner, world)
-    local found = set_of(find_shapes(step, world))
+    local found = tables.set(find_shapes(step, world))
     if is_body_class(owner) then return found end
     for _, record in ipairs(bodiless()) do
       if is_point(record) and holds_point(step, motion.current(record).x, record.y) then found[record] = true end
@@ -65,7 +60,7 @@ places.At = region(
 )
 
 function places.Touching(step)
-  return set_of(space.touching(state.records[step.entity]))
+  return tables.set(space.touching(state.records[step.entity]))
 end
 
 return places

@@ -6,7 +6,6 @@ local environment = require "scripting.environment"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
 local ordered = require "core.ordered"
-local props = require "entities.props"
 local records = require "entities.records"
 local validators = require "scripting.validators"
 local worlds = require "physics.worlds"
@@ -57,7 +56,7 @@ end
 ---@return Query
 function Query:Where(x)
   local call = query.call(self, "Where")
-  if not props.among(x) then return with(self, { kind = "Where", x = expressions.check(call, x) }) end
+  if not validators.is_plain(x) then return with(self, { kind = "Where", x = expressions.check(call, x) }) end
   for key, value in ordered.pairs(x) do
     if type(key) ~= "string" then validators.reject(call, { needs = "named keys, as in { hp = 0 }" }, nil, x) end
     if key == "class" and class.is_class(value) then value = value.name end
@@ -159,7 +158,7 @@ function Query:Select(...)
   local call, selected = query.call(self, "Select"), {}
   for index = 1, select("#", ...) do
     local given = select(index, ...)
-    for key, x in ordered.pairs(props.among(given) or { expressions.check(call, given) }) do
+    for key, x in ordered.pairs(validators.is_plain(given) and given or { expressions.check(call, given) }) do
       local title = type(key) == "string" and key or type(x) == "string" and x or "column" .. #selected + 1
       selected[#selected + 1] = { title = title, x = expressions.check(call, x) }
     end

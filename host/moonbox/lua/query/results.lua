@@ -4,6 +4,7 @@ local expressions = require "query.expressions"
 local fault = require "core.fault"
 local grids = require "query.grids"
 local query = require "query.query"
+local records = require "entities.records"
 local steps = require "query.steps"
 local validators = require "scripting.validators"
 
@@ -20,9 +21,9 @@ end
 local function values_of(self, method, x, types)
   local call = query.call(self, method)
   expressions.check(call, x)
-  local records, found = steps.run(self), {}
-  local values = expressions.values(call, x, records)
-  for index, record in ipairs(records) do
+  local list, found = steps.run(self), {}
+  local values = expressions.values(call, x, list)
+  for index, record in ipairs(list) do
     local value = values[index]
     if value ~= nil and value == value then
       found[#found + 1] = value
@@ -53,9 +54,7 @@ end
 ---@param ... nil
 ---@return Entity[]
 function Query:All(...)
-  local list = matches(self, "All", ...)
-  for index, record in ipairs(list) do list[index] = record.object end
-  return list
+  return records.objects(matches(self, "All", ...))
 end
 
 --- The first match, or nil.
@@ -118,9 +117,9 @@ function Query:CountBy(x)
   return counts
 end
 
-local function visit(records, action)
+local function visit(list, action)
   local count = 0
-  for _, record in ipairs(records) do
+  for _, record in ipairs(list) do
     if not record.removed_at then
       action(record.object)
       count = count + 1
@@ -132,9 +131,7 @@ end
 --- Calls a function with each match, but not with one that has been removed meanwhile.
 ---@param action fun(entity: Entity)
 function Query:Each(action)
-  if type(action) ~= "function" then
-    validators.reject(query.call(self, "Each"), { needs = "a function" }, nil, action)
-  end
+  validators.need(query.call(self, "Each"), validators.callback, action)
   visit(matches(self, "Each"), action)
 end
 

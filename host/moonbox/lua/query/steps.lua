@@ -1,5 +1,4 @@
 -- Runs a query: from the entity table or a place, through each of its steps, to a list of records.
-local class = require "scripting.class"
 local columns = require "query.columns"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
@@ -10,28 +9,12 @@ local state = require "core.state"
 
 local steps = {}
 
+local living = require("entities.records").living
+
 local function those(records, test)
   local kept, count = {}, 0
   for index, record in ipairs(records) do
     if test(record, index) and not record.removed_at then
-      count = count + 1
-      kept[count] = record
-    end
-  end
-  return kept
-end
-
-local function of_class(records, owner)
-  local matches = setmetatable({}, {
-    __index = function(known, subject)
-      known[subject] = not owner or class.descends(subject, owner)
-      return known[subject]
-    end,
-  })
-  local kept, count = {}, 0
-  for index = 1, #records do
-    local record = records[index]
-    if matches[record.class] and not record.removed_at then
       count = count + 1
       kept[count] = record
     end
@@ -63,9 +46,9 @@ end
 
 -- Each entity's contacts cost a call of the host, so this asks from the side that has fewer.
 function apply.TouchingAny(records, step)
-  local others, touched = of_class(state.entities, step.owner), {}
+  local others, touched = living(state.entities, step.owner), {}
   if #records <= #others then
-    return those(records, function(record) return of_class(space.touching(record), step.owner)[1] end)
+    return those(records, function(record) return living(space.touching(record), step.owner)[1] end)
   end
   for _, other in ipairs(others) do
     for _, record in ipairs(space.touching(other)) do touched[record] = true end
@@ -109,7 +92,7 @@ function apply.OrderBy(records, step)
     return first < second
   end)
   for index, from in ipairs(order) do order[index] = records[from] end
-  return those(order, function() return true end)
+  return living(order)
 end
 
 local function first_before_limit(query, is_wanted)
@@ -119,30 +102,9 @@ local function first_before_limit(query, is_wanted)
   end
 end
 
--- A query with a place starts from what is there, and never walks the entity table.
-local function start(query)
-  local place = first_before_limit(query, function(kind) return places[kind] end)
-  if not place then return state.entities end
-  local in_world = first_before_limit(query, function(kind) return kind == "InWorld" end)
-  local records = {}
-  for record in next, places[place.kind](place, query.owner, in_world and in_world.world) do
-    records[#records + 1] = record
-  end
-  table.sort(records, ordered.by_creation)
-  return records, place
-end
-
---- Those of some records that match a query which is not about a place.
-function steps.among(records, query)
-  records = of_class(records, query.owner)
-  for _, step in ipairs(query.steps) do records = apply[step.kind](records, step) end
-  return records
-end
-
---- The records that match now, in a new list.
-function steps.run(query)
-  local records, done = start(query)
-  records = of_class(records, query.owner)
+--- Those of some records that match a query, in a new list. `done` is a step that they have been through.
+function steps.among(records, query, done)
+  records = living(records, query.owner)
   for _, step in ipairs(query.steps) do
     if apply[step.kind] then
       records = apply[step.kind](records, step)
@@ -152,6 +114,14 @@ function steps.run(query)
     end
   end
   return records
+end
+
+--- The records that match now. A query with a place starts from what is there, and never walks the entity table.
+function steps.run(query)
+  local place = first_before_limit(query, function(kind) return places[kind] end)
+  if not place then return steps.among(state.entities, query) end
+  local in_world = first_before_limit(query, function(kind) return kind == "InWorld" end)
+  return steps.among(ordered.records(places[place.kind](place, query.owner, in_world and in_world.world)), query, place)
 end
 
 return steps

@@ -1,4 +1,5 @@
 -- Tries a scene or a save in a scratch engine, so that a bad one leaves the world alone.
+local class = require "scripting.class"
 local engines = require "reload.engines"
 local errors = require "scripting.errors"
 local ordered = require "core.ordered"
@@ -27,15 +28,13 @@ function dry_run.check_save(save, empty_setup, setup)
   local starts, current = pcall(trial.run, loan, setup)
   if not starts then errors.refuse("it cannot be brought to today's classes, which fail: %s", tostring(current)) end
   local today, run = current.require("scripting.classes").by_name, trial.run(loan, empty_setup)
-  trial.check(run, try_load, run.require, save)
+  engines.check(run, try_load, run.require, save)
 
   local missing, class_files = {}, run.provenance.class_files
   for _, record in ipairs(run.require("entities.defaults").instances()) do
-    local owner = record.class
-    while owner do
+    for owner in class.lineage(record.class) do
       local file = run.parts[owner].engine.file
       if class_files[file] and not today[owner.name] then missing[("%s (%s)"):format(owner.name, file)] = true end
-      owner = rawget(owner, "super")
     end
   end
   if next(missing) then

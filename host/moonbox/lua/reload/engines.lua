@@ -10,6 +10,7 @@ local ordered = require "core.ordered"
 local provenance = require "scripting.provenance"
 local snapshot = require "state.snapshot"
 local sources = require "core.sources"
+local tables = require "core.tables"
 
 local engines = {}
 
@@ -77,10 +78,8 @@ end
 function engines.prepare()
   for _, base in ipairs(pool) do reset(base) end
   if pool[POOL_SIZE] then return end
-  local built_in = {}
-  for _, file in ipairs(ordered.keys(provenance.class_files)) do
-    built_in[#built_in + 1] = not sources.script("@" .. file) and file or nil
-  end
+  local files = ordered.keys(provenance.class_files)
+  local built_in = tables.map(files, function(file) return not sources.script("@" .. file) and file end)
   table.insert(pool, start(require "functions", built_in, false))
 end
 

@@ -5,6 +5,7 @@ local heap = require "state.heap"
 local hooks = require "entities.hooks"
 local records = require "entities.records"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local instances = {}
 instances.__index = instances
@@ -20,12 +21,8 @@ end
 
 --- Their records, in order. Some may have been removed since the first call.
 function instances:list()
-  if not self.records then
-    self.records = {}
-    for _, record in ipairs(defaults.instances()) do
-      if record.order <= self.newest then self.records[#self.records + 1] = record end
-    end
-  end
+  local function is_old(record) return record.order <= self.newest and record end
+  self.records = self.records or tables.map(defaults.instances(), is_old)
   return self.records
 end
 

@@ -1,6 +1,7 @@
 -- Tells which record of one run is which of another: entities, shapes, components, timers, listeners and systems.
 local ordered = require "core.ordered"
 local records = require "entities.records"
+local tables = require "core.tables"
 
 local matching = {}
 
@@ -47,11 +48,9 @@ end
 
 --- The new run's notes, as the live engine is to keep them.
 function matching.for_live(made, to_live)
-  local kept = {}
-  for index, birth in ipairs(made) do
-    kept[index] = { record = to_live[birth.record] or false, site = birth.site, label = label(birth.record) }
-  end
-  return kept
+  return tables.map(made, function(birth)
+    return { record = to_live[birth.record] or false, site = birth.site, label = label(birth.record) }
+  end)
 end
 
 local INCIDENTAL = { id = true, order = true, index = true }
@@ -114,8 +113,7 @@ local function group(list, clue, owner_of, is_paired)
     local key = not is_paired[birth.record] and clue.key(birth)
     if key then
       key = identity(birth.record, owner_of(birth.record)) .. key
-      groups[key] = groups[key] or {}
-      table.insert(groups[key], birth.record)
+      table.insert(tables.within(groups, key), birth.record)
     end
   end
   return groups
@@ -141,9 +139,7 @@ local function depth(record)
 end
 
 local function at_depth(list, wanted)
-  local chosen = {}
-  for _, birth in ipairs(list) do chosen[#chosen + 1] = depth(birth.record) == wanted and birth or nil end
-  return chosen
+  return tables.map(list, function(birth) return depth(birth.record) == wanted and birth end)
 end
 
 --- Pairs two runs' births into `to_new` (old to new) and `to_old` (new to old), owners before what they own.

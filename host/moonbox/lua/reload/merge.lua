@@ -12,6 +12,7 @@ local records = require "entities.records"
 local replace = require "reload.replacement"
 local sources = require "core.sources"
 local state = require "core.state"
+local tables = require "core.tables"
 local write = require "reload.write"
 
 local merge = {}
@@ -204,12 +205,7 @@ function merge.apply(compared, found)
   for _, edit in ipairs(found) do react(edit) end
   resume(adopter.records, adopter.was_started)
   resume(edited, adopter.was_started)
-
-  local added = {}
-  for _, record in ipairs(adopter.records) do
-    added[#added + 1] = record.id and not record.removed_at and record or nil
-  end
-  return added
+  return tables.map(adopter.records, function(record) return record.id and not record.removed_at and record end)
 end
 
 return merge

@@ -64,12 +64,12 @@ local function check_classes(compared, in_use)
         error(errors.in_file(new.parts[twin].engine.file, problem:format(owner.name, root_of(owner).name)), 0)
       end
       if compared:differs(before[owner], fresh[twin]) then
-        trial.check(new, new.require("entities.props").check_defaults, twin)
+        engines.check(new, new.require("entities.props").check_defaults, twin)
         after[owner] = fresh[twin]
       end
     end
   end
-  trial.check(old, old_defaults.spread, old_defaults.instances(), before, after)
+  engines.check(old, old_defaults.spread, old_defaults.instances(), before, after)
 end
 
 local pending -- the comparison that `merge` is to make

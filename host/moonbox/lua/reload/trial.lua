@@ -4,10 +4,9 @@ local engines = require "reload.engines"
 local errors = require "scripting.errors"
 local project = require "scripting.project"
 local provenance = require "scripting.provenance"
+local tables = require "core.tables"
 
 local trial = {}
-
-trial.check = engines.check
 
 --- `setup` is { hosts, built_in, edits_built_in, classes, scene, modules, seed, args }.
 --- `ids` are those that its entities are to get. Gives a heap, or raises what the files raised.
@@ -18,7 +17,7 @@ function trial.run(loan, setup, is_second_run, ids)
   run.require("scripting.errors").of_trial = run.errors
   run.provenance.earlier_draws, run.provenance.planned_ids = provenance.draws, ids
 
-  trial.check(run, function()
+  engines.check(run, function()
     sim.configure(setup.seed, setup.args)
     run.environment.moonbox.Sim.Persist = deep.copy(provenance.persist)
     run.project.load_classes(table.unpack(setup.classes))
@@ -32,8 +31,7 @@ end
 
 --- Raises the first error that a hook made in `run`, unless `other` had the same.
 function trial.refuse_errors(run, other)
-  local known = {}
-  for _, report in ipairs(other and other.errors or {}) do known[report.message] = true end
+  local known = tables.set(tables.map(other and other.errors or {}, function(report) return report.message end))
   for _, report in ipairs(run.errors) do
     if not known[report.message] then error(errors.adopt(report), 0) end
   end
@@ -41,7 +39,7 @@ end
 
 --- Runs one more module in a trial.
 function trial.load(run, file)
-  trial.check(run, run.project.load, file)
+  engines.check(run, run.project.load, file)
 end
 
 return trial

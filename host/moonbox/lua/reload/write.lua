@@ -3,6 +3,7 @@ local environment = require "scripting.environment"
 local heap = require "state.heap"
 local records = require "entities.records"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local NONE = {}
 
@@ -12,8 +13,7 @@ end
 
 -- The new run's members in its order, but for those that play took out; then those that play put in.
 local function merge_members(compared, adopter, change, live)
-  local in_live, was_listed, merged = {}, {}, {}
-  for _, member in ipairs(live or NONE) do in_live[member] = true end
+  local in_live, was_listed, merged = tables.set(live or NONE), {}, {}
   for _, member in ipairs(change.before or NONE) do was_listed[compared.old.to_live[member] or member] = true end
   for _, member in ipairs(change.after or NONE) do
     local adopted = adopter:adopt(member)

@@ -2,8 +2,6 @@
 local environment = require "scripting.environment"
 local interpolation = require "render.interpolation"
 local layouts = require "core.layouts"
-local options = require "scripting.options"
-local readonly = require "core.readonly"
 local records = require "entities.records"
 local state = require "core.state"
 local validators = require "scripting.validators"
@@ -75,11 +73,7 @@ end
 
 local ZOOM = validators.range("a positive number", 1e-6, 1e6)
 local FOLLOW = { lag = validators.amount, offset = validators.vector }
-
-local TARGET = validators.optional {
-  needs = "an entity, or nil to stop following",
-  parse = function(value) return records.find(records.ENTITY, value) and value end,
-}
+local TARGET = validators.optional(records.validator(records.ENTITY, "an entity, or nil to stop following"))
 
 local BOUNDS = validators.optional {
   needs = "left, bottom, right and top, in that order, or nil",
@@ -93,7 +87,7 @@ local BOUNDS = validators.optional {
 }
 
 local function accept(call, check, ...)
-  readonly.check(call)
+  validators.not_drawing(call)
   return validators.need(call, check, ...)
 end
 
@@ -150,7 +144,7 @@ end
 ---@param how? { lag: number?, offset: number[]? }
 function Camera.Follow(entity, how)
   entity = accept("Camera.Follow", TARGET, entity)
-  options.check("Camera.Follow", FOLLOW, how)
+  validators.options("Camera.Follow", FOLLOW, how)
   local now = state.settings.camera
   now.x, now.y = camera.view()
   now.follow = entity and { entity = entity, lag = how and how.lag or 0 } or nil

@@ -1,7 +1,6 @@
 -- Draw: what scripts draw over the sprites.
 local environment = require "scripting.environment"
 local fault = require "core.fault"
-local options = require "scripting.options"
 local overlay = require "render.overlay"
 local sprites = require "render.sprites"
 local state = require "core.state"
@@ -53,7 +52,7 @@ local function check(call, given, validator, ...)
     fault.raise("%s works only inside a Draw hook. Call it from one: function MyClass:Draw() ... end.", call)
   end
   validators.need(call, validator, ...)
-  options.check(call, OPTIONS, given)
+  validators.options(call, OPTIONS, given)
 end
 
 --- Lines, shapes and text over the sprites, from a `Draw` hook.

@@ -71,17 +71,10 @@ function DRAW.motor(_, x, y)
 end
 
 local HAS_TWO_PINS = { distance = true, rope = true, spring = true, gear = true }
-local WORLD = { x = 0, y = 0, angle = 0 }
-
-local function frame_of(record)
-  if not record then return WORLD end
-  local x, y, angle = overlay.pose(record)
-  return { x = x, y = y, angle = angle }
-end
 
 local function draw(joint, other_record)
-  local other = frame_of(other_record)
-  local x1, y1 = anchors.to_world(frame_of(joint.owner), joint.anchor)
+  local other = overlay.frame_of(other_record)
+  local x1, y1 = anchors.to_world(overlay.frame_of(joint.owner), joint.anchor)
   local x2, y2 = anchors.to_world(other, joint.other_anchor)
   if DRAW[joint.joint] then DRAW[joint.joint](joint, x1, y1, x2, y2, other) end
   pin(x1, y1)

@@ -24,8 +24,12 @@ function overlay.on_frame(paint)
   table.insert(painters, paint)
 end
 
---- The x, y and angle that an entity's record is shown at in this frame.
-overlay.pose = interpolation.pose
+--- The `x`, `y` and `angle` that an entity's record is shown at in this frame; for nil, the world's.
+function overlay.frame_of(record)
+  if not record then return { x = 0, y = 0, angle = 0 } end
+  local x, y, angle = interpolation.pose(record)
+  return { x = x, y = y, angle = angle }
+end
 
 local function add(kind, source, options, x, y, angle, half_width, half_height, corner, stroke)
   local r, g, b, a = 255, 255, 255, nil

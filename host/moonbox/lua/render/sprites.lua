@@ -52,9 +52,7 @@ end
 --- defaults may have named it), in the project, or among the bundled ones.
 function sprites.load(call, path, owner)
   local files = { (fault.caller()) }
-  while owner do
-    files[#files + 1], owner = classes.file_of(owner), rawget(owner, "super")
-  end
+  for each in class.lineage(owner) do files[#files + 1] = classes.file_of(each) end
   local request = table.concat(files, "\n") .. "\n" .. path
   if by_request[request] then return by_request[request] end
 

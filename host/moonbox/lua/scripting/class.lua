@@ -1,6 +1,7 @@
 -- Classes that behave as MiddleClass 4's do.
 local fault = require "core.fault"
 local super = require "scripting.super"
+local tables = require "core.tables"
 
 local class = {}
 
@@ -34,6 +35,14 @@ function class.of(value)
   return parts[owner] and owner or nil
 end
 
+--- Iterates over a class and then its ancestors.
+function class.lineage(subject)
+  return function(_, child)
+    if child then return rawget(child, "super") end
+    return subject or nil
+  end
+end
+
 local function inherited(from, section, name)
   while from do
     local value = parts[from][section][name]
@@ -45,9 +54,7 @@ end
 --- One section of a class's parts with all that it inherits, in a new table.
 local function flat(from, section)
   local parent = rawget(from, "super")
-  local all = parent and flat(parent, section) or {}
-  for name, value in next, parts[from][section] do all[name] = value end
-  return all
+  return tables.copy(parts[from][section], parent and flat(parent, section))
 end
 class.flat = flat
 
@@ -96,8 +103,7 @@ function class.on_equality(_subject) end
 
 local function relink_members(subject)
   local lookup = parts[subject].lookup
-  for name in next, lookup do lookup[name] = nil end
-  for name, value in next, flat(subject, "members") do lookup[name] = value end
+  tables.refill(lookup, flat(subject, "members"))
   lookup.class = subject
   if lookup.__eq then class.on_equality(subject) end
   for child in next, subject.subclasses do relink_members(child) end
@@ -115,9 +121,9 @@ function class.relink_all()
   end
 end
 
-local function spread(subject, name)
-  parts[subject].lookup[name] = inherited(subject, "members", name)
-  for child in next, subject.subclasses do spread(child, name) end
+local function spread(subject, section, flattened, name)
+  parts[subject][flattened][name] = inherited(subject, section, name)
+  for child in next, subject.subclasses do spread(child, section, flattened, name) end
 end
 
 local function declare(subject, name, value)
@@ -128,19 +134,14 @@ local function declare(subject, name, value)
   if name == "__index" or name == "__newindex" or name == "__eq" or name == "class" then
     class.relink(subject)
   else
-    spread(subject, name)
+    spread(subject, "members", "lookup", name)
   end
-end
-
-local function spread_field(subject, name)
-  parts[subject].fields[name] = inherited(subject, "accessors", name)
-  for child in next, subject.subclasses do spread_field(child, name) end
 end
 
 --- Gives a class's instances a field that is read by `get(self)` and assigned by `set(self, value)`.
 function class.accessor(subject, name, get, set)
   parts[subject].accessors[name] = { get = get, set = set }
-  if next(parts[subject].fields) then spread_field(subject, name) else relink_fields(subject) end
+  if next(parts[subject].fields) then spread(subject, "accessors", "fields", name) else relink_fields(subject) end
 end
 
 local function find_static(subject, name)

@@ -2,6 +2,7 @@
 local fault = require "core.fault"
 local guard = require "core.guard"
 local lexer = require "core.lexer"
+local tables = require "core.tables"
 
 local environment = {}
 
@@ -24,18 +25,12 @@ end
 
 environment.pristine = {} -- a copy of each table of globals and of each library in them, as the engine left it
 
-local function note_pristine(offered)
-  local copy = {}
-  environment.pristine[offered] = copy
-  for name, value in next, offered do copy[name] = value end
-end
-
 --- Call when every module has made its offers.
 function environment.seal()
   for _, globals in ipairs { environment.built_in, environment.globals } do
-    note_pristine(globals)
+    environment.pristine[globals] = tables.copy(globals)
     for _, value in next, globals do
-      if type(value) == "table" then note_pristine(value) end
+      if type(value) == "table" then environment.pristine[value] = tables.copy(value) end
     end
   end
 end

@@ -3,6 +3,7 @@ local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local lexer = require "core.lexer"
+local ordered = require "core.ordered"
 local spelling = require "core.spelling"
 
 local hints = {}
@@ -54,12 +55,10 @@ local function add_keys(names, value)
   if type(value) == "string" then value = environment.globals.string end
   if type(value) ~= "table" then return end
   for key in next, value do names[key] = true end
-  local owner = class.is_class(value) and value or class.of(value)
-  while owner do
+  for owner in class.lineage(class.is_class(value) and value or class.of(value)) do
     local own = class.parts[owner]
     for key in next, own.members do names[key] = true end
     for key in next, owner == value and own.statics or own.accessors do names[key] = true end
-    owner = rawget(owner, "super")
   end
 end
 
@@ -85,9 +84,7 @@ local function classes_with(method)
   for owner, own in next, class.parts do
     if own.members[method] ~= nil then names[owner.name] = true end
   end
-  local sorted = {}
-  for name in next, names do sorted[#sorted + 1] = name end
-  table.sort(sorted)
+  local sorted = ordered.keys(names)
   return table.concat(sorted, ", ", 1, math.min(#sorted, 4))
 end
 

@@ -8,6 +8,7 @@ local ordered = require "core.ordered"
 local provenance = require "scripting.provenance"
 local random = require "scripting.random"
 local sources = require "core.sources"
+local tables = require "core.tables"
 
 local library = {}
 
@@ -15,17 +16,12 @@ local library = {}
 function library.on_set_metatable(_subject, _meta) end
 function library.on_rawset(_subject, _key) end
 
+local copy = tables.copy
+
 local UNCHANGED = {
   "assert", "error", "getmetatable", "ipairs", "next", "rawequal", "rawget", "rawlen", "select", "tonumber",
   "tostring", "type", "_VERSION",
 }
-
-local function copy(original, changes)
-  local result = {}
-  for name, value in next, original do result[name] = value end
-  for name, value in next, changes or {} do result[name] = value end
-  return result
-end
 
 local function print_values(...)
   local texts = table.pack(...)
@@ -112,13 +108,13 @@ end
 
 local function install(globals)
   for _, name in ipairs(UNCHANGED) do globals[name] = _G[name] end
-  globals.coroutine = copy(coroutine, { create = create_coroutine, wrap = wrap_coroutine })
-  globals.string, globals.utf8 = copy(string, { rep = repeat_string }), copy(utf8)
+  globals.coroutine = copy({ create = create_coroutine, wrap = wrap_coroutine }, copy(coroutine))
+  globals.string, globals.utf8 = copy({ rep = repeat_string }, copy(string)), copy(utf8)
   --- Lua's `math`, with one more function for those who come from LÖVE.
   ---@class mathlib
   ---@field atan2 fun(y: number, x: number): number the same as `math.atan`
-  globals.math = copy(math, { atan2 = math.atan, random = random.random, randomseed = random.seed })
-  globals.table = copy(table, { move = move_items, sort = ordered.sort })
+  globals.math = copy({ atan2 = math.atan, random = random.random, randomseed = random.seed }, copy(math))
+  globals.table = copy({ move = move_items, sort = ordered.sort }, copy(table))
   --- The clock. The rest of Lua's `os` is not there.
   ---@class oslib
   ---@field clock fun(): number seconds of processor time
@@ -147,7 +143,7 @@ install(environment.globals)
 
 -- A script may add to `string` and call the new method on any string, but the standard methods, which the engine
 -- uses too, stay as they are.
-local methods = setmetatable(copy(string, { rep = repeat_string }), { __index = environment.globals.string })
+local methods = setmetatable(copy({ rep = repeat_string }, copy(string)), { __index = environment.globals.string })
 
 --- Strings have one metatable in the whole Lua state, so engines take turns with it.
 function library.claim_strings()

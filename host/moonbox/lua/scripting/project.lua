@@ -25,11 +25,12 @@ local function globals_for(file)
   return sources.is_built_in(file) and environment.built_in or environment.globals
 end
 
-local function compile(file)
+--- A file's chunk and its text. Raises if it cannot be read or compiled.
+function project.compile(file)
   local text, problem = host.read_script(file)
   if not text then error(errors.in_file(file, problem), 0) end
   local chunk, syntax = sources.compile(file, text, globals_for(file))
-  return chunk or error(errors.syntax(file, syntax), 0)
+  return chunk or error(errors.syntax(file, syntax), 0), text
 end
 
 local RUN = {
@@ -42,7 +43,7 @@ local RUN = {
 --- Runs a file, unless it has run, and gives what it returned.
 function project.load(file)
   if results[file] == nil then
-    local chunk = compile(file)
+    local chunk = project.compile(file)
     running[file], loading = true, loading + 1
     local _ <close> = setmetatable({ file = file, outer = provenance.enter(file, true) }, RUN)
     local result = chunk((file:gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", ".")))

@@ -2,6 +2,7 @@
 -- A line is known by the host's id for it, which stays the same while the file is edited around it.
 local host = require "core.host"
 local sources = require "core.sources"
+local tables = require "core.tables"
 
 local provenance = {}
 
@@ -37,20 +38,16 @@ function provenance.file()
 end
 
 function provenance.line_id(file, line)
-  local ids = line_ids[file] or {}
-  line_ids[file], ids[line] = ids, ids[line] or host.line_id(file, line)
+  local ids = tables.within(line_ids, file)
+  ids[line] = ids[line] or host.line_id(file, line)
   return ids[line]
 end
 
 -- Asking for a frame's source costs many times what asking for its function does.
-local definitions = setmetatable({}, {
-  __mode = "k",
-  __index = function(known, callee)
-    local defined = debug.getinfo(callee, "S")
-    known[callee] = { source = defined.source, what = defined.what, is_engine = sources.is_engine(defined) }
-    return known[callee]
-  end,
-})
+local definitions = tables.memo(function(callee)
+  local defined = debug.getinfo(callee, "S")
+  return { source = defined.source, what = defined.what, is_engine = sources.is_engine(defined) }
+end, "k")
 
 -- The lines that led here, outermost first. Those in classes' methods are left out: an edit there moves nothing.
 local function site_in(file)

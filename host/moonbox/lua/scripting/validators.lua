@@ -6,8 +6,10 @@ local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local layouts = require "core.layouts"
+local ordered = require "core.ordered"
 local sources = require "core.sources"
 local spelling = require "core.spelling"
+local state = require "core.state"
 
 local validators = {}
 
@@ -42,30 +44,32 @@ validators.size = validators.range("a positive number", 1e-3, 1e9)
 validators.amount = validators.range("a number that is not negative", 0, 1e6)
 validators.channel = { needs = "a number from 0 to 255", type = "number", parse = validators.range("", 0, 255).parse }
 
-validators.count = {
-  needs = "a whole number that is not negative",
-  type = "integer",
-  parse = function(value)
-    local whole = type(value) == "number" and math.tointeger(value)
-    if whole and whole >= 0 then return whole end
-  end,
-}
+--- Whole numbers from `low` to `high`.
+function validators.whole(low, high, needs)
+  return {
+    needs = needs or ("a whole number from %d to %d"):format(low, high),
+    type = "integer",
+    parse = function(value)
+      local whole = type(value) == "number" and math.tointeger(value)
+      if whole and whole >= low and whole <= high then return whole end
+    end,
+  }
+end
 
-validators.flag = {
-  needs = "true or false",
-  type = "boolean",
-  parse = function(value)
-    if type(value) == "boolean" then return value end
-  end,
-}
+local function of_type(lua_type, needs)
+  return {
+    needs = needs,
+    type = lua_type,
+    parse = function(value)
+      if type(value) == lua_type then return value end
+    end,
+  }
+end
 
-validators.text = {
-  needs = "a string",
-  type = "string",
-  parse = function(value)
-    if type(value) == "string" then return value end
-  end,
-}
+validators.count = validators.whole(0, math.maxinteger, "a whole number that is not negative")
+validators.flag = of_type("boolean", "true or false")
+validators.text = of_type("string", "a string")
+validators.callback = of_type("function", "a function")
 
 validators.vector = {
   needs = "two numbers",
@@ -154,6 +158,30 @@ end
 function validators.need(call, validator, ...)
   if validator.parse(...) == nil then validators.reject(call, validator, nil, ...) end
   return validator.parse(...)
+end
+
+local function reject_options(call, known, given)
+  for key, value in ordered.pairs(given) do
+    if not known[key] then
+      fault.raise("%s has no option %s.%s Its options are named: %s.", call, fault.show(key),
+        spelling.suggest(key, known), table.concat(ordered.keys(known), ", "))
+    end
+    validators.need(("%s's %s"):format(call, key), known[key], value)
+  end
+end
+
+--- Raises unless `given` is nil, or a table whose values each pass the validator that `known` has for its key.
+function validators.options(call, known, given)
+  if given == nil then return end
+  if type(given) ~= "table" then validators.reject(call, { needs = "a table of options last" }, nil, given) end
+  for key, value in next, given do
+    if not known[key] or known[key].parse(value) == nil then reject_options(call, known, given) end
+  end
+end
+
+--- For a call that changes the world, before it does: a run must come out the same with or without a window.
+function validators.not_drawing(call)
+  if state.drawing then fault.raise("%s cannot be called from Draw, which only draws. Move it to Think.", call) end
 end
 
 return validators

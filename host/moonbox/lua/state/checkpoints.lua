@@ -7,6 +7,7 @@ local heap = require "state.heap"
 local hooks = require "entities.hooks"
 local names = require "state.names"
 local provenance = require "scripting.provenance"
+local records = require "entities.records"
 local snapshot = require "state.snapshot"
 local state = require "core.state"
 local world = require "state.facts"
@@ -122,7 +123,7 @@ function checkpoints.load_save(save)
 end
 
 function checkpoints.tell_loaded()
-  for _, record in ipairs(table.move(state.entities, 1, #state.entities, 1, {})) do
+  for _, record in ipairs(records.living()) do
     if not record.removed_at then hooks.tell(record, "OnLoad") end
   end
 end

@@ -2,7 +2,9 @@
 -- Recordings hold them, so a change to what they cover needs a new version of that format.
 local host = require "core.host"
 local motion = require "entities.motion"
+local records = require "entities.records"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local checksum = {}
 
@@ -20,12 +22,7 @@ local function bits_of_text(text)
   return sum
 end
 
-local names = setmetatable({}, {
-  __index = function(known, name)
-    known[name] = bits_of_text(name)
-    return known[name]
-  end,
-})
+local names = tables.memo(bits_of_text)
 
 -- Nil for a table or a function. 1 and 1.0 are the same.
 local function bits_of(value)
@@ -46,13 +43,11 @@ end
 
 local function digests()
   local rows, fields = {}, 0
-  for _, record in ipairs(state.entities) do
-    if not record.removed_at then
-      motion.current(record)
-      rows[#rows + 1] = pack("<i8i8dddddd", record.id, names[record.class.name], record.x, record.y, record.angle,
-        record.vx, record.vy, record.spin)
-      fields = fields + sum_of_fields(record)
-    end
+  for _, record in ipairs(records.living()) do
+    motion.current(record)
+    rows[#rows + 1] = pack("<i8i8dddddd", record.id, names[record.class.name], record.x, record.y, record.angle,
+      record.vx, record.vy, record.spin)
+    fields = fields + sum_of_fields(record)
   end
   return host.digest(table.concat(rows)):sub(1, DIGITS), ("%016x"):format(fields):sub(1, DIGITS)
 end

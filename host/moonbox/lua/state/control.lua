@@ -4,7 +4,6 @@ local fault = require "core.fault"
 local guard = require "core.guard"
 local host = require "core.host"
 local project = require "scripting.project"
-local readonly = require "core.readonly"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -21,7 +20,7 @@ local function perform(call, action, argument)
 end
 
 local function ask(call, action, argument)
-  readonly.check(call)
+  validators.not_drawing(call)
   if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
     due[#due + 1] = { call, action, argument, fault.caller() }
   else

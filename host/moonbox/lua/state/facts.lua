@@ -14,52 +14,31 @@ local records = require "entities.records"
 local sources = require "core.sources"
 local state = require "core.state"
 local sync = require "physics.sync"
+local tables = require "core.tables"
 
 local world = {}
 
 local NOTES = { "births", "draws", "classes", "class_files", "persist" }
 local NONE = {}
 
-local function copy(subject)
-  local result = {}
-  for key, value in next, subject do result[key] = value end
-  return result
-end
-
-local function refill(subject, contents)
-  for key in next, subject do subject[key] = nil end
-  for key, value in next, contents do subject[key] = value end
-end
-
--- The entities, and whatever else is at work: components, timers, listeners, systems.
-local function active_records()
-  local active = {}
-  for _, record in next, state.records do
-    if record._started or record.id and state.by_id[record.id] == record then active[#active + 1] = record end
-  end
-  table.sort(active, ordered.by_creation)
-  return active
-end
-
 local function touching_pairs(active)
   local pairs_found = {}
   for _, record in ipairs(active) do
-    local others = {}
-    for other in next, record._touching or NONE do others[#others + 1] = other.order > record.order and other or nil end
-    table.sort(others, ordered.by_creation)
-    for _, other in ipairs(others) do table.move({ record, other }, 1, 2, #pairs_found + 1, pairs_found) end
+    for _, other in ipairs(ordered.records(record._touching or NONE)) do
+      if other.order > record.order then table.move({ record, other }, 1, 2, #pairs_found + 1, pairs_found) end
+    end
   end
   return pairs_found
 end
 
 --- The facts share their tables with the running world.
 function world.facts()
-  local facts = { notes = {}, active = active_records(), pushes = motion.pending_pushes() }
+  local facts = { notes = {}, active = records.active(), pushes = motion.pending_pushes() }
   for key in next, state.KEYS.kept do facts[key] = state[key] end
   for _, key in ipairs(NOTES) do facts.notes[key] = provenance[key] end
   facts.touching = touching_pairs(facts.active)
-  facts.results = copy(project.results)
-  facts.by_name, facts.texts = copy(classes.by_name), copy(sources.texts)
+  facts.results = tables.copy(project.results)
+  facts.by_name, facts.texts = tables.copy(classes.by_name), tables.copy(sources.texts)
   for _, record in ipairs(facts.active) do
     if record.id then motion.current(record) end
   end
@@ -68,7 +47,7 @@ end
 
 --- Ends every record, calling no script, and tears the physics down.
 function world.clear()
-  local active = active_records()
+  local active = records.active()
   for _, record in ipairs(active) do
     if record.id then motion.leave(record) end
     records.stop(record)
@@ -100,9 +79,9 @@ end
 function world.install(facts)
   for key in next, state.KEYS.kept do state[key] = facts[key] end
   for _, key in ipairs(NOTES) do provenance[key] = facts.notes[key] end
-  refill(project.results, facts.results)
-  refill(classes.by_name, facts.by_name)
-  refill(sources.texts, facts.texts)
+  tables.refill(project.results, facts.results)
+  tables.refill(classes.by_name, facts.by_name)
+  tables.refill(sources.texts, facts.texts)
   class.relink_all()
 
   for _, each in ipairs(state.worlds) do changes.world_changed(each) end

@@ -11,6 +11,7 @@ local provenance = require "scripting.provenance"
 local records = require "entities.records"
 local shapes = require "physics.shapes"
 local state = require "core.state"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 local world = require "state.facts"
 
@@ -162,12 +163,9 @@ local function read_facts(decode, facts, saved)
 end
 
 local function queued(messages)
-  local entries = {}
-  for index, entry in ipairs(messages) do
-    local target = records.find(records.ENTITY, entry.to)
-    entries[index] = { msg = entry.msg, type = entry.msg.type, target = target, chain = 1 }
-  end
-  return entries
+  return tables.map(messages, function(entry)
+    return { msg = entry.msg, type = entry.msg.type, target = records.find(records.ENTITY, entry.to), chain = 1 }
+  end)
 end
 
 --- `save` is the parsed file. Gives the facts, installed; raises, having made a mess, if the save is bad.

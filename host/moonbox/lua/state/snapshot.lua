@@ -1,5 +1,7 @@
 -- What some tables and variables held, to be put back in the same ones, so that every reference to them stays good.
 -- It is kept small: tables with the same keys and metatable share one list of them, their layout.
+local tables = require "core.tables"
+
 local snapshot = {}
 snapshot.__index = snapshot
 
@@ -9,11 +11,6 @@ local NO_METATABLE, LAYOUT = {}, {} -- keys in the tree of layouts that no table
 
 local next, type, set_metatable = next, type, debug.setmetatable
 
-local function branch_at(tree, key)
-  tree[key] = tree[key] or {}
-  return tree[key]
-end
-
 local function new_layout(meta, keys, count)
   return table.move(keys, 1, count, 1, { meta = meta })
 end
@@ -22,11 +19,11 @@ end
 -- are neither names nor a list's, has a layout to itself.
 local function layout_of(self, meta, keys, count)
   if count > MOST_SHARED then return new_layout(meta, keys, count) end
-  local branch = branch_at(self.layouts, meta or NO_METATABLE)
+  local branch = tables.within(self.layouts, meta or NO_METATABLE)
   for index = 1, count do
     local key = keys[index]
     if type(key) ~= "string" and key ~= index then return new_layout(meta, keys, count) end
-    branch = branch[key] or branch_at(branch, key)
+    branch = branch[key] or tables.within(branch, key)
   end
   branch[LAYOUT] = branch[LAYOUT] or new_layout(meta, keys, count)
   return branch[LAYOUT]

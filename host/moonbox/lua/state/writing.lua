@@ -9,6 +9,7 @@ local names = require "state.names"
 local ordered = require "core.ordered"
 local records = require "entities.records"
 local sources = require "core.sources"
+local tables = require "core.tables"
 local world = require "state.facts"
 
 local writing = {}
@@ -87,11 +88,9 @@ local function name_records(encode)
 end
 
 local function messages_of(facts)
-  local list = {}
-  for index, entry in ipairs(facts.messages) do
-    list[index] = { msg = entry.msg, to = entry.target and entry.target.object }
-  end
-  return list
+  return tables.map(facts.messages, function(entry)
+    return { msg = entry.msg, to = entry.target and entry.target.object }
+  end)
 end
 
 -- Classes, records and values each lead to more of the others.

@@ -4,7 +4,7 @@ local environment = require "scripting.environment"
 local errors = require "scripting.errors"
 local export = require "query.export"
 local fault = require "core.fault"
-local host = require "core.host"
+local project = require "scripting.project"
 local sources = require "core.sources"
 local validators = require "scripting.validators"
 local witness = require "test.witness"
@@ -48,11 +48,8 @@ end
 
 --- Gives the names of the file's tests.
 function testing.declare(file)
-  local text, problem = host.read_script(file)
-  if not text then error(errors.in_file(file, problem), 0) end
+  local chunk, text = project.compile(file)
   setmetatable(sources.texts, { __index = { [file] = text } }) -- a new scene empties it
-  local chunk, syntax = sources.compile(file, text, environment.globals)
-  if not chunk then error(errors.syntax(file, syntax), 0) end
 
   set_apart("test", test)
   if rawget(environment.globals, "Check") == nil then set_apart("Check", Check) end
