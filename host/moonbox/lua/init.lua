@@ -39,7 +39,7 @@ local LAYERS = {
   },
   {
     "reload",
-    later = [[adoption comparison dry_run edits engine_map engines instances matching merge pairing replacement stage
+    later = [[adoption comparison dry_run edits engine_map engines instances matching merge pairing stage
       summary survey trial write]],
   },
   { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
@@ -50,7 +50,7 @@ local LAYERS = {
     later = [[actions copies hierarchy inspection painting parts picking questions removal settings undo]],
   },
   { "check", later = "census questions syntax unspawned" },
-  { "test", later = "checks runner witness" },
+  { "test", later = "checks runner" },
   { "apidoc", later = "catalogue" },
 }
 

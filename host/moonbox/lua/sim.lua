@@ -41,8 +41,7 @@ end
 --- Runs ticks now, paused or not. For the REPL, `eval` and tests.
 ---@param ticks? integer 1 if left out
 function Sim.Step(ticks)
-  validators.not_drawing("Sim.Step")
-  ticks = validators.need("Sim.Step", validators.count, ticks == nil and 1 or ticks)
+  ticks = validators.accept("Sim.Step", validators.count, ticks == nil and 1 or ticks)
   if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
     fault.raise("Sim.Step works from the REPL, eval and tests, not from a hook, a coroutine or a file that is loading. "
       .. "To act later, use Think.")

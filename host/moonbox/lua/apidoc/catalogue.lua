@@ -16,11 +16,9 @@ local function of_member(holder_name, name, value)
 end
 
 local function members_of(holder_name, holder)
-  local found = {}
-  for name, value in ordered.pairs(holder) do
-    if manual.is_public(name) then found[#found + 1] = of_member(holder_name, name, value) end
-  end
-  return found
+  return tables.map(ordered.keys(holder), function(name)
+    return manual.is_public(name) and of_member(holder_name, name, holder[name])
+  end)
 end
 
 local function add_statics(topic, statics, inherited)

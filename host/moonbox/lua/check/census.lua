@@ -32,11 +32,10 @@ end
 
 --- The built-in classes, and the names of all else that scripts are given.
 function census.built_in()
-  local described = {}
-  for _, name in ipairs(names_in(environment.moonbox)) do
+  local described = tables.map(names_in(environment.moonbox), function(name)
     local owner = environment.moonbox[name]
-    if class.is_class(owner) then described[#described + 1] = describe(owner, defaults_of(owner)) end
-  end
+    return class.is_class(owner) and describe(owner, defaults_of(owner))
+  end)
   return described, names_in(environment.globals)
 end
 

@@ -37,20 +37,19 @@ local function of_grid(grid, most)
   return { kind = "grid", titles = grid.titles, rows = rows, count = grid.count }
 end
 
-local function first_of(list, most, describe)
-  local shown = {}
+-- `count` is how many there are, if `list` has been cut already.
+local function first_of(list, most, describe, count)
+  local shown, left = {}, (count or #list) - most
   for index = 1, math.min(#list, most) do shown[index] = describe(list[index]) end
-  if #list > most then shown[most + 1] = ("... %d more"):format(#list - most) end
+  if left > 0 then shown[most + 1] = ("... %d more"):format(left) end
   return shown
 end
 
 local function fields_of(object, most, show)
   local keys, count = preview.keys(object, most)
-  local shown = first_of(keys, most, function(key)
+  return first_of(keys, most, function(key)
     return (type(key) == "string" and key or "[" .. show(key) .. "]") .. " = " .. show(rawget(object, key))
-  end)
-  if count > most then shown[most + 1] = ("... %d more"):format(count - most) end
-  return shown
+  end, count)
 end
 
 -- Those that are not at their default.

@@ -110,27 +110,25 @@ local function fields_in(text)
   return { used = used, read = read }
 end
 
-local function is_among(which, name, text)
-  if not text:find(name, 1, true) then return false end
-  local found = fields[text] or fields_in(text)
-  fields[text] = found
-  return found[which][name]
+local function is_among(which, name, counts_built_in)
+  for file, text in next, texts do
+    if (counts_built_in or not sources.is_built_in(file)) and text:find(name, 1, true) then
+      local found = fields[text] or fields_in(text)
+      fields[text] = found
+      if found[which][name] then return true end
+    end
+  end
+  return false
 end
 
 --- Whether any script has a field of this name other than before an equals sign.
 function sources.reads(name)
-  for file, text in next, texts do
-    if not sources.is_built_in(file) and is_among("read", name, text) then return true end
-  end
-  return false
+  return is_among("read", name, false)
 end
 
 --- Whether any script reads, writes or calls a field of this name. Defining a method is none of these.
 function sources.uses(name)
-  for _, text in next, texts do
-    if is_among("used", name, text) then return true end
-  end
-  return false
+  return is_among("used", name, true)
 end
 
 return sources

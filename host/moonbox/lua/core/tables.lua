@@ -32,6 +32,25 @@ function tables.map(list, convert)
   return results
 end
 
+--- The entries that pass `keeps(key, value)`, in a new table.
+function tables.filter(subject, keeps)
+  local kept = {}
+  for key, value in next, subject do
+    if keeps(key, value) then kept[key] = value end
+  end
+  return kept
+end
+
+--- Whether the keys are 1 to n, and no others.
+function tables.is_list(subject)
+  local count = 0
+  for _ in next, subject do
+    count = count + 1
+    if rawget(subject, count) == nil then return false end
+  end
+  return true
+end
+
 --- The table at a key, which is made if there is none.
 function tables.within(holder, key)
   holder[key] = holder[key] or {}

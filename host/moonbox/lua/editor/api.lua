@@ -12,8 +12,7 @@ local Tools = {}
 --- With false, the window is the game's alone: it has no mouse tools, panels or overlays.
 ---@param enabled boolean
 function Tools.SetEnabled(enabled)
-  validators.not_drawing("Tools.SetEnabled")
-  enabled = validators.need("Tools.SetEnabled", validators.flag, enabled)
+  enabled = validators.accept("Tools.SetEnabled", validators.flag, enabled)
   state.settings.tools = state.settings.tools or {}
   state.settings.tools.enabled = enabled
 end

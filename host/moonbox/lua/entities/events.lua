@@ -120,8 +120,7 @@ local function check_reply(call, type_name)
 end
 
 local function message(call, type_name, data)
-  validators.not_drawing(call)
-  validators.need(call, validators.text, type_name)
+  validators.accept(call, validators.text, type_name)
   if data ~= nil and type(data) ~= "table" then
     fault.raise("%s needs a table of data, such as { amount = 3 }, got %s.", call, fault.show(data))
   end
@@ -208,8 +207,7 @@ local Events = {}
 ---@param listener fun(msg: Message)|table a function, or an object with HandleMessage
 ---@param type MessageType
 function Events.ListenFor(listener, type)
-  validators.not_drawing("Events.ListenFor")
-  validators.need("Events.ListenFor", LISTENER, listener, type)
+  validators.accept("Events.ListenFor", LISTENER, listener, type)
   local owner = state.records[listener]
   if subscription_of(listener, type) or owner and owner.removed_at then return end
   records.start(records.new(LISTENING, {}, { type = type, listener = listener, owner = owner }))
@@ -219,8 +217,7 @@ end
 ---@param listener function|table
 ---@param type MessageType
 function Events.UnlistenFrom(listener, type)
-  validators.not_drawing("Events.UnlistenFrom")
-  validators.need("Events.UnlistenFrom", LISTENER, listener, type)
+  validators.accept("Events.UnlistenFrom", LISTENER, listener, type)
   local subscription = subscription_of(listener, type)
   if subscription then records.drop(subscription) end
 end

@@ -15,14 +15,6 @@ local rebuilding = {}
 local NONE = {}
 local MOTION = { "angle", "x", "y", "vx", "vy", "spin" }
 
-local function keeping_motion(record, action)
-  local kept = {}
-  for _, key in ipairs(MOTION) do kept[key] = motion.current(record)[key] end
-  action()
-  if record.removed_at then return end
-  for _, key in ipairs(MOTION) do motion.changing(record)[key] = kept[key] end
-end
-
 local function clear(record)
   for index = #(record.components or NONE), 1, -1 do
     local component = (record.components or NONE)[index]
@@ -53,16 +45,18 @@ end
 --- Entity's Rebuild.
 function rebuilding.rebuild(record)
   local entity, now, was_spawned = record.object, current_props(record), record.spawned
-  keeping_motion(record, function()
-    clear(record)
-    lifecycle.fit(record, record.class, "renew")
-    entity:initialize(props.arguments(record))
-    props.apply(record, now)
-    if not was_spawned then return end
+  local before = tables.copy(motion.current(record))
+  clear(record)
+  lifecycle.fit(record, record.class, "renew")
+  entity:initialize(props.arguments(record))
+  props.apply(record, now)
+  if was_spawned then
     record._respawning = true
     local _ <close> = setmetatable({}, { __close = function() record._respawning = nil end })
     entity:Spawn()
-  end)
+  end
+  if record.removed_at then return end
+  for _, key in ipairs(MOTION) do motion.changing(record)[key] = before[key] end
 end
 
 --- Gives an entity the body and built-in shape of its class's new ancestors, in place of those that it had.

@@ -1,15 +1,16 @@
 -- A tick of each Query:AddForce: over arrays where that gives what Lua would, and in Lua for the entities left over.
 local class = require "scripting.class"
-local force_field = require "force_fields.field"
 local errors = require "scripting.errors"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
+local force_field = require "force_fields.field"
 local hooks = require "entities.hooks"
 local idleness = require "force_fields.idleness"
 local motion = require "entities.motion"
 local place_of = require "force_fields.place"
 local profiler = require "core.profiler"
 local sync = require "physics.sync"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local pushing = {}
@@ -43,11 +44,7 @@ end
 -- At each record's index, a number that is safe for the physics, or else nil or false. Then Lua's message, if an
 -- entity lacked a field.
 local function numbers_of(force, x, records)
-  if type(x) == "number" then
-    local values = {}
-    for index = 1, #records do values[index] = in_range(x) end
-    return values
-  end
+  if type(x) == "number" then return tables.map(records, function() return in_range(x) end) end
   local function report(record, raise) report_once(force, x, record, raise) end
   local values, lack = expressions.values(CALL, x, records, report)
   for index = 1, #records do

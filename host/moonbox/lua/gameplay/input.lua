@@ -100,9 +100,8 @@ end
 ---@param y number
 ---@overload fun(point: number[])
 function Input.MoveMouse(...)
-  validators.not_drawing("Input.MoveMouse")
-  state.input.mouse_x, state.input.mouse_y = camera.to_screen(validators.need("Input.MoveMouse", validators.vector,
-    ...))
+  local x, y = validators.accept("Input.MoveMouse", validators.vector, ...)
+  state.input.mouse_x, state.input.mouse_y = camera.to_screen(x, y)
 end
 
 environment.offer("Input", Input)

@@ -32,8 +32,7 @@ local Sound = {}
 ---@param how? { volume: number?, pitch: number?, loop: boolean? }
 ---@return Voice
 function Sound.Play(path, how)
-  validators.not_drawing("Sound.Play")
-  validators.need("Sound.Play", validators.text, path)
+  validators.accept("Sound.Play", validators.text, path)
   validators.options("Sound.Play", OPTIONS, how)
   how = how or NONE
   local number, problem = host.play_sound(path, how.volume or 1, how.pitch or 1, how.loop == true, fault.caller() or "")

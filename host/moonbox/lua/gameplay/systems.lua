@@ -43,8 +43,7 @@ local SYSTEM = {
 ---@param system T
 ---@return T
 function Systems.Add(system)
-  validators.not_drawing("Systems.Add")
-  if not member_for(validators.need("Systems.Add", SYSTEM, system)) then
+  if not member_for(validators.accept("Systems.Add", SYSTEM, system)) then
     tell(records.start(records.new(MEMBERSHIP, {}, { system = system })), "Awake")
   end
   return system
@@ -53,8 +52,7 @@ end
 --- Calls `system:Shutdown()` and ends its listening. Closing the sandbox does the same, newest first.
 ---@param system table
 function Systems.Remove(system)
-  validators.not_drawing("Systems.Remove")
-  local member = member_for(validators.need("Systems.Remove", SYSTEM, system))
+  local member = member_for(validators.accept("Systems.Remove", SYSTEM, system))
   if member then MEMBERSHIP.remove(member) end
 end
 

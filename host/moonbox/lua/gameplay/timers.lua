@@ -83,8 +83,7 @@ end
 
 --- Starts a timer. With `owner`, an entity's record, it ends with that entity.
 function timers.start(call, seconds, callback, repeats, owner)
-  validators.not_drawing(call)
-  validators.need(call, SECONDS, seconds)
+  validators.accept(call, SECONDS, seconds)
   check_callback(call, callback, owner)
   local timer = records.new(TIMER, setmetatable({}, Timer.__instanceDict), {
     seconds = seconds, repeats = repeats, callback = callback, owner = owner, at = state.tick + seconds * 60,

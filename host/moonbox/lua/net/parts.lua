@@ -11,6 +11,7 @@ local shape_classes = require "physics.shape_classes"
 local shapes = require "physics.shapes"
 local sources = require "core.sources"
 local state = require "core.state"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 local values = require "net.values"
 
@@ -42,20 +43,17 @@ local function setting(record, key)
 end
 
 local function describe_shapes(record)
-  local list = {}
-  for index, shape in ipairs(record.shapes) do
-    list[index] = { kind = shape.kind }
-    for key in next, property.all(shape.class) do list[index][key] = setting(shape, key) end
-  end
-  return list
+  return tables.map(record.shapes, function(shape)
+    local described = { kind = shape.kind }
+    for key in next, property.all(shape.class) do described[key] = setting(shape, key) end
+    return described
+  end)
 end
 
 local function sendable_props(record)
-  local kept = {}
-  for key, value in next, record.given or NONE do
-    if key ~= "id" and type(key) ~= "table" and values.write { [key] = value } then kept[key] = value end
-  end
-  return record.given and kept
+  return record.given and tables.filter(record.given, function(key, value)
+    return key ~= "id" and type(key) ~= "table" and values.write { [key] = value }
+  end)
 end
 
 --- JSON texts, by the part's name.

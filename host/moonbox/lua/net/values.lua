@@ -46,11 +46,9 @@ local function reference(object)
 end
 
 local function items_of(subject)
-  local keys, items = ordered.keys(subject), {}
-  local is_sequence = true
-  for index, key in ipairs(keys) do is_sequence = is_sequence and key == index end
-  if is_sequence then return subject, "[%s]" end
-  for index, key in ipairs(keys) do
+  if tables.is_list(subject) then return subject, "[%s]" end
+  local items = {}
+  for index, key in ipairs(ordered.keys(subject)) do
     if not KEY_TYPES[type(key)] then return nil, "a key that is not a string, a number or a boolean" end
     items[2 * index - 1], items[2 * index] = key, subject[key]
   end

@@ -8,6 +8,7 @@ local ordered = require "core.ordered"
 local query = require "query.query"
 local records = require "entities.records"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local export = {}
 
@@ -35,10 +36,6 @@ local function write_grid(out, grid, depth)
   end
 end
 
-local function is_list(subject, keys)
-  return #keys == rawlen(subject) and (#keys == 0 or keys[1] == 1 and keys[#keys] == #keys)
-end
-
 local function write_table(out, subject, depth)
   need_shallow(depth)
   out.places[subject], out.count = out.count, out.count + 1
@@ -46,8 +43,7 @@ local function write_table(out, subject, depth)
   local is_endless
   if meta and rawget(meta, "__pairs") then subject, is_endless = ordered.through_pairs(subject, MOST_PAIRS) end
   if is_endless then fault.raise("The result has a __pairs that does not end. Ask for a part of it.") end
-  local keys = ordered.keys(subject)
-  local listed = is_list(subject, keys)
+  local keys, listed = ordered.keys(subject), tables.is_list(subject)
   out[#out + 1] = pack("c1j", listed and "l" or "m", #keys)
   for _, key in ipairs(keys) do
     if not listed then write(out, type(key) == "table" and tostring(key) or key) end

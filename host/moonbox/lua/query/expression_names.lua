@@ -3,6 +3,7 @@ local columns = require "query.columns"
 local environment = require "scripting.environment"
 local lexer = require "core.lexer"
 local spelling = require "core.spelling"
+local tables = require "core.tables"
 
 local expression_names = {}
 
@@ -16,11 +17,7 @@ end
 
 --- The set of the columns, the living entities' fields and settings, and the globals that are not functions.
 function expression_names.all()
-  local names = columns.names()
-  for key, value in next, globals do
-    if type(value) ~= "function" then names[key] = true end
-  end
-  return names
+  return tables.copy(columns.names(), tables.filter(globals, function(_, value) return type(value) ~= "function" end))
 end
 
 --- The table that a path such as "math" or "Game.rules" leads to from the globals, or nil.

@@ -5,6 +5,7 @@ local expressions = require "query.expressions"
 local query = require "query.query"
 local records = require "entities.records"
 local steps = require "query.steps"
+local tables = require "core.tables"
 
 local grids = {}
 
@@ -48,16 +49,8 @@ end
 
 -- What `convert` makes of each item, if `subject` is a list and it takes them all.
 local function converted(subject, convert)
-  local list, length = {}, rawlen(subject)
-  for key, item in next, subject do
-    item = math.type(key) == "integer" and key >= 1 and key <= length and convert(item)
-    if not item then return nil end
-    list[key] = item
-  end
-  for index = 1, length do
-    if not list[index] then return nil end
-  end
-  return list
+  local list = tables.is_list(subject) and tables.map(subject, convert)
+  return list and #list == #subject and list or nil
 end
 
 --- The grid of a query, of its rows, or of a list of entities; nil for any other value.

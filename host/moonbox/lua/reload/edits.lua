@@ -2,21 +2,16 @@
 local heap = require "state.heap"
 local ordered = require "core.ordered"
 local records = require "entities.records"
+local tables = require "core.tables"
 
 local edits = {}
 
 local IDENTITY = { object = true, class = true, order = true, id = true, owner = true, number = true }
 
-local function is_sequence(list)
-  local count = 0
-  for _ in next, list do count = count + 1 end
-  return count == rawlen(list)
-end
-
 -- A list of entities or shapes is edited by its members, not by index: the live one may have gained or lost some.
 local function is_member_list(run, list)
   if list == nil then return true end
-  if run:kind(list) ~= "table" or not is_sequence(list) then return false end
+  if run:kind(list) ~= "table" or not tables.is_list(list) then return false end
   for index = 1, rawlen(list) do
     local kind = run:kind(rawget(list, index))
     if kind ~= "record" and kind ~= "object" then return false end
@@ -109,7 +104,7 @@ function edits.find(compared)
       end
       if changes then
         local edit = { node = twin, live = live, kind = kind, changes = changes, keys = ordered.keys(changes) }
-        if kind == "table" and are_member_lists(compared, node, twin) and is_sequence(live) then
+        if kind == "table" and are_member_lists(compared, node, twin) and tables.is_list(live) then
           edit.members = { before = node, after = twin }
         end
         found[#found + 1] = edit

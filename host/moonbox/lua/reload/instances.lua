@@ -76,6 +76,32 @@ function instances:with_code()
   return self.found
 end
 
+--- Swaps functions wherever the live world holds them: in classes, fields, locals, timers and listeners.
+--- `successors` maps each outdated function to the one that replaces it.
+function instances:replace(successors)
+  local found, roots, lookups = self:with_code(), heap.live:roots(), {} -- a lookup is worked out again afterwards
+  for _, parts in next, class.parts do
+    lookups[parts.lookup] = true
+    table.move({ parts.members, parts.statics }, 1, 2, #roots + 1, roots)
+  end
+  table.move(found.objects, 1, #found.objects, #roots + 1, roots)
+  for _, record in ipairs(found.started) do
+    for key in next, records.SCRIPT_KEYS do
+      local successor = successors[record[key]]
+      if successor then records.amend(record, function() record[key] = successor end) end
+      roots[#roots + 1] = record[key] or nil
+    end
+  end
+
+  heap.walk(roots, function(node, visit)
+    if lookups[node] or type(node) == "thread" or heap.is_engine(node) then return end
+    heap.follow(node, function(child)
+      visit(successors[child] or child)
+      return successors[child]
+    end)
+  end)
+end
+
 local function is_own_hook(objects, name)
   for _, object in ipairs(objects) do
     if rawget(object, name) then return true end

@@ -9,7 +9,6 @@ local ordered = require "core.ordered"
 local property = require "entities.property"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
-local replace = require "reload.replacement"
 local sources = require "core.sources"
 local state = require "core.state"
 local tables = require "core.tables"
@@ -198,7 +197,7 @@ function merge.apply(compared, found)
   adopter:finish()
 
   admit(adopter.records)
-  if next(replacements) then replace(replacements, compared.instances:with_code()) end
+  if next(replacements) then compared.instances:replace(replacements) end
   settle_classes(compared, parents)
   drop_unused_worlds(compared)
   update_provenance(compared.old, compared.new)

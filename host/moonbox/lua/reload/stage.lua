@@ -25,7 +25,8 @@ local stage = {}
 local function load_missing_modules(run, other)
   local loaded, its_class_files = run.project.results, other.provenance.class_files
   for _, file in ipairs(ordered.keys(other.project.results)) do
-    if project.results[file] and not loaded[file] and not its_class_files[file] then pcall(trial.load, run, file) end
+    local is_missing = project.results[file] and not loaded[file] and not its_class_files[file]
+    if is_missing then pcall(engines.check, run, run.project.load, file) end
   end
 end
 

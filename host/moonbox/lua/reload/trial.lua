@@ -24,7 +24,7 @@ function trial.run(loan, setup, is_second_run, ids)
     if setup.scene then sim.run_scene(setup.scene) end
   end)
   for _, module in ipairs(setup.modules) do
-    if project.results[module] then trial.load(run, module) end
+    if project.results[module] then engines.check(run, run.project.load, module) end
   end
   return run
 end
@@ -35,11 +35,6 @@ function trial.refuse_errors(run, other)
   for _, report in ipairs(run.errors) do
     if not known[report.message] then error(errors.adopt(report), 0) end
   end
-end
-
---- Runs one more module in a trial.
-function trial.load(run, file)
-  engines.check(run, run.project.load, file)
 end
 
 return trial

@@ -86,11 +86,6 @@ local BOUNDS = validators.optional {
   end,
 }
 
-local function accept(call, check, ...)
-  validators.not_drawing(call)
-  return validators.need(call, check, ...)
-end
-
 --- What the window shows.
 local Camera = {}
 
@@ -100,7 +95,7 @@ local Camera = {}
 ---@overload fun(point: number[])
 function Camera.SetPos(...)
   local now = state.settings.camera
-  now.x, now.y = accept("Camera.SetPos", validators.vector, ...)
+  now.x, now.y = validators.accept("Camera.SetPos", validators.vector, ...)
   now.follow = nil
 end
 
@@ -114,7 +109,7 @@ end
 --- Zooms the view. Above 1 is closer.
 ---@param zoom number window pixels to a world unit
 function Camera.SetZoom(zoom)
-  state.settings.camera.zoom = accept("Camera.SetZoom", ZOOM, zoom)
+  state.settings.camera.zoom = validators.accept("Camera.SetZoom", ZOOM, zoom)
 end
 
 --- Window pixels to a world unit.
@@ -130,7 +125,7 @@ end
 ---@param top number
 ---@overload fun(bounds: number[]?)
 function Camera.SetBounds(...)
-  state.settings.camera.bounds = accept("Camera.SetBounds", BOUNDS, ...) or nil
+  state.settings.camera.bounds = validators.accept("Camera.SetBounds", BOUNDS, ...) or nil
 end
 
 --- What `SetBounds` was given.
@@ -143,7 +138,7 @@ end
 ---@param entity Entity? nil leaves the camera where it is
 ---@param how? { lag: number?, offset: number[]? }
 function Camera.Follow(entity, how)
-  entity = accept("Camera.Follow", TARGET, entity)
+  entity = validators.accept("Camera.Follow", TARGET, entity)
   validators.options("Camera.Follow", FOLLOW, how)
   local now = state.settings.camera
   now.x, now.y = camera.view()

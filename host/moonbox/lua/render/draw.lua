@@ -47,12 +47,14 @@ local TEXT = {
   parse = function(value) return (type(value) == "string" or type(value) == "number") and tostring(value) or nil end,
 }
 
+-- Gives the options, of which there may be none.
 local function check(call, given, validator, ...)
   if not state.drawing then
     fault.raise("%s works only inside a Draw hook. Call it from one: function MyClass:Draw() ... end.", call)
   end
   validators.need(call, validator, ...)
   validators.options(call, OPTIONS, given)
+  return given or {}
 end
 
 --- Lines, shapes and text over the sprites, from a `Draw` hook.
@@ -65,7 +67,7 @@ local Draw = {}
 ---@param y2 number
 ---@param style? DrawOptions
 function Draw.Line(x1, y1, x2, y2, style)
-  check("Draw.Line", style, ENDS, x1, y1, x2, y2)
+  style = check("Draw.Line", style, ENDS, x1, y1, x2, y2)
   overlay.line(x1, y1, x2, y2, style)
 end
 
@@ -76,7 +78,7 @@ end
 ---@param height number
 ---@param style? DrawOptions
 function Draw.Rect(x, y, width, height, style)
-  check("Draw.Rect", style, BOX, x, y, width, height)
+  style = check("Draw.Rect", style, BOX, x, y, width, height)
   overlay.rect(x, y, width, height, style)
 end
 
@@ -86,7 +88,7 @@ end
 ---@param radius number
 ---@param style? DrawOptions
 function Draw.Circle(x, y, radius, style)
-  check("Draw.Circle", style, DISC, x, y, radius)
+  style = check("Draw.Circle", style, DISC, x, y, radius)
   overlay.circle(x, y, radius, style)
 end
 
@@ -97,7 +99,7 @@ end
 ---@param style? DrawOptions
 function Draw.Sprite(sprite, x, y, style)
   validators.need("Draw.Sprite", sprites.VALIDATOR, sprite)
-  check("Draw.Sprite", style, POINT, x, y)
+  style = check("Draw.Sprite", style, POINT, x, y)
   if type(sprite) == "string" then sprite = sprites.load("Draw.Sprite", sprite) end
   overlay.sprite(state.records[sprite], x, y, style)
 end
@@ -109,7 +111,7 @@ end
 ---@param style? DrawOptions
 function Draw.Text(text, x, y, style)
   text = validators.need("Draw.Text", TEXT, text)
-  check("Draw.Text", style, POINT, x, y)
+  style = check("Draw.Text", style, POINT, x, y)
   overlay.text(text, x, y, style)
 end
 

@@ -13,7 +13,6 @@ local overlay = {}
 local SPRITE, PAINT, TEXT = layouts.Kind.SPRITE, layouts.Kind.PAINT, layouts.Kind.TEXT
 local ALIGNMENTS = { left = 0, center = 0.5, right = 1 }
 local LINE_WIDTH, TEXT_SIZE = 2, 20
-local NONE = {}
 
 local painters = {}
 local rows, texts = {}, {}
@@ -45,27 +44,23 @@ local function stroke_of(options)
 end
 
 function overlay.line(x1, y1, x2, y2, options)
-  options = options or NONE
   local dx, dy, radius = x2 - x1 + 0.0, y2 - y1 + 0.0, (options.width or LINE_WIDTH) / 2
   local half_length = math.sqrt(dx * dx + dy * dy) / 2
   add(PAINT, 0, options, x1 + dx / 2, y1 + dy / 2, math.atan(dy, dx), half_length + radius, radius, radius, 0)
 end
 
 function overlay.rect(x, y, width, height, options)
-  options = options or NONE
   if width == 0 or height == 0 then return end
   add(PAINT, 0, options, x, y, options.angle or 0, math.abs(width) / 2, math.abs(height) / 2, options.radius or 0,
     stroke_of(options))
 end
 
 function overlay.circle(x, y, radius, options)
-  options = options or NONE
   if radius > 0 then add(PAINT, 0, options, x, y, 0, radius, radius, radius, stroke_of(options)) end
 end
 
 --- `sprite` is a sprite's record.
 function overlay.sprite(sprite, x, y, options)
-  options = options or NONE
   local scale = options.size and options.size / math.max(sprite.width, sprite.height) or 1
   local half = scale * (options.scale or 1) / 2
   add(SPRITE, sprite.key, options, x, y, options.angle or 0, sprite.width * (options.flip_x and -half or half),
@@ -73,7 +68,6 @@ function overlay.sprite(sprite, x, y, options)
 end
 
 function overlay.text(text, x, y, options)
-  options = options or NONE
   add(TEXT, #texts, options, x, y, options.angle or 0, ALIGNMENTS[options.align or "left"], options.size or TEXT_SIZE,
     0, 0)
   texts[#texts + 1] = text:gsub("\0", " ") .. "\0"

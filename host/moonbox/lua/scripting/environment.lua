@@ -54,11 +54,7 @@ setmetatable(environment.globals, {
 
 --- A copy of the globals, without those that were typed.
 function environment.of_the_world()
-  local copy = {}
-  for name, value in next, environment.globals do
-    if not environment.typed[name] then copy[name] = value end
-  end
-  return copy
+  return tables.filter(environment.globals, function(name) return not environment.typed[name] end)
 end
 
 --- Makes the globals these, and leaves those that were typed alone.

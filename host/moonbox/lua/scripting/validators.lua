@@ -184,4 +184,10 @@ function validators.not_drawing(call)
   if state.drawing then fault.raise("%s cannot be called from Draw, which only draws. Move it to Think.", call) end
 end
 
+--- `need`, for a call that changes the world.
+function validators.accept(call, validator, ...)
+  validators.not_drawing(call)
+  return validators.need(call, validator, ...)
+end
+
 return validators

@@ -20,20 +20,12 @@ local MOST_PROBLEMS = 10
 
 local object = json.object
 
-local function filtered(subject, keep)
-  local kept = {}
-  for key, value in next, subject do
-    if keep(key, value) then kept[key] = value end
-  end
-  return kept
-end
-
 -- What scripts have added to, changed in and taken from the globals and the libraries.
 local function library_changes(encode)
   local changed, removed = object(), {}
   for name, library in ordered.pairs(names.libraries) do
     local now = name == "_G" and environment.of_the_world() or library.table
-    local differences = filtered(now, function(key, value) return not rawequal(library.contents[key], value) end)
+    local differences = tables.filter(now, function(key, value) return not rawequal(library.contents[key], value) end)
     if next(differences) ~= nil then
       json.add(changed, name, encode:contents(differences, name == "_G" and "the global " or name))
     end
@@ -49,7 +41,7 @@ local function own_part(subject, section, separator)
   local parts = class.parts[subject]
   local made = {}
   for _, spec in next, parts.settings do made[spec.setter], made[spec.getter] = true, true end
-  return filtered(parts[section], function(key, value)
+  return tables.filter(parts[section], function(key, value)
     if type(value) ~= "function" or not sources.is_engine(debug.getinfo(value, "S")) then return true end
     return not (names.classes[subject] or made[key] or names.by_value[value] == "class" .. separator .. tostring(key))
   end)
@@ -114,12 +106,11 @@ local function gather(encode, facts)
     end
   until not encode:fill() and before == class_count + record_count
 
-  local active, lines = {}, {}
-  for _, record in ipairs(facts.active) do active[record] = "true" end
+  local active, lines = tables.set(facts.active), {}
   for index, record in ipairs(name_records(encode)) do
     local part = parts[record]
     lines[index] = object("name", encode.records[record], "kind", json.string(record.family.name),
-      "class", part[1] or nil, "active", active[record], "data", part[2], "fields", part[3])
+      "class", part[1] or nil, "active", active[record] and "true", "data", part[2], "fields", part[3])
   end
   return entries, lines
 end
@@ -128,7 +119,7 @@ local function write_world(encode, facts)
   names.note_methods()
   for _, record in ipairs(facts.active) do encode:record(record) end
   local changed, removed = library_changes(encode)
-  local modules = filtered(facts.results, function(file) return not sources.is_built_in(file) end)
+  local modules = tables.filter(facts.results, function(file) return not sources.is_built_in(file) end)
   local document = object(
     "tick", json.number(facts.tick), "random", json.number(facts.random), "seeded_with", json.string(facts.seeded_with),
     "next_id", json.number(facts.next_id), "claimed_ids", encode:datum(ordered.keys(facts.claimed_ids)),
