@@ -2,6 +2,7 @@
 -- line, by name, each as a function whose only upvalue it is.
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
+local heap = require "state.heap"
 local lexer = require "core.lexer"
 local sources = require "core.sources"
 
@@ -22,16 +23,8 @@ function scope.set(kept, name, value)
   kept[name] = function() return value end
 end
 
-local function each_upvalue(closure)
-  local index = 0
-  return function()
-    index = index + 1
-    return (debug.getupvalue(closure, index)), index
-  end
-end
-
 local function keep(kept, witness)
-  for name, index in each_upvalue(witness) do
+  for index, _, name in heap.upvalues(witness) do
     if name ~= "_ENV" then
       scope.set(kept, name, nil)
       debug.upvaluejoin(kept[name], 1, witness, index)
@@ -69,7 +62,7 @@ function scope.prepare(kept, name, code)
   sources.texts[name] = code
 
   local line = maker()
-  for word, index in each_upvalue(line) do
+  for index, _, word in heap.upvalues(line) do
     if kept[word] then debug.upvaluejoin(line, index, kept[word], 1) end
   end
   return function()

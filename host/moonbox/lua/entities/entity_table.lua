@@ -5,10 +5,6 @@ local records = require "entities.records"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
-local function living(owner)
-  return records.objects(records.living(nil, owner))
-end
-
 --- Makes an entity and puts it in the entity table. It is in no world until `Spawn`.
 ---@generic T: Entity
 ---@param owner T|string a class or its name
@@ -27,7 +23,7 @@ local Entities = {}
 --- Every entity, spawned or not.
 ---@return Entity[]
 function Entities.All()
-  return living()
+  return records.objects(records.living())
 end
 
 --- The entities of a class and of its subclasses.
@@ -36,7 +32,7 @@ end
 ---@return T[]
 ---@overload fun(name: string): Entity[]
 function Entities.OfType(owner)
-  return living(classes.of_entities("Entities.OfType", owner))
+  return records.objects(records.living(nil, classes.of_entities("Entities.OfType", owner)))
 end
 
 --- The entity with an id, unless it has been removed.
@@ -63,7 +59,7 @@ end
 ---@return integer
 function Entities.Count(...)
   if select("#", ...) == 0 or ... == nil and not validators.undefined_global() then return state.count end
-  return #living(classes.of_entities("Entities.Count", (...)))
+  return #records.living(nil, classes.of_entities("Entities.Count", (...)))
 end
 
 environment.offer("CreateEntity", CreateEntity)
