@@ -117,7 +117,7 @@ class TestBetweenTicks:
             unseen.tick()
             seen.tick()
             seen.frame(0.5)
-        assert seen.ask("query.export.entities") == unseen.ask("query.request.entities")
+        assert seen.ask("query.export.entities") == unseen.ask("query.export.entities")
 
 
 class TestCamera:
