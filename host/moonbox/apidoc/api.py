@@ -103,7 +103,7 @@ def _add_global(api: Api, topic: Topic, sources: Sources, notes: list[str]) -> N
 
 def _add_departure(api: Api, name: str, sources: Sources) -> None:
     """It is described where the engine puts it among the globals."""
-    above = (comment for _, comment in sources.search(rf".*(globals\.|\{{ ){name} = "))
+    above = (comment for _, comment in sources.search(name, rf".*(globals\.|\{{ ){name} = "))
     comment = next((found for found in above if found.tagged("type") or found.tagged("class")), Comment())
     if comment.tagged("class"):
         api.standard.append(Holder(name, comment.text, fields=comments.fields(comment)))

@@ -48,10 +48,11 @@ class Sources:
         lines = re.match(r"(?:---.*\n)*", self._texts.get(source, ""))
         return self.at(source, lines[0].count("\n") + 1).text if lines else []
 
-    def search(self, pattern: str, first: str = "") -> Iterable[tuple[str, Comment]]:
-        """For each line that starts as `pattern` does: its source, and the comment above it."""
+    def search(self, word: str, pattern: str, first: str = "") -> Iterable[tuple[str, Comment]]:
+        """For each line that starts as `pattern` does, which has `word` in it: its source, and the comment above it."""
+        starts = re.compile(rf"^[ \t]*{pattern}", re.MULTILINE)
         for source in sorted(self._texts, key=lambda name: name != first):
-            for found in re.finditer(rf"^[ \t]*{pattern}", self._texts[source], re.MULTILINE):
+            for found in starts.finditer(self._texts[source]) if word in self._texts[source] else ():
                 yield source, self.at(source, self._texts[source].count("\n", 0, found.start()) + 1)
 
     def types(self) -> dict[str, Comment]:

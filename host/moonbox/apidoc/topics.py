@@ -35,13 +35,13 @@ def function(topic: Topic, sources: Sources) -> tuple[list[str], Comment]:
 
 def of_class(topic: Topic, sources: Sources) -> Comment:
     definition = rf"(local )?\w+ *= *[\w.:]*(class|define)\( *[\"']{re.escape(topic['name'])}[\"']"
-    source, comment = next(iter(sources.search(definition, f"@{topic.get('file')}")), ("", Comment()))
+    source, comment = next(iter(sources.search(topic["name"], definition, f"@{topic.get('file')}")), ("", Comment()))
     comment.text = comment.text or sources.opening(source)
     return comment
 
 
 def value(topic: Topic, sources: Sources) -> Comment:
-    comments = (comment for _, comment in sources.search(rf"(local )?{re.escape(path(topic))} *="))
+    comments = (comment for _, comment in sources.search(path(topic), rf"(local )?{re.escape(path(topic))} *="))
     return next((comment for comment in comments if comment.text), Comment())
 
 
@@ -63,13 +63,14 @@ def _sets(topic: Topic) -> bool:
 
 
 def _method_of(holder: str, name: str, sources: Sources) -> Comment:
-    found = sources.search(rf"(function )?{holder}[.:]{name} *[(=]", f"@{BUILT_IN}entities/{holder}.lua")
+    found = sources.search(name, rf"(function )?{holder}[.:]{name} *[(=]", f"@{BUILT_IN}entities/{holder}.lua")
     return next(iter(found), ("", Comment()))[1]
 
 
 def _comment_on(topic: Topic, sources: Sources) -> Comment:
     """A function that was assigned to its name has its comment there."""
-    assigned = sources.search(rf"{re.escape(path(topic))} *=", topic["source"]) if "holder" in topic else ()
+    name = path(topic)
+    assigned = sources.search(name, rf"{re.escape(name)} *=", topic["source"]) if "holder" in topic else ()
     comment = next((found for _, found in assigned if found.text or found.tags), None)
     comment = comment or sources.at(topic["source"], topic["line"])
     if "setting" in topic and not comment.text:

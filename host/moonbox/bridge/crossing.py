@@ -152,4 +152,4 @@ def _read_shapes(packed: bytes) -> tuple[ShapeSpec, ...]:
 
 
 def _numbers(packed: bytes) -> Iterator[float]:
-    return iter(np.frombuffer(packed).tolist())
+    return iter(memoryview(packed).cast("d"))

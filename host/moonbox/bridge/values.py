@@ -3,7 +3,9 @@
 import struct
 from typing import Any
 
-COLUMNS = ("id", "class", "name", "x", "y", "angle", "vx", "vy", "mass", "world")
+from moonbox.core.layouts import ENTITY_COLUMNS
+
+COLUMNS = tuple(ENTITY_COLUMNS.split())
 
 
 class EntityRow(dict[str, Any]):

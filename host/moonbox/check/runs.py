@@ -117,7 +117,8 @@ def _unspawned(found: list[dict[str, Any]], outlines: Mapping[str, Outline]) -> 
     for each in found:
         if each["places"] and each.get("name") not in fetched and kept.isdisjoint(each["places"]):
             file, _, line = each["places"][-1].rpartition(":")
-            yield Problem(file, int(line), f"this {each['class']} is never spawned, so it does nothing. Add :Spawn().")
+            fix = "Add :Spawn()" + ", or have its own Spawn call super.Spawn(self)" * each["has_own_spawn"]
+            yield Problem(file, int(line), f"this {each['class']} is never spawned, so it does nothing. {fix}.")
 
 
 def _keeping_lines(outline: Outline) -> Iterator[int]:

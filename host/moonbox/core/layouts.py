@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, get_args
 
 Two = tuple[float, float]
 
+ENTITY_COLUMNS = "id class name x y angle vx vy mass world"  # of the entity table
 WINDOW_WIDTH, WINDOW_HEIGHT = 1280, 720  # the pixels that scripts know
 LARGEST = 1e12  # of a number that a script or a peer may give
 DEEPEST_SENT = 16  # tables within tables, in what crosses the network
@@ -161,7 +162,9 @@ def read(row: Any, numbers: Iterator[float]) -> Any:
 
 @functools.cache
 def as_lua() -> str:
-    entries = [f"{name} = {value}" for name, value in globals().items() if name.isupper() and type(value) is not tuple]
+    entries = [
+        f"{name} = {value!r}" for name, value in globals().items() if name.isupper() and type(value) is not tuple
+    ]
     entries += [f"{each.__name__} = {{ {', '.join(f'{m.name} = {m.value}' for m in each)} }}" for each in ENUMS]
     entries += map(_lua_row, ROWS)
     return f"local pack, unpack, NONE = string.pack, string.unpack, {{}} return {{ {', '.join(entries)} }}"

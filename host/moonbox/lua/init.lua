@@ -1,7 +1,7 @@
 -- The modules, by layer. Each folder may require only those before it, which tests/project/test_imports.py checks.
 --
 -- Those under `start` load now, in this order, which is also the order of their observers (`lifecycle.on_leave`,
--- `overlay.on_frame`). Those under `later` wait until something asks for them, which most runs never do.
+-- `overlay.on_frame`). Those under `later` wait until something asks for them.
 local LAYERS = {
   {
     "core",

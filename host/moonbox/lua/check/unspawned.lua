@@ -45,7 +45,10 @@ function unspawned.find()
       if record and record.id and not (record.spawned or record.removed_at) then
         held = held or within_reach()
         if not held[record.object] then
-          found[#found + 1] = { class = record.class.name, name = record.name, places = places_of(birth.site) }
+          found[#found + 1] = {
+            class = record.class.name, name = record.name, places = places_of(birth.site),
+            has_own_spawn = record.object.Spawn ~= environment.built_in.Entity.Spawn,
+          }
         end
       end
     end

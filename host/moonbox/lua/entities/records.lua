@@ -133,8 +133,8 @@ function records.writable(family, self, method)
   local removed_at = record.removed_at
   if not removed_at then return record end
   if removed_at == records.this_tick() then return nil end
-  fault.raise("%s cannot change %s, which was removed in tick %d. Check IsValid() first.",
-    validators.call_name(self, method), fault.show(self), removed_at)
+  fault.raise("%s cannot change %s, which was removed %s. Check IsValid() first.", validators.call_name(self, method),
+    fault.show(self), removed_at < 0 and "when its world was replaced" or "in tick " .. removed_at)
 end
 
 --- Links a record. One with an `owner` is then among that record's dependants, which end with it.

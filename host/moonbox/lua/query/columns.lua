@@ -1,6 +1,7 @@
 -- What a name means for an entity: a column of the entity table, its own field, or one of its settings.
 local class = require "scripting.class"
 local environment = require "scripting.environment"
+local layouts = require "core.layouts"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
 local property = require "entities.property"
@@ -9,7 +10,8 @@ local space = require "physics.space"
 
 local columns = {}
 
-columns.ROW = { "id", "class", "name", "x", "y", "angle", "vx", "vy", "mass", "world" } -- bridge/values.py has it too
+columns.ROW = {}
+for name in layouts.ENTITY_COLUMNS:gmatch("%S+") do table.insert(columns.ROW, name) end
 
 --- Functions of an entity's record, by column.
 local read = {}
