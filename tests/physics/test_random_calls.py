@@ -19,8 +19,8 @@ def test_random_calls_leave_the_table_and_the_worlds_in_agreement(game, seed, ex
     assert box.eval("failures") == []
     assert [error.message for error in box.errors if "passed 1e15" not in error.message] == []
     box.eval("Worlds[1]:Raycast(0, 0, 1, 1)")  # brings the physics up to date
-    worlds = box._simulation.physics.worlds()
-    assert [len(world.space.bodies) for world in worlds] == box.eval("census()")
+    worlds = box._simulation.physics.bodies["world"].tolist()
+    assert [worlds.count(1), worlds.count(2)] == box.eval("census()")
 
 
 def test_random_calls_repeat_bit_for_bit(game):

@@ -1,10 +1,8 @@
 """The engine takes shortcuts for crowds, sleepers and spent bodies. None of them may show."""
 
 import pytest
-from lupa import lua54
 
 from moonbox import ScriptError
-from moonbox.bridge.arrays import LuaArray
 
 
 @pytest.mark.parametrize("count", [3, 300])
@@ -127,19 +125,6 @@ def test_a_hook_that_comes_to_take_the_contact_gets_it_at_once(lua):
         Sim.Step(20)
         return seen
     """) == [-1, 1]
-
-
-def test_numpy_and_lua_share_an_array_as_it_grows():
-    state = lua54.LuaRuntime(encoding=None)
-    array = LuaArray(state.execute(b"t = {}; for i = 1, 3 do t[i] = i / 2 end; return ('%p'):format(t)"))
-    assert array.first(3).tolist() == [0.5, 1, 1.5]
-    state.execute(b"for i = 4, 1000 do t[i] = 0.0 end")
-    array.first(1000)[[0, 999]] = 7, 8
-    assert state.eval(b"t[1] + t[2] + t[1000]") == 16
-    with pytest.raises(ValueError, match="no float"):
-        array.first(1001)
-    with pytest.raises(ValueError, match="room for 1024"):
-        array.first(1025)
 
 
 @pytest.mark.parametrize(

@@ -254,7 +254,7 @@ def test_each_request_is_listed_and_has_its_function():
 @pytest.mark.parametrize(
     ("file", "added", "fault"),
     [
-        ("physics/world.py", "def f():\n  from moonbox.bridge import runtime", "bridge/runtime.py, from a higher"),
+        ("physics/universe.py", "def f():\n  from moonbox.bridge import runtime", "bridge/runtime.py, from a higher"),
         ("core/clock.py", "from moonbox import render", "render/__init__.py, from a higher"),
         ("bridge/host.py", "from ..sim import simulation", "simulation.py, from a higher"),
         ("bridge/host.py", "if TYPE_CHECKING:\n  import moonbox.sim.session", "session.py, from a higher"),

@@ -1,13 +1,10 @@
-"""Lua tables of floats that numpy reads and writes in place.
+"""Lua tables of floats that the physics kernel reads and writes in place.
 
 Packing numbers into a string costs Lua some 50 ns each, which for a crowd is more than the physics step. A table whose
-keys are 1 to n is one C array, laid out alike in every Lua 5.4 (lobject.h), so numpy can look straight at it.
+keys are 1 to n is one C array, laid out alike in every Lua 5.4 (lobject.h), so C can look straight at it.
 """
 
 import ctypes
-
-import numpy as np
-from numpy.typing import NDArray
 
 _FLOAT_TAG = 0x13  # LUA_VNUMFLT
 
@@ -29,26 +26,12 @@ class _Item(ctypes.Structure):
     _fields_ = (("number", ctypes.c_double), ("tag", ctypes.c_ubyte))
 
 
-class LuaArray:
-    """Lua may append floats to the table and replace them. It must store nothing else, and never take its length."""
+def items_of(address: bytes) -> int:
+    """Where a table keeps the address of its items, which move as it grows. Its first item must be a float.
 
-    def __init__(self, address: bytes) -> None:
-        """Lua must keep the table. Holding it here would close a cycle, which lupa crashes in collecting."""
-        self._header = _Table.from_address(int(address, 16))
-        self._seen: tuple[int | None, int] = (None, 0)
-        self._view: NDArray[np.float64] = np.zeros(0)
-
-    def first(self, count: int) -> NDArray[np.float64]:
-        """A view that is good until Lua next runs, since a table that grows moves its items."""
-        if self._seen != (self._header.items, count):
-            self._view, self._seen = self._look(count), (self._header.items, count)
-        return self._view
-
-    def _look(self, count: int) -> NDArray[np.float64]:
-        if count > self._header.size:
-            raise ValueError(f"a Lua array has room for {self._header.size} numbers, not {count}")
-        size = ctypes.sizeof(_Item)
-        memory = memoryview((ctypes.c_ubyte * (size * count)).from_address(self._header.items or 0))
-        if (np.frombuffer(memory, np.uint8)[_Item.tag.offset :: size] != _FLOAT_TAG).any():
-            raise ValueError("a Lua array holds something that is no float")
-        return np.ndarray(count, np.float64, memory, strides=(size,))
+    Lua must keep the table, store only floats in it, add to it only at its end, and never take its length.
+    """
+    table = _Table.from_address(int(address, 16))
+    if not table.size or _Item.from_address(table.items).tag != _FLOAT_TAG:
+        raise ValueError("this Lua lays its tables out in another way")
+    return int(address, 16) + _Table.items.offset

@@ -102,7 +102,9 @@ class Runtime:
         self.interrupt()
 
     def _guarded(self, function: Callable[..., Any]) -> Callable[..., tuple[Any, ...]]:
-        """Answers as host.lua expects. A refusal is nil and its reason."""
+        """Answers as host.lua expects. A refusal is nil and its reason. The kernel's functions go as they are."""
+        if isinstance(function, functools.partial):
+            return function
 
         def answer(arguments: tuple[object, ...]) -> tuple[Any, ...]:
             try:

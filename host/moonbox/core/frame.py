@@ -14,10 +14,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 WINDOW_SIZE = (layouts.WINDOW_WIDTH, layouts.WINDOW_HEIGHT)
-PIECE, MARK = (
-    np.dtype([(name, "f8", (length,) if length else ()) for name, _, length in layouts.fields(row)])
-    for row in (layouts.Piece, layouts.Mark)
-)
+PIECE, MARK = np.dtype(layouts.dtype(layouts.Piece)), np.dtype(layouts.dtype(layouts.Mark))
 
 
 class Camera(NamedTuple):

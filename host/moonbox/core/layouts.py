@@ -1,9 +1,12 @@
-"""The one declaration of what Lua and the host share: rows of doubles, enums and limits.
+"""The one declaration of what Lua, Python and the physics kernel share: rows of doubles, enums and limits.
 
-lua/core/layouts.lua runs `as_lua()`, so neither side counts fields by hand.
+lua/core/layouts.lua runs `as_lua()` and the kernel includes `as_c()`, so no side counts fields by hand. The build reads
+this file alone, so it imports only the standard library.
 """
 
 import functools
+import json
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple, get_args
@@ -16,10 +19,14 @@ LARGEST = 1e12  # of a number that a script or a peer may give
 DEEPEST_SENT = 16  # tables within tables, in what crosses the network
 LARGEST_EVENT = 64 * 1024  # bytes, in a message from a joiner
 
+OUT_OF_RANGE = 1e15  # a body whose position or speed passes this is lost
+MOST_OVERLAPS, OVERLAPS_PER_BODY = 200_000, 8  # pairs in one world; see physics/kernel/crowding.c
 
-# The arrays by slot that motion.lua shares in place.
-Column = IntEnum("Column", "ANGLE X Y VX VY SPIN FX FY TORQUE MOVED", start=0)
-BodyType = IntEnum("BodyType", "DYNAMIC KINEMATIC STATIC", start=0)
+# The Lua arrays that the kernel reads and writes in place. The first six are by slot.
+Column = IntEnum("Column", "ANGLE X Y VX VY SPIN MOVED PUSHES EVENTS RESULTS", start=0)
+BodyType = IntEnum("BodyType", "NONE DYNAMIC KINEMATIC STATIC", start=0)
+JointKind = IntEnum("JointKind", "NONE PIVOT WELD DISTANCE ROPE SPRING SLIDER WHEEL MOTOR GEAR", start=0)
+EventKind = IntEnum("EventKind", "RUNAWAY CROWDED BROKEN SPLIT END TOUCH", start=0)
 
 # The type of a Lua value in a force field's arrays. LACKS needs a field that the entity does not have, and only Lua
 # can tell what UNSURE is.
@@ -62,15 +69,30 @@ class Mark(NamedTuple):
     stroke: float  # the width of an outline; 0 fills
 
 
-class Body(NamedTuple):
-    """Mass, moment and centre are given, not left to pymunk, which makes them 0 or NaN as shapes come and go."""
+class WorldDef(NamedTuple):
+    number: int
+    gravity: Two
+    sleeping: bool
+    iterations: int
+    substeps: int
+    pixel: float  # world units in the pixel that tolerances are given in
+
+
+class Placement(NamedTuple):
+    """Whose body a BodyDef is. It is apart, so that many can share one packed BodyDef."""
+
+    slot: int
+    order: int
+
+
+class BodyDef(NamedTuple):
+    """Mass, moment and centre are given, not left to Chipmunk, which makes them 0 or NaN as shapes come and go."""
 
     world: int
     type: int
     mass: float
     moment: float  # infinite for a body that nothing may turn
-    centre_x: float
-    centre_y: float
+    centre: Two
     gravity_scale: float
     drag: float
     angular_drag: float
@@ -78,9 +100,10 @@ class Body(NamedTuple):
     bullet: bool
     hears: bool  # a script wants its collisions
     stays: bool  # and wants them in every tick
+    parts: int  # how many PartDefs follow
 
 
-class Part(NamedTuple):
+class PartDef(NamedTuple):
     """A convex outline, grown by `radius`. Its corners follow it, counter-clockwise: one is a circle, two a capsule."""
 
     corners: int
@@ -94,9 +117,14 @@ class Part(NamedTuple):
     mask: int
 
 
-class Joint(NamedTuple):
+class JointDef(NamedTuple):
     """Anchors are in their own body's frame, and the axis in the other's."""
 
+    id: int
+    kind: int
+    slot: int
+    has_other: bool  # or else it holds to the world
+    other: int
     anchor: Two
     other_anchor: Two
     axis: Two
@@ -114,70 +142,82 @@ class Joint(NamedTuple):
     collide: bool
 
 
-class Contact(NamedTuple):
-    """Where and how hard a pair touches. The normal points from the lower slot to the higher."""
+class Event(NamedTuple):
+    """What happened in a tick. For a joint, `slot` is its id and `impulse` the force that broke it."""
 
+    kind: int
+    slot: int  # of a pair, the older
+    other: int
     x: float
     y: float
-    nx: float
+    nx: float  # toward the other
     ny: float
     impulse: float
     shape: int
     other_shape: int
 
 
-class Touch(NamedTuple):
-    """A solid contact of one body. The normal points toward the other."""
-
-    other: int  # a slot
-    x: float
-    y: float
-    nx: float
-    ny: float
-
-
 class Hit(NamedTuple):
-    """Where a ray enters a shape."""
+    """Where a ray enters a body, or where one touches the body that was asked about."""
 
-    fraction: float
     slot: int
     x: float
     y: float
     nx: float
     ny: float
+    fraction: float
 
 
-ROWS: tuple[Any, ...] = Piece, Mark, Body, Part, Joint, Contact, Touch, Hit
-ENUMS: tuple[type[IntEnum], ...] = Column, BodyType, Code, Kind
+_KERNEL_ROWS: tuple[Any, ...] = WorldDef, Placement, BodyDef, PartDef, JointDef, Event, Hit
+_KERNEL_ENUMS: tuple[type[IntEnum], ...] = Column, BodyType, JointKind, EventKind
 
 
-def fields(row: Any) -> Iterator[tuple[str, Any, int]]:
-    """The name, the type and, for a tuple, the length of each."""
-    return ((name, annotation, len(get_args(annotation))) for name, annotation in row.__annotations__.items())
+def fields(row: Any) -> Iterator[tuple[str, int]]:
+    """The name of each, and its length if it is a tuple, or else 0."""
+    return ((name, len(get_args(annotation))) for name, annotation in row.__annotations__.items())
 
 
-def read(row: Any, numbers: Iterator[float]) -> Any:
-    return row(*(tuple(next(numbers) for _ in range(n)) if n else cast(next(numbers)) for _, cast, n in fields(row)))
+def dtype(row: Any) -> list[tuple[str, str, tuple[int, ...]]]:
+    """As numpy takes it."""
+    return [(name, "f8", (length,) if length else ()) for name, length in fields(row)]
+
+
+def _constants() -> Iterator[tuple[str, object]]:
+    return (
+        (name, value) for name, value in globals().items() if name.isupper() and isinstance(value, int | float | str)
+    )
 
 
 @functools.cache
 def as_lua() -> str:
-    entries = [
-        f"{name} = {value!r}" for name, value in globals().items() if name.isupper() and type(value) is not tuple
-    ]
-    entries += [f"{each.__name__} = {{ {', '.join(f'{m.name} = {m.value}' for m in each)} }}" for each in ENUMS]
-    entries += map(_lua_row, ROWS)
-    return f"local pack, unpack, NONE = string.pack, string.unpack, {{}} return {{ {', '.join(entries)} }}"
+    entries = [f"{name} = {value!r}" for name, value in _constants()]
+    for enum in (*_KERNEL_ENUMS, Code, Kind):
+        entries.append(f"{enum.__name__} = {{ {', '.join(f'{each.name} = {each.value}' for each in enum)} }}")
+    entries += map(_lua_row, (*_KERNEL_ROWS, Piece, Mark))
+    return f"local pack, NONE = string.pack, {{}} return {{ {', '.join(entries)} }}"
 
 
 def _lua_row(row: Any) -> str:
-    values = []
-    for name, annotation, length in fields(row):
+    values: list[str] = []
+    offsets = []
+    for name, length in fields(row):
+        offsets.append(f"{name} = {len(values)}")
         items = [f"(t.{name} or NONE)[{index + 1}]" for index in range(length)] or [f"t.{name}"]
-        values += [f"{item} {'and 1 ' * (annotation is bool)}or 0" for item in items]
-    doubles, names = "d" * len(values), row._fields
-    pack = f"function(t) return pack('{doubles}', {', '.join(values)}) end"
-    table = ", ".join(f"{name} = {name}" for name in names)
-    read = f"function(packed, at) local {', '.join(names)} = unpack('{doubles}', packed, at) return {{ {table} }} end"
-    read = read if len(names) == len(values) else "nil"  # only flat rows come back
-    return f"{row.__name__} = {{ size = {8 * len(values)}, pack = {pack}, read = {read} }}"
+        values += [f"{item} {'and 1 ' * (row.__annotations__[name] is bool)}or 0" for item in items]
+    pack = f"function(t) return pack('{'d' * len(values)}', {', '.join(values)}) end"
+    return f"{row.__name__} = {{ size = {len(values)}, at = {{ {', '.join(offsets)} }}, pack = {pack} }}"
+
+
+def as_c() -> str:
+    lines = [
+        "#pragma once",
+        '#include "chipmunk.h"',
+        *(f"#define {name} {json.dumps(value)}" for name, value in _constants()),
+    ]
+    for enum in _KERNEL_ENUMS:
+        prefix = re.sub("(?<=.)(?=[A-Z])", "_", enum.__name__).upper()
+        lines.append(f"enum {{ {', '.join(f'{prefix}_{name}' for name in [*enum.__members__, 'COUNT'])} }};")
+    for row in _KERNEL_ROWS:
+        members = " ".join(f"{'cpVect' if length else 'double'} {name};" for name, length in fields(row))
+        lines.append(f"typedef struct {{ {members} }} {row.__name__};")
+    return "\n".join([*lines, ""])

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from moonbox.core.layouts import LARGEST
+from moonbox.core.layouts import LARGEST, BodyType
 from moonbox.force_fields.formula import Formula, Inputs
 from moonbox.force_fields.rows import Rows
 from moonbox.force_fields.values import FALSE, NIL, NUMBER, TRUE, UNSURE, Each, Values, is_all_numbers
-from moonbox.physics import Universe
-from moonbox.physics.mirror import Floats, Slots
+from moonbox.physics import Floats, Slots, Universe
 
 _NONE: Slots = np.zeros(0, np.intp)
 
@@ -21,20 +20,20 @@ class ForceField:
 
     def push(self, terms: Floats) -> Slots:
         """`terms` is as in Inputs. Gives the rows that Lua must work out or complain of, in creation order."""
-        rows, mirror = self.rows, self._physics.mirror
-        inputs = Inputs(mirror, rows, terms)
+        rows = self.rows
+        inputs = Inputs(self._physics, rows, terms)
         with np.errstate(all="ignore"):
             matches, fx, fy = (formula(inputs) for formula in self._formulas)
         is_good = _is_good(fx), _is_good(fy)
-        movable = mirror.facts.dynamic[rows.span]
+        movable = self._physics.bodies["type"][rows.span] == BodyType.DYNAMIC
         matched = _both(movable, matches.kinds <= TRUE)
         pushed = _both(matched, _both(*is_good))
         if pushed.all():
             self._unpushed = None
-            self._physics.add_forces(rows.span, np.array(fx.numbers), np.array(fy.numbers))
+            self._physics.add_forces(rows.slots, fx.numbers, fy.numbers)
             return _NONE
         self._unpushed = pushed, matched, fx.kinds, fy.kinds
-        self._physics.add_forces(rows.span, np.where(pushed, fx.numbers, 0), np.where(pushed, fy.numbers, 0))
+        self._physics.add_forces(rows.slots, np.where(pushed, fx.numbers, 0), np.where(pushed, fy.numbers, 0))
         is_open = (~is_good[0] & _needs_lua(fx)) | (~is_good[1] & _needs_lua(fy))
         left = np.flatnonzero(movable & ((matches.kinds == UNSURE) | ((matches.kinds <= TRUE) & is_open)))
         return left[np.argsort(rows.orders[left])]

@@ -5,23 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonbox.core.layouts import Column
 from moonbox.force_fields.rows import Rows, uniform
 from moonbox.force_fields.values import BINARY, NIL, UNARY, UNSURE, Values, choose
-from moonbox.physics.mirror import ANGLE, VX, VY, Floats, Mirror, X, Y
+from moonbox.physics import Floats, Universe
 
-_MOTION = {"x": X, "y": Y, "angle": ANGLE, "vx": VX, "vy": VY}
+_MOTION = {"x": Column.X, "y": Column.Y, "angle": Column.ANGLE, "vx": Column.VX, "vy": Column.VY}
 _ONLY_LUA_KNOWS = Values(np.float64(0), UNSURE)
 
 
 class Inputs(NamedTuple):
     """What names stand for in one tick."""
 
-    mirror: Mirror
+    physics: Universe
     rows: Rows
     terms: Floats  # by group and term, a kind and a number; see terms.lua
 
     def motion(self, column: int) -> Floats:
-        return self.mirror.motion[:, column][self.rows.span]
+        return self.physics.motion[:, column][self.rows.span]
 
     def term(self, index: int) -> Values:
         by_group = self.terms[:, index]
@@ -43,9 +44,11 @@ Source = Callable[[Inputs], Values]
 
 _COLUMNS: dict[str, Source] = {
     "id": lambda inputs: Values(inputs.rows.ids),
-    "mass": lambda inputs: Values(inputs.mirror.facts.mass[inputs.rows.span]),
-    "world": lambda inputs: Values(inputs.mirror.facts.world[inputs.rows.span].astype(float)),
-    "speed": lambda inputs: Values(np.sqrt(inputs.motion(VX) ** 2 + inputs.motion(VY) ** 2), may_be_integer=False),
+    "mass": lambda inputs: Values(inputs.physics.bodies["mass"][inputs.rows.span]),
+    "world": lambda inputs: Values(inputs.physics.bodies["world"][inputs.rows.span]),
+    "speed": lambda inputs: Values(
+        np.sqrt(inputs.motion(Column.VX) ** 2 + inputs.motion(Column.VY) ** 2), may_be_integer=False
+    ),
 }
 
 

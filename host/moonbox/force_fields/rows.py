@@ -3,7 +3,7 @@
 import numpy as np
 
 from moonbox.force_fields.values import NIL, Each, Values
-from moonbox.physics.mirror import Floats, Slots
+from moonbox.physics import Floats, Slots
 
 
 class Rows:

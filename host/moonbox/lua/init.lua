@@ -5,7 +5,7 @@
 local LAYERS = {
   {
     "core",
-    start = [[host tables lexer sources fault spelling guard state ordered packing layouts garbage roster role
+    start = [[host tables lexer sources fault spelling guard state ordered packing layouts kernel garbage roster role
       profiler]],
   },
   {
@@ -19,7 +19,7 @@ local LAYERS = {
   },
   {
     "physics",
-    start = [[anchors blueprints colliders collisions geometry groups joint_settings joints mass sync points
+    start = [[anchors blueprints colliders collisions geometry groups joint_settings joints mass sync outcome points
       forces shape_classes shapes space worlds]],
   },
   { "render", start = "camera draw looks overlay interpolation sprites joint_looks" },

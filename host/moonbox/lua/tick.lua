@@ -3,16 +3,13 @@ local camera = require "render.camera"
 local character = require "gameplay.character"
 local checksum = require "state.checksum"
 local collisions = require "physics.collisions"
-local errors = require "scripting.errors"
 local events = require "entities.events"
 local forces = require "force_fields.add_force"
 local grab = require "editor.grab"
 local guard = require "core.guard"
 local hooks = require "entities.hooks"
-local host = require "core.host"
 local input = require "gameplay.input"
-local joints = require "physics.joints"
-local lifecycle = require "entities.lifecycle"
+local outcome = require "physics.outcome"
 local overlaps = require "gameplay.overlaps"
 local physics_component = require "gameplay.physics_component"
 local players = require "net.players"
@@ -22,19 +19,10 @@ local sync = require "physics.sync"
 local timers = require "gameplay.timers"
 
 local DT = state.DT
-local RUNAWAY = "Its position or speed passed 1e15, so it was removed. Look for a force that grows without limit."
-
-local function remove_runaways(step)
-  for _, record in ipairs(step.lost) do
-    errors.log(errors.report(RUNAWAY, record.object.Think), record)
-    lifecycle.remove(record)
-  end
-end
 
 -- Each has the name that a profile shows, and its work. `step` carries what the physics found to the later ones.
 local PHASES = {
   { "physics: crossing", sync.flush },
-  { "other", function() host.start_tick() end },
   { "input", function()
     checksum.note()
     camera.start_tick()
@@ -51,12 +39,12 @@ local PHASES = {
   end },
   { "forces", forces.apply },
   { "other", hooks.refresh },
-  { "physics: crossing", function(step) step.happened, step.lost = sync.step() end },
-  { "collisions", function(step) step.touches = collisions.gather(step.happened) end },
-  { "other", remove_runaways },
-  { "components", function()
+  { "physics: crossing", function(step) step.events, step.size = sync.step() end },
+  { "collisions", function(step) outcome.read(step, step.events, step.size) end },
+  { "other", outcome.remove_lost },
+  { "components", function(step)
     camera.follow(DT)
-    joints.check_broken()
+    outcome.remove_broken(step)
     overlaps.emit()
     character.after_step(DT)
   end },

@@ -51,7 +51,7 @@ class Joining:
         except ScriptError as error:
             self._client.give_up(f"its update could not be applied ({ascii(error.message)[1:-1]})")
         if will_tick:
-            self._simulation.physics.after_next_step = self._follower.advance
+            self._simulation.physics.set_goals(*self._follower.advance())
         if has_ended and not self._is_over:
             self._end()
 
@@ -86,7 +86,7 @@ class Joining:
 
     def _track(self, born: list[int]) -> None:
         if (roll := self._ask("roll")) is not None:
-            self._follower.track(roll, self._simulation.physics.mirror.motion, born)
+            self._follower.track(roll, self._simulation.physics.motion, born)
 
     def _end(self) -> None:
         self._is_over, self.failure = True, self._client.failure

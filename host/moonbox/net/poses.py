@@ -1,11 +1,11 @@
-"""The motion of all shared entities, in bulk: out of the server's mirror, and into a joiner's."""
+"""The motion of all shared entities, in bulk: out of the server's physics, and into a joiner's."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moonbox.core.layouts import Column
 from moonbox.net import wire
-from moonbox.physics import Universe
-from moonbox.physics.mirror import ANGLE, POSE, POSITION, VELOCITY, Floats, Slots
+from moonbox.physics.universe import POSE, POSITION, VELOCITY, Floats, Slots
 
 EVERY = 2  # ticks between two messages of poses
 _GLIDE = EVERY + 1  # ticks that a joiner takes to reach a pose; the one to spare hides a late message
@@ -69,7 +69,7 @@ class Follower:
         self._steps: NDArray[np.int64] = np.zeros(0, np.int64)  # that are left
 
     def track(self, roll: bytes, motion: Floats, born: list[int]) -> None:
-        """Those that are new, or `born` again under an old id, start from where the mirror has them."""
+        """Those that are new, or `born` again under an old id, start from where the physics has them."""
         kept, places = self._roll.replace(roll)
         shown, target = motion[self._roll.slots], motion[self._roll.slots]
         steps = np.ones(len(kept), np.int64)
@@ -84,15 +84,13 @@ class Follower:
         speed = np.maximum(np.abs(target[:, VELOCITY]), np.abs(before[:, VELOCITY]))
         jumped = (np.abs(target[:, POSITION] - before[:, POSITION]) > _TELEPORT + speed * _LAG).any(axis=1)
         self._shown[places[jumped]] = target[jumped]
-        turns = np.round((target[:, ANGLE] - self._shown[places, ANGLE]) / (2 * np.pi))
-        self._shown[places, ANGLE] += turns * 2 * np.pi  # the short way round
+        turns = np.round((target[:, Column.ANGLE] - self._shown[places, Column.ANGLE]) / (2 * np.pi))
+        self._shown[places, Column.ANGLE] += turns * 2 * np.pi  # the short way round
         self._target[places], self._steps[places] = target, _GLIDE
 
-    def advance(self, physics: Universe) -> None:
-        """Call after each step, which may have moved them by their velocities."""
+    def advance(self) -> tuple[Slots, Floats]:
+        """Where the coming tick is to leave them."""
         shown = self._target.copy()
         shown[:, POSE] -= (self._target - self._shown)[:, POSE] * (1 - 1 / self._steps)[:, None]
         self._shown, self._steps = shown, np.maximum(self._steps - 1, 1)
-        astray = (physics.mirror.motion[self._roll.slots] != shown).any(axis=1)
-        if astray.any():
-            physics.move(self._roll.slots[astray], shown[astray])
+        return self._roll.slots, shown

@@ -45,7 +45,7 @@ class Serving:
         if world:
             self._welcome(text(world))
         is_due = self._player_ids and (not has_ticked or self._ticks % poses.EVERY == 0)
-        if is_due and (rows := self._poses.changes(self._simulation.physics.mirror.motion)):
+        if is_due and (rows := self._poses.changes(self._simulation.physics.motion)):
             self._listener.send(self._player_ids, rows)
 
     def close(self) -> None:

@@ -1,9 +1,5 @@
-"""The only importer of pymunk. Plain numbers go in and out; nothing here knows of Lua.
+"""The physics: a C kernel that drives pymunk's Chipmunk. Plain numbers go in and out; nothing here knows of Lua."""
 
-pymunk aborts the process on a bad number, so callers check every value first.
-"""
+from moonbox.physics.universe import Floats, Slots, Universe
 
-from moonbox.physics.specs import BodySpec, JointSpec, ShapeSpec, WorldSpec
-from moonbox.physics.universe import Universe
-
-__all__ = ["BodySpec", "JointSpec", "ShapeSpec", "Universe", "WorldSpec"]
+__all__ = ["Floats", "Slots", "Universe"]

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from moonbox.physics.specs import Point
-
 _LEAST_AREA = 1e-6  # square pixels
 
+Point = tuple[float, float]
 Edge = tuple[int, int]
 
 

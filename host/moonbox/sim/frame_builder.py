@@ -7,23 +7,23 @@ from numpy.typing import NDArray
 
 from moonbox.bridge import Runtime
 from moonbox.core.frame import MARK, PIECE, Camera, Frame, Notice
-from moonbox.physics.mirror import Mirror
+from moonbox.physics import Universe
 from moonbox.project.sprites import Sprites
 
 _ROW = np.dtype((np.void, PIECE.itemsize))  # numpy copies these whole, and a PIECE field by field
 
 
 class FrameBuilder:
-    def __init__(self, runtime: Runtime, mirror: Mirror, sprites: Sprites) -> None:
+    def __init__(self, runtime: Runtime, physics: Universe, sprites: Sprites) -> None:
         self._runtime = runtime
-        self._mirror = mirror
+        self._physics = physics
         self._sprites = sprites
         self._pieces: NDArray[np.void] = np.zeros(0, PIECE)
         self._slots: NDArray[np.intp] = np.zeros(0, np.intp)  # of each piece
 
     def frame(self, blend: float, notices: Sequence[Notice]) -> Frame:
         self._replace(*self._runtime.ask("render.looks.take_changed"))
-        by_slot = self._mirror.poses(np.arange(len(self._mirror)), blend)
+        by_slot = self._physics.poses(blend)
         marks, texts, *camera = self._runtime.ask("render.overlay.draw", blend, by_slot.tobytes() if blend < 1 else b"")
         return Frame(
             self._pieces,

@@ -1,6 +1,7 @@
 """Collects what lua/core/profiler.lua and the host's stopwatches measure. Any number of profiles may run at once."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -29,9 +30,9 @@ class Profiler:
         self.drawing, self.network = Stopwatch(), Stopwatch()
         self._running: set[Profile] = set()
 
-    def attach(self, runtime: Runtime, solver: Stopwatch) -> None:
+    def attach(self, runtime: Runtime, time_solver: Callable[[bool], float]) -> None:
         """Call for each new engine."""
-        self._runtime, self._solver = runtime, solver
+        self._runtime, self._time_solver = runtime, time_solver
         self._switch()
 
     def start(self) -> Profile:
@@ -50,8 +51,8 @@ class Profiler:
 
     def update(self) -> None:
         ticks, rows = self._runtime.ask_values("core.profiler.take")
-        (solving, _), (drawing, frames), (network, _) = self._solver.take(), self.drawing.take(), self.network.take()
-        if solving:  # it ran inside Lua's phase
+        (drawing, frames), (network, _) = self.drawing.take(), self.network.take()
+        if solving := self._time_solver(bool(self._running)):  # it ran inside Lua's phase
             rows += [("physics: pymunk", "", "", solving, 0), ("physics: crossing", "", "", -solving, 0)]
         for profile in self._running:
             profile.ticks += ticks
@@ -63,5 +64,6 @@ class Profiler:
                 profile.calls[Zone(*names)] += calls
 
     def _switch(self) -> None:
-        self._solver.is_on = self.drawing.is_on = self.network.is_on = bool(self._running)
+        self._time_solver(bool(self._running))
+        self.drawing.is_on = self.network.is_on = bool(self._running)
         self._runtime.ask("core.profiler.set_on", bool(self._running))

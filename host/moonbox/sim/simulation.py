@@ -86,10 +86,10 @@ class Simulation:
             self.runtime.ask("net.api.become_joiner")
         self.runtime.ask("sim.configure", *self._start.values())
         self.runtime.ask("scripting.project.load_classes", *scripts.built_in)
-        self._frames = FrameBuilder(self.runtime, self.physics.mirror, sprites)
+        self._frames = FrameBuilder(self.runtime, self.physics, sprites)
         self._reloader = Reloader(self.runtime, self._around, self.errors, self._start)
         self.control.attach(self.runtime, self._reloader)
-        self.profiler.attach(self.runtime, self.physics.solving)
+        self.profiler.attach(self.runtime, self.physics.bound("time_solver"))
         self._has_started = False
 
     @property

@@ -1,6 +1,6 @@
--- Holds a body to the pointer. The joint is the host's alone: it takes no slot of the entity, and no save has it.
+-- Holds a body to the pointer. The joint is the kernel's alone: it takes no slot of the entity, and no save has it.
 local anchors = require "physics.anchors"
-local host = require "core.host"
+local kernel = require "core.kernel"
 local layouts = require "core.layouts"
 local lifecycle = require "entities.lifecycle"
 local mass = require "physics.mass"
@@ -11,7 +11,6 @@ local sync = require "physics.sync"
 
 local grab = {}
 
-local KEY = 0 -- the host knows other joints by their `order`, which counts from 1
 local PULL, LIFT = 20000, 3000 -- pixels a second squared: for the body, and for all that is joined to it
 local STEADYING = 0.9 -- of its spin, kept each tick
 local NONE = {}
@@ -44,7 +43,7 @@ function grab.held()
 end
 
 function grab.release()
-  if grab.held() then host.drop_joint(KEY) end
+  if grab.held() then kernel.calls.kernel_set_joints(layouts.JointDef.pack {}, 1) end
   held = nil
 end
 
@@ -52,9 +51,10 @@ function grab.pull(x, y)
   if not grab.held() then return end
   held.x, held.y = x, y
   sync.flush()
-  host.set_joint(KEY, "pivot", held.body._slot, nil, layouts.Joint.pack {
-    anchor = held.anchor, other_anchor = { x, y }, collide = true, max_force = held.strength, break_force = math.huge,
-  })
+  kernel.calls.kernel_set_joints(layouts.JointDef.pack {
+    id = 0, kind = layouts.JointKind.DISTANCE, slot = held.body._slot, anchor = held.anchor, other_anchor = { x, y },
+    collide = true, max_force = held.strength, break_force = math.huge,
+  }, 1)
 end
 
 function grab.take(body, x, y)

@@ -151,6 +151,8 @@ function lifecycle.spawn(record)
       validators.call_name(record.object, "Spawn"), records.title(record))
   end
   record.spawned = true
+  -- For the error about a heap of bodies. Asking for the place costs too much to do it for each.
+  if record.id % 16 == 0 then record._spawned_at = { fault.caller() } end
   changes.enter(record)
   hooks.enlist(record)
   hooks.tell(record, "OnSpawn")

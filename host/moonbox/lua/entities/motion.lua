@@ -1,10 +1,11 @@
--- Entities' poses and velocities, and the forces on them, in arrays that the host reads and writes in place.
+-- Entities' poses and velocities, and the forces on them, in arrays that the kernel reads and writes in place.
 --
 -- The arrays have the motion of each spawned entity, and its record has a copy that `current` refreshes. The
 -- record has the truth instead while its `_row` is nil, in no world, or false, from `changing` to the next `settle`.
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local host = require "core.host"
+local kernel = require "core.kernel"
 local layouts = require "core.layouts"
 local records = require "entities.records"
 local state = require "core.state"
@@ -13,14 +14,23 @@ local motion = {}
 
 local by_object, ENTITY, LARGEST, LEAST, type = state.records, records.ENTITY, layouts.LARGEST, -layouts.LARGEST, type
 
--- A row is a slot plus one. See bridge/arrays.py for what these may hold.
-local BY_KEY = {}
-for key in next, layouts.Column do BY_KEY[key:lower()] = {} end
-local ANGLE, X, Y, VX, VY, SPIN = BY_KEY.angle, BY_KEY.x, BY_KEY.y, BY_KEY.vx, BY_KEY.vy, BY_KEY.spin
-local FX, FY, TORQUE, MOVED = BY_KEY.fx, BY_KEY.fy, BY_KEY.torque, BY_KEY.moved
+-- A row is a slot plus one.
+local arrays = kernel.arrays
+local ANGLE, X, Y, VX, VY, SPIN = arrays.ANGLE, arrays.X, arrays.Y, arrays.VX, arrays.VY, arrays.SPIN
+local BY_KEY = { angle = ANGLE, x = X, y = Y, vx = VX, vy = VY, spin = SPIN }
+
+local MOVED, moved = arrays.MOVED, 0 -- the rows that have been written since the last `settle`, and how many
+local written, round = {}, 1 -- by row: the `round` in which it was last put there
+local PUSHES, pushed = arrays.PUSHES, 0 -- a row, a force and a torque for each push, and how many numbers that is
 
 local changing = {} -- records
-local size, has_moved, has_pushed = 0, false, false
+local size = 0
+
+local function note_moved(row)
+  if written[row] == round then return end
+  written[row], moved = round, moved + 1
+  MOVED[moved] = row * 1.0
+end
 
 -- In a crowd, finding each entity's record would miss the processor's cache, and cost more than all its Think. But a
 -- call is mostly about the entity of the last call or the one after it, and `owners` tells whether it is.
@@ -49,11 +59,11 @@ end
 function motion.reserve(slots)
   if slots <= size then return end
   local wanted = math.max(slots, size + size // 4)
-  for key, array in next, BY_KEY do
+  if size == 0 then kernel.share_arrays() end
+  for _, array in next, BY_KEY do
     for row = size + 1, wanted do array[row] = 0.0 end
-    if size == 0 then host.share(layouts.Column[key:upper()], ("%p"):format(array)) end
   end
-  for row = size + 2, wanted + 1 do owners[row] = NOBODY end
+  for row = size + 1, wanted do owners[row + 1], written[row] = NOBODY, 0 end
   host.reserve(wanted)
   size = wanted
 end
@@ -93,7 +103,9 @@ function motion.set(record, key, value)
   local row = record._row
   value = value * 1.0
   record[key] = value
-  if row then BY_KEY[key][row], MOVED[row], has_moved = value, 1.0, true end
+  if not row then return end
+  BY_KEY[key][row] = value
+  note_moved(row)
 end
 
 --- Call when a record has been spawned.
@@ -101,16 +113,17 @@ function motion.enter(record)
   local row = record._slot + 1
   ANGLE[row], X[row], Y[row] = record.angle * 1.0, record.x * 1.0, record.y * 1.0
   VX[row], VY[row], SPIN[row] = record.vx * 1.0, record.vy * 1.0, record.spin * 1.0
-  record._row, owners[row], MOVED[row], has_moved = row, can_compare and record.object or NOBODY, 1.0, true
+  record._row, owners[row] = row, can_compare and record.object or NOBODY
+  note_moved(row)
 end
 
 --- Call when a record leaves its world. It keeps its last motion.
 function motion.leave(record)
   local row = current(record)._slot + 1
-  record._row, owners[row], MOVED[row] = nil, NOBODY, 0.0
+  record._row, owners[row] = nil, NOBODY
 end
 
---- Sends the host what has changed, and gives whether anything had.
+--- Sends the host what has changed.
 function motion.settle()
   if changing[1] then
     for _, record in ipairs(changing) do
@@ -118,42 +131,45 @@ function motion.settle()
     end
     changing = {}
   end
-  if not has_moved then return false end
-  has_moved = false
-  host.move()
-  return true
+  if moved == 0 then return end
+  kernel.calls.kernel_move(state.tick, moved)
+  moved, round = 0, round + 1
 end
 
 --- Adds to the force and the torque of the next step.
 function motion.push(record, fx, fy, torque)
-  local row = record._slot + 1
-  FX[row], FY[row], has_pushed = FX[row] + fx, FY[row] + fy, true
-  if torque then TORQUE[row] = TORQUE[row] + torque end
+  local at = pushed
+  PUSHES[at + 1] = record._slot + 1.0
+  PUSHES[at + 2] = fx * 1.0
+  PUSHES[at + 3] = fy * 1.0
+  PUSHES[at + 4] = (torque or 0) * 1.0
+  pushed = at + 4
 end
 
---- Whether anything has been pushed since the last call.
+--- How many numbers of PUSHES the coming step is to take.
 function motion.take_pushes()
-  local had = has_pushed
-  has_pushed = false
-  return had
+  local count = pushed
+  pushed = 0
+  return count
 end
 
 --- The forces that wait for the next step, as { record, fx, fy, torque } in creation order.
 function motion.pending_pushes()
-  local pushes = {}
-  for _, record in ipairs(has_pushed and state.entities or pushes) do
-    local row = not record.removed_at and record._slot + 1
-    if row and (FX[row] ~= 0 or FY[row] ~= 0 or TORQUE[row] ~= 0) then
-      pushes[#pushes + 1] = { record, FX[row], FY[row], TORQUE[row] }
-    end
+  local sums, pushes = {}, {}
+  for at = 1, pushed, 4 do
+    local sum = sums[PUSHES[at]] or { state.by_slot[PUSHES[at] - 1], 0.0, 0.0, 0.0 }
+    sums[PUSHES[at]], sum[2], sum[3], sum[4] = sum, sum[2] + PUSHES[at + 1], sum[3] + PUSHES[at + 2],
+      sum[4] + PUSHES[at + 3]
   end
+  for _, sum in next, sums do pushes[#pushes + 1] = sum[1] and (sum[2] ~= 0 or sum[3] ~= 0 or sum[4] ~= 0)
+    and sum or nil end
+  table.sort(pushes, function(a, b) return a[1].order < b[1].order end)
   return pushes
 end
 
 --- Forgets what is on its way to the host.
 function motion.reset()
-  for row = 1, size do FX[row], FY[row], TORQUE[row], MOVED[row] = 0.0, 0.0, 0.0, 0.0 end
-  changing, has_moved, has_pushed = {}, false, false
+  changing, moved, round, pushed = {}, 0, round + 1, 0
 end
 
 --- A method that gives one or two of angle, x, y, vx, vy and spin.
@@ -182,7 +198,8 @@ function motion.setter(otherwise, key, other_key)
     local row = owners[last] == self and last or find_row(self)
     if row and type(a) == "number" and a <= LARGEST and a >= LEAST and not state.drawing
       and (not second or type(b) == "number" and b <= LARGEST and b >= LEAST) then
-      first[row], MOVED[row], has_moved = a * 1.0, 1.0, true
+      first[row] = a * 1.0
+      if written[row] ~= round then note_moved(row) end
       if second then second[row] = b * 1.0 end
       return self
     end
@@ -196,7 +213,12 @@ function motion.pusher(otherwise)
     local row = owners[last] == self and last or find_row(self)
     if row and x == nil and y == nil and type(fx) == "number" and type(fy) == "number" and not state.drawing
       and fx <= LARGEST and fx >= LEAST and fy <= LARGEST and fy >= LEAST then
-      FX[row], FY[row], has_pushed = FX[row] + fx, FY[row] + fy, true
+      local at = pushed
+      PUSHES[at + 1] = row * 1.0
+      PUSHES[at + 2] = fx * 1.0
+      PUSHES[at + 3] = fy * 1.0
+      PUSHES[at + 4] = 0.0
+      pushed = at + 4
       return self
     end
     return otherwise(self, table.unpack({ fx, fy, x, y }, 1, y ~= nil and 4 or x ~= nil and 3 or 2))

@@ -177,7 +177,7 @@ end
 records.ENTITY = records.family("an entity", "entity", {
   kept = "id x y angle vx vy spin spawned given arguments tags slots components shared shared_fields voided_fields "
     .. "remote party",
-  derived = "_slot _row _is_changed _hears _respawning",
+  derived = "_slot _row _is_changed _hears _respawning _spawned_at",
 })
 
 return records

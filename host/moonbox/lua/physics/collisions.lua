@@ -2,7 +2,7 @@
 local events = require "entities.events"
 local hearing = require "entities.hearing"
 local hooks = require "entities.hooks"
-local host = require "core.host"
+local kernel = require "core.kernel"
 local layouts = require "core.layouts"
 local lifecycle = require "entities.lifecycle"
 local ordered = require "core.ordered"
@@ -15,9 +15,8 @@ local collisions = {}
 records.declare(records.ENTITY, { derived = "_touching" })
 
 local HEARS, MESSAGE, NEEDS_CONTACT = hearing.BY_HOOK, hearing.MESSAGES, hearing.CONTACTS
-local unpack = string.unpack
 
-local Contact, PAIR_BYTES = layouts.Contact, 2 * 8
+local EVENTS, at_field = kernel.arrays.EVENTS, layouts.Event.at
 local NONE = {}
 
 local function link(a, b)
@@ -56,18 +55,21 @@ end)
 ---@field shape Shape        this entity's
 ---@field other_shape Shape
 
--- A step's `touches` has four items for each pair that began or stays: two records, then what each is told of it.
--- A contact is made only for a side that would look at it, so a crowd that only counts its hits makes no tables.
+-- A step's `touches` has five items for each pair that began or stays: two records, the older first, what each is told
+-- of it, and where its event lies. A contact is made only for a side that would look at it, so a crowd that only counts
+-- its hits makes no tables.
 local function contact(touches, at, side, is_wanted)
   local known, record = touches[at + 2 + side], touches[at + side]
   if known or not is_wanted and (record._hears or 0) & NEEDS_CONTACT == 0 then return known or nil end
-  local other = touches[at + 1 - side]
-  touches.details = touches.details or host.contact_details()
-  known = Contact.read(touches.details, at // 4 * Contact.size + 1)
-  local own, others = known.shape, known.other_shape
-  if record._slot > other._slot then known.nx, known.ny, own, others = -known.nx, -known.ny, others, own end
+  local other, row, sign = touches[at + 1 - side], touches[at + 4], 1 - 2 * side
+  local own, others = EVENTS[row + at_field.shape], EVENTS[row + at_field.other_shape]
+  if side == 1 then own, others = others, own end
   own, others = (record.shapes or NONE)[own] or NONE, (other.shapes or NONE)[others] or NONE
-  known.shape, known.other_shape = own.object, others.object
+  known = {
+    x = EVENTS[row + at_field.x], y = EVENTS[row + at_field.y], impulse = EVENTS[row + at_field.impulse],
+    nx = sign * EVENTS[row + at_field.nx], ny = sign * EVENTS[row + at_field.ny],
+    shape = own.object, other_shape = others.object,
+  }
   touches[at + 2 + side] = known
   return known
 end
@@ -101,33 +103,22 @@ function collisions.settle()
   end
 end
 
---- Reads a step's packed rows, and gives the touches for `deliver`.
---- All are read before any hook runs, since a hook may remove entities and shapes.
-function collisions.gather(happened)
-  local by_slot, ended, began = state.by_slot, happened.ended, happened.began
-  for from = 1, #ended, PAIR_BYTES do
-    local first, second = unpack("i8i8", ended, from)
-    local a, b = by_slot[first], by_slot[second]
-    if unlink(a, b) and ((a._hears or 0) | (b._hears or 0)) & hearing.ENDS ~= 0 then owe_end(a, b) end
-  end
-  local touches, at = {}, 1
-  for from = 1, #began, PAIR_BYTES do
-    local first, second = unpack("i8i8", began, from)
-    local a, b = by_slot[first], by_slot[second]
-    if a.order > b.order then a, b = b, a end
-    touches[at], touches[at + 1], touches[at + 2], touches[at + 3] = a, b, false, false
-    if ((a._hears or 0) | (b._hears or 0)) & NEEDS_CONTACT ~= 0 then
-      contact(touches, at, 0)
-      contact(touches, at, 1)
-    end
-    at = at + 4
-  end
-  return touches
+function collisions.note_end(a, b)
+  if unlink(a, b) and ((a._hears or 0) | (b._hears or 0)) & hearing.ENDS ~= 0 then owe_end(a, b) end
+end
+
+--- Adds the pair of an event to the `touches` for `deliver`.
+function collisions.note_touch(touches, a, b, row)
+  local at = #touches + 1
+  touches[at], touches[at + 1], touches[at + 2], touches[at + 3], touches[at + 4] = a, b, false, false, row
+  if ((a._hears or 0) | (b._hears or 0)) & NEEDS_CONTACT == 0 then return end
+  contact(touches, at, 0)
+  contact(touches, at, 1)
 end
 
 function collisions.deliver(touches)
   collisions.settle()
-  for at = 1, #touches, 4 do
+  for at = 1, #touches, 5 do
     local a, b = touches[at], touches[at + 1]
     hooks.refresh() -- the last pair's hooks may have changed a class
     if a._touching and a._touching[b] then

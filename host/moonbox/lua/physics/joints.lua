@@ -1,4 +1,4 @@
--- Joints: components that hold their entity to another, or to the world. The host knows one by its `order`.
+-- Joints: components that hold their entity to another, or to the world. The kernel knows one by its `_id`.
 -- On an entity, a joint's record has `joint`, the name of its kind. An entity's `_joined` is the set of joints
 -- whose `other` it is.
 local anchors = require "physics.anchors"
@@ -6,12 +6,11 @@ local colliders = require "physics.colliders"
 local components = require "entities.components"
 local events = require "entities.events"
 local fault = require "core.fault"
-local host = require "core.host"
+local kernel = require "core.kernel"
 local layouts = require "core.layouts"
 local lifecycle = require "entities.lifecycle"
 local mass = require "physics.mass"
 local ordered = require "core.ordered"
-local packing = require "core.packing"
 local records = require "entities.records"
 local roster = require "core.roster"
 
@@ -19,7 +18,7 @@ local joints = {}
 
 local COMPONENT = components.COMPONENT
 records.declare(COMPONENT, {
-  kept = "joint span rest_angle low high suited_stiffness suited_damping", derived = "_other _is_changed",
+  kept = "joint span rest_angle low high suited_stiffness suited_damping", derived = "_other _is_changed _id",
 })
 records.declare(records.ENTITY, { derived = "_joined" })
 
@@ -27,7 +26,7 @@ local NONE = {}
 
 joints.linked = roster.new()
 
-local by_key = {}
+local by_id, free_ids = {}, {} -- the id 0 is the pointer's; see editor/grab.lua
 local changed = {} -- joints that have not crossed yet
 
 function joints.changed(joint)
@@ -41,31 +40,50 @@ local function is_reversed(joint)
   return joint.joint == "wheel" and joint.other and own[1] ^ 2 + own[2] ^ 2 > other[1] ^ 2 + other[2] ^ 2 + 1
 end
 
-local function send(joint)
+local function pack(joint)
   local own, other, anchor, other_anchor = joint.owner, anchors.other(joint), joint.anchor, joint.other_anchor
   local axis_x, axis_y = joint.axis[1], joint.axis[2]
   if is_reversed(joint) then
     own, other, anchor, other_anchor = other, own, other_anchor, anchor
     axis_x, axis_y = anchors.to_world({ x = 0, y = 0, angle = -joint.rest_angle }, joint.axis)
   end
-  host.set_joint(joint.order, joint.joint, own._slot, other and other._slot, layouts.Joint.pack {
+  return layouts.JointDef.pack {
+    id = joint._id, kind = layouts.JointKind[joint.joint:upper()],
+    slot = own._slot, has_other = other, other = other and other._slot,
     anchor = anchor, other_anchor = other_anchor, axis = { axis_x, axis_y }, rest_angle = joint.rest_angle,
     ratio = joint.ratio or 1, length = joint.length or joint.span, collide = joint.collide,
     stiffness = joint.stiffness or joint.suited_stiffness, damping = joint.damping or joint.suited_damping,
     is_driven = joint.rate, rate = joint.rate, is_limited = joint.low, limits = { joint.low, joint.high },
     max_force = joint.max_force or math.huge, break_force = joint.break_force or math.huge,
-  })
+  }
 end
 
---- Call once the bodies have crossed. Gives whether there were any.
+--- Call once the bodies have crossed.
 function joints.send_changed()
-  if not changed[1] then return false end
+  if not changed[1] then return end
+  local rows = {}
   for _, joint in ipairs(changed) do
     joint._is_changed = nil
-    if by_key[joint.order] then send(joint) else host.drop_joint(joint.order) end
+    if joints.linked.members[joint] then
+      joint._id = joint._id or table.remove(free_ids) or #by_id + 1
+      by_id[joint._id], rows[#rows + 1] = joint, pack(joint)
+    elseif joint._id then
+      rows[#rows + 1], free_ids[#free_ids + 1] = layouts.JointDef.pack { id = joint._id }, joint._id
+      by_id[joint._id], joint._id = false, nil
+    end
   end
+  kernel.calls.kernel_set_joints(table.concat(rows), #rows)
   changed = {}
-  return true
+end
+
+--- Call when every joint has been unlinked, and the kernel is to forget them.
+function joints.reset()
+  for _, joint in ipairs(changed) do joint._is_changed, joint._id = nil, nil end
+  by_id, free_ids, changed = {}, {}, {}
+end
+
+function joints.with_id(id)
+  return by_id[id]
 end
 
 function joints.link(joint)
@@ -74,14 +92,12 @@ function joints.link(joint)
     other._joined = other._joined or {}
     other._joined[joint], joint._other = true, other
   end
-  by_key[joint.order] = joint
   joints.linked:set(joint, true)
   joints.changed(joint)
 end
 
 function joints.unlink(joint)
   if joint._other then joint._other._joined[joint], joint._other = nil, nil end
-  by_key[joint.order] = nil
   joints.linked:set(joint, false)
   joints.changed(joint)
 end
@@ -111,7 +127,7 @@ local function suit(joint, form)
 end
 
 ---@class JointForm
----@field kind string       as physics/linkages.py names it
+---@field kind string       as layouts.JointKind names it, in lower case
 ---@field settings string[] those of joint_settings.lua that it has, beyond the ones that all do
 ---@field spans boolean?    its two anchors are apart
 ---@field axis number[]?    unless given
@@ -137,7 +153,7 @@ end
 
 --- Call after a flush.
 function joints.force(joint)
-  return by_key[joint.order] and host.joint_force(joint.order) or 0.0
+  return joint._id and kernel.calls.kernel_joint_force(joint._id) or 0.0
 end
 
 lifecycle.on_leave(function(record)
@@ -147,27 +163,18 @@ lifecycle.on_leave(function(record)
   end
 end)
 
-local function announce_break(joint, force)
+--- For a joint that the step has broken.
+function joints.announce_break(joint, force)
+  if not joints.linked.members[joint] then return end
   local entity = joint.owner.object
   COMPONENT.remove(joint)
   events.post { type = "JointBroken", joint = joint.object, entity = entity, other = joint.other or nil, force = force }
 end
 
-local function warn_of_split(joint)
+function joints.warn_of_split(joint)
+  if not joint._other or joint._other.world == joint.owner.world then return end
   fault.warn("split " .. joint.order, "%s holds %s, which is now in another world, so it does nothing. Move both.",
     tostring(joint.object), tostring(joint.other))
-end
-
---- Removes the joints that the step broke, and warns of those that are now across two worlds.
-function joints.check_broken()
-  if not next(by_key) then return end
-  local broken, split = host.joint_news()
-  for _, key in packing.rows(split, 1) do
-    if by_key[key] then warn_of_split(by_key[key]) end
-  end
-  for _, key, force in packing.rows(broken, 2) do
-    if by_key[key] then announce_break(by_key[key], force) end
-  end
 end
 
 return joints

@@ -13,7 +13,7 @@ local decoder = {}
 decoder.__index = decoder
 
 local FLOATS = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0, ["-0"] = -0.0 }
-local LARGEST = 1e15 -- as in the physics
+local LARGEST = require("core.layouts").OUT_OF_RANGE
 
 function decoder.damaged(format, ...)
   errors.refuse("it is damaged: " .. format, ...)

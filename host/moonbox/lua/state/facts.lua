@@ -7,7 +7,6 @@ local host = require "core.host"
 local lifecycle = require "entities.lifecycle"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
-local packing = require "core.packing"
 local project = require "scripting.project"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
@@ -72,7 +71,7 @@ local function restore_touching(touching)
     a._touching[b], b._touching[a] = true, true
     slots[at], slots[at + 1] = a._slot, b._slot
   end
-  return packing.pack(slots)
+  return slots
 end
 
 --- Puts facts in place after `clear`. Their records have no derived keys. Nothing has crossed to the physics yet.
@@ -98,8 +97,7 @@ end
 --- Builds the physics, after `install`.
 function world.build(facts)
   hooks.refresh()
-  sync.flush()
-  host.resume_contacts(restore_touching(facts.touching), state.tick > 0)
+  sync.resume(restore_touching(facts.touching))
   for _, push in ipairs(facts.pushes) do motion.push(table.unpack(push)) end
 end
 

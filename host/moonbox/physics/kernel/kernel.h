@@ -1,0 +1,246 @@
+// The physics kernel: the loops inside a step, around Chipmunk's own. step.c lists the stages.
+//
+// An entity is known by its slot. Callers check every number first, since Chipmunk aborts on a bad one. Tolerances are
+// in pixels, which a world's `def.pixel` turns into its own units. No result may depend on an address.
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "layouts.h" // written by build.py, from core/layouts.py
+#include "vectors.h"
+
+#ifdef _WIN32
+#define API __declspec(dllexport)
+#else
+#define API __attribute__((visibility("default")))
+#endif
+
+#define TICK (1.0 / 60) // seconds
+#define ANY ((cpShapeFilter){0, ~0u, ~0u})
+
+#define LIST(T) struct { T *at; int count, capacity; }
+#define PUSH(list, ...) \
+    ((list).count == (list).capacity ? (list).at = list_grown((list).at, &(list).capacity, sizeof *(list).at) : 0, \
+     (list).at[(list).count++] = (__VA_ARGS__))
+#define SORT(list, compare) ((list).count > 1 ? qsort((list).at, (list).count, sizeof *(list).at, compare) : (void)0)
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+typedef struct Body Body;
+typedef struct Joint Joint;
+typedef struct Kernel Kernel;
+typedef struct Part Part;
+typedef struct World World;
+typedef LIST(Body *) Bodies;
+typedef LIST(Part *) Parts;
+typedef LIST(double) Numbers;
+
+typedef struct { double angle; cpVect position, velocity; double spin; } Motion; // as the first six columns
+
+// A convex outline in the world, counter-clockwise and grown by `radius`. Normal i is of the edge that ends at point i.
+typedef struct { int count; double radius; cpVect *points, *normals; cpBB box; } Hull;
+typedef struct { double distance; cpVect normal; } Gap; // negative for an overlap; the normal is out of the obstacle
+
+struct Part {
+    const PartDef *def; // its corners follow it
+    Body *body;
+    cpShape *native;
+    cpShape *proxy; // a static part's box, in its world's `statics`
+    uint32_t id;
+    Hull hull;        // see hull_of
+    uint64_t placed;  // the body's `moves` that the hull is right for
+    Parts neighbours; // a static part's; see surfaces.c
+    uint64_t surveyed;
+};
+
+// A body as the joints' position passes move it.
+typedef struct { cpVect centre, rotation; double angle, per_mass, per_moment; } Frame;
+
+struct Body {
+    BodyDef def;
+    Kernel *kernel;
+    World *world;
+    cpBody *native;
+    int slot;
+    int awake_at;     // its place in its world's `awake`, or -1
+    double order;     // of creation
+    double *outlines; // each PartDef with its corners
+    size_t outlines_size;
+    Part *parts;
+    int part_count;
+    Joint *joints;   // the first; see next_joint
+    double stride;   // how far it can move in a step with no risk of passing through a thing
+    double reach;    // how far its parts are from its position, at most
+    double swing;    // the same for their corners, which is how far a turn of a radian moves one
+    double idle;     // seconds
+    double overlaps; // what it adds to its world's; see crowding.c
+    cpVect force;    // for this tick
+    double torque;
+    bool is_kicked;   // it has taken this tick's forces, and gravity, at once
+    bool is_driven;   // a script last set its velocity and not its pose
+    bool is_adjusted; // `move` or `angle` is no longer what Chipmunk has
+    cpVect move;      // in this step
+    double angle;     // at its end
+    Frame frame;
+    uint64_t moves;   // rises with each new pose
+    uint64_t stepped; // the last tick that it was awake in
+    uint64_t mark;    // of the last walk that met it
+};
+
+// One Chipmunk constraint, and the numbers that it was made from.
+typedef struct {
+    int type, is_reversed;
+    cpVect anchor, other_anchor;
+    double first, second, third, max_force, speed;
+} LinkDef;
+
+struct Joint {
+    JointDef def;
+    Body *ends[2]; // null while it waits for its bodies to be in one world; the second is null for the world
+    Joint *next[2];
+    cpBody *ground; // its own, so that no NaN can spread through it
+    int link_count;
+    struct { LinkDef def; cpConstraint *native; } links[4];
+};
+
+typedef struct { uint64_t key; Event event; double hardest; bool is_reported; } Pair;
+typedef struct { LIST(Pair) pairs; int *table, size; } PairSet;
+
+struct World {
+    WorldDef def;
+    Kernel *kernel;
+    cpSpace *space;
+    cpSpace *statics; // an index of the static parts alone, never stepped
+    double dt;
+    uint64_t statics_version;
+    int body_count, mover_count, static_part_count, bullet_count;
+    Bodies awake; // with the kinematic ones
+    bool is_disturbed; // Chipmunk may have woken what `awake` lacks
+    double overlaps, collisions; // see crowding.c
+    PairSet carried, carried_before; // one-way parts, and the parts that stand on them
+};
+
+typedef struct { Gap start; Part *mover, *obstacle; } Encounter;
+typedef struct { cpBB box; Body *body; } Path;
+typedef struct { const Part *part; Hit hit; } Found;
+typedef struct { Part *bullet, *sensor; cpVect point, normal; double distance; } Trip;
+
+// Doubles that the caller owns and may move, as Lua does a table's.
+typedef struct { double **items; int capacity; } Shared;
+
+struct Kernel {
+    int slots, solver, stride; // `stride` doubles lie from each shared item to the next
+    Shared shared[COLUMN_COUNT];
+    Motion *motion, *last; // by slot, now and as the tick began
+    BodyDef *defs;         // by slot, for the caller to read
+    Body **bodies;         // by slot
+    LIST(int) gliding;     // the slots whose `last` may differ from their `motion`
+    LIST(World *) worlds;
+    LIST(Joint *) joints; // by id
+    LIST(int) waiting_joints;
+    Numbers goals; // see kernel_set_goals
+    PairSet touching, touching_before;
+    LIST(int) pushed;   // the slots with a force for the coming tick
+    LIST(Event) events; // since the last tick
+    Numbers reported, results; // for the EVENTS and RESULTS columns
+    double tick, solver_seconds;
+    bool is_timed;
+    uint64_t ticks, marks;
+    uint32_t part_ids;
+    // Scratch.
+    Bodies others;
+    Parts found;
+    LIST(Joint *) active_joints;
+    LIST(Encounter) encounters;
+    LIST(Path) paths;
+    LIST(Trip) trips;
+    LIST(Found) hits;
+};
+
+static inline Motion *motion_of(const Body *body) { return &body->kernel->motion[body->slot]; }
+static inline bool is_dynamic(const Body *body) { return body->def.type == BODY_TYPE_DYNAMIC; }
+static inline bool is_static(const Body *body) { return body->def.type == BODY_TYPE_STATIC; }
+static inline Part *part_of(cpShape *shape) { return cp.ShapeGetUserData(shape); }
+static inline const cpVect *corners_of(const Part *part) { return (const cpVect *)(part->def + 1); }
+static inline Joint *next_joint(const Joint *joint, const Body *body) { return joint->next[joint->ends[0] != body]; }
+static inline Body *other_end(const Joint *joint, const Body *body) { return joint->ends[joint->ends[0] == body]; }
+static inline double *shared_item(Kernel *kernel, int column, int index) {
+    return *kernel->shared[column].items + (size_t)index * kernel->stride;
+}
+static inline bool can_collide(const PartDef *a, const PartDef *b) {
+    return ((uint32_t)a->category & (uint32_t)b->mask) && ((uint32_t)b->category & (uint32_t)a->mask);
+}
+
+// containers.c
+void *allocate(size_t count, size_t size);
+void *reallocate(void *items, size_t count, size_t size);
+void *list_grown(void *items, int *capacity, size_t size);
+Pair *pairs_find(const PairSet *set, uint32_t a, uint32_t b);
+Pair *pairs_add(PairSet *set, uint32_t a, uint32_t b);
+void pairs_turn_over(PairSet *now, PairSet *before);
+void pairs_free(PairSet *set);
+
+// hulls.c
+const Hull *hull_of(Part *part);
+double hull_extent(const Hull *hull, cpVect direction);
+cpVect middle_of(const cpVect *points, int count);
+double inner_radius(const Part *part);
+Gap hull_gap(const Hull *mover, const Hull *obstacle, cpVect offset);
+bool hull_cast(const Hull *mover, const Hull *obstacle, Gap *gap, cpVect move, double depth, double *fraction);
+
+// kernel.c
+void find_parts(Kernel *kernel, cpSpace *space, cpBB box);
+void begin_tick(Kernel *kernel, double tick);
+void note_glide(Kernel *kernel, int slot);
+int deliver(Kernel *kernel, int column);
+
+// bodies.c
+void body_write(Body *body);
+void body_move(Kernel *kernel, int slot, Motion to);
+void body_destroy(Body *body);
+void body_lose(Body *body, int event_kind);
+void body_free(Body *body);
+
+// crowding.c
+bool has_room_for(Body *body);
+void forget_overlaps(Body *body);
+
+// step.c
+void on_position(cpBody *native, double dt);
+void on_velocity(cpBody *native, cpVect gravity, double damping, double dt);
+
+// sleep.c
+void wake(Body *body);
+void wake_within(World *world, cpBB box);
+void wake_touching(Body *body);
+void list_awake(Body *body);
+void unlist_awake(Body *body);
+void put_resting_to_sleep(World *world);
+
+// surfaces.c
+#define LEAST_UPWARD 0.5  // a one-way part's top is what slopes by less than 60°
+#define LANDING_DEPTH 1.5 // pixels, beyond what the last step's fall explains
+void on_pre_solve(cpArbiter *arbiter, cpSpace *space, void *data);
+
+// contacts.c
+cpVect contact_point(cpArbiter *arbiter);
+void note_touch(Part *first, Part *second, cpArbiter *arbiter, cpVect point, cpVect normal);
+void on_post_solve(cpArbiter *arbiter, cpSpace *space, void *data);
+void report_touches(Kernel *kernel);
+
+// sweeps.c
+void sweep(World *world);
+
+// joints.c
+bool are_joined_apart(const Body *body, const Body *other);
+void rebuild_joints(Body *body);
+void release_joints(Body *body);
+void build_waiting_joints(Kernel *kernel);
+void find_active_joints(World *world);
+void break_joints(World *world);
+void joint_free(Joint *joint);
+
+// joint_passes.c
+bool is_held_by_passes(const JointDef *def);
+void close_joints(World *world);
