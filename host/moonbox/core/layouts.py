@@ -170,6 +170,7 @@ class Hit(NamedTuple):
 
 _KERNEL_ROWS: tuple[Any, ...] = WorldDef, Placement, BodyDef, PartDef, JointDef, Event, Hit
 _KERNEL_ENUMS: tuple[type[IntEnum], ...] = Column, BodyType, JointKind, EventKind
+_ENUMS: tuple[type[IntEnum], ...] = *_KERNEL_ENUMS, Code, Kind
 
 
 def fields(row: Any) -> Iterator[tuple[str, int]]:
@@ -191,7 +192,7 @@ def _constants() -> Iterator[tuple[str, object]]:
 @functools.cache
 def as_lua() -> str:
     entries = [f"{name} = {value!r}" for name, value in _constants()]
-    for enum in (*_KERNEL_ENUMS, Code, Kind):
+    for enum in _ENUMS:
         entries.append(f"{enum.__name__} = {{ {', '.join(f'{each.name} = {each.value}' for each in enum)} }}")
     entries += map(_lua_row, (*_KERNEL_ROWS, Piece, Mark))
     return f"local pack, NONE = string.pack, {{}} return {{ {', '.join(entries)} }}"

@@ -24,7 +24,7 @@ _SHARED_STRIDE = 2  # doubles from one item of a shared array to the next
 class _Kernel(ctypes.c_void_p):
     """It lives for as long as any function that is bound to it, and so do the arrays that it writes."""
 
-    arrays: tuple[Floats, Floats, NDArray[np.void]]
+    arrays: tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # motion, the last tick's, and bodies
 
     def __del__(self, free: Any = FUNCTIONS["free"]) -> None:
         free(self)
