@@ -2,6 +2,8 @@
 
 import ctypes
 import itertools
+import os
+import sys
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
 from typing import Any
 
@@ -41,18 +43,28 @@ class _Expectation(ctypes.Structure):
     _fields_ = (("type", c_char_p), ("field", c_char_p), ("offset", c_size_t), ("size", c_size_t))
 
 
-def _refuse(what: str) -> ImportError:
-    return ImportError(f"moonbox cannot use pymunk {pymunk.version}, whose {what} differs. Install 'pymunk~=7.4.0'.")
+def _refuse(what: str) -> build.KernelError:
+    fix = f'{sys.executable} -m pip install "pymunk~=7.4.0"'
+    return build.KernelError(f"the physics kernel cannot use pymunk {pymunk.version}, whose {what} differs. Run: {fix}")
 
 
 def _check_structs(kernel: ctypes.CDLL) -> None:
     kernel.chipmunk_fields.restype = ctypes.POINTER(_Expectation)
     for wanted in itertools.takewhile(lambda each: each.type, kernel.chipmunk_fields()):
         struct, name = wanted.type.decode(), wanted.field.decode()
-        field = dict(ffi.typeof(struct).fields).get(name)
-        found = (field.offset, ffi.sizeof(field.type)) if field else (0, ffi.sizeof(struct))
-        if found != (wanted.offset, wanted.size):
+        if _place(struct, name) != (wanted.offset, wanted.size):
             raise _refuse(f"{struct}.{name}".rstrip("."))
+
+
+def _place(struct: str, name: str) -> tuple[int, int] | None:
+    """The offset and size of a field, or with no name of the whole struct. None if pymunk does not declare it."""
+    try:
+        if not name:
+            return 0, ffi.sizeof(struct)
+        field = dict(ffi.typeof(struct).fields or ())[name]
+    except (ffi.error, KeyError):
+        return None
+    return field.offset, ffi.sizeof(field.type)
 
 
 def _bind_functions(kernel: ctypes.CDLL) -> None:
@@ -68,8 +80,13 @@ def _bind_functions(kernel: ctypes.CDLL) -> None:
 
 
 def _load() -> tuple[Any, dict[str, Any]]:
-    path = str(build.library())
-    kernel = ctypes.PyDLL(path)  # which keeps the GIL: a call is short, and taking it back might not be
+    path = os.environ.get("MOONBOX_KERNEL") or str(build.library())
+    try:
+        kernel = ctypes.PyDLL(path)  # which keeps the GIL: a call is short, and taking it back might not be
+    except OSError as error:
+        raise build.KernelError(f"cannot load the physics kernel: {error}. Delete it, and install again.") from None
+    if not hasattr(lib, "cpContactSolverIsAvailable"):
+        raise _refuse("cpContactSolverIsAvailable")
     _check_structs(kernel)
     _bind_functions(kernel)
     functions = {name: (ctypes.CDLL(path) if name == "step" else kernel)[f"kernel_{name}"] for name in _SIGNATURES}
@@ -79,7 +96,24 @@ def _load() -> tuple[Any, dict[str, Any]]:
     return kernel.kernel_new, functions
 
 
-new_kernel, FUNCTIONS = _load()
+def _omit_traceback(refusal: build.KernelError) -> None:
+    """The command imports the package before any code of its own runs, so it has no place to catch this."""
+    usual = sys.excepthook
+
+    def report(cls: type[BaseException], error: BaseException, traceback: Any) -> None:
+        if error is refusal:
+            print(f"moonbox: {error}", file=sys.stderr)
+        else:
+            usual(cls, error, traceback)
+
+    sys.excepthook = report
+
+
+try:
+    new_kernel, FUNCTIONS = _load()
+except build.KernelError as error:
+    _omit_traceback(error)
+    raise
 
 # The quickest way that this machine has to solve contacts.
 SOLVER = next(
