@@ -188,3 +188,11 @@ def test_record_overwrites_only_a_recording(game):
 def test_a_version_1_recording_still_plays(game):
     done = game.run("replay", ROOT / "tests/formats/recording-1.jsonl", "--eval", "counter.count")
     assert (done.returncode, done.stdout.strip()) == (0, "123"), done.stderr
+
+
+def test_a_recording_of_older_physics_plays_to_its_end_and_says_why_it_differs(game):
+    recording = ROOT / "tests/formats/recording-1-bridge.jsonl"
+    done = game.run("replay", recording, "--headless", "--eval", "Sim.Tick()")
+    assert (done.returncode, done.stdout.strip()) == (1, "120"), done.stderr
+    assert "how they move. The physics has changed since this was recorded" in done.stderr
+    assert "120 ticks replayed" in done.stderr

@@ -15,7 +15,7 @@ from moonbox.project.paths import Project
 from moonbox.repl.profile import profiled
 from moonbox.repl.screen import counted
 from moonbox.replay.player import Player
-from moonbox.replay.tape import Entry, Reader, this_build
+from moonbox.replay.tape import Entry, Reader
 from moonbox.sim.recording_hooks import folder_project
 from moonbox.sim.session import SHORTEST_FRAME, TICKS_BUDGET, Session
 from moonbox.sim.simulation import simulating, to_stderr
@@ -40,7 +40,7 @@ def replay(options: Namespace) -> bool:
         if options.json or options.eval:
             simulation.on_print = to_stderr  # stdout is for the results alone
         player.session = Session(simulation)
-        if recording.header["build"] != this_build() and not options.current:
+        if player.is_of_another_build:
             to_stderr("moonbox: another build of moonbox recorded this, so only the entities are compared.")
         with profiled(simulation) if options.profile else contextlib.nullcontext():
             _play(player, options)

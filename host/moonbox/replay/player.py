@@ -20,6 +20,7 @@ _ONE_TICK = 0.25  # seconds; a line that was interrupted this soon after a tick 
 _MOTION = "which entities there are, or where they are and how they move"
 _FIELDS = "the entities' fields"
 _STEPS = "how many ticks a line runs"
+_CHANGED = "The physics has changed since this was recorded, so the rest plays with today's."
 
 
 class Player(TemporarySaves):
@@ -33,7 +34,8 @@ class Player(TemporarySaves):
         self.differences: dict[str, int] = {}  # the first tick, by what differs
         self._tape = tape
         self._current = current
-        self._checks_hash = not current and tape.header["build"] == this_build()
+        self.is_of_another_build = not current and tape.header["build"] != this_build()
+        self._checks_hash = not (current or self.is_of_another_build)
         self._most_ticks = float("inf") if most_ticks is None else most_ticks
         self._consoles: dict[int, Console] = {}
         self._speaker: Console | None = None  # whose line is running
@@ -184,4 +186,5 @@ class Player(TemporarySaves):
             return
         how = "also differs from" if self.differences else "first differs from"
         self.differences[what] = tick
-        self._simulation.on_message(f"moonbox: the replay {how} the recording at tick {tick}, in {what}.")
+        why = f" {_CHANGED}" if what == _MOTION and self.is_of_another_build else ""
+        self._simulation.on_message(f"moonbox: the replay {how} the recording at tick {tick}, in {what}.{why}")

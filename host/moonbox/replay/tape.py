@@ -11,6 +11,7 @@ from typing import Any
 
 from moonbox.bridge.modules import modules
 from moonbox.core.errors import Refusal
+from moonbox.physics import build
 
 FORMAT, VERSION = "moonbox recording", 1
 LONGEST_LINE = 512 << 20  # bytes; it holds the largest save
@@ -36,7 +37,8 @@ _KINDS: dict[str, dict[str, Any]] = {
 @functools.cache
 def this_build() -> str:
     """Sim.Hash covers the engine's own data, so only the same engine can be expected to repeat it."""
-    return hashlib.sha256(b"".join(modules().values())).hexdigest()[:12]
+    kernel = Path(build.file_name()).stem  # a digest of its sources
+    return hashlib.sha256(b"".join([*modules().values(), kernel.encode()])).hexdigest()[:12]
 
 
 class Writer:
