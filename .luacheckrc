@@ -15,6 +15,9 @@ files[".ci"] = script
 files["benchmarks"] = script
 files["host/moonbox/starter/template"] = script
 files["host/moonbox/starter/template/tests"] = { read_globals = { "test" } }
-files["benchmarks/love"] = { std = "luajit+love" }
-files["benchmarks/love_draw"] = { std = "luajit+love" }
+-- race.py joins each scene to its common.lua. They keep their long lines, so that figures stay comparable.
+local joined = { "check", "world", "random", "wall", "room", "mean", "add", "scene" }
+files["benchmarks/moonbox"] = { globals = joined, max_line_length = false }
+files["benchmarks/love"] = { std = "luajit+love", globals = joined, max_line_length = false }
+files["benchmarks/*/common.lua"] = { ignore = { "21", "22" } } -- the scenes use and set its locals
 files["entities/Entity.lua"] = { unused_args = false } -- its empty hooks name their arguments

@@ -1,4 +1,4 @@
-"""A measurement, beside the most that it should be."""
+"""A measurement, beside the most that it should be, as a row of a Markdown table."""
 
 from typing import NamedTuple
 
@@ -7,14 +7,17 @@ class BenchmarkError(Exception):
     """A benchmark could not run, or its result is wrong."""
 
 
-class Figure(NamedTuple):
-    what: str
-    value: float
-    unit: str
-    limit: float
-    detail: str = ""
+class Row(NamedTuple):
+    cells: tuple[str, ...]
+    is_missed: bool = False
 
     def __str__(self) -> str:
-        verdict = "" if self.value <= self.limit else "  MISSED"
-        measured = f"{self.value:.3g} {self.unit}"
-        return f"{self.what:<52}{measured:>16}  of {self.limit:<5g}{verdict}  {self.detail}".rstrip()
+        return f"| {' | '.join(self.cells)}{', **missed**' * self.is_missed} |"
+
+
+COLUMNS = ("what", "measured", "goal")
+
+
+def figure(what: str, value: float, unit: str, limit: float, detail: str = "") -> Row:
+    measured = f"{value:.{3 if value < 1000 else 6}g} {unit}{f' ({detail})' if detail else ''}"
+    return Row((what, measured, f"{limit:g}"), value > limit)

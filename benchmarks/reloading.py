@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from figures import BenchmarkError, Figure
-from memory import FLAT, STATUS, alone, resident_kilobytes
+from figures import BenchmarkError, Row, figure
+from memory import FLAT, alone, resident_kilobytes
 from moonbox import Sandbox
 from xvfb import MISSING, has_xvfb, xvfb
 
@@ -67,12 +67,12 @@ def save_again_and_again(crate: Path, hook: str, demo: subprocess.Popen[bytes]) 
         time.sleep(0.3)
 
 
-def worst_wait(where: str, waits: list[float]) -> Figure:
+def worst_wait(where: str, waits: list[float]) -> Row:
     detail = f"the worst of {len(waits)}; the median is {statistics.median(waits):.0f}"
-    return Figure(f"from a save to its effect, in the demo, {where}", max(waits), "ms", 100, detail)
+    return figure(f"from a save to its effect, in the demo, {where}", max(waits), "ms", 100, detail)
 
 
-def save_to_effect() -> Iterator[Figure]:
+def save_to_effect() -> Iterator[Row]:
     yield worst_wait("headless", waits_for("Think", ["--headless"], os.environ))
     if not has_xvfb():
         print(MISSING, file=sys.stderr)
@@ -100,7 +100,7 @@ def hive(bees: int) -> Iterator[tuple[Sandbox, Callable[[int], None]]]:
             yield box, edit
 
 
-def in_a_crowd() -> Figure:
+def in_a_crowd() -> Row:
     """What a reload adds to the ticks after it counts too."""
     with hive(10_000) as (box, edit):
         rounds = [
@@ -111,10 +111,10 @@ def in_a_crowd() -> Figure:
     tick = statistics.median(tens) / 10
     reload = statistics.median(reloads) + max(statistics.median(first_ticks) - tick, 0)
     detail = f"{reload:.0f} ms / {tick:.1f}; a run's first, which starts two engines, takes {reloads[0]:.0f}"
-    return Figure("reloading one method, among 10,000 entities", reload / tick, "ticks", 5, detail)
+    return figure("reloading one method, among 10,000 entities", reload / tick, "ticks", 5, detail)
 
 
-def over_many() -> Figure:
+def after_reloads() -> Row:
     """The peak of each hundred, since memory rises and falls between collections."""
     sizes = []
     with hive(200) as (box, edit):
@@ -123,11 +123,13 @@ def over_many() -> Figure:
             box.step()
             sizes.append(resident_kilobytes() / 1024)
     early, late = max(sizes[:100]), max(sizes[-100:])
-    return Figure("memory after 1,000 reloads", late / early, "× at 100", FLAT, f"{late:.0f} MB / {early:.0f}")
+    return figure("memory after 1,000 reloads", late / early, "× at 100", FLAT, f"{late:.0f} MB / {early:.0f}")
 
 
-def figures() -> Iterator[Figure]:
+def figures() -> Iterator[Row]:
     yield in_a_crowd()
     yield from save_to_effect()
-    if STATUS.exists():
-        yield alone(over_many)
+
+
+def over_many() -> Iterator[Row]:
+    yield alone(after_reloads)

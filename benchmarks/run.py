@@ -1,59 +1,76 @@
-"""Races LÖVE, then measures waits, growth and memory. Exits 1 if a result is wrong or a figure is missed."""
+"""Races LÖVE, then measures waits, growth and memory. Exits 1 if a result is wrong or a goal is missed."""
 
 import argparse
 import functools
+import re
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
+import growth
 import memory
 import race
 import reloading
 import scale
 import starting
-from figures import BenchmarkError, Figure
+from figures import COLUMNS, BenchmarkError, Row
 from moonbox import ScriptError
 
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = (ROOT / "README.md", ROOT / "docs/performance.md")
 NO_LOVE = (
     "There is no `love` on PATH, so moonbox runs alone. To compare, get LÖVE 11: `apt install love`, or love2d.org."
 )
 
-
-def raced(name: str) -> Iterable[Figure | str]:
-    return [race.race(name)]
-
-
-PARTS: dict[str, Callable[[], Iterable[Figure | str]]] = {
-    **{name: functools.partial(raced, name) for name in race.SCENES},
-    "reloading": reloading.figures,
-    "starting": starting.figures,
-    "scale": scale.figures,
-    "memory": memory.figures,
+# The parts of each table.
+TABLES: dict[str, dict[str, Callable[[], Iterable[Row]]]] = {
+    "race": {name: functools.partial(race.race, name) for name in race.GOALS},
+    "waiting": {"reloading": reloading.figures, "starting": starting.figures, "queries": scale.waits},
+    "growth": {"cliffs": growth.figures, "scale": scale.growth, "memory": memory.figures},
+    "soak": {"ticks": memory.over_many_ticks, "reloads": reloading.over_many},
 }
+USUAL = ["race", "waiting", "growth"]
 
 
-def report(name: str) -> bool:
-    """Prints a part's figures as they come, and tells whether all were reached."""
-    is_reached = True
-    try:
-        for figure in PARTS[name]():
-            print(figure, flush=True)
-            is_reached &= isinstance(figure, str) or figure.value <= figure.limit
-    except (BenchmarkError, ScriptError) as error:
-        print(f"{name} failed: {error}", file=sys.stderr)
-        return False
-    return is_reached
+def measure(table: str, parts: list[str], write: bool) -> bool:
+    """Prints the rows as they come, and tells whether all goals were reached."""
+    columns = race.COLUMNS if table == "race" else COLUMNS
+    heading = f"{Row(columns)}\n{'|---' * len(columns)}|"
+    print(f"\n{heading}", flush=True)
+    rows, is_whole = [], True
+    for part in parts:
+        try:
+            for row in TABLES[table][part]():
+                print(row, flush=True)
+                rows.append(row)
+        except (BenchmarkError, ScriptError) as error:
+            print(f"{part} failed: {error}", file=sys.stderr)
+            is_whole = False
+    if write and is_whole and parts == list(TABLES[table]):
+        replace_table(table, "\n".join([heading, *map(str, rows)]))
+    return is_whole and not any(row.is_missed for row in rows)
+
+
+def replace_table(name: str, table: str) -> None:
+    mark = f"<!-- benchmarks: {name} -->\n"
+    for page in PAGES:
+        text = re.sub(rf"{mark}(\|.*\n)*", lambda _: f"{mark}{table}\n", page.read_text(encoding="utf-8"))
+        page.write_text(text, encoding="utf-8")
 
 
 def main() -> int:
+    known = [name for table, parts in TABLES.items() for name in (table, *parts)]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
-    names: list[str] = parser.parse_args().parts or list(PARTS)
-    for name in names:
-        if name not in PARTS:
-            parser.error(f"there is no part named {name!r}. The parts are {', '.join(PARTS)}.")
-    if not race.has_love() and not race.SCENES.keys().isdisjoint(names):
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(known)} (default: all but soak)")
+    parser.add_argument("--write", action="store_true", help="put each whole table in the manual")
+    options = parser.parse_args()
+    names = set(options.names or USUAL)
+    for name in names.difference(known):
+        parser.error(f"there is nothing named {name!r}. The names are {', '.join(known)}.")
+    chosen = {table: [part for part in parts if names & {table, part}] for table, parts in TABLES.items()}
+    if chosen["race"] and not race.has_love():
         print(NO_LOVE, file=sys.stderr)
-    reached = [report(name) for name in names]
+    reached = [measure(table, parts, options.write) for table, parts in chosen.items() if parts]
     return 0 if all(reached) else 1
 
 

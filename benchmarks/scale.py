@@ -5,10 +5,10 @@ import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from figures import BenchmarkError, Figure
+from figures import BenchmarkError, Row, figure
 from moonbox import Sandbox
 
-HIVE = Path(__file__).resolve().parent / "scenes" / "hive.lua"
+HIVE = Path(__file__).resolve().parent / "hive.lua"
 BEES = 10_000
 WHERE = 'Query():Where("hp > 5 and y > 1980"):Count()'  # half of them
 
@@ -27,15 +27,17 @@ def best_times(*actions: Callable[[], object]) -> list[float]:
     return [min(times) * 1000 / 20 for times in zip(*rounds, strict=True)]
 
 
-def figures() -> Iterator[Figure]:
+def waits() -> Iterator[Row]:
     with hive(BEES) as awake, hive(BEES, idle=True) as asleep:
         if (found := awake.eval(WHERE)) != BEES // 2:
             raise BenchmarkError(f"the query found {found:,} of {BEES:,} bees, not half")
         tick, where, rest = best_times(awake.step, functools.partial(awake.eval, WHERE), asleep.step)
-    yield Figure("a Where over 10,000", where / tick, "ticks", 2, f"{where:.2f} ms; a tick is {tick:.2f}")
-    yield Figure("a tick when all 10,000 sleep", rest / tick, "ticks", 0.1, f"{rest:.3f} ms")
+    yield figure("a Where over 10,000", where / tick, "ticks", 2, f"{where:.2f} ms; a tick is {tick:.2f}")
+    yield figure("a tick when all 10,000 sleep", rest / tick, "ticks", 0.1, f"{rest:.3f} ms")
 
+
+def growth() -> Iterator[Row]:
     with hive(2000) as few, hive(20_000) as many:
         small, large = best_times(few.step, many.step)
     detail = f"{small / 2:.2f} µs, then {large / 20:.2f}"
-    yield Figure("time for each entity, from 2,000 to 20,000", large / small / 10, "×", 1.5, detail)
+    yield figure("time for each entity, from 2,000 to 20,000", large / small / 10, "×", 1.5, detail)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from figures import BenchmarkError, Figure
+from figures import BenchmarkError, Row, figure
 
 LIBRARIES = ("-c", "import lupa.lua54, pymunk, numpy")
 MOONBOX = ("-m", "moonbox", "run", "empty.lua", "--headless", "--ticks", "1")
@@ -27,10 +27,10 @@ def milliseconds(words: tuple[str, ...], folder: Path) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def figures() -> Iterator[Figure]:
+def figures() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "empty.lua").touch()
         rounds = [(milliseconds(MOONBOX, folder), milliseconds(LIBRARIES, folder)) for _ in range(ROUNDS)]
     ours, theirs = map(min, zip(*rounds, strict=True))
-    yield Figure("a headless start of an empty scene", ours / theirs, "× imports", 2.5, f"{ours:.0f} ms / {theirs:.0f}")
+    yield figure("a headless start of an empty scene", ours / theirs, "× imports", 2.5, f"{ours:.0f} ms / {theirs:.0f}")

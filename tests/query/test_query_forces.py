@@ -3,7 +3,7 @@
 import pytest
 
 from moonbox import Sandbox
-from support.game import ROOT, wait_until
+from support.game import wait_until
 
 BEES = """
 Worlds[1]:SetGravity(0, 0)
@@ -46,13 +46,32 @@ def test_a_spring_swings_with_the_period_of_its_stiffness_and_mass(hive):
     assert hive.eval("b:GetPos()") == pytest.approx((500, 470), abs=0.1)
 
 
-def test_the_crowd_scene_moves_exactly_as_the_swarm_does():
+def test_a_force_for_a_query_moves_a_crowd_exactly_as_each_one_s_think_does():
+    crowd = """
+        Bob = class("Bob", Physics_Circle)
+        Worlds[1]:SetGravity(0, 0):SetSleeping(false)
+        for i = 0, 4999 do
+          local x, y, swing = i % 100 * 40, i // 100 * 40, 8 + i % 8
+          local pos = { x + swing * math.cos(i), y + swing * math.sin(i) }
+          Bob { pos = pos, radius = 4, mass = 1, home_x = x, home_y = y }:Spawn()
+        end
+    """
+    think = """
+        function Bob:Think()
+          local x, y = self:GetPos()
+          local vx, vy = self:GetVelocity()
+          self:ApplyForce(10 * (self.home_x - x) - 0.2 * vx, 10 * (self.home_y - y) - 0.2 * vy)
+        end
+    """
+    force = 'Query(Bob):AddForce("10 * (home_x - x) - 0.2 * vx", "10 * (home_y - y) - 0.2 * vy")'
     results = []
-    for name in "swarm", "crowd":
-        with Sandbox(ROOT / "benchmarks" / "scenes" / f"{name}.lua") as box:
+    for spring in think, force:
+        with Sandbox() as box:
+            box.eval(crowd + spring)
             box.step(20)
-            results.append(box.eval("Result(), Query(Bob):Sum('x * vy')"))
+            results.append(box.eval("Query(Bob):Sum('speed'), Query(Bob):Sum('x * vy')"))
     assert results[0] == results[1]
+    assert results[0][0] > 5000 * 20  # a swing of 8 px or more, at √10 radians a second
 
 
 def test_forces_add_up_until_each_is_cancelled(hive):
