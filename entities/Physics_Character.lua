@@ -4,7 +4,7 @@ local lifecycle = require "engine.entities.lifecycle"
 local records = require "engine.entities.records"
 local validators = require "engine.scripting.validators"
 
-local ENTITY = records.ENTITY
+local ENTITY, NUMBER = records.ENTITY, validators.number
 
 ---@class Physics_Character: Physics_Rectangle
 Physics_Character = class("Physics_Character", Physics_Rectangle)
@@ -28,8 +28,8 @@ end
 ---@return self
 function Physics_Character:Move(direction)
   local controller = controller_to_change(self, "Move")
-  validators.need(validators.call_name(self, "Move"), validators.number, direction)
-  if controller then controller.move = math.min(math.max(direction, -1), 1) end
+  if not NUMBER.parse(direction) then validators.reject(validators.call_name(self, "Move"), NUMBER, nil, direction) end
+  if controller then controller.move = direction > 1 and 1 or direction < -1 and -1 or direction end
   return self
 end
 

@@ -10,7 +10,7 @@ local LAYERS = {
   },
   {
     "scripting",
-    start = "class super classes environment library provenance project random errors hints validators deep",
+    start = "class super subclasses classes environment library provenance project random errors hints validators deep",
   },
   {
     "entities",

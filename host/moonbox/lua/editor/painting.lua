@@ -90,7 +90,7 @@ local FOR_BODIES = {
   { "contacts", function(body)
     for _, at in ipairs(body.body_type == "dynamic" and space.contacts(body) or NONE) do
       overlay.circle(at.x, at.y, 3 * view.pixel, pen("contact", 0, true))
-      overlay.line(at.x, at.y, at.x - at.nx * 12 * view.pixel, at.y - at.ny * 12 * view.pixel, pen("contact", 1.5))
+      overlay.line(at.x, at.y, at.x + at.nx * 12 * view.pixel, at.y + at.ny * 12 * view.pixel, pen("contact", 1.5))
     end
   end },
 }

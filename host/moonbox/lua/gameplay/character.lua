@@ -1,6 +1,5 @@
 -- The character controller. It has no friction, so no wall holds it; a force does the work of its feet, so the
 -- solver still has the last word against walls and crates.
-local class = require "scripting.class"
 local environment = require "scripting.environment"
 local forces = require "physics.forces"
 local grounding = require "gameplay.character_ground"
@@ -9,11 +8,13 @@ local motion = require "entities.motion"
 local records = require "entities.records"
 local roster = require "core.roster"
 local sensing = require "gameplay.character_sensing"
+local space = require "physics.space"
 local state = require "core.state"
+local subclasses = require "scripting.subclasses"
 
 local character = {}
 
-local setting = sensing.setting
+local current, setting = motion.current, sensing.setting
 
 -- A character's controller; saves call it a walker. It has `move`, this tick's wish, and from the last step:
 --   contacts          { other, x, y, nx, ny } each
@@ -61,17 +62,20 @@ function character.of(body)
   return body.walker
 end
 
-local function was_displaced(controller)
-  local body = motion.current(controller.owner)
+local function was_displaced(controller, body)
   return controller.last_x ~= body.x or controller.last_y ~= body.y
+end
+
+local function ground_under(controller, body)
+  local ground = controller.ground
+  local other = ground and ground.other
+  local is_there = other and other.shapes and not other.removed_at and other.world == body.world
+  return is_there and not body.removed_at and not was_displaced(controller, body) and ground or nil
 end
 
 --- What it stands on, unless a script has since taken either away.
 function character.ground(controller)
-  local ground, body = controller.ground, controller.owner
-  local other = ground and ground.other
-  local is_there = other and other.shapes and not other.removed_at and other.world == body.world
-  return is_there and not body.removed_at and not was_displaced(controller) and ground or nil
+  return ground_under(controller, current(controller.owner))
 end
 
 function character.jump(controller)
@@ -83,24 +87,26 @@ function character.jump(controller)
 end
 
 local function limited(value, most)
-  return math.min(math.max(value, -most), most)
+  return value > most and most or value < -most and -most or value
 end
 
-local function direction_of(controller)
-  local move = controller.move or 0
+local function direction_of(move)
   return move > 0 and 1 or move < 0 and -1 or 0
 end
 
-local function walk(body, ground, move, dt)
-  local world, weight = state.worlds[body.world], mass.of(body)
+local function walk(body, ground, speed, move, dt)
+  local world = state.worlds[body.world]
   local along_x, along_y = ground.ny, -ground.nx
   local hold = -(world.gravity_x * along_x + world.gravity_y * along_y) * body.gravity_scale
-  local wanted = (move * setting(body, "walk_speed") - grounding.speed_along(body, ground)) / dt
+  local wanted = (move * setting(body, "walk_speed") - speed) / dt
   local push = hold + limited(wanted, setting(body, "walk_acceleration"))
-  if math.abs(push) > LEAST_PUSH then motion.push(body, weight * push * along_x, weight * push * along_y) end
+  if push > LEAST_PUSH or push < -LEAST_PUSH then
+    local force = mass.of(body) * push
+    motion.push(body, force * along_x, force * along_y)
+  end
   -- With this, the character's weight bears straight down on a seesaw.
   if ground.other.body_type == "dynamic" and math.abs(hold) > LEAST_PUSH then
-    local load = limited(weight * hold, 1e11)
+    local load = limited(mass.of(body) * hold, 1e11)
     forces.force(ground.other.object, -load * along_x, -load * along_y, ground.x, ground.y)
   end
 end
@@ -112,65 +118,72 @@ local function steer(body, contacts, wanted, dt)
   motion.changing(body).vx = body.vx + change -- a force in free flight would change the height of the jump
 end
 
-local function drive(controller, dt)
-  local body, ground = controller.owner, character.ground(controller)
-  local move, contacts = controller.move, controller.contacts or NONE
-  controller.ground = ground
-  if was_displaced(controller) then controller.drift = nil end
-  if ground then grounding.ride(body, ground) end
-  controller._speed = ground and grounding.speed_away(body, ground) <= grounding.RISING
-    and grounding.speed_along(body, ground) or nil
-  if sensing.obstacle(body, contacts, direction_of(controller)) then move = nil end
-  if ground then return walk(body, ground, move or 0, dt) end
+local function drive(controller, body, dt)
+  local ground, move, contacts = ground_under(controller, body), controller.move, controller.contacts or NONE
+  if move and sensing.obstacle(body, contacts, direction_of(move)) then move = nil end
+  controller.ground, controller._speed = ground, nil
+  if ground then
+    grounding.ride(body, ground)
+    local speed = grounding.speed_along(body, ground)
+    if grounding.speed_away(body, ground) <= grounding.RISING then controller._speed = speed end
+    return walk(body, ground, speed, move or 0, dt)
+  end
+  if was_displaced(controller, body) then controller.drift = nil end
   if move then steer(body, contacts, (controller.drift or 0) + move * setting(body, "walk_speed"), dt) end
 end
 
 -- Lifts it over a low step that it has just met, and gives back the speed that the step took.
-local function climb(controller, ground)
-  local body, direction = controller.owner, direction_of(controller)
+local function climb(controller, body, ground, direction)
   local is_blocked = controller._speed and sensing.obstacle(body, controller.contacts, direction)
   local rise = is_blocked and sensing.step_ahead(body, direction, STEP_REACH)
   if not rise then return false end
   grounding.seat(body, rise)
-  body.x, controller.contacts = body.x + direction * STEP_REACH, NONE
+  body.x, controller.contacts = body.x + direction * STEP_REACH, {}
   grounding.set_speed(body, ground, controller._speed)
   return true
 end
 
-local function sense(controller, dt)
-  local body, before = motion.current(controller.owner), controller.ground
-  controller.contacts = sensing.contacts(body)
-  if climb(controller, before) then return grounding.keep_to(body, before, nil, dt) or grounding.note(before) end
-  local ground = sensing.choose(body, controller.contacts, direction_of(controller))
-  if before and grounding.speed_away(body, before) <= grounding.RISING then
-    return grounding.keep_to(body, before, ground, dt)
+local function sense(controller, body, dt)
+  local before, direction = controller.ground, direction_of(controller.move or 0)
+  controller.contacts = space.contacts(body, controller.contacts)
+  if climb(controller, body, before, direction) then
+    return grounding.keep_to(body, before, nil, dt) or grounding.at(before)
   end
-  if not ground or grounding.speed_away(body, grounding.note(ground)) > LEAVING then return nil end
+  local contact = sensing.choose(body, controller.contacts, direction)
+  if before and grounding.speed_away(body, before) <= grounding.RISING then
+    return grounding.keep_to(body, before, contact, dt)
+  end
+  local ground = contact and grounding.at(contact)
+  if not ground or grounding.speed_away(body, ground) > LEAVING then return nil end
   return before and ground or grounding.land(body, ground, math.max(0, (controller._height or body.y) - body.y))
 end
 
--- A reload may have given its class another parent.
-local function is_walking(body)
-  return body.spawned and body.body_type == "dynamic" and not body.remote
-    and class.descends(body.class, environment.built_in.Physics_Character)
+local function before_step(controller, body, is_walking, dt)
+  if is_walking then drive(controller, body, dt) end
+  controller._height = body.y
 end
 
-function character.before_step(dt)
-  if not next(active.members) then return end
-  for controller in active:each() do
-    if is_walking(controller.owner) then drive(controller, dt) end
-    controller._height = motion.current(controller.owner).y
+local function after_step(controller, body, is_walking, dt)
+  local ground = is_walking and sense(controller, body, dt) or nil
+  controller.ground, controller.drift, controller.move = ground, ground and ground.vx or controller.drift, nil
+  controller.last_x, controller.last_y = body.x, body.y
+end
+
+-- A phase that does some work for each controller, with its body's record current. It runs no script.
+local function for_each(work)
+  return function(dt)
+    local controllers = active:list()
+    if not controllers[1] then return end
+    local is_character = subclasses.of(environment.built_in.Physics_Character) -- a reload may change a class's parent
+    for index = 1, #controllers do
+      local controller = controllers[index]
+      local body = current(controller.owner)
+      local is_walking = body.spawned and body.body_type == "dynamic" and not body.remote and is_character[body.class]
+      work(controller, body, is_walking, dt)
+    end
   end
 end
 
-function character.after_step(dt)
-  if not next(active.members) then return end
-  for controller in active:each() do
-    local body = motion.current(controller.owner)
-    local ground = is_walking(body) and sense(controller, dt) or nil
-    controller.ground, controller.drift, controller.move = ground, ground and ground.vx or controller.drift, nil
-    controller.last_x, controller.last_y = body.x, body.y
-  end
-end
+character.before_step, character.after_step = for_each(before_step), for_each(after_step)
 
 return character

@@ -1,4 +1,4 @@
--- Keeps a character to its ground, which is one of sensing.lua's contacts.
+-- Keeps a character to its ground, which is made from a contact or a ray's hit.
 local motion = require "entities.motion"
 local sensing = require "gameplay.character_sensing"
 
@@ -16,11 +16,14 @@ function grounding.speed_away(body, ground)
   return (body.vx - ground.vx) * ground.nx + (body.vy - ground.vy) * ground.ny
 end
 
---- Adds to a ground the velocity of its point, and the position of its body.
-function grounding.note(ground)
-  ground.vx, ground.vy = sensing.velocity_at(ground.other, ground.x, ground.y)
-  ground.platform_x, ground.platform_y = ground.other.x, ground.other.y
-  return ground
+--- The ground at a contact: a copy of it, with the velocity of its point and the position of its body.
+function grounding.at(contact)
+  local other, x, y = motion.current(contact.other), contact.x, contact.y
+  local vx, vy = sensing.velocity_at(other, x, y)
+  return {
+    other = other, x = x, y = y, nx = contact.nx, ny = contact.ny, vx = vx, vy = vy,
+    platform_x = other.x, platform_y = other.y,
+  }
 end
 
 function grounding.seat(body, rise)
@@ -33,17 +36,17 @@ function grounding.set_speed(body, ground, speed)
 end
 
 --- Over a crest the ground falls away, and the character goes down with it.
-function grounding.keep_to(body, before, ground, dt)
-  local speed = grounding.speed_along(body, before)
-  if not ground then
+function grounding.keep_to(body, before, contact, dt)
+  if not contact then
     local steepness = math.tan(math.min(sensing.setting(body, "max_slope"), 1.25))
     local rise
-    ground, rise = sensing.probe(body, 1, 1 + 2 * math.abs(speed) * dt * steepness)
-    if not ground then return nil end
+    contact, rise = sensing.probe(body, 1, 1 + 2 * math.abs(grounding.speed_along(body, before)) * dt * steepness)
+    if not contact then return nil end
     grounding.seat(body, rise)
   end
-  if grounding.speed_away(body, grounding.note(ground)) > grounding.RISING then
-    grounding.set_speed(body, ground, speed)
+  local ground = grounding.at(contact)
+  if grounding.speed_away(body, ground) > grounding.RISING then
+    grounding.set_speed(body, ground, grounding.speed_along(body, before))
   end
   return ground
 end
@@ -52,7 +55,7 @@ end
 function grounding.land(body, ground, fall)
   local under, rise = sensing.probe(body, fall + 1, 0)
   if under and under.other == ground.other and rise > 0 then grounding.seat(body, rise) end
-  return grounding.note(ground)
+  return ground
 end
 
 --- Follows what a script has done to the platform since the last step.

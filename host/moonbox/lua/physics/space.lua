@@ -41,16 +41,22 @@ function space.touching(record)
   return is_in_a_world(record) and found_by(calls.kernel_touching, record._slot) or {}
 end
 
---- The solid contacts of the last step, as { other, x, y, nx, ny }. The normal points toward `other`, a record.
-function space.contacts(record)
-  local list = {}
-  if not is_in_a_world(record) then return list end
-  sync.flush()
-  local hits, size = take("RESULTS", calls.kernel_contacts(record._slot))
-  for row = 1, size, HIT do
-    local other = state.by_slot[hits[row + SLOT]]
-    list[#list + 1] = { other = other, x = hits[row + X], y = hits[row + Y], nx = hits[row + NX], ny = hits[row + NY] }
+--- The solid contacts of the last step, as { other, x, y, nx, ny }. The normal points away from `other`, a record.
+--- They overwrite `list` and its items, if one is given.
+function space.contacts(record, list)
+  list = list or {}
+  local count = 0
+  if is_in_a_world(record) then
+    sync.flush()
+    local hits, size = take("RESULTS", calls.kernel_contacts(record._slot))
+    for row = 1, size, HIT do
+      count = count + 1
+      local contact = list[count] or { other = false, x = 0, y = 0, nx = 0, ny = 0 }
+      list[count], contact.other = contact, state.by_slot[hits[row + SLOT]]
+      contact.x, contact.y, contact.nx, contact.ny = hits[row + X], hits[row + Y], -hits[row + NX], -hits[row + NY]
+    end
   end
+  for index = #list, count + 1, -1 do list[index] = nil end
   return list
 end
 
@@ -60,13 +66,13 @@ function space.is_sleeping(record)
   return calls.kernel_is_sleeping(record._slot) == 1
 end
 
---- The nearest record that a ray enters and that `accepts(record)`, and the hit.
-function space.cast(world, x1, y1, x2, y2, accepts)
+--- The nearest record that a ray enters and that `accepts(record, context)`, and the hit.
+function space.cast(world, x1, y1, x2, y2, accepts, context)
   sync.flush()
   local hits, size = take("RESULTS", calls.kernel_cast(world, x1, y1, x2, y2))
   for row = 1, size, HIT do
     local record = state.by_slot[hits[row + SLOT]]
-    if accepts(record) then
+    if accepts(record, context) then
       return record, {
         x = hits[row + X], y = hits[row + Y], nx = hits[row + NX], ny = hits[row + NY], fraction = hits[row + FRACTION],
       }

@@ -73,7 +73,8 @@ local function one_or_list(needs, parse)
   return {
     needs = needs,
     parse = function(value)
-      if parse(value) then return { [parse(value)] = true } end
+      local one = parse(value)
+      if one then return { [one] = true } end
       if type(value) ~= "table" or state.records[value] or next(value) ~= nil and value[1] == nil then return nil end
       local set = {}
       for _, item in ipairs(value) do
@@ -105,14 +106,33 @@ local RAY_OPTIONS = {
 ---@field ny number
 ---@field fraction number  of the ray's length
 
+local parse_vector = validators.vector.parse
+
 local RAY = {
   needs = "four numbers, and then a table of options if any",
   parse = function(x1, y1, x2, y2, options)
     local is_table = options == nil or type(options) == "table" and not state.records[options]
-    return is_table and type(x1) == "number" and validators.vector.parse(x1, y1) and type(x2) == "number"
-      and validators.vector.parse(x2, y2) or nil
+    return is_table and y1 and y2 and parse_vector(x1, y1) and parse_vector(x2, y2) or nil
   end,
 }
+
+local NO_OPTIONS = {}
+
+local function parse_ray_options(options)
+  local only = { ignore = false, groups = false, sensors = false }
+  for key, value in next, options do
+    local validator = RAY_OPTIONS[key] or fault.raise("World:Raycast has no option %s.%s Its options are ignore, "
+      .. "groups and sensors.", fault.show(key), spelling.suggest(key, RAY_OPTIONS))
+    only[key] = validator.parse(value)
+    if only[key] == nil then validators.reject("World:Raycast's " .. key, validator, nil, value) end
+  end
+  return only
+end
+
+local function stops_ray(body, only)
+  return (only.sensors or not body.sensor) and not (only.ignore and only.ignore[body])
+    and (not only.groups or only.groups[body.group])
+end
 
 --- The nearest entity that a ray enters, and where. It does not see a shape that it starts in.
 ---@param x1 number
@@ -123,17 +143,10 @@ local RAY = {
 ---@return Body? entity, RayHit? hit
 function World:Raycast(...)
   local x1, y1, x2, y2, options = ...
-  local world, only = records.of(WORLD, self, "Raycast"), {}
-  validators.need("World:Raycast", RAY, ...)
-  for key, value in next, options or only do
-    local kind = RAY_OPTIONS[key] or fault.raise("World:Raycast has no option %s.%s Its options are ignore, groups "
-      .. "and sensors.", fault.show(key), spelling.suggest(key, RAY_OPTIONS))
-    only[key] = validators.need("World:Raycast's " .. key, kind, value)
-  end
-  local record, hit = space.cast(world.number, x1, y1, x2, y2, function(body)
-    return (only.sensors or not body.sensor) and not (only.ignore and only.ignore[body])
-      and (not only.groups or only.groups[body.group])
-  end)
+  local world = records.of(WORLD, self, "Raycast")
+  if not RAY.parse(x1, y1, x2, y2, options) then validators.reject("World:Raycast", RAY, nil, ...) end
+  local only = options and parse_ray_options(options) or NO_OPTIONS
+  local record, hit = space.cast(world.number, x1, y1, x2, y2, stops_ray, only)
   if not record then return nil end
   return record.object, hit
 end

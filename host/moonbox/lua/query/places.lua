@@ -3,14 +3,15 @@
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local motion = require "entities.motion"
+local ordered = require "core.ordered"
 local space = require "physics.space"
 local state = require "core.state"
-local tables = require "core.tables"
+local subclasses = require "scripting.subclasses"
 
 local places = {}
 
 local function is_body_class(owner)
-  return class.descends(owner, environment.built_in.Body)
+  return owner and subclasses.of(environment.built_in.Body)[owner]
 end
 
 local known = {} -- the records that are no Body, among the first `seen` of `entities`, which only ever grows
@@ -33,16 +34,19 @@ end
 
 local function region(find_shapes, holds_point)
   return function(step, owner, world)
-    local found = tables.set(find_shapes(step, world))
+    local found = find_shapes(step, world)
     if is_body_class(owner) then return found end
+    local shapes = #found
     for _, record in ipairs(bodiless()) do
-      if is_point(record) and holds_point(step, motion.current(record).x, record.y) then found[record] = true end
+      if is_point(record) and holds_point(step, motion.current(record).x, record.y) then found[#found + 1] = record end
     end
+    if #found > shapes then table.sort(found, ordered.by_creation) end
     return found
   end
 end
 
--- Each gives a set of records that has all the matches of class `owner` in `world`; either may be nil, for any.
+-- Each gives a list of records in creation order, which has all the matches of class `owner` in `world`. Either may be
+-- nil, for any.
 
 places.Near = region(
   function(step, world) return space.near(step.x, step.y, step.radius, world) end,
@@ -60,7 +64,7 @@ places.At = region(
 )
 
 function places.Touching(step)
-  return tables.set(space.touching(state.records[step.entity]))
+  return space.touching(state.records[step.entity])
 end
 
 return places

@@ -7,6 +7,8 @@ local expressions = require "query.expressions"
 local fault = require "core.fault"
 local ordered = require "core.ordered"
 local records = require "entities.records"
+local subclasses = require "scripting.subclasses"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 local worlds = require "physics.worlds"
 
@@ -20,23 +22,27 @@ local DISTANCE = validators.range("a radius that is not negative", 0, validators
 local Query = class.define("Query")
 query.Query = Query
 
+local getmetatable, LOOKUP = debug.getmetatable, Query.__instanceDict
+local CALLS = tables.memo(function(method) return "Query:" .. method end)
+
 function query.is_query(value)
-  return class.of(value) == Query
+  return getmetatable(value) == LOOKUP
 end
 
 --- The name of a method's call, for messages. Raises unless `self` is a query.
 function query.call(self, method)
-  if query.is_query(self) then return "Query:" .. method end
+  if query.is_query(self) then return CALLS[method] end
   records.reject({ noun = "a query", example = "Query()" }, self, method)
 end
 
 local function new(owner, steps, selected)
-  return setmetatable({ owner = owner, steps = steps, selected = selected }, Query.__instanceDict)
+  return setmetatable({ owner = owner, steps = steps, selected = selected }, LOOKUP)
 end
 
 local function with(self, step, at)
-  local steps = table.move(self.steps, 1, #self.steps, 1, {})
-  steps[at or #steps + 1] = step
+  local earlier, steps = self.steps, { step }
+  for index = 1, #earlier do steps[index] = earlier[index] end
+  steps[at or #earlier + 1] = step
   return new(self.owner, steps, self.selected)
 end
 
@@ -87,11 +93,9 @@ end
 ---@return Query
 function Query:Near(x, y, radius)
   local call = query.call(self, "Near")
-  if not validators.vector.parse(x, y) then
-    validators.reject(call, { needs = "x, y and a radius" }, nil, x, y, radius)
-  end
-  x, y = validators.vector.parse(x, y)
-  return with(self, { kind = "Near", x = x, y = y, radius = validators.need(call, DISTANCE, radius) })
+  local at_x, at_y = validators.vector.parse(x, y)
+  if not at_x then validators.reject(call, { needs = "x, y and a radius" }, nil, x, y, radius) end
+  return with(self, { kind = "Near", x = at_x, y = at_y, radius = validators.need(call, DISTANCE, radius) })
 end
 
 --- Keeps the entities that have a shape which overlaps the box between two opposite corners.
@@ -175,9 +179,11 @@ end
 ---@param owner? Entity|string a class or its name, for only its entities and its subclasses'
 ---@return Query
 function query.start(...)
-  if select("#", ...) > 1 then fault.raise('Query takes one class. For a condition, add :Where("...").') end
-  if select("#", ...) == 0 or ... == nil and not validators.undefined_global() then return new(nil, {}) end
-  return new(classes.of_entities("Query", (...)), {})
+  local count, owner = select("#", ...), ...
+  if count > 1 then fault.raise('Query takes one class. For a condition, add :Where("...").') end
+  if class.is_class(owner) and subclasses.of(environment.built_in.Entity)[owner] then return new(owner, {}) end
+  if count == 0 or owner == nil and not validators.undefined_global() then return new(nil, {}) end
+  return new(classes.of_entities("Query", owner), {})
 end
 
 environment.offer("Query", query.start)

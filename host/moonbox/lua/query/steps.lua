@@ -2,10 +2,10 @@
 local columns = require "query.columns"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
-local ordered = require "core.ordered"
 local places = require "query.places"
 local space = require "physics.space"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local steps = {}
 
@@ -95,21 +95,15 @@ function apply.OrderBy(records, step)
   return living(order)
 end
 
-local function first_before_limit(query, is_wanted)
-  for _, step in ipairs(query.steps) do
-    if step.kind == "Limit" then return nil end
-    if is_wanted(step.kind) then return step end
-  end
-end
-
 --- Those of some records that match a query, in a new list. `done` is a step that they have been through.
 function steps.among(records, query, done)
   records = living(records, query.owner)
-  for _, step in ipairs(query.steps) do
+  for index = 1, #query.steps do
+    local step = query.steps[index]
     if apply[step.kind] then
       records = apply[step.kind](records, step)
     elseif step ~= done then
-      local found = places[step.kind](step, query.owner)
+      local found = tables.set(places[step.kind](step, query.owner))
       records = those(records, function(record) return found[record] end)
     end
   end
@@ -118,10 +112,14 @@ end
 
 --- The records that match now. A query with a place starts from what is there, and never walks the entity table.
 function steps.run(query)
-  local place = first_before_limit(query, function(kind) return places[kind] end)
+  local place, world
+  for index = 1, #query.steps do
+    local step = query.steps[index]
+    if step.kind == "Limit" then break end
+    place, world = place or places[step.kind] and step, world or step.kind == "InWorld" and step.world
+  end
   if not place then return steps.among(state.entities, query) end
-  local in_world = first_before_limit(query, function(kind) return kind == "InWorld" end)
-  return steps.among(ordered.records(places[place.kind](place, query.owner, in_world and in_world.world)), query, place)
+  return steps.among(places[place.kind](place, query.owner, world), query, place)
 end
 
 return steps
