@@ -17,13 +17,14 @@ function grounding.speed_away(body, ground)
 end
 
 --- The ground at a contact: a copy of it, with the velocity of its point and the position of its body.
-function grounding.at(contact)
-  local other, x, y = motion.current(contact.other), contact.x, contact.y
-  local vx, vy = sensing.velocity_at(other, x, y)
-  return {
-    other = other, x = x, y = y, nx = contact.nx, ny = contact.ny, vx = vx, vy = vy,
-    platform_x = other.x, platform_y = other.y,
-  }
+--- It overwrites `ground`, if one is given.
+function grounding.at(contact, ground)
+  local other = motion.current(contact.other)
+  ground = ground or {}
+  ground.other, ground.x, ground.y, ground.nx, ground.ny = other, contact.x, contact.y, contact.nx, contact.ny
+  ground.vx, ground.vy = sensing.velocity_at(other, ground.x, ground.y)
+  ground.platform_x, ground.platform_y = other.x, other.y
+  return ground
 end
 
 function grounding.seat(body, rise)
@@ -37,17 +38,16 @@ end
 
 --- Over a crest the ground falls away, and the character goes down with it.
 function grounding.keep_to(body, before, contact, dt)
+  local speed = grounding.speed_along(body, before)
   if not contact then
     local steepness = math.tan(math.min(sensing.setting(body, "max_slope"), 1.25))
     local rise
-    contact, rise = sensing.probe(body, 1, 1 + 2 * math.abs(grounding.speed_along(body, before)) * dt * steepness)
+    contact, rise = sensing.probe(body, 1, 1 + 2 * math.abs(speed) * dt * steepness)
     if not contact then return nil end
     grounding.seat(body, rise)
   end
-  local ground = grounding.at(contact)
-  if grounding.speed_away(body, ground) > grounding.RISING then
-    grounding.set_speed(body, ground, grounding.speed_along(body, before))
-  end
+  local ground = grounding.at(contact, before)
+  if grounding.speed_away(body, ground) > grounding.RISING then grounding.set_speed(body, ground, speed) end
   return ground
 end
 

@@ -7,14 +7,16 @@ local sync = require "physics.sync"
 
 local space = {}
 
-local calls, take = kernel.calls, kernel.take
+local calls, take, unpack = kernel.calls, kernel.take, table.unpack
 local HIT, at = layouts.Hit.size, layouts.Hit.at
 local SLOT, X, Y, NX, NY, FRACTION = at.slot, at.x, at.y, at.nx, at.ny, at.fraction
+
+local MOST_PRESIZED = 256 -- a list that is made at its size need not grow, but its items must fit on the stack
 
 local function found_by(question, ...)
   sync.flush()
   local slots, count = take("RESULTS", question(...))
-  local found, by_slot = {}, state.by_slot
+  local found, by_slot = { unpack(slots, 1, count < MOST_PRESIZED and count or MOST_PRESIZED) }, state.by_slot
   for index = 1, count do found[index] = by_slot[slots[index]] end
   return found
 end

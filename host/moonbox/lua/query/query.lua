@@ -95,7 +95,8 @@ function Query:Near(x, y, radius)
   local call = query.call(self, "Near")
   local at_x, at_y = validators.vector.parse(x, y)
   if not at_x then validators.reject(call, { needs = "x, y and a radius" }, nil, x, y, radius) end
-  return with(self, { kind = "Near", x = at_x, y = at_y, radius = validators.need(call, DISTANCE, radius) })
+  if not DISTANCE.parse(radius) then validators.reject(call, DISTANCE, nil, radius) end
+  return with(self, { kind = "Near", x = at_x, y = at_y, radius = radius })
 end
 
 --- Keeps the entities that have a shape which overlaps the box between two opposite corners.

@@ -4,7 +4,6 @@ local expressions = require "query.expressions"
 local fault = require "core.fault"
 local grids = require "query.grids"
 local query = require "query.query"
-local records = require "entities.records"
 local steps = require "query.steps"
 local validators = require "scripting.validators"
 
@@ -54,7 +53,9 @@ end
 ---@param ... nil
 ---@return Entity[]
 function Query:All(...)
-  return records.objects(matches(self, "All", ...))
+  local list = matches(self, "All", ...)
+  for index = 1, #list do list[index] = list[index].object end
+  return list
 end
 
 --- The first match, or nil.
@@ -119,7 +120,8 @@ end
 
 local function visit(list, action)
   local count = 0
-  for _, record in ipairs(list) do
+  for index = 1, #list do
+    local record = list[index]
     if not record.removed_at then
       action(record.object)
       count = count + 1

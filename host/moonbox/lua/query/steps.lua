@@ -5,6 +5,7 @@ local fault = require "core.fault"
 local places = require "query.places"
 local space = require "physics.space"
 local state = require "core.state"
+local subclasses = require "scripting.subclasses"
 local tables = require "core.tables"
 
 local steps = {}
@@ -95,9 +96,22 @@ function apply.OrderBy(records, step)
   return living(order)
 end
 
---- Those of some records that match a query, in a new list. `done` is a step that they have been through.
-function steps.among(records, query, done)
-  records = living(records, query.owner)
+-- As `living`, but in the list itself.
+local function keep_living(records, owner)
+  local is_wanted, count = owner and subclasses.of(owner), 0
+  for index = 1, #records do
+    local record = records[index]
+    records[index] = nil
+    if not record.removed_at and (not owner or is_wanted[record.class]) then
+      count = count + 1
+      records[count] = record
+    end
+  end
+  return records
+end
+
+-- `done` is a step that the records have been through.
+local function take_steps(records, query, done)
   for index = 1, #query.steps do
     local step = query.steps[index]
     if apply[step.kind] then
@@ -110,7 +124,13 @@ function steps.among(records, query, done)
   return records
 end
 
---- The records that match now. A query with a place starts from what is there, and never walks the entity table.
+--- Those of some records that match a query, in a new list.
+function steps.among(records, query)
+  return take_steps(living(records, query.owner), query)
+end
+
+--- The records that match now, in a new list.
+--- A query with a place starts from what is there, and never walks the entity table.
 function steps.run(query)
   local place, world
   for index = 1, #query.steps do
@@ -119,7 +139,7 @@ function steps.run(query)
     place, world = place or places[step.kind] and step, world or step.kind == "InWorld" and step.world
   end
   if not place then return steps.among(state.entities, query) end
-  return steps.among(places[place.kind](place, query.owner, world), query, place)
+  return take_steps(keep_living(places[place.kind](place, query.owner, world), query.owner), query, place)
 end
 
 return steps
