@@ -24,8 +24,9 @@ class MemoryCap:
         self._ceiling = min(wanted, self._nominal * 3 // 2)
         self.restore_cap()
 
-    def lift_for(self, size: int) -> bool:
-        """lupa aborts the process if Python's own allocation meets the cap, so it comes off when that is near."""
+    def lift_for(self, values: list[object]) -> bool:
+        """lupa aborts the process if handing values to Lua meets the cap, so it comes off when that is near."""
+        size = sum(len(value) for value in values if isinstance(value, bytes)) if values else 0
         near: bool = self._lua.get_memory_used() + size + _MIB > self._ceiling
         if near:
             self._lua.set_max_memory(0)

@@ -61,8 +61,11 @@ class Runtime:
         """Makes one of requests.lua's requests. Raises ScriptError if it fails."""
         with DeferredCtrlC(self.interrupt), self._watchdog:
             try:
-                answer = self._serve(request.encode(), *map(self._to_lua, arguments))
+                values = [*map(self._to_lua, arguments)]
+                self._memory.cap_memory(True)
+                answer = self._serve(self._memory.lift_for(values), request.encode(), *values)
             finally:
+                self._memory.cap_memory(False)
                 escaped, self._escaped = self._escaped, None
                 if escaped:
                     raise escaped from None
@@ -119,8 +122,8 @@ class Runtime:
 
         def call(*arguments: object) -> tuple[Any, ...]:
             status, *results = answer(arguments)
-            size = sum(len(result) for result in results if isinstance(result, bytes))
-            return (1 if size and self._memory.lift_for(size) and status else status), *results
+            has_bytes = bytes in map(type, results)
+            return (1 if has_bytes and self._memory.lift_for(results) and status else status), *results
 
         return call
 

@@ -5,7 +5,7 @@
 local LAYERS = {
   {
     "core",
-    start = [[host tables lexer sources fault spelling guard state ordered packing layouts kernel garbage roster role
+    start = [[host tables lexer sources fault spelling guard state ordered packing layouts kernel roster role
       profiler]],
   },
   {
@@ -15,7 +15,7 @@ local LAYERS = {
   {
     "entities",
     start = [[records motion changes property props typos hearing sampling hooks components defaults events
-      lifecycle blanks entity_table rebuilding]],
+      lifecycle entity_table rebuilding]],
   },
   {
     "physics",

@@ -76,16 +76,16 @@ end
 
 local function answer(ok, ...)
   guard.restart()
-  host.cap_memory(false) -- Python hands over the next request outside any protected call
   if ok then return true, ... end
+  host.cap_memory(false) -- the report needs room
   local report = errors.report(...)
   if report.is_refusal then return nil, report.message end
   return false, report.message, report.file, report.line, report.traceback
 end
 
 --- Gives true and the results, false and an error's parts, or nil and the reason for a refusal.
-return function(request, ...)
+return function(is_cap_lifted, request, ...)
   guard.restart()
-  host.cap_memory(true)
+  if is_cap_lifted then host.restore_cap() end
   return answer(xpcall(by_name[request], errors.capture, ...))
 end

@@ -12,9 +12,10 @@ local tick = require "tick"
 local typos = require "entities.typos"
 local validators = require "scripting.validators"
 
-local function advance()
+-- `has_no_input` spares the tick asking the host for some.
+local function advance(has_no_input)
   control.before_tick()
-  tick()
+  tick(has_no_input)
   control.catch_up()
 end
 

@@ -23,10 +23,10 @@ local DT = state.DT
 -- Each has the name that a profile shows, and its work. `step` carries what the physics found to the later ones.
 local PHASES = {
   { "physics: crossing", sync.flush },
-  { "input", function()
+  { "input", function(step)
     checksum.note()
     camera.start_tick()
-    input.poll()
+    input.poll(step.has_no_input)
     players.poll()
   end },
   { "timers", timers.run },
@@ -63,11 +63,11 @@ end
 
 local ENDING = setmetatable({}, { __close = function() set_ticking(false) end })
 
-return function()
+return function(has_no_input)
   state.tick = state.tick + 1
   set_ticking(true)
   local _ <close> = ENDING
-  local step, outer_zone <close> = {}, profiler.zone
+  local step, outer_zone <close> = { has_no_input = has_no_input }, profiler.zone
   if outer_zone then profiler.ticks = profiler.ticks + 1 end
   for index = 1, #PHASES do
     if outer_zone then profiler.enter_phase(PHASES[index][1]) end

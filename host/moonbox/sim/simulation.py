@@ -121,7 +121,7 @@ class Simulation:
         if link:
             with self.profiler.network:
                 link.receive(will_tick=True)
-        self.runtime.ask("sim.advance")
+        self.runtime.ask("sim.advance", not self.devices.waiting())
         if link:
             with self.profiler.network:
                 link.send(has_ticked=True)

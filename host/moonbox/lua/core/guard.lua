@@ -35,7 +35,7 @@ end
 
 local main = coroutine.running()
 local limits, always_on
-local script_time, hook_time, seen_turn, seen_at = 0, 0, nil, 0
+local script_time, hook_time, seen_turn, seen_at = 0, 0, nil, nil
 local may_raise, fuel, tight, placed = guard.grace(ENGINE_GRACE), nil, false, false
 
 -- A function that has run out of time once gets ever less fuel, so that its 5,000 siblings are not each waited for.
@@ -58,7 +58,7 @@ local function overdue()
   end
   local ok, now, interrupted = pcall(host.look_up)
   if not ok then return nil end -- a signal handler raised in that call, and the next will say so
-  local passed = math.min(now - seen_at, 1) -- a longer gap is a machine that slept
+  local passed = math.min(now - (seen_at or now), 1) -- a longer gap is a machine that slept
   hook_time = guard.turn == seen_turn and hook_time + passed or SAMPLING
   seen_at, seen_turn = now, guard.turn
   if not guard.ticking then script_time = script_time + passed end
@@ -156,8 +156,7 @@ end
 --- Gives a script, or a request from the host, its full time.
 function guard.restart()
   if guard.stop or fuel then settle() end
-  guard.depth, guard.ticking, script_time, seen_turn = 0, false, 0, nil
-  seen_at = host.look_up()
+  guard.depth, guard.ticking, script_time, seen_turn, seen_at = 0, false, 0, nil, nil
 end
 
 function guard.configure(given)

@@ -35,6 +35,7 @@ end
 --- Call when the body's outline or mass may have changed.
 function changes.reshaped(record)
   record._inertia = nil
+  if not record.spawned then return changes.note(record) end
   changes.changed(record)
   changes.restyled(record)
 end

@@ -1,6 +1,6 @@
 -- Components, and the slots of an entity that hold them.
 -- A component's record has `owner`, its entity's record, and `index`, its slot, while it is on one. An entity's
--- `components` lists them by slot, and is replaced, never changed, so that a walk over it is safe.
+-- `components` lists them by slot, and is only added to or replaced, so that a walk to its old length is safe.
 local class = require "scripting.class"
 local fault = require "core.fault"
 local hooks = require "entities.hooks"
@@ -39,7 +39,7 @@ end
 function COMPONENT.link(component)
   if not component.owner then return end
   act(component, "link")
-  hooks.enlist(component.owner)
+  hooks.enlist_component(component)
 end
 
 function COMPONENT.unlink(component)
@@ -62,8 +62,10 @@ local function by_index(a, b)
 end
 
 local function relist(entity, gone, added)
+  local old = entity.components
+  if added and old and old[#old].index < added.index then return table.insert(old, added) end
   local list = { added }
-  for _, component in ipairs(entity.components or NONE) do list[#list + 1] = component ~= gone and component or nil end
+  for _, component in ipairs(old or NONE) do list[#list + 1] = component ~= gone and component or nil end
   table.sort(list, by_index)
   entity.components = list[1] and list
 end
@@ -85,8 +87,9 @@ function COMPONENT.remove(component)
 end
 
 function components.at(entity, index)
-  for _, component in ipairs(entity.components or NONE) do
-    if component.index == index then return component end
+  local list = entity.components or NONE
+  for place = math.min(index, #list), 1, -1 do
+    if list[place].index <= index then return list[place].index == index and list[place] or nil end
   end
 end
 
@@ -151,10 +154,9 @@ end
 --- Puts a component in the first free slot.
 function components.add(call, entity, object)
   need_component(call, object)
-  local index = 1
-  for _, component in ipairs(entity.components or NONE) do
-    if component.index == index then index = index + 1 end
-  end
+  local list = entity.components or NONE
+  local index = #list + 1
+  while index > 1 and list[index - 1].index >= index do index = index - 1 end
   if index > entity.slots then
     fault.raise("%s: all %d slots of %s are full. Remove a component, or create the entity with more: { slots = %d }.",
       call, entity.slots, tostring(entity.object), index)

@@ -15,6 +15,12 @@ local tables = require "core.tables"
 
 local hooks = {}
 
+hooks.NAMES = {
+  "OnSpawn", "Think", "OnRemove", "OnCollisionBegin", "OnCollisionStay", "OnCollisionEnd", "HandleMessage", "Draw",
+  "OnReload", "OnLoad",
+}
+
+local IS_HOOK = tables.set(hooks.NAMES)
 local NONE = {}
 
 local function nothing() end -- each hook of a base class, there for `super` to find
@@ -48,28 +54,50 @@ local function has(record, name)
   return false
 end
 
--- An entity with no components has a shortcut: the table that holds its hook, and itself.
-local function enlist_in(name, record, alive)
-  if not (alive and has(record, name)) then return rosters[name]:set(record, false) end
-  local entity = record.object
-  local holder = class.parts[record.class].lookup
-  if rawget(entity, name) ~= nil or debug.getmetatable(entity) ~= holder then holder = entity end
-  rosters[name]:set(record, true, holder, not record.components and entity)
+-- The table of its class's methods, if an entity's hooks are those and no others.
+local function class_hooks(record)
+  local entity, lookup = record.object, class.parts[record.class].lookup
+  if record.components or record.remote or suspended[record] or debug.getmetatable(entity) ~= lookup then return nil end
+  for key in next, entity do
+    if IS_HOOK[key] then return nil end
+  end
+  return lookup
+end
+
+-- An entity with no components has a shortcut: a table that gives its hook, and itself.
+local function enlist_in(name, record, lookup)
+  local is_member = lookup and lookup[name] ~= nothing and lookup[name] or not lookup and has(record, name)
+  rosters[name]:set(record, is_member, lookup or record.object, not record.components and record.object)
 end
 
 --- Call when an entity has been spawned or removed, or it or a component has other hooks.
 function hooks.enlist(record)
   if not record.spawned then return end
-  local alive = not record.removed_at
+  if record.removed_at then
+    rosters.Think:set(record, false)
+    return rosters.Draw:set(record, false)
+  end
   if enlisted_version ~= class.version then enlisted_version = nil end -- the classes may yet change back
-  enlist_in("Think", record, alive)
-  enlist_in("Draw", record, alive)
-  if not alive then return end
-  local hears = hearing.of(record, has, all_hear)
+  local lookup = class_hooks(record)
+  enlist_in("Think", record, lookup)
+  enlist_in("Draw", record, lookup)
+  local hears = lookup and hearing.of_class(lookup, nothing) or hearing.of(record, has)
+  if all_hear then hears = hears | hearing.BROADCASTS end
   if hears ~= (record._hears or 0) then
     record._hears = hears ~= 0 and hears or nil
     changes.changed(record)
   end
+end
+
+--- Call when a component has gone on an entity. That looks at the others only if this one brings a new hook.
+function hooks.enlist_component(component)
+  local record = component.owner
+  local is_new = (record.components or NONE)[1] == component
+  for name, those in next, rosters do is_new = is_new or not those.members[record] and find(component, name) end
+  for name, bit in next, hearing.BY_HOOK do
+    is_new = is_new or (record._hears or 0) & bit == 0 and find(component, name)
+  end
+  if is_new then hooks.enlist(record) end
 end
 
 local function hooks_of(owner)
@@ -145,10 +173,12 @@ end
 --- Calls a hook of an entity, and then of each component that it had and still has.
 --- If the entity is removed meanwhile, the rest are not told.
 function hooks.tell(record, name, ...)
-  local components, removed_at = record.components, record.removed_at
+  local components = record.components
+  if not components then return hooks.call(record, name, ...) end
+  local count, removed_at = #components, record.removed_at
   hooks.call(record, name, ...)
-  if not components then return end
-  for _, component in ipairs(components) do
+  for index = 1, count do
+    local component = components[index]
     if record.removed_at ~= removed_at then return end
     if component.owner == record then hooks.call(component, name, ...) end
   end
@@ -195,23 +225,14 @@ function hooks.each(name, argument)
   end
 end
 
-hooks.NAMES = {
-  "OnSpawn", "Think", "OnRemove", "OnCollisionBegin", "OnCollisionStay", "OnCollisionEnd", "HandleMessage", "Draw",
-  "OnReload", "OnLoad",
-}
-
-local IS_HOOK = tables.set(hooks.NAMES)
-
 function library.on_rawset(object, key)
   local record = IS_HOOK[key] and state.records[object]
   if record then hooks.enlist(record.owner or record) end
 end
 
-function library.on_set_metatable(object, meta)
+function library.on_set_metatable(object)
   local record = state.records[object]
-  if not record then return end
-  if meta and rawget(meta, "__eq") then class.on_equality(record.class) end
-  hooks.enlist(record.owner or record)
+  if record then hooks.enlist(record.owner or record) end
 end
 
 --- Gives a base class every hook. Its own methods of those names only document them.

@@ -1,5 +1,4 @@
 -- Creates, spawns and removes entities, and keeps the entity table.
-local blanks = require "entities.blanks"
 local changes = require "entities.changes"
 local class = require "scripting.class"
 local fault = require "core.fault"
@@ -27,9 +26,11 @@ end
 
 --- Runs each "equip", or each "renew", of a class and its ancestors.
 function lifecycle.fit(record, owner, step)
-  local parent, own = rawget(owner, "super"), class.parts[owner].engine[step]
-  if parent then lifecycle.fit(record, parent, step) end
-  if own then own(record) end
+  local lineage = class.ancestry[owner]
+  for index = #lineage, 1, -1 do
+    local own = lineage[index].engine[step]
+    if own then own(record) end
+  end
 end
 
 local function next_id()
@@ -61,7 +62,7 @@ function lifecycle.on_leave(react)
 end
 
 function lifecycle.leave(record)
-  for _, react in ipairs(observers) do react(record) end
+  for index = 1, #observers do observers[index](record) end
 end
 
 --- Takes an entity out of the table and its world, without telling it.
@@ -108,11 +109,6 @@ local function enter_table(record)
   state.by_id[record.id], state.entities[#state.entities + 1], state.count = record, record, state.count + 1
 end
 
-local function allocate(owner)
-  if owner.allocate ~= class.ROOT.statics.allocate then return owner:allocate() end
-  return setmetatable(blanks.take(owner), class.parts[owner].lookup)
-end
-
 --- With a `remote_id`, it is a joiner's copy of the server's entity of that id.
 function lifecycle.create_as(remote_id, owner, ...)
   validators.not_drawing("CreateEntity")
@@ -125,13 +121,18 @@ function lifecycle.create_as(remote_id, owner, ...)
     fault.raise("Making a %s makes another, %d deep. Look for an initialize that creates its own class.",
       owner.name, nesting)
   end
-  local attempt <close> = setmetatable({ order = state.created + 1, next_id = state.next_id }, ATTEMPT)
-  attempt.nesting, nesting = nesting, nesting + 1
+  local attempt <close> = setmetatable({
+    order = state.created + 1, next_id = state.next_id, nesting = nesting, done = false,
+  }, ATTEMPT)
+  nesting = nesting + 1
 
-  local entity = allocate(owner)
+  local entity = owner:allocate()
   local id = remote_id or given and given.id ~= nil and claim_id(given.id) or next_id()
   local record = records.new(records.ENTITY, entity, {
     id = id, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0, remote = remote_id and true,
+    -- Room for what most entities get, since a table that grows is built anew.
+    object = nil, class = nil, order = nil, given = nil, spawned = nil, shapes = nil, own_shape = nil,
+    _slot = nil, _row = nil,
   })
   enter_table(record)
 

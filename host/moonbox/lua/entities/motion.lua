@@ -2,17 +2,16 @@
 --
 -- The arrays have the motion of each spawned entity, and its record has a copy that `current` refreshes. The
 -- record has the truth instead while its `_row` is nil, in no world, or false, from `changing` to the next `settle`.
-local class = require "scripting.class"
-local environment = require "scripting.environment"
 local host = require "core.host"
 local kernel = require "core.kernel"
 local layouts = require "core.layouts"
 local records = require "entities.records"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local motion = {}
 
-local by_object, ENTITY, LARGEST, LEAST, type = state.records, records.ENTITY, layouts.LARGEST, -layouts.LARGEST, type
+local ENTITY, LARGEST, LEAST, type = records.ENTITY, layouts.LARGEST, -layouts.LARGEST, type
 
 -- A row is a slot plus one.
 local arrays = kernel.arrays
@@ -23,6 +22,7 @@ local MOVED, moved = arrays.MOVED, 0 -- the rows that have been written since th
 local written, round = {}, 1 -- by row: the `round` in which it was last put there
 local PUSHES, pushed = arrays.PUSHES, 0 -- a row, a force and a torque for each push, and how many numbers that is
 
+local rows = {} -- each `_row` again, by entity: in a crowd, reading the record would miss the processor's cache
 local changing = {} -- records
 local size = 0
 
@@ -30,29 +30,6 @@ local function note_moved(row)
   if written[row] == round then return end
   written[row], moved = round, moved + 1
   MOVED[moved] = row * 1.0
-end
-
--- In a crowd, finding each entity's record would miss the processor's cache, and cost more than all its Think. But a
--- call is mostly about the entity of the last call or the one after it, and `owners` tells whether it is.
-local NOBODY = 0 / 0 -- equal to nothing
-local owners, last = { [0] = NOBODY, NOBODY }, 0 -- entities by `_row`; the row that was last asked for
-local can_compare = true -- no entity has an __eq, which `==` would call
-
-function class.on_equality(subject)
-  if not (can_compare and class.descends(subject, environment.built_in.Entity)) then return end
-  for row = 1, size do owners[row] = NOBODY end
-  can_compare = false
-end
-
-local function find_row(entity)
-  local row = last + 1
-  if owners[row] ~= entity then
-    local record = by_object[entity]
-    row = record and record._row
-    if not row then return nil end
-  end
-  last = row
-  return row
 end
 
 --- Makes room for so many slots, here and in the host.
@@ -63,7 +40,7 @@ function motion.reserve(slots)
   for _, array in next, BY_KEY do
     for row = size + 1, wanted do array[row] = 0.0 end
   end
-  for row = size + 1, wanted do owners[row + 1], written[row] = NOBODY, 0 end
+  for row = size + 1, wanted do written[row] = 0 end
   host.reserve(wanted)
   size = wanted
 end
@@ -92,7 +69,7 @@ end
 function motion.changing(record)
   if record._row then
     current(record)
-    owners[record._row], changing[#changing + 1] = NOBODY, record
+    rows[record.object], changing[#changing + 1] = nil, record
     record._row = false
   end
   return record
@@ -113,14 +90,14 @@ function motion.enter(record)
   local row = record._slot + 1
   ANGLE[row], X[row], Y[row] = record.angle * 1.0, record.x * 1.0, record.y * 1.0
   VX[row], VY[row], SPIN[row] = record.vx * 1.0, record.vy * 1.0, record.spin * 1.0
-  record._row, owners[row] = row, can_compare and record.object or NOBODY
+  record._row, rows[record.object] = row, row
   note_moved(row)
 end
 
 --- Call when a record leaves its world. It keeps its last motion.
 function motion.leave(record)
-  local row = current(record)._slot + 1
-  record._row, owners[row] = nil, NOBODY
+  current(record)
+  record._row, rows[record.object] = nil, nil
 end
 
 --- Sends the host what has changed.
@@ -170,6 +147,7 @@ end
 --- Forgets what is on its way to the host.
 function motion.reset()
   changing, moved, round, pushed = {}, 0, round + 1, 0
+  tables.refill(rows, {})
 end
 
 --- A method that gives one or two of angle, x, y, vx, vy and spin.
@@ -177,15 +155,15 @@ function motion.getter(name, key, other_key)
   local first, second = BY_KEY[key], BY_KEY[other_key]
   if not second then
     return function(self)
-      local row = owners[last] == self and last or find_row(self)
+      local row = rows[self]
       if row then return first[row] end
-      return records.of(ENTITY, self, name)[key]
+      return current(records.of(ENTITY, self, name))[key]
     end
   end
   return function(self)
-    local row = owners[last] == self and last or find_row(self)
+    local row = rows[self]
     if row then return first[row], second[row] end
-    local record = records.of(ENTITY, self, name)
+    local record = current(records.of(ENTITY, self, name))
     return record[key], record[other_key]
   end
 end
@@ -195,7 +173,7 @@ function motion.setter(otherwise, key, other_key)
   local first, second = BY_KEY[key], BY_KEY[other_key]
   return function(self, ...)
     local a, b = ...
-    local row = owners[last] == self and last or find_row(self)
+    local row = rows[self]
     if row and type(a) == "number" and a <= LARGEST and a >= LEAST and not state.drawing
       and (not second or type(b) == "number" and b <= LARGEST and b >= LEAST) then
       first[row] = a * 1.0
@@ -210,7 +188,7 @@ end
 --- A method that pushes at the centre, as a crowd does in every tick, and leaves any other call to `otherwise`.
 function motion.pusher(otherwise)
   return function(self, fx, fy, x, y)
-    local row = owners[last] == self and last or find_row(self)
+    local row = rows[self]
     if row and x == nil and y == nil and type(fx) == "number" and type(fy) == "number" and not state.drawing
       and fx <= LARGEST and fx >= LEAST and fy <= LARGEST and fy >= LEAST then
       local at = pushed

@@ -127,13 +127,14 @@ function property.all(owner)
   return cache[owner]
 end
 
-local function by_rank(a, b)
-  return a.rank < b.rank
-end
-
---- Sorts specs into the order of their declaration, which is the order to set them in.
+--- Sorts specs into the order of their declaration, which is the order to set them in. For so few, an insertion sort
+--- is several times quicker than table.sort.
 function property.sort(specs)
-  if specs[2] then table.sort(specs, by_rank) end
+  for index = 2, #specs do
+    local spec, at = specs[index], index - 1
+    while at > 0 and specs[at].rank > spec.rank do at, specs[at + 1] = at - 1, specs[at] end
+    specs[at + 1] = spec
+  end
   return specs
 end
 

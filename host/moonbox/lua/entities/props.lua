@@ -22,17 +22,24 @@ local NONE = {}
 
 local RESERVED = { x = true, y = true, id = true, slots = true } -- keys that are an entity's, and name no setter
 
+-- Nil if the class has none.
+local function merged_defaults(owner)
+  local lineage, merged = class.ancestry[owner], nil
+  for index = #lineage, 1, -1 do
+    local parts = lineage[index]
+    local own = parts.members.defaults or parts.statics.defaults
+    if own and type(own) ~= "table" then
+      fault.raise("%s.defaults needs to be a table, such as { mass = 2 }, got %s.", parts.lookup.class.name,
+        fault.show(own))
+    end
+    if own then merged = tables.copy(own, merged) end
+  end
+  return merged
+end
+
 --- A class's defaults, merged down its chain into a new table.
 function props.defaults(owner)
-  local parent = rawget(owner, "super")
-  local merged = parent and props.defaults(parent) or {}
-  local parts = class.parts[owner]
-  local own = parts.members.defaults or parts.statics.defaults
-  if not own then return merged end
-  if type(own) ~= "table" then
-    fault.raise("%s.defaults needs to be a table, such as { mass = 2 }, got %s.", owner.name, fault.show(own))
-  end
-  return tables.copy(own, merged)
+  return merged_defaults(owner) or {}
 end
 
 --- The same, but empty where `defaults` is no table.
@@ -79,7 +86,8 @@ function props.apply(record, values)
       rawset(entity, key, value)
     end
   end
-  for _, spec in ipairs(property.sort(chosen)) do
+  for index = 1, #property.sort(chosen) do
+    local spec = chosen[index]
     current_key = spec.key
     entity[spec.setter](entity, values[spec.key])
   end
@@ -118,8 +126,8 @@ end
 
 --- Applies the defaults that `given`, the entity's props, does not replace.
 local function apply_defaults(record, given)
-  local defaults = props.defaults(record.class)
-  if not next(defaults) then return end
+  local defaults = merged_defaults(record.class)
+  if not defaults then return end
   for key, value in next, defaults do
     if given and given[key] ~= nil then defaults[key] = nil else defaults[key] = deep.copy(value) end
   end

@@ -83,10 +83,10 @@ end
 function records.living(list, owner)
   list = list or state.entities
   local kept, count = {}, 0
-  local matches = tables.memo(function(subject) return not owner or class.descends(subject, owner) end)
+  local matches = owner and tables.memo(function(subject) return class.descends(subject, owner) end)
   for index = 1, #list do
     local record = list[index]
-    if matches[record.class] and not record.removed_at then
+    if not record.removed_at and (not owner or matches[record.class]) then
       count = count + 1
       kept[count] = record
     end
@@ -129,7 +129,7 @@ end
 function records.writable(family, self, method)
   local record = by_object[self]
   if not (record and record.family == family) then records.reject(family, self, method) end
-  validators.not_drawing(method)
+  if state.drawing then validators.not_drawing(method) end
   local removed_at = record.removed_at
   if not removed_at then return record end
   if removed_at == records.this_tick() then return nil end

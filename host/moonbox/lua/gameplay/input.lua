@@ -39,8 +39,8 @@ local function take_from_host()
 end
 
 --- Takes in the devices' events, and broadcasts those of scripts too.
-local function poll()
-  take_from_host()
+local function poll(has_no_input)
+  if not has_no_input then take_from_host() end
   local input = state.input
   local news = input.news
   if not (news[1] or next(input.pressed)) then return end

@@ -8,31 +8,41 @@ local packing = require "core.packing"
 
 local blueprints = {}
 
-local function parts_of(body)
-  local parts = {}
-  local category, mask = groups.filter(body)
-  for index, shape in ipairs(body.shapes) do
-    for _, outline in ipairs(geometry.outlines(shape)) do
-      parts[#parts + 1] = layouts.PartDef.pack {
-        corners = #outline // 2, radius = outline.radius + body.margin, owner = index,
-        friction = shape.friction or body.friction, restitution = shape.restitution or body.restitution,
-        sensor = body.sensor, one_way = body.one_way, category = category, mask = mask,
-      } .. packing.pack(outline)
-    end
+local TYPES = {}
+for name, code in next, layouts.BodyType do TYPES[name:lower()] = code end
+
+-- Filled anew for each row: making these would be a third of the garbage of a spawn.
+local def, part = { centre = {} }, {}
+
+local function add_parts(rows, body, index, outlines)
+  local shape = body.shapes[index]
+  part.owner, part.sensor, part.one_way = index, body.sensor or false, body.one_way or false
+  part.friction, part.restitution = shape.friction or body.friction, shape.restitution or body.restitution
+  part.category, part.mask = groups.filter(body)
+  for at = 1, #outlines do
+    local outline = outlines[at]
+    part.corners, part.radius = #outline // 2, outline.radius + body.margin
+    rows[#rows + 1] = layouts.PartDef.pack(part)
+    rows[#rows + 1] = packing.pack(outline)
   end
-  return parts
 end
 
-function blueprints.of(body)
-  local parts, weight, moment, centre_x, centre_y = parts_of(body), mass.of(body)
-  local body_type = body.remote and body.body_type == "dynamic" and "kinematic" or body.body_type
-  return layouts.BodyDef.pack {
-    world = body.world, type = layouts.BodyType[body_type:upper()], mass = weight,
-    moment = mass.can_turn(body) and moment or math.huge, centre = { centre_x, centre_y },
-    gravity_scale = body.gravity_scale, drag = body.drag, angular_drag = body.angular_drag,
-    follows = body.follow_vector, bullet = body.bullet, hears = body._hears,
-    stays = (body._hears or 0) & hearing.STAYS ~= 0, parts = #parts,
-  } .. table.concat(parts)
+--- Adds a body's BodyDef and then its parts to a list of strings.
+function blueprints.add(rows, body)
+  local outlines, hears = {}, body._hears or 0
+  def.parts = 0
+  for index = 1, #body.shapes do
+    outlines[index] = geometry.outlines(body.shapes[index])
+    def.parts = def.parts + #outlines[index]
+  end
+  def.world, def.type = body.world, TYPES[body.remote and body.body_type == "dynamic" and "kinematic" or body.body_type]
+  def.mass, def.moment, def.centre[1], def.centre[2] = mass.of(body, outlines)
+  if not mass.can_turn(body) then def.moment = math.huge end
+  def.gravity_scale, def.drag, def.angular_drag = body.gravity_scale, body.drag, body.angular_drag
+  def.follows, def.bullet = body.follow_vector or false, body.bullet or false
+  def.hears, def.stays = hears ~= 0, hears & hearing.STAYS ~= 0
+  rows[#rows + 1] = layouts.BodyDef.pack(def)
+  for index = 1, #outlines do add_parts(rows, body, index, outlines[index]) end
 end
 
 return blueprints

@@ -9,12 +9,13 @@ local LEAST = 1e-9
 
 local last = {} -- the last answer, which the next of a crowd can share
 
-local function work_out(body)
-  local total, x, y, second = 0, 0, 0, 0
-  for _, shape in ipairs(body.shapes) do
-    for _, outline in ipairs(geometry.outlines(shape)) do
-      local area, centre_x, centre_y, spread = geometry.measure(outline)
-      local part = area / UNIT_AREA * (shape.density or body.density)
+local function work_out(body, outlines)
+  local total, x, y, second, shapes = 0, 0, 0, 0, body.shapes
+  for index = 1, #shapes do
+    local own = outlines and outlines[index] or geometry.outlines(shapes[index])
+    for at = 1, #own do
+      local area, centre_x, centre_y, spread = geometry.measure(own[at])
+      local part = area / UNIT_AREA * (shapes[index].density or body.density)
       if part > 0 then
         local share, dx, dy = part / (total + part), centre_x - x, centre_y - y
         second = second + part * spread + total * share * (dx * dx + dy * dy)
@@ -33,8 +34,9 @@ local function work_out(body)
 end
 
 --- Mass, moment, and the centre of mass in the body's frame. changes.reshaped forgets the cached answer.
-function mass.of(body)
-  local known = body._inertia or work_out(body)
+--- `outlines` are those of each shape, if the caller has them.
+function mass.of(body, outlines)
+  local known = body._inertia or work_out(body, outlines)
   body._inertia = known
   return known[1], known[2], known[3], known[4]
 end

@@ -19,7 +19,9 @@ local NEEDED = { polygon = { "points" }, segment = { "from", "to" }, chain = { "
 
 local function new(body, kind)
   local object = setmetatable({}, CLASSES[kind].__instanceDict)
-  return records.new(SHAPE, object, { kind = kind, owner = body, removed_at = body.removed_at })
+  return records.new(SHAPE, object, {
+    kind = kind, owner = body, removed_at = body.removed_at, object = nil, class = nil, order = nil,
+  })
 end
 
 local function attach(shape)

@@ -43,7 +43,7 @@ local function send_bodies(changed)
     if not record.removed_at then
       record._has_body = record.shapes and true
       rows[#rows + 1] = layouts.Placement.pack { slot = record._slot, order = record.order }
-      rows[#rows + 1] = record.shapes and blueprints.of(record) or NO_BODY
+      if record.shapes then blueprints.add(rows, record) else rows[#rows + 1] = NO_BODY end
     end
   end
   local packed = table.concat(rows)

@@ -19,6 +19,14 @@ class.SECTIONS = { "members", "statics", "accessors", "settings", "engine" }
 
 class.version = 0 -- rises when any class's methods or parent change, which outdates what was worked out from them
 
+--- The parts of a class and then of each ancestor, by class.
+local ancestry = tables.memo(function(subject)
+  local list = {}
+  for ancestor in class.lineage(subject) do list[#list + 1] = parts[ancestor] end
+  return list
+end, "k")
+class.ancestry = ancestry
+
 function class.is_class(value)
   return parts[value] ~= nil
 end
@@ -98,14 +106,10 @@ local function relink_fields(subject)
   for child in next, subject.subclasses do relink_fields(child) end
 end
 
---- Called with each class whose instances have an __eq.
-function class.on_equality(_subject) end
-
 local function relink_members(subject)
   local lookup = parts[subject].lookup
   tables.refill(lookup, flat(subject, "members"))
-  lookup.class = subject
-  if lookup.__eq then class.on_equality(subject) end
+  lookup.class, ancestry[subject] = subject, nil
   for child in next, subject.subclasses do relink_members(child) end
 end
 
@@ -131,7 +135,7 @@ local function declare(subject, name, value)
   local members = parts[subject].members
   if type(value) == "function" or type(members[name]) == "function" then class.version = class.version + 1 end
   members[name] = super.bind(value, subject)
-  if name == "__index" or name == "__newindex" or name == "__eq" or name == "class" then
+  if name == "__index" or name == "__newindex" or name == "class" then
     class.relink(subject)
   else
     spread(subject, "members", "lookup", name)
@@ -145,12 +149,12 @@ function class.accessor(subject, name, get, set)
 end
 
 local function find_static(subject, name)
-  while subject do
-    local own = parts[subject]
+  local lineage = ancestry[subject]
+  for index = 1, #lineage do
+    local own = lineage[index]
     local value = own.statics[name]
     if value == nil then value = own.members[name] end
     if value ~= nil then return value end
-    subject = rawget(subject, "super")
   end
 end
 
@@ -264,6 +268,7 @@ function class.set_parent(subject, parent)
   local former = rawget(subject, "super")
   if former then former.subclasses[subject] = nil end
   rawset(subject, "super", parent)
+  tables.refill(ancestry, {})
   if parent then parent.subclasses[subject] = true end
 end
 

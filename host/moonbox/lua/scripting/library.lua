@@ -13,7 +13,7 @@ local tables = require "core.tables"
 local library = {}
 
 --- Called after a script's `setmetatable` and `rawset`, which may give an entity other hooks.
-function library.on_set_metatable(_subject, _meta) end
+function library.on_set_metatable(_subject) end
 function library.on_rawset(_subject, _key) end
 
 local copy = tables.copy
@@ -46,7 +46,7 @@ local function set_metatable(subject, meta)
     fault.raise("__gc is not available to scripts. For an entity, use OnRemove.")
   end
   setmetatable(subject, meta)
-  library.on_set_metatable(subject, meta)
+  library.on_set_metatable(subject)
   return subject
 end
 
