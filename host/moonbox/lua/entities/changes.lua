@@ -37,7 +37,7 @@ function changes.reshaped(record)
   record._inertia = nil
   if not record.spawned then return changes.note(record) end
   changes.changed(record)
-  changes.restyled(record)
+  state.marked.restyled[record._slot] = true
 end
 
 function changes.world_changed(world)

@@ -33,16 +33,17 @@ local suspended = setmetatable({}, { __mode = "k" }) -- error reports by hook na
 
 hooks.nothing, hooks.suspended = nothing, suspended
 
--- A shared entity's hooks, timers and listeners run on the server, and so do its components'.
-local function is_servers(record, name)
+-- Whether a hook is suspended, or is the server's to run: a shared entity's are, and its timers' and components'.
+local function is_barred(record, name)
+  if suspended[record] and suspended[record][name] then return true end
+  if not role.is_joiner then return false end
   while record.owner do record = record.owner end
   return record.remote and name ~= "Draw"
 end
 
 local function find(record, name)
-  if role.is_joiner and is_servers(record, name) then return nil end
   local hook = record.object[name]
-  if hook and hook ~= nothing and not (suspended[record] and suspended[record][name]) then return hook end
+  if hook and hook ~= nothing and not is_barred(record, name) then return hook end
 end
 
 local function has(record, name)
@@ -150,9 +151,7 @@ local function class_of(record, name)
   return not subject.callback and subject.class
 end
 
---- Calls a script's function on behalf of a record (a timer's, a listener's), unless `name` is suspended for it.
-function hooks.run(record, name, callee, ...)
-  if suspended[record] and suspended[record][name] or role.is_joiner and is_servers(record, name) then return end
+local function run(record, name, callee, ...)
   local outer_zone = profiler.zone and profiler.enter_hook(class_of(record, name), name)
   local is_outermost = guard.depth == 0
   if is_outermost then guard.enter(callee) end
@@ -164,19 +163,23 @@ function hooks.run(record, name, callee, ...)
   suspend(record, name, callee, caught)
 end
 
+--- Calls a script's function on behalf of a record (a timer's, a listener's), unless `name` is suspended for it.
+function hooks.run(record, name, callee, ...)
+  if not is_barred(record, name) then run(record, name, callee, ...) end
+end
+
 --- Calls a hook of one entity or component.
 function hooks.call(record, name, ...)
   local hook = find(record, name)
-  if hook then hooks.run(record, name, hook, record.object, ...) end
+  if hook then run(record, name, hook, record.object, ...) end
 end
 
 --- Calls a hook of an entity, and then of each component that it had and still has.
 --- If the entity is removed meanwhile, the rest are not told.
 function hooks.tell(record, name, ...)
-  local components = record.components
-  if not components then return hooks.call(record, name, ...) end
-  local count, removed_at = #components, record.removed_at
-  hooks.call(record, name, ...)
+  local components, removed_at, hook = record.components, record.removed_at, find(record, name)
+  local count = components and #components or 0
+  if hook then run(record, name, hook, record.object, ...) end
   for index = 1, count do
     local component = components[index]
     if record.removed_at ~= removed_at then return end

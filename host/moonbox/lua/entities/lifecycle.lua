@@ -69,12 +69,12 @@ end
 function lifecycle.discard(record)
   changes.release(record)
   record.removed_at, state.by_id[record.id], state.count = records.this_tick(), nil, state.count - 1
-  for _, shape in ipairs(record.shapes or NONE) do shape.removed_at = record.removed_at end
+  for index = 1, #(record.shapes or NONE) do record.shapes[index].removed_at = record.removed_at end
   records.drop_dependants(record)
   hooks.enlist(record)
   lifecycle.leave(record)
   -- A new list, so that a loop over the old one is safe.
-  if #state.entities > 2 * state.count + 32 then state.entities = records.living() end
+  if #state.entities > state.count * 1.25 + 32 then state.entities = records.living() end
 end
 
 function lifecycle.remove(record)

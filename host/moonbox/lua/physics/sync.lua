@@ -37,12 +37,14 @@ local function send_worlds(changed)
 end
 
 local function send_bodies(changed)
-  local rows = {}
-  for _, record in ipairs(changed) do
+  local rows, placement = {}, {}
+  for index = 1, #changed do
+    local record = changed[index]
     record._is_changed = nil
     if not record.removed_at then
       record._has_body = record.shapes and true
-      rows[#rows + 1] = layouts.Placement.pack { slot = record._slot, order = record.order }
+      placement.slot, placement.order = record._slot, record.order
+      rows[#rows + 1] = layouts.Placement.pack(placement)
       if record.shapes then blueprints.add(rows, record) else rows[#rows + 1] = NO_BODY end
     end
   end

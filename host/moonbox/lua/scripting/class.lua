@@ -32,7 +32,7 @@ function class.is_class(value)
 end
 
 function class.descends(child, ancestor)
-  while child and not rawequal(child, ancestor) do child = rawget(child, "super") end
+  while child and child ~= ancestor do child = rawget(child, "super") end
   return child ~= nil
 end
 

@@ -75,7 +75,7 @@ validators.vector = {
   needs = "two numbers",
   type = { takes = "number[]", parts = "x y" },
   parse = function(x, y)
-    if type(x) == "table" and y == nil and x[3] == nil then x, y = x[1], x[2] end
+    if y == nil and type(x) == "table" and x[3] == nil then x, y = x[1], x[2] end
     if type(x) ~= "number" or type(y) ~= "number" then return nil end
     if x >= -LARGEST and x <= LARGEST and y >= -LARGEST and y <= LARGEST then return x + 0.0, y + 0.0 end
   end,
