@@ -22,8 +22,11 @@ _SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 # Fused multiply-adds would make results differ from one compiler to the next.
 _FLAGS = ["-std=gnu11", "-O2", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-fPIC", "-shared"]
 
-# A compiler can be there without its headers, and an old MinGW lacks timespec_get.
-_PROBE = "#include <time.h>\nint probe(struct timespec *now) { return timespec_get(now, TIME_UTC); }\n"
+# A compiler can be there without its headers, and an old MinGW lacks timespec_get. Zig crashes as it links a library
+# for macOS that exports nothing.
+_PROBE = """#include <time.h>
+__attribute__((visibility("default"))) int probe(struct timespec *now) { return timespec_get(now, TIME_UTC); }
+"""
 
 
 class KernelError(ImportError):
