@@ -87,7 +87,8 @@ Gap hull_gap(const Hull *mover, const Hull *obstacle, cpVect offset) {
 }
 
 // Finds the fraction of a move at which a hull is first `depth` into an obstacle. `gap` is the one at the start, and
-// then the one there. It is convex in the fraction, so Newton's method closes in from before the hit and never passes it.
+// then the one there. It is convex in the fraction, so Newton's method closes in from before the hit and never passes
+// it.
 bool hull_cast(const Hull *mover, const Hull *obstacle, Gap *gap, cpVect move, double depth, double *fraction) {
     *fraction = 0;
     for (int i = 0; i < MOST_ADVANCES; i++) {

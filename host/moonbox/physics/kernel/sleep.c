@@ -86,7 +86,8 @@ static void put_to_sleep(Bodies *island) {
         cp.BodySetVelocity(island->at[i]->native, motion->velocity = vec(0, 0));
         cp.BodySetAngularVelocity(island->at[i]->native, motion->spin = 0);
     }
-    for (int i = 0; i < island->count; i++) cp.BodySleepWithGroup(island->at[i]->native, i ? island->at[0]->native : NULL);
+    for (int i = 0; i < island->count; i++)
+        cp.BodySleepWithGroup(island->at[i]->native, i ? island->at[0]->native : NULL);
 }
 
 // Call after a tick. The sleepers stay listed, with an `idle` of -1, until their motion has been published.

@@ -80,7 +80,8 @@ static bool is_seam(const Side *side, World *world) {
     cpPointQueryInfo nearest;
     cp.ShapePointQuery(side->part->native, cp.BodyLocalToWorld(mover->native, mover->def.centre), &nearest);
     bool is_hidden = nearest.distance > 0 && is_covered(nearest.point, world);
-    for (int i = 0; is_hidden && i < side->arbiter->count; i++) is_hidden = is_covered(point_on(side, side->part, i), world);
+    for (int i = 0; is_hidden && i < side->arbiter->count; i++)
+        is_hidden = is_covered(point_on(side, side->part, i), world);
     return is_hidden;
 }
 

@@ -50,7 +50,8 @@ static void add_encounters(Body *body, Part *obstacle, double distance) {
 static cpVect slide(const Kernel *kernel, cpVect move, double depth) {
     for (int slides = 0; slides < MOST_SLIDES; slides++) {
         const Encounter *deepest = NULL;
-        for (const Encounter *each = kernel->encounters.at; each < kernel->encounters.at + kernel->encounters.count; each++) {
+        for (int i = 0; i < kernel->encounters.count; i++) {
+            const Encounter *each = &kernel->encounters.at[i];
             double fraction;
             Gap hit;
             if (each->start.distance < (deepest ? deepest->start.distance : 0) && blocks(each, each->start) &&
@@ -189,7 +190,8 @@ static void stop_bullet(Body *bullet) {
         kernel->encounters.count = 0;
         for (int j = 0; j < other->part_count; j++) add_encounters(bullet, &other->parts[j], length(move));
         double fraction = limit(bullet, &move), when = same(move, whole) ? fraction : 0;
-        if (same(mul(move, fraction), whole) || when > soonest || (when == soonest && other->order > struck->order)) continue;
+        if (same(mul(move, fraction), whole) || when > soonest || (when == soonest && other->order > struck->order))
+            continue;
         struck = other, soonest = when, closing = mul(move, fraction);
     }
     if (!struck) return;
@@ -204,7 +206,8 @@ static void stop_bullet(Body *bullet) {
 static void stop_bullets(World *world) {
     Kernel *kernel = world->kernel;
     double widest = 0;
-    for (int i = 0; i < kernel->paths.count; i++) widest = most(widest, kernel->paths.at[i].box.r - kernel->paths.at[i].box.l);
+    for (int i = 0; i < kernel->paths.count; i++)
+        widest = most(widest, kernel->paths.at[i].box.r - kernel->paths.at[i].box.l);
     SORT(kernel->paths, by_left);
     for (int i = 0; i < world->awake.count; i++) {
         Body *bullet = world->awake.at[i];
