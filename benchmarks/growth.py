@@ -5,7 +5,7 @@ import functools
 import gc
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from figures import Row, figure
@@ -41,15 +41,21 @@ def scene_of(code: str) -> Iterator[Path]:
         yield scene
 
 
+def tick_after_each(box: Sandbox, lines: Iterable[str]) -> None:
+    for line in lines:
+        box.eval(line)
+        box.step()
+
+
 def among_tiles(line: str, count: int) -> float:
     with scene_of(TILES % count) as scene, Sandbox(scene) as box:
         box.step(3)
-        return cpu_seconds(lambda: [(box.eval(line % turn), box.step()) for turn in range(100)])
+        return cpu_seconds(lambda: tick_after_each(box, (line % turn for turn in range(100))))
 
 
 def first_tick_of_a_cog(count: int) -> float:
     with scene_of("") as scene, Sandbox(scene) as box:
-        return cpu_seconds(lambda: (box.eval(COG % count), box.step()))
+        return cpu_seconds(lambda: tick_after_each(box, [COG % count]))
 
 
 def closing(count: int) -> float:
