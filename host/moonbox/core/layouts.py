@@ -25,7 +25,7 @@ MOST_OVERLAPS, OVERLAPS_PER_BODY = 200_000, 8  # pairs in one world; see physics
 # The Lua arrays that the kernel reads and writes in place. The first six are by slot.
 Column = IntEnum("Column", "ANGLE X Y VX VY SPIN MOVED PUSHES EVENTS RESULTS", start=0)
 BodyType = IntEnum("BodyType", "NONE DYNAMIC KINEMATIC STATIC", start=0)
-JointKind = IntEnum("JointKind", "NONE PIVOT WELD DISTANCE ROPE SPRING SLIDER WHEEL MOTOR GEAR", start=0)
+JointKind = IntEnum("JointKind", "NONE PIVOT WELD DISTANCE ROPE SPRING SLIDER WHEEL MOTOR GEAR PULLEY", start=0)
 EventKind = IntEnum("EventKind", "RUNAWAY CROWDED BROKEN SPLIT END TOUCH", start=0)
 
 # The type of a Lua value in a force field's arrays. LACKS needs a field that the entity does not have, and only Lua
@@ -128,6 +128,8 @@ class JointDef(NamedTuple):
     anchor: Two
     other_anchor: Two
     axis: Two
+    wheel: Two  # a pulley's, in the world
+    other_wheel: Two
     rest_angle: float  # the body's angle, less `ratio` times the other's
     ratio: float
     length: float

@@ -111,6 +111,7 @@ static Body *body_new(Kernel *kernel, int slot, const BodyDef *def) {
     Body *body = kernel->bodies[slot] = allocate(1, sizeof *body);
     World *world = kernel->worlds.at[(int)def->world - 1];
     *body = (Body){.def = *def, .kernel = kernel, .world = world, .slot = slot, .awake_at = -1, .moves = 1};
+    body->angle = motion_of(body)->angle;
     body->native = is_dynamic(body) ? cp.BodyNew(def->mass, def->moment)
                    : is_static(body) ? cp.BodyNewStatic() : cp.BodyNewKinematic();
     cp.BodySetUserData(body->native, body);
@@ -132,6 +133,7 @@ static void redefine(Body *body, const BodyDef *def) {
     if (is_dynamic(body) && (old.mass != def->mass || old.moment != def->moment)) {
         cp.BodySetMass(body->native, def->mass);
         cp.BodySetMoment(body->native, def->moment);
+        body->held = (Velocity){0};
     }
     if (!same(old.centre, def->centre)) {
         cp.BodySetCenterOfGravity(body->native, def->centre);
@@ -196,7 +198,6 @@ static void set_body(Kernel *kernel, const Placement *placement, const char *end
         for (int i = 0; i < body->part_count; i++) add_native(&body->parts[scattered(i, body->part_count)]);
     }
     measure(body);
-    rebuild_joints(body);
 }
 
 // `packed` has, for each body, a Placement, a BodyDef, and each PartDef with its corners.
@@ -256,6 +257,7 @@ void body_move(Kernel *kernel, int slot, Motion to) {
     note_glide(kernel, slot);
     kernel->motion[slot] = to;
     if (!body) return;
+    body->angle = to.angle;
     wake(body);
     for (Joint *joint = body->joints; joint; joint = next_joint(joint, body))
         if (other_end(joint, body)) wake(other_end(joint, body));

@@ -54,8 +54,9 @@ typedef struct {
     F(cpVect, x) F(cpVect, y) F(cpBB, l) F(cpBB, b) F(cpBB, r) F(cpBB, t) \
     F(cpShapeFilter, group) F(cpShapeFilter, categories) F(cpShapeFilter, mask) \
     F(cpPointQueryInfo, point) F(cpPointQueryInfo, distance) F(cpPointQueryInfo, gradient) \
-    F(cpContact, jnAcc) F(cpContactPointSet, count) F(cpContactPointSet, points) \
-    F(cpArbiter, e) F(cpArbiter, surface_vr) F(cpArbiter, a) F(cpArbiter, b) F(cpArbiter, body_a) \
+    F(cpContact, r1) F(cpContact, r2) F(cpContact, jnAcc) F(cpContact, jtAcc) \
+    F(cpContactPointSet, count) F(cpContactPointSet, points) \
+    F(cpArbiter, e) F(cpArbiter, u) F(cpArbiter, surface_vr) F(cpArbiter, a) F(cpArbiter, b) F(cpArbiter, body_a) \
     F(cpArbiter, count) F(cpArbiter, contacts) F(cpArbiter, n) \
     F(cpCollisionHandler, preSolveFunc) F(cpCollisionHandler, postSolveFunc) F(cpCollisionHandler, userData)
 
@@ -76,10 +77,8 @@ typedef struct {
     F(cpCollisionHandler *, SpaceAddGlobalCollisionHandler, (cpSpace *)) \
     F(cpBody *, SpaceAddBody, (cpSpace *, cpBody *)) \
     F(cpShape *, SpaceAddShape, (cpSpace *, cpShape *)) \
-    F(cpConstraint *, SpaceAddConstraint, (cpSpace *, cpConstraint *)) \
     F(void, SpaceRemoveBody, (cpSpace *, cpBody *)) \
     F(void, SpaceRemoveShape, (cpSpace *, cpShape *)) \
-    F(void, SpaceRemoveConstraint, (cpSpace *, cpConstraint *)) \
     F(void, SpaceReindexShapesForBody, (cpSpace *, cpBody *)) \
     F(void, SpaceEachBody, (cpSpace *, cpBodyFunc, void *)) \
     F(void, SpaceBBQuery, (cpSpace *, cpBB, cpShapeFilter, cpShapeFunc, void *)) \
@@ -130,21 +129,12 @@ typedef struct {
     F(cpVect, ArbiterGetPointB, (cpArbiter *, int)) \
     F(cpBool, ArbiterIsFirstContact, (cpArbiter *)) \
     F(void, ArbiterSetProcessCollision, (cpArbiter *, cpBool)) \
-    F(cpConstraint *, PivotJointNew2, (cpBody *, cpBody *, cpVect, cpVect)) \
-    F(cpConstraint *, PinJointNew, (cpBody *, cpBody *, cpVect, cpVect)) \
-    F(void, PinJointSetDist, (cpConstraint *, double)) \
-    F(cpConstraint *, SlideJointNew, (cpBody *, cpBody *, cpVect, cpVect, double, double)) \
-    F(cpConstraint *, DampedSpringNew, (cpBody *, cpBody *, cpVect, cpVect, double, double, double)) \
-    F(cpConstraint *, DampedRotarySpringNew, (cpBody *, cpBody *, double, double, double)) \
     F(cpConstraint *, RotaryLimitJointNew, (cpBody *, cpBody *, double, double)) \
-    F(cpConstraint *, GearJointNew, (cpBody *, cpBody *, double, double)) \
-    F(cpConstraint *, SimpleMotorNew, (cpBody *, cpBody *, double)) \
+    F(cpConstraint *, SpaceAddConstraint, (cpSpace *, cpConstraint *)) \
+    F(void, SpaceRemoveConstraint, (cpSpace *, cpConstraint *)) \
     F(void, ConstraintFree, (cpConstraint *)) \
-    F(void, ConstraintSetMaxForce, (cpConstraint *, double)) \
-    F(void, ConstraintSetMaxBias, (cpConstraint *, double)) \
     F(void, ConstraintSetErrorBias, (cpConstraint *, double)) \
-    F(void, ConstraintSetCollideBodies, (cpConstraint *, cpBool)) \
-    F(double, ConstraintGetImpulse, (cpConstraint *))
+    F(void, ConstraintSetCollideBodies, (cpConstraint *, cpBool))
 
 #define CHIPMUNK_POINTER(result, name, parameters) result(*name) parameters;
 typedef struct { CHIPMUNK_FUNCTIONS(CHIPMUNK_POINTER) } Chipmunk;

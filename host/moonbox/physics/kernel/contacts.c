@@ -30,9 +30,18 @@ void note_touch(Part *first, Part *second, cpArbiter *arbiter, cpVect point, cpV
 }
 
 void on_post_solve(cpArbiter *arbiter, cpSpace *space, void *data) {
-    (void)space, (void)data;
+    (void)space;
     Part *a = part_of(arbiter->a), *b = part_of(arbiter->b);
-    if (a->body->def.hears || b->body->def.hears) note_touch(a, b, arbiter, vec(0, 0), arbiter->n);
+    if (a->body->def.hears || b->body->def.hears) PUSH(((World *)data)->kernel->heard, arbiter);
+}
+
+// Call once the joints have had their say in the step's impulses.
+void note_solid_touches(Kernel *kernel) {
+    for (int i = 0; i < kernel->heard.count; i++) {
+        cpArbiter *arbiter = kernel->heard.at[i];
+        note_touch(part_of(arbiter->a), part_of(arbiter->b), arbiter, vec(0, 0), arbiter->n);
+    }
+    kernel->heard.count = 0;
 }
 
 // Chipmunk reports nothing about sleepers, who go on touching what they touched.

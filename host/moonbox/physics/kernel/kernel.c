@@ -35,7 +35,10 @@ static void world_free(World *world) {
 // Lets go of every world, body and joint. The slots stay, empty.
 API void kernel_reset(Kernel *kernel) {
     for (int i = 0; i < kernel->worlds.count; i++) world_free(kernel->worlds.at[i]);
-    for (int id = 0; id < kernel->joints.count; id++) joint_free(kernel->joints.at[id]);
+    for (int id = 0; id < kernel->joints.count; id++) {
+        if (kernel->joints.at[id]->apart) cp.ConstraintFree(kernel->joints.at[id]->apart);
+        free(kernel->joints.at[id]);
+    }
     for (int slot = 0; slot < kernel->slots; slot++) {
         if (kernel->bodies[slot]) body_free(kernel->bodies[slot]);
         kernel->bodies[slot] = NULL;
@@ -52,10 +55,11 @@ API void kernel_reset(Kernel *kernel) {
 API void kernel_free(Kernel *kernel) {
     kernel_reset(kernel);
     void *blocks[] = {
-        kernel->bodies,  kernel->gliding.at, kernel->worlds.at, kernel->joints.at,     kernel->waiting_joints.at,
-        kernel->goals.at, kernel->events.at, kernel->results.at, kernel->pushed.at,    kernel->others.at,
-        kernel->found.at, kernel->paths.at,  kernel->trips.at,  kernel->encounters.at, kernel->active_joints.at,
-        kernel->hits.at, kernel->reported.at, kernel,
+        kernel->bodies, kernel->gliding.at, kernel->worlds.at, kernel->joints.at, kernel->waiting_joints.at,
+        kernel->goals.at, kernel->events.at, kernel->results.at, kernel->reported.at, kernel->pushed.at,
+        kernel->others.at, kernel->jointed.at, kernel->found.at, kernel->paths.at, kernel->trips.at,
+        kernel->encounters.at, kernel->hits.at, kernel->heard.at, kernel->active_joints.at, kernel->islands.at,
+        kernel->visits.at, kernel->rows.at, kernel->contact_rows.at, kernel->blocks.at, kernel->matrix.at, kernel,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
@@ -116,8 +120,6 @@ API void kernel_set_world(Kernel *kernel, const WorldDef *def) {
     cp.SpaceSetCollisionSlop(world->space, SLOP * def->pixel);
     // sleep.c says who sleeps. With a threshold that is finite and never reached, Chipmunk only wakes them.
     cp.SpaceSetSleepTimeThreshold(world->space, def->sleeping ? 1e300 : INFINITY);
-    for (int slot = 0; (old.substeps != def->substeps || old.pixel != def->pixel) && slot < kernel->slots; slot++)
-        if (kernel->bodies[slot] && kernel->bodies[slot]->world == world) rebuild_joints(kernel->bodies[slot]);
 }
 
 static void note_part(cpShape *shape, void *found) { PUSH(*(Parts *)found, part_of(shape)); }

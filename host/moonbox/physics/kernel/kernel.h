@@ -54,8 +54,17 @@ struct Part {
     uint64_t surveyed;
 };
 
-// A body as the joints' position passes move it.
-typedef struct { cpVect centre, rotation; double angle, per_mass, per_moment; } Frame;
+// Or an impulse, or how a row's speed depends on a body's.
+typedef struct { cpVect linear; double spin; } Velocity;
+
+// A body as the joints' solver has it.
+typedef struct {
+    Velocity velocity, arrival; // the second is what it moved by
+    double per_mass, per_moment, angle;
+    cpVect centre, rotation;
+    int first_row; // in the block that is being made
+    bool is_touched;
+} Frame;
 
 struct Body {
     BodyDef def;
@@ -83,26 +92,42 @@ struct Body {
     cpVect move;      // in this step
     double angle;     // at its end
     Frame frame;
+    Velocity held;    // what its joints added to its velocity in the last step
     uint64_t moves;   // rises with each new pose
     uint64_t stepped; // the last tick that it was awake in
     uint64_t mark;    // of the last walk that met it
 };
 
-// One Chipmunk constraint, and the numbers that it was made from.
-typedef struct {
-    int type, is_reversed;
-    cpVect anchor, other_anchor;
-    double first, second, third, max_force, speed;
-} LinkDef;
+enum { ROW_ALONG, ROW_ACROSS, ROW_TURN, ROW_LIMIT, ROW_MOTOR, ROW_SPRING, ROW_STEADY, ROW_COUNT };
 
 struct Joint {
     JointDef def;
     Body *ends[2]; // null while it waits for its bodies to be in one world; the second is null for the world
     Joint *next[2];
-    cpBody *ground; // its own, so that no NaN can spread through it
-    int link_count;
-    struct { LinkDef def; cpConstraint *native; } links[4];
+    cpConstraint *apart; // it holds nothing, but spares Chipmunk from testing the two bodies against each other
+    double impulses[ROW_COUNT]; // of the last step
+    double work;                // its share of the energy that its island's joints have added; see joint_solver.c
+    uint64_t mark;
 };
+
+// It asks that `own`·a + `other`·b + `softness` × `impulse` be `target`, with an impulse from `low` to `high`.
+typedef struct {
+    Frame *a, *b;
+    Velocity own, other;
+    double target, softness, low, high, impulse, *stored;
+    double error, unit; // for the position passes, which skip a row with no unit
+    bool is_paired;      // it shares its bound with the next row
+    bool resists_passes;
+    // The rest is row_solver.c's.
+    bool is_fixed;
+    int first, entries; // the first row that it is coupled to; where its entry for row 0 would be in the matrix
+    Velocity own_response, other_response;
+    double per_pivot, give, change;
+} Row;
+
+typedef struct { int start, end; double least_pivot; bool is_factorised, is_solved; } Block;
+typedef struct { int first_joint, end_joint, first_body, end_body, first_row, end_row, first_block, end_block; bool has_loop, is_alone; } Island;
+typedef struct { Body *body; Joint *next, *by; } Visit;
 
 typedef struct { uint64_t key; Event event; double hardest; bool is_reported; } Pair;
 typedef struct { LIST(Pair) pairs; int *table, size; } PairSet;
@@ -114,7 +139,7 @@ struct World {
     cpSpace *statics; // an index of the static parts alone, never stepped
     double dt;
     uint64_t statics_version;
-    int body_count, mover_count, static_part_count, bullet_count;
+    int body_count, mover_count, static_part_count, bullet_count, joint_count;
     Bodies awake; // with the kinematic ones
     bool is_disturbed; // Chipmunk may have woken what `awake` lacks
     double overlaps, collisions; // see crowding.c
@@ -149,9 +174,17 @@ struct Kernel {
     uint64_t ticks, marks;
     uint32_t part_ids;
     // Scratch.
-    Bodies others;
+    Bodies others, jointed;
     Parts found;
     LIST(Joint *) active_joints;
+    LIST(Island) islands;
+    LIST(Visit) visits;
+    LIST(Row) rows, contact_rows;
+    LIST(Block) blocks;
+    Numbers matrix;
+    Frame ground;
+    bool has_rows; // for the islands as they are now
+    LIST(cpArbiter *) heard;
     LIST(Encounter) encounters;
     LIST(Path) paths;
     LIST(Trip) trips;
@@ -165,6 +198,14 @@ static inline Part *part_of(cpShape *shape) { return cp.ShapeGetUserData(shape);
 static inline const cpVect *corners_of(const Part *part) { return (const cpVect *)(part->def + 1); }
 static inline Joint *next_joint(const Joint *joint, const Body *body) { return joint->next[joint->ends[0] != body]; }
 static inline Body *other_end(const Joint *joint, const Body *body) { return joint->ends[joint->ends[0] == body]; }
+static inline double inner(Velocity a, Velocity b) { return dot(a.linear, b.linear) + a.spin * b.spin; }
+static inline Velocity plus(Velocity a, Velocity b, double k) {
+    return (Velocity){add(a.linear, mul(b.linear, k)), a.spin + b.spin * k};
+}
+static inline Velocity response(const Frame *frame, Velocity impulse) {
+    return (Velocity){mul(impulse.linear, frame->per_mass), impulse.spin * frame->per_moment};
+}
+static inline double speed_of_row(const Row *row) { return inner(row->own, row->a->velocity) + inner(row->other, row->b->velocity); }
 static inline double *shared_item(Kernel *kernel, int column, int index) {
     return *kernel->shared[column].items + (size_t)index * kernel->stride;
 }
@@ -227,6 +268,7 @@ void on_pre_solve(cpArbiter *arbiter, cpSpace *space, void *data);
 cpVect contact_point(cpArbiter *arbiter);
 void note_touch(Part *first, Part *second, cpArbiter *arbiter, cpVect point, cpVect normal);
 void on_post_solve(cpArbiter *arbiter, cpSpace *space, void *data);
+void note_solid_touches(Kernel *kernel);
 void report_touches(Kernel *kernel);
 
 // sweeps.c
@@ -234,13 +276,19 @@ void sweep(World *world);
 
 // joints.c
 bool are_joined_apart(const Body *body, const Body *other);
-void rebuild_joints(Body *body);
 void release_joints(Body *body);
 void build_waiting_joints(Kernel *kernel);
-void find_active_joints(World *world);
+void find_islands(World *world);
 void break_joints(World *world);
-void joint_free(Joint *joint);
 
-// joint_passes.c
-bool is_held_by_passes(const JointDef *def);
+// joint_rows.c
+void add_joint_rows(Kernel *kernel, Joint *joint, bool aims_along_chords);
+
+// row_solver.c
+void add_blocks(Kernel *kernel, int start, int end, bool has_loop);
+void apply_impulse(const Row *row, double impulse);
+double solve_block(Kernel *kernel, Block *block);
+
+// joint_solver.c
 void close_joints(World *world);
+void solve_joints(World *world);

@@ -19,8 +19,10 @@ void on_velocity(cpBody *native, cpVect gravity, double damping, double dt) {
     Body *body = cp.BodyGetUserData(native);
     list_awake(body);
     if (body->is_kicked || !is_dynamic(body)) return;
-    if (body->torque) cp.BodySetTorque(native, body->torque);
     cpVect acceleration = add(mul(gravity, body->def.gravity_scale), mul(body->force, 1 / body->def.mass));
+    double torque = body->torque + (body->held.spin ? body->held.spin / dt * body->def.moment : 0);
+    if (body->joints) acceleration = add(acceleration, mul(body->held.linear, 1 / dt));
+    if (torque) cp.BodySetTorque(native, torque);
     cp.BodyUpdateVelocity(native, acceleration, damping, dt);
 }
 
@@ -83,12 +85,14 @@ static void lose_runaway(Body *body) {
 }
 
 static void lose_runaways(World *world) {
+    int count = world->body_count;
     for (int i = world->awake.count - 1; i >= 0; i--) {
         Body *body = world->awake.at[i];
         const Motion *motion = motion_of(body);
         if (!is_in_range(add(motion->position, body->move), body->angle) || !is_in_range(motion->velocity, motion->spin))
             lose_runaway(body);
     }
+    if (world->body_count < count) find_islands(world);
 }
 
 // These give whether every body is still in range.
@@ -145,16 +149,20 @@ static void collide_and_solve(World *world) {
     Kernel *kernel = world->kernel;
     pairs_turn_over(&world->carried, &world->carried_before);
     world->collisions = 0;
+    int awake = world->awake.count;
     double start = kernel->is_timed ? seconds() : 0;
     cp.SpaceStep(world->space, world->dt);
     if (kernel->is_timed) kernel->solver_seconds += seconds() - start;
+    if (world->awake.count != awake) find_islands(world);
+    solve_joints(world);
+    note_solid_touches(kernel);
 }
 
 static void substep(World *world) {
-    find_active_joints(world);
+    find_islands(world);
     bool is_sound = propose_moves(world);
     if (is_sound) close_joints(world);
-    if (!is_sound || world->kernel->active_joints.count) lose_runaways(world);
+    if (!is_sound || world->joint_count) lose_runaways(world);
     sweep(world);
     commit_moves(world);
     collide_and_solve(world);
@@ -165,7 +173,7 @@ static void substep(World *world) {
 static void face_velocity(Body *body) {
     Motion *motion = motion_of(body), *last = &body->kernel->last[body->slot];
     if (length(motion->velocity) < SLOWEST_HEADING * body->world->def.pixel) return;
-    motion->angle = atan2(motion->velocity.y, motion->velocity.x);
+    body->angle = motion->angle = atan2(motion->velocity.y, motion->velocity.x);
     last->angle += round((motion->angle - last->angle) / TURN) * TURN; // so that frames turn the short way
     cp.BodySetAngle(body->native, motion->angle);
     motion->position = cp.BodyGetPosition(body->native);
@@ -248,14 +256,16 @@ API int kernel_step(Kernel *kernel, double tick, double pushes) {
 // The solver starts each step from the last one's impulses. Without them a stack sags, so a world that has just been
 // built from a snapshot or a save first takes some steps with everything held in place.
 static void warm_up(World *world) {
+    find_islands(world);
     for (int steps = 0; steps < WARM_UP_STEPS; steps++) {
         for (int i = 0; i < world->awake.count; i++) {
             cpBody *native = world->awake.at[i]->native;
             cp.BodySetVelocity(native, vec(0, 0));
             cp.BodySetAngularVelocity(native, 0);
         }
+        world->kernel->has_rows = false;
         collide_and_solve(world);
-        if (!world->collisions && !world->kernel->joints.count) break;
+        if (!world->collisions && !world->joint_count) break;
     }
     for (int i = 0; i < world->awake.count; i++) {
         cp.BodyUpdatePosition(world->awake.at[i]->native, 0);

@@ -7,8 +7,10 @@
 #define MOST_SLIDES 3
 
 static void cut(Body *body, cpVect move) {
-    body->is_adjusted |= !same(body->move, move);
+    if (same(body->move, move)) return;
     body->move = move;
+    body->is_adjusted = true;
+    if (body->joints) body->kernel->has_rows = false;
 }
 
 static cpVect move_of(const Body *body) { return body->awake_at >= 0 ? body->move : vec(0, 0); }
@@ -112,6 +114,7 @@ static void stop_at_crossing(Body *body, const Encounter *wall) {
     body->move = vec(0, 0);
     body->angle = motion->angle;
     body->is_adjusted = true;
+    body->kernel->has_rows = false;
     motion->velocity = sub(motion->velocity, mul(outside.normal, least(dot(motion->velocity, outside.normal), 0)));
     cp.BodySetVelocity(body->native, motion->velocity);
     cp.BodySetAngularVelocity(body->native, motion->spin = 0);
