@@ -4,7 +4,9 @@
 #define THINNEST_PART 1.0 // pixels; a sliver of a concave polygon is no reason to sweep the whole
 #define GLIDE 100.0       // pixels, and 1 radian; a script that moves an entity further in a tick teleports it
 
-static const PartDef *after(const PartDef *def) { return (const PartDef *)((const cpVect *)(def + 1) + (int)def->corners); }
+static const PartDef *after(const PartDef *def) {
+    return (const PartDef *)((const cpVect *)(def + 1) + (int)def->corners);
+}
 
 // The angle goes first: a body turns about its centre of mass, which moves its position.
 void body_write(Body *body) {
@@ -45,7 +47,8 @@ static void add_native(Part *part) {
                      : def->corners == 2 ? cp.SegmentShapeNew(body, corners[0], corners[1], def->radius)
                                          : cp.PolyShapeNewRaw(body, (int)def->corners, corners, def->radius);
     cp.ShapeSetUserData(shape, part);
-    cp.ShapeSetFriction(shape, sqrt(def->friction)); // Chipmunk multiplies two surfaces', which gives their geometric mean
+    cp.ShapeSetFriction(shape,
+                        sqrt(def->friction)); // Chipmunk multiplies two surfaces', which gives their geometric mean
     cp.ShapeSetElasticity(shape, sqrt(def->restitution));
     cp.ShapeSetSensor(shape, def->sensor != 0);
     cp.ShapeSetFilter(shape, (cpShapeFilter){0, (unsigned)def->category, (unsigned)def->mask});
@@ -105,15 +108,18 @@ static void make_parts(Body *body, const PartDef *defs, size_t size) {
 
 // Chipmunk's tree is never balanced, so it grows as deep as it is large when neighbours come in order. This gives the
 // next of `count` places in a scattered order.
-static int scattered(int index, int count) { return count < 16 ? index : (int)(index * 2654435761ull % (unsigned)count); }
+static int scattered(int index, int count) {
+    return count < 16 ? index : (int)(index * 2654435761ull % (unsigned)count);
+}
 
 static Body *body_new(Kernel *kernel, int slot, const BodyDef *def) {
     Body *body = kernel->bodies[slot] = allocate(1, sizeof *body);
     World *world = kernel->worlds.at[(int)def->world - 1];
     *body = (Body){.def = *def, .kernel = kernel, .world = world, .slot = slot, .awake_at = -1, .moves = 1};
     body->angle = motion_of(body)->angle;
-    body->native = is_dynamic(body) ? cp.BodyNew(def->mass, def->moment)
-                   : is_static(body) ? cp.BodyNewStatic() : cp.BodyNewKinematic();
+    body->native = is_dynamic(body)  ? cp.BodyNew(def->mass, def->moment)
+                   : is_static(body) ? cp.BodyNewStatic()
+                                     : cp.BodyNewKinematic();
     cp.BodySetUserData(body->native, body);
     cp.BodySetPositionUpdateFunc(body->native, on_position);
     cp.BodySetVelocityUpdateFunc(body->native, on_velocity);
@@ -202,7 +208,10 @@ static void set_body(Kernel *kernel, const Placement *placement, const char *end
 
 // `packed` has, for each body, a Placement, a BodyDef, and each PartDef with its corners.
 API void kernel_set_bodies(Kernel *kernel, const char *packed, double size) {
-    typedef struct { const Placement *placement; const char *end; } Entry;
+    typedef struct {
+        const Placement *placement;
+        const char *end;
+    } Entry;
     LIST(Entry) statics = {0};
     for (const char *at = packed; at < packed + (size_t)size;) {
         const Placement *placement = (const Placement *)at;

@@ -22,8 +22,8 @@ void note_touch(Part *first, Part *second, cpArbiter *arbiter, cpVect point, cpV
     if (!pair->is_reported || impulse > pair->hardest) {
         if (arbiter) point = contact_point(arbiter);
         pair->hardest = impulse;
-        pair->event = (Event){EVENT_KIND_TOUCH, a->slot, b->slot, point.x, point.y, normal.x, normal.y, 0,
-                              first->def->owner, second->def->owner};
+        pair->event = (Event){EVENT_KIND_TOUCH, a->slot,  b->slot, point.x,           point.y,
+                              normal.x,         normal.y, 0,       first->def->owner, second->def->owner};
     }
     pair->event.impulse = total;
     pair->is_reported = true;
@@ -50,7 +50,10 @@ static bool slept_through(const Body *a, const Body *b) {
     return a->stepped != tick && b->stepped != tick && (is_dynamic(a) || is_dynamic(b)) && a->world == b->world;
 }
 
-typedef struct { double first, second; Event event; } Ranked;
+typedef struct {
+    double first, second;
+    Event event;
+} Ranked;
 
 static int by_age(const void *left, const void *right) {
     const Ranked *a = left, *b = right;

@@ -4,7 +4,7 @@
 // `collisions` are the pairs that the last step found.
 #include "kernel.h"
 
-#define FEW 16           // pairs; a body that adds no more is never refused
+#define FEW 16             // pairs; a body that adds no more is never refused
 #define PASSING (1.0 / 16) // what a pair counts for if it needs no contact, only a place in the index
 
 void forget_overlaps(Body *body) {

@@ -1,13 +1,13 @@
 // Each kind of joint, as rows: each says how fast one distance or angle may change, and what impulses it may use.
 //
-// Two things here keep a joint's energy right. A body moves straight for a step, and an anchor along an arc: aimed along
-// the tangent, each step would lose the part of the velocity that then pulls on the joint, so a row aims along the chord,
-// as RATTLE does. And a load can pull light links straight faster than a step can follow, which makes them zigzag: there
-// the aim fades to the tangent, and a damper across the joint takes what the step cannot.
+// Two things here keep a joint's energy right. A body moves straight for a step, and an anchor along an arc: aimed
+// along the tangent, each step would lose the part of the velocity that then pulls on the joint, so a row aims along
+// the chord, as RATTLE does. And a load can pull light links straight faster than a step can follow, which makes them
+// zigzag: there the aim fades to the tangent, and a damper across the joint takes what the step cannot.
 #include "kernel.h"
 
-#define CALM 0.1       // radians a step, squared; the aim fades from here to twice as far
-#define YIELD_RATE 17.0 // a second; how fast a joint with a `max_force` closes its error
+#define CALM 0.1         // radians a step, squared; the aim fades from here to twice as far
+#define YIELD_RATE 17.0  // a second; how fast a joint with a `max_force` closes its error
 #define NEAR_A_LIMIT 5.0 // pixels, and hundredths of a radian, beyond what two steps' speed would cover
 
 typedef struct {
@@ -21,11 +21,18 @@ typedef struct {
 } Maker;
 
 // A distance or an angle: what it is now, how it changes as the bodies move, and what a step's arcs add to it.
-typedef struct { double value; Velocity own, other; double bend, unit; } Measure;
+typedef struct {
+    double value;
+    Velocity own, other;
+    double bend, unit;
+} Measure;
 
 static Measure along(const Maker *maker, cpVect direction, cpVect other_lever) {
-    return (Measure){dot(maker->apart, direction), {direction, cross(maker->lever, direction)},
-                     {mul(direction, -1), -cross(other_lever, direction)}, 0, maker->pixel};
+    return (Measure){dot(maker->apart, direction),
+                     {direction, cross(maker->lever, direction)},
+                     {mul(direction, -1), -cross(other_lever, direction)},
+                     0,
+                     maker->pixel};
 }
 
 static Measure angle(const Maker *maker) {
@@ -40,12 +47,14 @@ static double speed_of(const Maker *maker, const Measure *measure) {
 
 // One over the mass that a measure moves.
 static double give_of(const Maker *maker, const Measure *measure) {
-    return inner(measure->own, response(maker->a, measure->own)) + inner(measure->other, response(maker->b, measure->other));
+    return inner(measure->own, response(maker->a, measure->own)) +
+           inner(measure->other, response(maker->b, measure->other));
 }
 
 static Row *add_row(const Maker *maker, int role, const Measure *measure, double low, double high) {
     Kernel *kernel = maker->kernel;
-    if (kernel->rows.count == kernel->rows.capacity) kernel->rows.at = list_grown(kernel->rows.at, &kernel->rows.capacity, sizeof(Row));
+    if (kernel->rows.count == kernel->rows.capacity)
+        kernel->rows.at = list_grown(kernel->rows.at, &kernel->rows.capacity, sizeof(Row));
     Row *row = &kernel->rows.at[kernel->rows.count++];
     row->a = maker->a, row->b = maker->b;
     row->own = measure->own, row->other = measure->other;
@@ -77,7 +86,8 @@ static void keep_within(const Maker *maker, Measure measure, double low, double 
         return;
     }
     double step = speed_of(maker, &measure) * maker->dt, borne = maker->joint->impulses[ROW_LIMIT];
-    bool is_high = measure.value > high || (measure.value >= low && high - measure.value - step < measure.value + step - low);
+    bool is_high =
+        measure.value > high || (measure.value >= low && high - measure.value - step < measure.value + step - low);
     double room = is_high ? high - measure.value : measure.value - low, sign = is_high ? 1 : -1;
     if (!borne && room > 2 * fabs(step) + NEAR_A_LIMIT * measure.unit) return;
     Row *row = add_row(maker, ROW_LIMIT, &measure, is_high ? -maker->max_impulse : 0, is_high ? 0 : maker->max_impulse);
@@ -90,11 +100,13 @@ static void add_motor(const Maker *maker, Measure measure, bool stops_at_limits)
     if (!def->is_driven) return;
     double rate = def->rate, most_impulse = def->max_force * maker->dt;
     if (stops_at_limits && def->is_limited)
-        rate = clamp(rate, least((def->limits.x - measure.value) / maker->dt, 0), most((def->limits.y - measure.value) / maker->dt, 0));
+        rate = clamp(rate, least((def->limits.x - measure.value) / maker->dt, 0),
+                     most((def->limits.y - measure.value) / maker->dt, 0));
     add_row(maker, ROW_MOTOR, &measure, -most_impulse, most_impulse)->target = rate;
 }
 
-// It pulls by where it is, no more stiffly than a step can follow. Its damper goes by the speed that the step ends with.
+// It pulls by where it is, no more stiffly than a step can follow. Its damper goes by the speed that the step ends
+// with.
 static void add_spring(const Maker *maker, Measure measure, double rest) {
     const JointDef *def = maker->def;
     if (!def->stiffness && !def->damping) return;
@@ -143,16 +155,19 @@ static void hold_point(const Maker *maker, bool can_turn) {
     hold(maker, ROW_ALONG, x, 0)->is_paired = maker->max_impulse < INFINITY;
     hold(maker, ROW_ACROSS, y, 0);
     if (!can_turn || share == 1) return;
-    double shorter = least(dot(maker->lever, maker->lever), maker->b->per_mass ? dot(maker->other_lever, maker->other_lever) : 0);
+    double shorter =
+        least(dot(maker->lever, maker->lever), maker->b->per_mass ? dot(maker->other_lever, maker->other_lever) : 0);
     steady(maker, angle(maker), load * sqrt(shorter) * maker->dt);
 }
 
 static Measure distance(const Maker *maker) {
     cpVect direction = unit(maker->apart);
-    Measure measure = along(maker, direction, maker->other_lever), across = along(maker, perp(direction), maker->other_lever);
+    Measure measure = along(maker, direction, maker->other_lever),
+            across = along(maker, perp(direction), maker->other_lever);
     const double *impulses = maker->joint->impulses;
     double span = most(measure.value, 1e-3 * maker->pixel), turn = speed_of(maker, &across) * maker->dt / span, share;
-    double load = fabs(impulses[ROW_ALONG] + impulses[ROW_LIMIT]), sway = (maker->a->per_mass + maker->b->per_mass) / span * maker->dt;
+    double load = fabs(impulses[ROW_ALONG] + impulses[ROW_LIMIT]),
+           sway = (maker->a->per_mass + maker->b->per_mass) / span * maker->dt;
     cpVect bend = bend_of(maker, load, turn * turn, sway, &share);
     measure.bend = share * (dot(bend, direction) + turn * turn * span / 2);
     steady(maker, across, load / span * maker->dt);
@@ -173,15 +188,19 @@ static Measure add_rail(const Maker *maker) {
 static Measure rope_over_wheels(const Maker *maker) {
     const JointDef *def = maker->def;
     cpVect own = sub(add(maker->a->centre, maker->lever), def->wheel), up = unit(own);
-    cpVect others = sub(add(maker->b->centre, maker->other_lever), def->other_wheel), other_up = mul(unit(others), def->ratio);
-    return (Measure){length(own) + def->ratio * length(others), {up, cross(maker->lever, up)},
-                     {other_up, cross(maker->other_lever, other_up)}, 0, maker->pixel};
+    cpVect others = sub(add(maker->b->centre, maker->other_lever), def->other_wheel),
+           other_up = mul(unit(others), def->ratio);
+    return (Measure){length(own) + def->ratio * length(others),
+                     {up, cross(maker->lever, up)},
+                     {other_up, cross(maker->other_lever, other_up)},
+                     0,
+                     maker->pixel};
 }
 
 static void add_rows(Maker *maker) {
     const JointDef *def = maker->def;
-    bool limits_itself = def->kind == JOINT_KIND_WELD || def->kind == JOINT_KIND_DISTANCE || def->kind == JOINT_KIND_ROPE ||
-                         def->kind == JOINT_KIND_GEAR || def->kind == JOINT_KIND_PULLEY;
+    bool limits_itself = def->kind == JOINT_KIND_WELD || def->kind == JOINT_KIND_DISTANCE ||
+                         def->kind == JOINT_KIND_ROPE || def->kind == JOINT_KIND_GEAR || def->kind == JOINT_KIND_PULLEY;
     maker->max_impulse = limits_itself ? def->max_force * maker->dt : INFINITY;
     switch ((int)def->kind) {
     case JOINT_KIND_PIVOT:
@@ -224,8 +243,13 @@ static void add_rows(Maker *maker) {
 // Adds a joint's rows to the kernel's, for its bodies' frames as they are.
 void add_joint_rows(Kernel *kernel, Joint *joint, bool aims_along_chords) {
     Body *body = joint->ends[0], *other = joint->ends[1];
-    Maker maker = {.kernel = kernel, .joint = joint, .def = &joint->def, .a = &body->frame,
-                   .b = other ? &other->frame : &kernel->ground, .dt = body->world->dt, .pixel = body->world->def.pixel,
+    Maker maker = {.kernel = kernel,
+                   .joint = joint,
+                   .def = &joint->def,
+                   .a = &body->frame,
+                   .b = other ? &other->frame : &kernel->ground,
+                   .dt = body->world->dt,
+                   .pixel = body->world->def.pixel,
                    .aims = aims_along_chords};
     maker.lever = rotate(sub(joint->def.anchor, body->def.centre), maker.a->rotation);
     maker.other_lever = rotate(sub(joint->def.other_anchor, other ? other->def.centre : vec(0, 0)), maker.b->rotation);

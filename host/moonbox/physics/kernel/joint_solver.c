@@ -6,7 +6,7 @@
 #define MOST_ROUNDS 4     // of one block, before the next has its turn
 #define CLOSE_ENOUGH 0.02 // pixels, and hundredths of a radian
 #define LONGEST_MOVE 40.0 // the same, in a pass
-#define LOSS_KEPT 0.999 // in a step, of the energy that an island may yet gain back
+#define LOSS_KEPT 0.999   // in a step, of the energy that an island may yet gain back
 #define STEADY 1e-3       // pixels a second; a smaller change ends the iterations
 
 static void place_frame(Body *body) {
@@ -127,7 +127,9 @@ static Velocity solved_velocity(const Body *body) {
 }
 
 static Row contact_row(Body *a, Body *b, const cpContact *contact, cpVect direction) {
-    Row row = {.a = &a->frame, .b = &b->frame, .own = {mul(direction, -1), -cross(contact->r1, direction)},
+    Row row = {.a = &a->frame,
+               .b = &b->frame,
+               .own = {mul(direction, -1), -cross(contact->r1, direction)},
                .other = {direction, cross(contact->r2, direction)}};
     row.own_response = response(row.a, row.own);
     row.other_response = response(row.b, row.other);
@@ -207,7 +209,8 @@ static void prepare(Kernel *kernel, Island *island) {
         body->frame.velocity = plus(solved_velocity(body), body->held, -1);
         body->frame.is_touched = false;
     }
-    for (int i = island->first_row; i < island->end_row; i++) apply_impulse(&kernel->rows.at[i], kernel->rows.at[i].impulse);
+    for (int i = island->first_row; i < island->end_row; i++)
+        apply_impulse(&kernel->rows.at[i], kernel->rows.at[i].impulse);
 }
 
 // Whether one exact solution is all that an island needs.
@@ -249,7 +252,8 @@ void solve_joints(World *world) {
     kernel->blocks.count = kernel->matrix.count = 0;
     for (int i = 0; i < kernel->islands.count; i++) prepare(kernel, &kernel->islands.at[i]);
     find_contacts(kernel);
-    for (int i = 0; i < kernel->islands.count; i++) kernel->islands.at[i].is_alone = stands_alone(kernel, &kernel->islands.at[i]);
+    for (int i = 0; i < kernel->islands.count; i++)
+        kernel->islands.at[i].is_alone = stands_alone(kernel, &kernel->islands.at[i]);
     for (int turn = 0; turn < world->def.iterations; turn++) {
         double largest = turn ? relax_contacts(kernel) : kernel->contact_rows.count ? INFINITY : 0;
         for (const Island *island = kernel->islands.at; island < kernel->islands.at + kernel->islands.count; island++) {

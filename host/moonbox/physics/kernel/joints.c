@@ -139,26 +139,34 @@ void find_islands(World *world) {
     }
 }
 
-// In the last step. For a joint that only turns things, its torque.
-static double force_of(const Joint *joint) {
+// In the last step. For a joint that only turns things, it is one of torque.
+static double impulse_of(const Joint *joint) {
     const double *impulses = joint->impulses;
     int kind = (int)joint->def.kind;
     double across = impulses[ROW_ACROSS], along = impulses[ROW_ALONG];
     if (kind == JOINT_KIND_MOTOR || kind == JOINT_KIND_GEAR) along = impulses[ROW_MOTOR] + impulses[ROW_TURN];
     else if (kind != JOINT_KIND_PIVOT && kind != JOINT_KIND_WELD) along += impulses[ROW_LIMIT] + impulses[ROW_SPRING];
     if (kind == JOINT_KIND_SLIDER) along += impulses[ROW_MOTOR];
-    return joint->ends[0] ? sqrt(along * along + across * across) / joint->ends[0]->world->dt : 0;
+    return length(vec(along, across));
 }
 
-API double kernel_joint_force(Kernel *kernel, double id) { return force_of(kernel->joints.at[(int)id]); }
+API double kernel_joint_force(Kernel *kernel, double id) { return kernel->joints.at[(int)id]->force; }
 
+// For a world that has been warmed up, and has had no tick.
+void note_joint_forces(World *world) {
+    for (int i = 0; i < world->kernel->active_joints.count; i++)
+        world->kernel->active_joints.at[i]->force = impulse_of(world->kernel->active_joints.at[i]) / world->dt;
+}
+
+// A blow is spread over the whole tick, or it would break more joints the more substeps there are.
 void break_joints(World *world) {
     Kernel *kernel = world->kernel;
     for (int i = 0; i < kernel->active_joints.count; i++) {
         Joint *joint = kernel->active_joints.at[i];
-        double force = joint->def.break_force < INFINITY ? force_of(joint) : 0;
-        if (!(force > joint->def.break_force)) continue;
-        PUSH(kernel->events, (Event){.kind = EVENT_KIND_BROKEN, .slot = joint->def.id, .impulse = force});
+        joint->force = (joint->borne_in == kernel->ticks ? joint->force : 0) + impulse_of(joint) / TICK;
+        joint->borne_in = kernel->ticks;
+        if (!(joint->force > joint->def.break_force)) continue;
+        PUSH(kernel->events, (Event){.kind = EVENT_KIND_BROKEN, .slot = joint->def.id, .impulse = joint->force});
         dismantle(joint);
         joint->def.kind = JOINT_KIND_NONE;
     }

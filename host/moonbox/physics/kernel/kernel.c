@@ -55,11 +55,32 @@ API void kernel_reset(Kernel *kernel) {
 API void kernel_free(Kernel *kernel) {
     kernel_reset(kernel);
     void *blocks[] = {
-        kernel->bodies, kernel->gliding.at, kernel->worlds.at, kernel->joints.at, kernel->waiting_joints.at,
-        kernel->goals.at, kernel->events.at, kernel->results.at, kernel->reported.at, kernel->pushed.at,
-        kernel->others.at, kernel->jointed.at, kernel->found.at, kernel->paths.at, kernel->trips.at,
-        kernel->encounters.at, kernel->hits.at, kernel->heard.at, kernel->active_joints.at, kernel->islands.at,
-        kernel->visits.at, kernel->rows.at, kernel->contact_rows.at, kernel->blocks.at, kernel->matrix.at, kernel,
+        kernel->bodies,
+        kernel->gliding.at,
+        kernel->worlds.at,
+        kernel->joints.at,
+        kernel->waiting_joints.at,
+        kernel->goals.at,
+        kernel->events.at,
+        kernel->results.at,
+        kernel->reported.at,
+        kernel->pushed.at,
+        kernel->others.at,
+        kernel->jointed.at,
+        kernel->found.at,
+        kernel->paths.at,
+        kernel->trips.at,
+        kernel->encounters.at,
+        kernel->hits.at,
+        kernel->heard.at,
+        kernel->active_joints.at,
+        kernel->islands.at,
+        kernel->visits.at,
+        kernel->rows.at,
+        kernel->contact_rows.at,
+        kernel->blocks.at,
+        kernel->matrix.at,
+        kernel,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }

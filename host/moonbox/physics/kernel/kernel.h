@@ -106,6 +106,8 @@ struct Joint {
     Joint *next[2];
     cpConstraint *apart; // it holds nothing, but spares Chipmunk from testing the two bodies against each other
     double impulses[ROW_COUNT]; // of the last step
+    double force;               // the mean over the tick `borne_in`, as far as that has gone
+    uint64_t borne_in;
     double work;                // its share of the energy that its island's joints have added; see joint_solver.c
     uint64_t mark;
 };
@@ -279,6 +281,7 @@ bool are_joined_apart(const Body *body, const Body *other);
 void release_joints(Body *body);
 void build_waiting_joints(Kernel *kernel);
 void find_islands(World *world);
+void note_joint_forces(World *world);
 void break_joints(World *world);
 
 // joint_rows.c

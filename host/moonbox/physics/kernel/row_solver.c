@@ -95,19 +95,22 @@ static void substitute(Kernel *kernel, const Block *block) {
     const double *matrix = kernel->matrix.at;
     for (int i = block->start; i < block->end; i++) {
         double change = rows[i].per_pivot ? shortfall(&rows[i]) : 0;
-        for (int j = rows[i].first; rows[i].per_pivot && j < i; j++) change -= matrix[rows[i].entries + j] * rows[j].change;
+        for (int j = rows[i].first; rows[i].per_pivot && j < i; j++)
+            change -= matrix[rows[i].entries + j] * rows[j].change;
         rows[i].change = change;
     }
     for (int i = block->start; i < block->end; i++) rows[i].change *= rows[i].per_pivot;
     for (int i = block->end - 1; i >= block->start; i--)
-        for (int j = rows[i].first; rows[i].per_pivot && j < i; j++) rows[j].change -= matrix[rows[i].entries + j] * rows[i].change;
+        for (int j = rows[i].first; rows[i].per_pivot && j < i; j++)
+            rows[j].change -= matrix[rows[i].entries + j] * rows[i].change;
 }
 
 // The share of its change that a row's bounds allow.
 static double room_of(const Row *row) {
     double wanted = row->impulse + row->change;
-    return wanted > row->high ? (row->high - row->impulse) / row->change
-           : wanted < row->low ? (row->low - row->impulse) / row->change : 1;
+    return wanted > row->high  ? (row->high - row->impulse) / row->change
+           : wanted < row->low ? (row->low - row->impulse) / row->change
+                               : 1;
 }
 
 // The x and the y of a point share one bound, on their length. Past it, both are fixed there until the next step.

@@ -89,7 +89,8 @@ static void lose_runaways(World *world) {
     for (int i = world->awake.count - 1; i >= 0; i--) {
         Body *body = world->awake.at[i];
         const Motion *motion = motion_of(body);
-        if (!is_in_range(add(motion->position, body->move), body->angle) || !is_in_range(motion->velocity, motion->spin))
+        if (!is_in_range(add(motion->position, body->move), body->angle) ||
+            !is_in_range(motion->velocity, motion->spin))
             lose_runaway(body);
     }
     if (world->body_count < count) find_islands(world);
@@ -183,7 +184,7 @@ static void face_velocity(Body *body) {
 
 static void publish(Kernel *kernel, int slot) {
     const Motion *motion = &kernel->motion[slot];
-    double items[] = {motion->angle, motion->position.x, motion->position.y,
+    double items[] = {motion->angle,      motion->position.x, motion->position.y,
                       motion->velocity.x, motion->velocity.y, motion->spin};
     for (int column = 0; column < 6; column++) *shared_item(kernel, column, slot) = items[column];
     note_glide(kernel, slot);
@@ -248,7 +249,8 @@ API int kernel_step(Kernel *kernel, double tick, double pushes) {
 
     kernel->reported.count = 0;
     const double *numbers = (const double *)kernel->events.at;
-    for (size_t i = 0; i < kernel->events.count * (sizeof(Event) / sizeof(double)); i++) PUSH(kernel->reported, numbers[i]);
+    for (size_t i = 0; i < kernel->events.count * (sizeof(Event) / sizeof(double)); i++)
+        PUSH(kernel->reported, numbers[i]);
     kernel->events.count = 0;
     return deliver(kernel, COLUMN_EVENTS);
 }
@@ -267,6 +269,7 @@ static void warm_up(World *world) {
         collide_and_solve(world);
         if (!world->collisions && !world->joint_count) break;
     }
+    note_joint_forces(world);
     for (int i = 0; i < world->awake.count; i++) {
         cp.BodyUpdatePosition(world->awake.at[i]->native, 0);
         body_write(world->awake.at[i]);
@@ -277,5 +280,6 @@ static void warm_up(World *world) {
 API void kernel_resume(Kernel *kernel, const double *touching, double count, double was_running) {
     for (int i = 0; was_running && i < kernel->worlds.count; i++) warm_up(kernel->worlds.at[i]);
     pairs_free(&kernel->touching);
-    for (int i = 0; i < count; i += 2) pairs_add(&kernel->touching_before, (uint32_t)touching[i], (uint32_t)touching[i + 1]);
+    for (int i = 0; i < count; i += 2)
+        pairs_add(&kernel->touching_before, (uint32_t)touching[i], (uint32_t)touching[i + 1]);
 }

@@ -6,7 +6,11 @@
 #define PROUD 0.005    // pixels; a neighbour that stands out less than this is flush
 
 // A contact as one of its two parts sees it.
-typedef struct { cpArbiter *arbiter; Part *part, *other; cpVect normal; } Side; // the normal is out of `part`
+typedef struct {
+    cpArbiter *arbiter;
+    Part *part, *other;
+    cpVect normal;
+} Side; // the normal is out of `part`
 
 static cpVect point_on(const Side *side, const Part *part, int index) {
     return (part->native == side->arbiter->a ? cp.ArbiterGetPointA : cp.ArbiterGetPointB)(side->arbiter, index);
