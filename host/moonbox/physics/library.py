@@ -33,7 +33,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "in_box": (c_int, *[c_double] * 5),
     "cast": (c_int, *[c_double] * 5),
     "touching": (c_int, c_double),
-    "contacts": (c_int, c_double),
+    "contacts": (c_int, c_char_p, c_double),
     "is_sleeping": (c_int, c_double),
     "joint_force": (c_double, c_double),
 }

@@ -88,7 +88,7 @@ local FOR_BODIES = {
     overlay.circle(x, y, 2.5 * view.pixel, pen("plain", 0, true))
   end },
   { "contacts", function(body)
-    for _, at in ipairs(body.body_type == "dynamic" and space.contacts(body) or NONE) do
+    for _, at in ipairs(body.body_type == "dynamic" and space.contacts({ body })[1] or NONE) do
       overlay.circle(at.x, at.y, 3 * view.pixel, pen("contact", 0, true))
       overlay.line(at.x, at.y, at.x + at.nx * 12 * view.pixel, at.y + at.ny * 12 * view.pixel, pen("contact", 1.5))
     end

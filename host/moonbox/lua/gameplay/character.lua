@@ -145,7 +145,6 @@ end
 
 local function sense(controller, body, dt)
   local before, direction = controller.ground, direction_of(controller.move or 0)
-  controller.contacts = space.contacts(body, controller.contacts)
   if climb(controller, body, before, direction) then
     return grounding.keep_to(body, before, nil, dt) or grounding.at(before)
   end
@@ -158,32 +157,48 @@ local function sense(controller, body, dt)
   return before and ground or grounding.land(body, ground, math.max(0, (controller._height or body.y) - body.y))
 end
 
-local function before_step(controller, body, is_walking, dt)
-  if is_walking then drive(controller, body, dt) end
-  controller._height = body.y
+-- A reload may have given its class another parent.
+local function is_walking(body, is_character)
+  return body.spawned and body.body_type == "dynamic" and not body.remote and is_character[body.class]
 end
 
-local function after_step(controller, body, is_walking, dt)
-  local ground = is_walking and sense(controller, body, dt) or nil
+function character.before_step(dt)
+  local controllers = active:list()
+  if not controllers[1] then return end
+  local is_character = subclasses.of(environment.built_in.Physics_Character)
+  for index = 1, #controllers do
+    local controller = controllers[index]
+    local body = current(controller.owner)
+    if is_walking(body, is_character) then drive(controller, body, dt) end
+    controller._height = body.y
+  end
+end
+
+local function stand_on(controller, body, ground)
   controller.ground, controller.drift, controller.move = ground, ground and ground.vx or controller.drift, nil
   controller.last_x, controller.last_y = body.x, body.y
 end
 
--- A phase that does some work for each controller, with its body's record current. It runs no script.
-local function for_each(work)
-  return function(dt)
-    local controllers = active:list()
-    if not controllers[1] then return end
-    local is_character = subclasses.of(environment.built_in.Physics_Character) -- a reload may change a class's parent
-    for index = 1, #controllers do
-      local controller = controllers[index]
-      local body = current(controller.owner)
-      local is_walking = body.spawned and body.body_type == "dynamic" and not body.remote and is_character[body.class]
-      work(controller, body, is_walking, dt)
+function character.after_step(dt)
+  local controllers = active:list()
+  if not controllers[1] then return end
+  local is_character = subclasses.of(environment.built_in.Physics_Character)
+  local walking, bodies, contacts = {}, {}, {}
+  for index = 1, #controllers do
+    local controller = controllers[index]
+    local body, place = current(controller.owner), #walking + 1
+    if is_walking(body, is_character) then
+      controller.contacts = controller.contacts or {}
+      walking[place], bodies[place], contacts[place] = controller, body, controller.contacts
+    else
+      stand_on(controller, body, nil)
     end
   end
+  space.contacts(bodies, contacts)
+  for index = 1, #walking do
+    local controller, body = walking[index], bodies[index]
+    stand_on(controller, body, sense(controller, body, dt))
+  end
 end
-
-character.before_step, character.after_step = for_each(before_step), for_each(after_step)
 
 return character

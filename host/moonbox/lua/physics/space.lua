@@ -2,6 +2,7 @@
 -- records in creation order, once each. `world` is a number, or nil for all.
 local kernel = require "core.kernel"
 local layouts = require "core.layouts"
+local packing = require "core.packing"
 local state = require "core.state"
 local sync = require "physics.sync"
 
@@ -43,23 +44,26 @@ function space.touching(record)
   return is_in_a_world(record) and found_by(calls.kernel_touching, record._slot) or {}
 end
 
---- The solid contacts of the last step, as { other, x, y, nx, ny }. The normal points away from `other`, a record.
---- They overwrite `list` and its items, if one is given.
-function space.contacts(record, list)
-  list = list or {}
-  local count = 0
-  if is_in_a_world(record) then
-    sync.flush()
-    local hits, size = take("RESULTS", calls.kernel_contacts(record._slot))
-    for row = 1, size, HIT do
-      count = count + 1
-      local contact = list[count] or { other = false, x = 0, y = 0, nx = 0, ny = 0 }
-      list[count], contact.other = contact, state.by_slot[hits[row + SLOT]]
-      contact.x, contact.y, contact.nx, contact.ny = hits[row + X], hits[row + Y], -hits[row + NX], -hits[row + NY]
+--- For each record, a list of its solid contacts in the last step, as { other, x, y, nx, ny }. The normal points away
+--- from `other`, a record. They overwrite `lists`, if that is given, down to its items.
+function space.contacts(records, lists)
+  local slots = {}
+  for index = 1, #records do slots[index] = is_in_a_world(records[index]) and records[index]._slot or -1 end
+  sync.flush()
+  local hits, row = take("RESULTS", calls.kernel_contacts(packing.pack(slots), #slots)), 1
+  lists = lists or {}
+  for index = 1, #records do
+    local list, count = lists[index] or {}, hits[row] | 0
+    lists[index], row = list, row + 1
+    for place = 1, count do
+      local contact = list[place] or {}
+      list[place], contact.other = contact, state.by_slot[hits[row + SLOT]]
+      contact.x, contact.y, contact.nx, contact.ny = hits[row + X], hits[row + Y], hits[row + NX], hits[row + NY]
+      row = row + HIT
     end
+    for place = #list, count + 1, -1 do list[place] = nil end
   end
-  for index = #list, count + 1, -1 do list[index] = nil end
-  return list
+  return lists
 end
 
 function space.is_sleeping(record)

@@ -58,7 +58,7 @@ static void note_contact(cpBody *native, cpArbiter *arbiter, void *data) {
     const Part *other = part_of(is_first ? arbiter->b : arbiter->a);
     cpVect (*point_on_own)(cpArbiter *, int) = is_first ? cp.ArbiterGetPointA : cp.ArbiterGetPointB;
     cpVect point = mul(add(point_on_own(arbiter, 0), point_on_own(arbiter, arbiter->count - 1)), 0.5);
-    cpVect normal = mul(arbiter->n, is_first ? 1 : -1);
+    cpVect normal = mul(arbiter->n, is_first ? -1 : 1);
     PUSH(((Kernel *)data)->hits, (Found){other, {other->body->slot, point.x, point.y, normal.x, normal.y, 0}});
 }
 
@@ -78,12 +78,16 @@ static void add_result(Kernel *kernel, const Hit *hit) {
     for (size_t i = 0; i < sizeof *hit / sizeof(double); i++) PUSH(kernel->results, ((const double *)hit)[i]);
 }
 
-// A body's solid contacts of the last step, a sleeper's too: a Hit for each, whose normal is toward the other.
-API int kernel_contacts(Kernel *kernel, double slot) {
+// Bodies' solid contacts of the last step, sleepers' too. For each body: how many it has, and then a Hit for each,
+// whose normal is toward the body. A slot of -1 has none.
+API int kernel_contacts(Kernel *kernel, const double *slots, double count) {
     begin(kernel);
-    find_contacts(kernel, kernel->bodies[(int)slot]);
-    SORT(kernel->hits, by_fraction);
-    for (int i = 0; i < kernel->hits.count; i++) add_result(kernel, &kernel->hits.at[i].hit);
+    for (int at = 0; at < count; at++) {
+        find_contacts(kernel, slots[at] < 0 ? NULL : kernel->bodies[(int)slots[at]]);
+        SORT(kernel->hits, by_fraction);
+        PUSH(kernel->results, kernel->hits.count);
+        for (int i = 0; i < kernel->hits.count; i++) add_result(kernel, &kernel->hits.at[i].hit);
+    }
     return deliver(kernel, COLUMN_RESULTS);
 }
 
