@@ -83,6 +83,7 @@ local function answer(ok, ...)
   return false, report.message, report.file, report.line, report.traceback
 end
 
+--- The memory cap is on, unless the host has lifted it to hand the arguments over.
 --- Gives true and the results, false and an error's parts, or nil and the reason for a refusal.
 return function(is_cap_lifted, request, ...)
   guard.restart()

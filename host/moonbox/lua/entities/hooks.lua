@@ -33,7 +33,7 @@ local suspended = setmetatable({}, { __mode = "k" }) -- error reports by hook na
 
 hooks.nothing, hooks.suspended = nothing, suspended
 
--- Whether a hook is suspended, or is the server's to run: a shared entity's are, and its timers' and components'.
+-- Whether a hook is suspended, or runs on the server, as those of a shared entity and of all that it owns do.
 local function is_barred(record, name)
   if suspended[record] and suspended[record][name] then return true end
   if not role.is_joiner then return false end
@@ -67,8 +67,8 @@ end
 
 -- An entity with no components has a shortcut: a table that gives its hook, and itself.
 local function enlist_in(name, record, lookup)
-  local is_member = lookup and lookup[name] ~= nothing and lookup[name] or not lookup and has(record, name)
-  rosters[name]:set(record, is_member, lookup or record.object, not record.components and record.object)
+  if lookup then return rosters[name]:set(record, lookup[name] ~= nothing and lookup[name], lookup, record.object) end
+  rosters[name]:set(record, has(record, name), record.object, not record.components and record.object)
 end
 
 --- Call when an entity has been spawned or removed, or it or a component has other hooks.

@@ -131,8 +131,8 @@ function lifecycle.create_as(remote_id, owner, ...)
   local record = records.new(records.ENTITY, entity, {
     id = id, angle = 0.0, x = 0.0, y = 0.0, vx = 0.0, vy = 0.0, spin = 0.0, remote = remote_id and true,
     -- Room for what most entities get, since a table that grows is built anew.
-    object = nil, class = nil, order = nil, given = nil, spawned = nil, shapes = nil, own_shape = nil,
-    _slot = nil, _row = nil,
+    object = nil, class = nil, order = nil, given = nil, spawned = nil, shapes = nil, own_shape = nil, _slot = nil,
+    _row = nil,
   })
   enter_table(record)
 

@@ -57,7 +57,7 @@ end
 
 function records.new(family, object, fields)
   state.created = state.created + 1
-  fields.object, fields.class, fields.order = object, class.of(object), state.created
+  fields.object, fields.class, fields.order = object, fields.class or class.of(object), state.created
   by_object[object] = setmetatable(fields, family)
   provenance.note_birth(fields)
   return fields

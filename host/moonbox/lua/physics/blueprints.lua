@@ -11,7 +11,7 @@ local blueprints = {}
 local TYPES = {}
 for name, code in next, layouts.BodyType do TYPES[name:lower()] = code end
 
--- Filled anew for each row: making these would be a third of the garbage of a spawn.
+-- Filled anew for each row: making them for each body would slow a spawn.
 local def, part = { centre = {} }, {}
 
 local function add_parts(rows, body, index, outlines)

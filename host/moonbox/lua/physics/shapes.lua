@@ -20,7 +20,7 @@ local NEEDED = { polygon = { "points" }, segment = { "from", "to" }, chain = { "
 local function new(body, kind)
   local object = setmetatable({}, CLASSES[kind].__instanceDict)
   return records.new(SHAPE, object, {
-    kind = kind, owner = body, removed_at = body.removed_at, object = nil, class = nil, order = nil,
+    kind = kind, owner = body, class = CLASSES[kind], object = object, removed_at = body.removed_at,
   })
 end
 
