@@ -1,6 +1,9 @@
 """Cuts any simple polygon into a few convex ones, since pymunk would silently take its hull."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 
@@ -48,16 +51,27 @@ def _lies_on(start: Point, end: Point, point: Point) -> bool:
 
 
 def _refuse_crossings(points: list[Point]) -> None:
-    """Sweeps from left to right, so that only edges that share some x are compared."""
+    """Shamos and Hoey's sweep from left to right: edges that meet are neighbours on the sweep line before they do."""
     count = len(points)
-    open_edges: list[tuple[Point, Point, int]] = []
-    for a, b, at in sorted((min(points[at - 1], end), max(points[at - 1], end), at) for at, end in enumerate(points)):
-        open_edges = [edge for edge in open_edges if edge[1] >= a]
-        for c, d, other in open_edges:
-            adjoining = (at - other) % count in (1, count - 1)
-            if not adjoining and _meet(a, b, c, d):
-                raise PolygonError(f"the edge {_show(a, b)} meets the edge {_show(c, d)}")
-        open_edges.append((a, b, at))
+    edges = [(min(points[at - 1], end), max(points[at - 1], end)) for at, end in enumerate(points)]
+    events = sorted((point, is_end, at) for at, edge in enumerate(edges) for is_end, point in enumerate(edge))
+    line: list[int] = []  # the edges that the sweep line crosses, from the lowest
+    for _, is_end, at in events:
+        if is_end:
+            place = line.index(at)
+            del line[place]
+        else:
+            place = bisect(line, 0, key=partial(_height_over, edges, at))
+            line.insert(place, at)
+        # An edge shares a corner with two others, and either may lie between it and one that it meets.
+        for one, other in combinations(line[max(place - 2, 0) : place + 3], 2):
+            if (one - other) % count not in (1, count - 1) and _meet(*edges[one], *edges[other]):
+                raise PolygonError(f"the edge {_show(*edges[one])} meets the edge {_show(*edges[other])}")
+
+
+def _height_over(edges: list[tuple[Point, Point]], new: int, old: int) -> float:
+    """Positive if the old edge is above the place where the new one starts, or else where it heads."""
+    return -(_turn(*edges[old], edges[new][0]) or _turn(*edges[old], edges[new][1]))
 
 
 def _meet(a: Point, b: Point, c: Point, d: Point) -> bool:

@@ -13,6 +13,8 @@ local validators = require "scripting.validators"
 
 local worlds = {}
 
+local MOST_WORLDS = 4096
+
 local WORLD = records.family("a world", "Worlds[1]", { kept = "number passes", derived = "_filters" })
 WORLD.__index.gravity_x, WORLD.__index.gravity_y = 0.0, -980.0
 
@@ -166,6 +168,10 @@ end
 ---@return World
 local function CreateWorld(options)
   validators.not_drawing("CreateWorld")
+  if #state.worlds == MOST_WORLDS then
+    fault.raise("There may be %d worlds at most. Use one of Worlds again, or keep bodies apart with SetCollides.",
+      MOST_WORLDS)
+  end
   local object = setmetatable({}, World.__instanceDict)
   local world = records.new(WORLD, object, { number = #state.worlds + 1 })
   if options ~= nil then property.configure(World, world, options, "CreateWorld") end

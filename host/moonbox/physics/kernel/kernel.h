@@ -128,7 +128,10 @@ typedef struct {
 } Row;
 
 typedef struct { int start, end; double least_pivot; bool is_factorised, is_solved; } Block;
-typedef struct { int first_joint, end_joint, first_body, end_body, first_row, end_row, first_block, end_block; bool has_loop, is_alone; } Island;
+typedef struct {
+    int first_joint, end_joint, first_body, end_body, first_row, end_row, first_block, end_block;
+    bool has_loop, is_alone;
+} Island;
 typedef struct { Body *body; Joint *next, *by; } Visit;
 
 typedef struct { uint64_t key; Event event; double hardest; bool is_reported; } Pair;
@@ -207,7 +210,9 @@ static inline Velocity plus(Velocity a, Velocity b, double k) {
 static inline Velocity response(const Frame *frame, Velocity impulse) {
     return (Velocity){mul(impulse.linear, frame->per_mass), impulse.spin * frame->per_moment};
 }
-static inline double speed_of_row(const Row *row) { return inner(row->own, row->a->velocity) + inner(row->other, row->b->velocity); }
+static inline double speed_of_row(const Row *row) {
+    return inner(row->own, row->a->velocity) + inner(row->other, row->b->velocity);
+}
 static inline double *shared_item(Kernel *kernel, int column, int index) {
     return *kernel->shared[column].items + (size_t)index * kernel->stride;
 }
@@ -248,6 +253,7 @@ void body_free(Body *body);
 // crowding.c
 bool has_room_for(Body *body);
 void forget_overlaps(Body *body);
+void lose_crowded(World *world);
 
 // step.c
 void on_position(cpBody *native, double dt);

@@ -166,6 +166,7 @@ static void substep(World *world) {
     if (!is_sound || world->joint_count) lose_runaways(world);
     sweep(world);
     commit_moves(world);
+    lose_crowded(world);
     collide_and_solve(world);
     if (!read_velocities(world)) lose_runaways(world);
     break_joints(world);
