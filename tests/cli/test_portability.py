@@ -26,9 +26,13 @@ socket.socket.bind = refuse_paths
 """
 NO_LIBRARIES = """
 import ctypes, sys
-def missing(name):
-    raise OSError(name)
-ctypes.CDLL = ctypes.PyDLL = missing
+def only_ours(load):
+    def load_ours(name):
+        if "kernel" not in str(name) and "chipmunk" not in str(name):
+            raise OSError(name)
+        return load(name)
+    return load_ours
+ctypes.CDLL, ctypes.PyDLL = only_ours(ctypes.CDLL), only_ours(ctypes.PyDLL)
 sys.modules["watchfiles"] = None
 """
 

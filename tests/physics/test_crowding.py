@@ -1,5 +1,7 @@
 """Pairs grow as the square of a heap's bodies, so a heap is thinned out before the step that would pair them."""
 
+import re
+
 import pytest
 
 from moonbox import ScriptError
@@ -23,7 +25,8 @@ def test_a_heap_is_thinned_out_with_an_error_and_the_world_goes_on(game, heap):
     box = game.open()
     box.step(3)
     assert len(box.errors) == 1
-    assert ".lua:3: Too many bodies overlap at (" in str(box.errors[0])
+    place = re.search(r"main.lua:4: Too many bodies overlap at \((\S+), (\S+)\)", str(box.errors[0]))
+    assert max(abs(float(number)) for number in place.groups()) <= 200
     assert box.eval("Query():Count()") < 700
     assert box.eval("(bystander:GetPos())") == pytest.approx(-4997)
 

@@ -121,7 +121,8 @@ class Simulation:
         if link:
             with self.profiler.network:
                 link.receive(will_tick=True)
-        self.runtime.ask("sim.advance", not self.devices.waiting())
+        may_have_input = self.devices.waiting() or self.recording_hooks.wants_checksums  # a replay's comes in the tick
+        self.runtime.ask("sim.advance", not may_have_input)
         if link:
             with self.profiler.network:
                 link.send(has_ticked=True)

@@ -121,8 +121,9 @@ function joint_settings.define(owner, form)
   for _, keys in ipairs { COMMON, form.settings } do
     for _, key in ipairs(keys) do
       local spec = specs[key]
-      local store = spec.set or function(joint, value) joint[key] = value end
-      function spec.set(joint, ...)
+      local store = spec.set
+      spec.changed = joints.changed
+      spec.set = store and function(joint, ...)
         store(joint, ...)
         joints.changed(joint)
       end

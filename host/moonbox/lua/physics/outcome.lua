@@ -32,6 +32,7 @@ function outcome.read(step, events, size)
       collisions.note_end(by_slot[slot], by_slot[events[row + OTHER]])
     elseif kind == Kind.RUNAWAY or kind == Kind.CROWDED then
       note(step, kind == Kind.RUNAWAY and "runaways" or "crowded", by_slot[slot])
+      if kind == Kind.CROWDED then step.heap_x, step.heap_y = events[row + at.x], events[row + at.y] end
     elseif joints.with_id(slot) and kind == Kind.BROKEN then
       note(step, "broken", joints.with_id(slot), events[row + at.impulse])
     elseif joints.with_id(slot) then
@@ -41,11 +42,10 @@ function outcome.read(step, events, size)
   step.touches = touches
 end
 
-local function report_heap(heap)
+local function report_heap(heap, x, y)
   local first, place = heap[1], nil
   for _, record in ipairs(heap) do place = place or record._spawned_at end
-  local report = errors.report(CROWDED:format(first.x, first.y, #heap, layouts.MOST_OVERLAPS,
-    layouts.OVERLAPS_PER_BODY))
+  local report = errors.report(CROWDED:format(x, y, #heap, layouts.MOST_OVERLAPS, layouts.OVERLAPS_PER_BODY))
   report.file, report.line = table.unpack(place or NONE)
   errors.log(report, first)
 end
@@ -56,7 +56,7 @@ function outcome.remove_lost(step)
     lifecycle.remove(record)
   end
   for _, record in ipairs(step.crowded or NONE) do lifecycle.remove(record) end
-  if step.crowded and step.crowded[1] then report_heap(step.crowded) end
+  if step.crowded and step.crowded[1] then report_heap(step.crowded, step.heap_x, step.heap_y) end
 end
 
 function outcome.remove_broken(step)

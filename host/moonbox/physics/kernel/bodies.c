@@ -172,7 +172,8 @@ void body_destroy(Body *body) {
 
 // Ends a body that the physics cannot go on with, and tells the caller why.
 void body_lose(Body *body, int event_kind) {
-    PUSH(body->kernel->events, (Event){.kind = event_kind, .slot = body->slot});
+    cpVect at = motion_of(body)->position;
+    PUSH(body->kernel->events, (Event){.kind = event_kind, .slot = body->slot, .x = at.x, .y = at.y});
     body_destroy(body);
 }
 

@@ -22,7 +22,7 @@ static uint64_t key_of(uint32_t a, uint32_t b) { return (uint64_t)a << 32 | b; }
 
 // Open addressing. An entry is a place in `pairs`, plus one.
 static int *entry_for(const PairSet *set, uint64_t key) {
-    size_t at = (size_t)(key * 0x9e3779b97f4a7c15u >> 32);
+    size_t at = (size_t)(key * MIXER >> 32);
     for (;; at++) {
         int *entry = &set->table[at & (size_t)(set->size - 1)];
         if (!*entry || set->pairs.at[*entry - 1].key == key) return entry;

@@ -33,16 +33,21 @@ bool has_room_for(Body *body) {
     return body->overlaps <= FEW || world->overlaps <= room;
 }
 
-// Of a grid whose squares are about as wide as the body is thick, so that bodies in one square overlap.
+static uint64_t bits_of(double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+// A hash of its square, in a grid about as fine as the body is thick, so that bodies in one square overlap.
 static uint64_t square_of(const Body *body) {
-    int exponent;
-    frexp(body->stride, &exponent);
-    cpVect at = mul(motion_of(body)->position, ldexp(1, -exponent - 1));
-    double square[] = {floor(at.x), floor(at.y), exponent};
-    uint64_t words[3], hash = 0;
-    memcpy(words, square, sizeof words);
-    for (int i = 0; i < 3; i++) hash = (hash ^ words[i] ^ words[i] >> 32) * 0x9e3779b97f4a7c15u, hash ^= hash >> 29;
-    return hash;
+    const double rounding = 0x1.8p52; // a sum this large has no room for a fraction
+    uint64_t exponent = bits_of(body->stride) >> 52, inverse = (2044 - exponent) << 52;
+    double per_width;
+    memcpy(&per_width, &inverse, sizeof per_width);
+    cpVect at = mul(motion_of(body)->position, per_width);
+    uint64_t hash = (bits_of(at.x + rounding) * MIXER + bits_of(at.y + rounding)) * MIXER + exponent;
+    return (hash ^ hash >> 29) * MIXER;
 }
 
 // For bodies that have just moved, before Chipmunk pairs them.
@@ -51,14 +56,20 @@ void lose_crowded(World *world) {
     double pairs = 0, room = most_overlaps(world);
     if (count / 2.0 * count <= room) return;
     int *counts = allocate(size, sizeof(int));
-    for (int i = count - 1; i >= 0; i--) {
+    uint64_t lost = ++world->kernel->marks;
+    bool has_lost = false;
+    for (int i = 0; i < count; i++) {
         Body *body = world->awake.at[i];
-        if (!body->part_count) continue;
         int *others = &counts[(square_of(body) >> 32) * size >> 32];
-        double added = *others * (can_collide(body->parts->def, body->parts->def) ? AROUND : PASSING);
-        if (added > FEW && pairs + added > room) body_lose(body, EVENT_KIND_CROWDED);
+        double added = 0;
+        if (*others > 1 && body->part_count)
+            added = *others * (can_collide(body->parts->def, body->parts->def) ? AROUND : PASSING);
+        if (added > FEW && pairs + added > room) body->mark = lost, has_lost = true;
         else pairs += added, ++*others;
     }
     free(counts);
-    if (world->awake.count < count) find_islands(world);
+    if (!has_lost) return;
+    for (int i = count - 1; i >= 0; i--)
+        if (world->awake.at[i]->mark == lost) body_lose(world->awake.at[i], EVENT_KIND_CROWDED);
+    find_islands(world);
 }

@@ -18,6 +18,7 @@
 #endif
 
 #define TICK (1.0 / 60) // seconds
+#define MIXER 0x9e3779b97f4a7c15u // for hashing
 #define ANY ((cpShapeFilter){0, ~0u, ~0u})
 
 #define LIST(T) struct { T *at; int count, capacity; }

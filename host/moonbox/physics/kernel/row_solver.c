@@ -1,7 +1,7 @@
 // Finds the impulses of many rows at once. Relaxing them one by one, as Chipmunk would, leaves a chain stretched and a
 // row of welds swaying, however light they are.
 //
-// A block is a run of rows whose matrix is narrow, and is solved exactly: by an LDLᵀ factorisation within its envelope,
+// A block is a run of rows whose matrix is narrow, and is solved exactly: by an LDL factorisation within its envelope,
 // and an active set for the rows with bounds. A chain, a car or a ragdoll is one block. A net is many, relaxed in turn.
 #include "kernel.h"
 
