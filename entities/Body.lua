@@ -1,5 +1,6 @@
 --- An entity that the physics moves. A bare Body has mass 1 and no shape.
 local changes = require "engine.entities.changes"
+local fault = require "engine.core.fault"
 local forces = require "engine.physics.forces"
 local groups = require "engine.physics.groups"
 local lifecycle = require "engine.entities.lifecycle"
@@ -165,7 +166,20 @@ declare("drag", {
   check = validators.amount, default = 0, changed = changed, doc = "Each tick, v = v × max(0, 1 − k·dt).",
 })
 declare("angular_drag", { check = validators.amount, default = 0, changed = changed, doc = "Drag on its spin." })
-declare("sensor", { check = validators.flag, changed = changed, doc = "It notices collisions, and stops nothing." })
+declare("sensor", {
+  check = validators.flag, doc = "It notices collisions, and stops nothing.",
+  set = function(record, is_sensor)
+    if record._fluid and not is_sensor then
+      fault.raise("%s is a fluid, so it cannot be solid. Remove its FluidComponent first.", tostring(record.object))
+    end
+    record.sensor = is_sensor
+    changed(record)
+  end,
+})
+declare("surface_speed", {
+  check = validators.number, default = 0, changed = changed,
+  doc = "A conveyor's: its surface runs clockwise, so its top carries things toward +x.",
+})
 declare("one_way", { check = validators.flag, changed = changed, doc = "It is solid from above only." })
 declare("bullet", { check = validators.flag, changed = changed, doc = "It passes through no body, however fast." })
 declare("margin", {

@@ -203,7 +203,7 @@ declare("name", {
   check = validators.optional(validators.text), field = true, doc = "What Entities.Named finds it by.",
 })
 declare("world", {
-  check = worlds.VALIDATOR, default = 1, changed = changes.changed, fix = "CreateWorld{} adds the next one.",
+  check = worlds.VALIDATOR, default = 1, changed = changes.reshaped, fix = "CreateWorld{} adds the next one.",
   field = function(record) return Worlds[record.world] end,
   doc = "The number of its world. A spawned entity moves there with its pose and velocity.",
 })

@@ -83,7 +83,7 @@ end
 
 local function check_removal(component)
   for _, other in ipairs(component.owner.components) do
-    if other.shape or other.joint then
+    if other.shape or other.joint or other == component.owner._fluid then
       fault.raise("%s cannot go while its %s needs the body. Remove that first.", tostring(component.object),
         other.class.name)
     end

@@ -115,6 +115,10 @@ class PartDef(NamedTuple):
     one_way: bool
     category: int  # two parts collide if each one's category is in the other's mask
     mask: int
+    surface_speed: float  # clockwise
+    fluid_density: float  # mass for each unit of area; 0 if it is no fluid
+    fluid_drag: float
+    flow: Two
 
 
 class JointDef(NamedTuple):

@@ -20,7 +20,7 @@ local LAYERS = {
   {
     "physics",
     start = [[anchors blueprints colliders collisions geometry groups joint_settings joints mass sync outcome points
-      forces shape_classes shapes space worlds]],
+      forces scale shape_classes shapes sizes space worlds]],
   },
   { "render", start = "camera draw looks overlay interpolation sprites joint_looks" },
   {

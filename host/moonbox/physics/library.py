@@ -31,7 +31,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "redeliver": (c_int, c_double, c_double),
     "near": (c_int, *[c_double] * 4),
     "in_box": (c_int, *[c_double] * 5),
-    "cast": (c_int, *[c_double] * 5),
+    "cast": (c_int, *[c_double] * 6),
     "touching": (c_int, c_double),
     "contacts": (c_int, c_char_p, c_double),
     "is_sleeping": (c_int, c_double),

@@ -6,6 +6,7 @@ local lifecycle = require "entities.lifecycle"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
+local scale = require "physics.scale"
 local state = require "core.state"
 local sync = require "physics.sync"
 
@@ -34,7 +35,7 @@ end
 local function strength_for(body)
   local strength = mass.of(body) * PULL
   for _, each in ipairs(joined_to(body)) do strength = strength + mass.of(each) * LIFT end
-  return strength
+  return strength * scale.pixel(body.world)
 end
 
 --- The record that is held, its held point in its own frame, and the pointer's x and y.

@@ -42,10 +42,18 @@ function anchors.get(joint, key)
   return anchors.to_world(key == "anchor" and own or other, joint[key])
 end
 
---- Makes the bodies' present angles the ones that the joint keeps.
+local function distance_to(wheel, frame, anchor)
+  local x, y = anchors.to_world(frame, anchor)
+  return math.sqrt((x - wheel[1]) ^ 2 + (y - wheel[2]) ^ 2)
+end
+
+--- Makes the bodies' present angles the ones that the joint keeps, and a pulley's rope taut.
 function anchors.rest(joint)
   local own, other = anchors.frames(joint)
   joint.rest_angle = own.angle - (joint.ratio or 1) * other.angle
+  if not joint.wheel then return end
+  joint.span = distance_to(joint.wheel, own, joint.anchor)
+    + (joint.ratio or 1) * distance_to(joint.other_wheel, other, joint.other_anchor)
 end
 
 --- Fixes some world points to the bodies, as they stand. `form` is the kind of joint; see joints.define.

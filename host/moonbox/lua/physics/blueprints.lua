@@ -15,9 +15,11 @@ for name, code in next, layouts.BodyType do TYPES[name:lower()] = code end
 local def, part = { centre = {} }, {}
 
 local function add_parts(rows, body, index, outlines)
-  local shape = body.shapes[index]
+  local shape, fluid = body.shapes[index], body._fluid
   part.owner, part.sensor, part.one_way = index, body.sensor or false, body.one_way or false
   part.friction, part.restitution = shape.friction or body.friction, shape.restitution or body.restitution
+  part.surface_speed, part.fluid_density = body.surface_speed, fluid and mass.per_area(fluid.density)
+  part.fluid_drag, part.flow = fluid and fluid.drag, fluid and { fluid.flow_x, fluid.flow_y }
   part.category, part.mask = groups.filter(body)
   for at = 1, #outlines do
     local outline = outlines[at]

@@ -131,9 +131,9 @@ local function measure_polygon(outline)
 end
 
 -- A rectangle, and a half disc on each end.
-local function measure_capsule(outline)
+local function measure_capsule(outline, pixel)
   local x1, y1, x2, y2 = table.unpack(outline)
-  local radius, length = math.max(outline.radius, THINNEST), math.sqrt((x2 - x1) ^ 2 + (y2 - y1) ^ 2)
+  local radius, length = math.max(outline.radius, THINNEST * pixel), math.sqrt((x2 - x1) ^ 2 + (y2 - y1) ^ 2)
   local middle, ends = 2 * radius * length, math.pi * radius ^ 2
   local second = middle * (length ^ 2 + 4 * radius ^ 2) / 12
     + ends * (radius ^ 2 / 2 + length ^ 2 / 4 + 4 * radius * length / (3 * math.pi))
@@ -141,9 +141,9 @@ local function measure_capsule(outline)
 end
 
 --- An outline's area, its centre, and the mean square distance of its points from that centre.
-function geometry.measure(outline)
+function geometry.measure(outline, pixel)
   if #outline > 4 then return measure_polygon(outline) end
-  if #outline == 4 then return measure_capsule(outline) end
+  if #outline == 4 then return measure_capsule(outline, pixel) end
   local square = outline.radius ^ 2
   return math.pi * square, outline[1], outline[2], square / 2
 end

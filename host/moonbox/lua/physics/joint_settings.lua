@@ -32,6 +32,8 @@ local RATIO = {
   end,
 }
 
+local PULLEY_RATIO = validators.range("a number from 0.001 to 1000", 1e-3, 1e3)
+
 local function range_from(least, needs)
   return validators.optional {
     needs = needs,
@@ -52,6 +54,15 @@ local function point(form, key, check, doc)
     get = function(joint) return anchors.get(joint, key) end,
     set = function(joint, x, y) anchors.set(joint, form, key, x, y) end,
     field = function(joint) return anchors.get(joint, key) and { anchors.get(joint, key) } or nil end,
+  }
+end
+
+local function wheel(key, doc)
+  return {
+    check = validators.vector, doc = doc,
+    get = function(joint) return table.unpack(joint[key] or {}) end,
+    set = function(joint, x, y) joint[key] = x and { x, y } or joint.owner and joint[key] or nil end,
+    field = function(joint) return joint[key] and { table.unpack(joint[key]) } end,
   }
 end
 
@@ -82,7 +93,11 @@ local function specs_for(form)
       "Where it holds its entity: a world point, then fixed to the body."),
     other_anchor = point(form, "other_anchor", validators.vector, "Where it holds the other."),
     axis = point(form, "axis", DIRECTION, "The way that it slides: a world direction, then fixed to the other."),
-    length = or_else("length", "span", "Between the anchors; their first distance unless set."),
+    wheel = wheel("wheel", "The world point that its entity hangs from."),
+    other_wheel = wheel("other_wheel", "The world point that the other hangs from."),
+    length = or_else("length", "span", form.has_wheels
+      and "Of its own end of the rope, and `ratio` times the other; as it first was unless set."
+      or "Between the anchors; their first distance unless set."),
     stiffness = or_else("stiffness", "suited_stiffness", "Force for each pixel, or torque for each radian."),
     damping = or_else("damping", "suited_damping", "Force for each pixel a second, or torque for each radian."),
     rate = {
@@ -90,7 +105,8 @@ local function specs_for(form)
       doc = "Its motor's speed. At 0 it brakes, and with nil it is off.",
     },
     ratio = {
-      check = RATIO, doc = "Turns of its entity for each turn of the other; 1 unless set.",
+      check = form.has_wheels and PULLEY_RATIO or RATIO,
+      doc = "How far its entity turns or moves for each turn or pixel of the other; 1 unless set.",
       get = function(joint) return joint.ratio or 1 end,
       set = function(joint, ratio)
         joint.ratio = ratio

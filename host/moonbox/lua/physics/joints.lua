@@ -13,6 +13,7 @@ local mass = require "physics.mass"
 local ordered = require "core.ordered"
 local records = require "entities.records"
 local roster = require "core.roster"
+local scale = require "physics.scale"
 
 local joints = {}
 
@@ -37,7 +38,8 @@ end
 -- A wheel joint may be on the chassis, with its anchor at the wheel.
 local function is_reversed(joint)
   local own, other = joint.anchor, joint.other_anchor
-  return joint.joint == "wheel" and joint.other and own[1] ^ 2 + own[2] ^ 2 > other[1] ^ 2 + other[2] ^ 2 + 1
+  return joint.joint == "wheel" and joint.other and own[1] ^ 2 + own[2] ^ 2 > other[1] ^ 2 + other[2] ^ 2
+    + scale.pixel(joint.owner.world) ^ 2
 end
 
 local function pack(joint)
@@ -51,6 +53,7 @@ local function pack(joint)
     id = joint._id, kind = layouts.JointKind[joint.joint:upper()],
     slot = own._slot, has_other = other, other = other and other._slot,
     anchor = anchor, other_anchor = other_anchor, axis = { axis_x, axis_y }, rest_angle = joint.rest_angle,
+    wheel = joint.wheel, other_wheel = joint.other_wheel,
     ratio = joint.ratio or 1, length = joint.length or joint.span, collide = joint.collide,
     stiffness = joint.stiffness or joint.suited_stiffness, damping = joint.damping or joint.suited_damping,
     is_driven = joint.rate, rate = joint.rate, is_limited = joint.low, limits = { joint.low, joint.high },
@@ -130,6 +133,7 @@ end
 ---@field kind string       as layouts.JointKind names it, in lower case
 ---@field settings string[] those of joint_settings.lua that it has, beyond the ones that all do
 ---@field spans boolean?    its two anchors are apart
+---@field has_wheels boolean? it is a pulley
 ---@field axis number[]?    unless given
 ---@field frequency number? its spring's, in hertz, unless it is given a stiffness; with `damping_ratio`
 
@@ -139,6 +143,10 @@ function joints.behave(owner, form)
     check = function(joint, entity, replaced)
       colliders.need_body(joint, entity, replaced)
       if joint.other then joints.check_other(joint, entity, anchors.other(joint)) end
+      if form.has_wheels and not (joint.wheel and joint.other_wheel) then
+        fault.raise("%s needs the world points that its rope runs over: wheel = { x, y }, other_wheel = { x, y }.",
+          joint.class.name)
+      end
     end,
     attach = function(joint)
       anchors.fix(joint, form, joint.given or NONE)

@@ -1,5 +1,6 @@
 -- A body's mass, moment of inertia and centre, from its shapes and its settings.
 local geometry = require "physics.geometry"
+local scale = require "physics.scale"
 
 local mass = {}
 
@@ -9,12 +10,17 @@ local LEAST = 1e-9
 
 local last = {} -- the last answer, which the next of a crowd can share
 
+function mass.per_area(density)
+  return density / UNIT_AREA
+end
+
 local function work_out(body, outlines)
+  local pixel = scale.pixel(body.world)
   local total, x, y, second, shapes = 0, 0, 0, 0, body.shapes
   for index = 1, #shapes do
     local own = outlines and outlines[index] or geometry.outlines(shapes[index])
     for at = 1, #own do
-      local area, centre_x, centre_y, spread = geometry.measure(own[at])
+      local area, centre_x, centre_y, spread = geometry.measure(own[at], pixel)
       local part = area / UNIT_AREA * (shapes[index].density or body.density)
       if part > 0 then
         local share, dx, dy = part / (total + part), centre_x - x, centre_y - y
@@ -23,9 +29,9 @@ local function work_out(body, outlines)
       end
     end
   end
-  local weight = body.mass or total > 0 and math.max(total, LEAST) or 1
+  local weight = body.mass or total > 0 and math.max(total, LEAST * pixel * pixel) or 1
   local spread = total > 0 and second / total or UNIT_SPREAD
-  local moment = body.rotinertia or math.max(weight * spread, LEAST)
+  local moment = body.rotinertia or math.max(weight * spread, LEAST * pixel * pixel * pixel * pixel)
   local is_as_last = last[1] == weight and last[2] == moment and last[3] == x and last[4] == y
   if not (is_as_last and math.type(last[1]) == math.type(weight) and math.type(last[2]) == math.type(moment)) then
     last = { weight, moment, x, y }

@@ -72,16 +72,20 @@ function space.is_sleeping(record)
   return calls.kernel_is_sleeping(record._slot) == 1
 end
 
---- The nearest record that a ray enters and that `accepts(record, context)`, and the hit.
-function space.cast(world, x1, y1, x2, y2, accepts, context)
+--- The nearest record that a ray enters and that `accepts(record, context)`, and the hit. Given a list as `all`, it
+--- puts every such hit there instead.
+function space.cast(world, x1, y1, x2, y2, accepts, context, radius, all)
   sync.flush()
-  local hits, size = take("RESULTS", calls.kernel_cast(world, x1, y1, x2, y2))
+  local hits, size = take("RESULTS", calls.kernel_cast(world, x1, y1, x2, y2, radius or 0))
   for row = 1, size, HIT do
     local record = state.by_slot[hits[row + SLOT]]
     if accepts(record, context) then
-      return record, {
+      local hit = {
+        entity = record.object,
         x = hits[row + X], y = hits[row + Y], nx = hits[row + NX], ny = hits[row + NY], fraction = hits[row + FRACTION],
       }
+      if not all then return record, hit end
+      all[#all + 1] = hit
     end
   end
 end

@@ -8,6 +8,8 @@ local kernel = require "core.kernel"
 local layouts = require "core.layouts"
 local motion = require "entities.motion"
 local packing = require "core.packing"
+local scale = require "physics.scale"
+local sizes = require "physics.sizes"
 local state = require "core.state"
 
 local sync = {}
@@ -27,7 +29,7 @@ local function send_worlds(changed)
     if changed[number] then
       calls.kernel_set_world(layouts.WorldDef.pack {
         number = number, gravity = { world.gravity_x, world.gravity_y }, sleeping = world.sleeping,
-        iterations = world.iterations, substeps = world.substeps, pixel = 1,
+        iterations = world.iterations, substeps = world.substeps, pixel = scale.pixel(number),
       })
       for _, record in ipairs(groups.refresh(world) and state.entities or {}) do
         if record.world == number then changes.changed(record) end
@@ -46,6 +48,7 @@ local function send_bodies(changed)
       placement.slot, placement.order = record._slot, record.order
       rows[#rows + 1] = layouts.Placement.pack(placement)
       if record.shapes then blueprints.add(rows, record) else rows[#rows + 1] = NO_BODY end
+      sizes.note(record)
     end
   end
   local packed = table.concat(rows)
@@ -76,6 +79,7 @@ end
 function sync.step()
   sync.flush()
   groups.check_names()
+  sizes.check()
   local size, marked = calls.kernel_step(state.tick, motion.take_pushes()), state.marked
   if marked.retired[1] then
     table.move(marked.retired, 1, #marked.retired, #state.free_slots + 1, state.free_slots)

@@ -6,6 +6,7 @@ local fault = require "core.fault"
 local groups = require "physics.groups"
 local property = require "entities.property"
 local records = require "entities.records"
+local scale = require "physics.scale"
 local space = require "physics.space"
 local spelling = require "core.spelling"
 local state = require "core.state"
@@ -15,7 +16,7 @@ local worlds = {}
 
 local MOST_WORLDS = 4096
 
-local WORLD = records.family("a world", "Worlds[1]", { kept = "number passes", derived = "_filters" })
+local WORLD = records.family("a world", "Worlds[1]", { kept = "number passes", derived = "_filters _is_sized" })
 WORLD.__index.gravity_x, WORLD.__index.gravity_y = 0.0, -980.0
 
 --- A physics world. Worlds never touch each other.
@@ -38,6 +39,16 @@ declare("iterations", {
 declare("substeps", {
   check = validators.whole(1, 64), default = 1, changed = changed,
   doc = "Steps in a tick. More hold heavy loads better.",
+})
+declare("metre", {
+  check = validators.range("a number from 0.001 to 1000000", 1e-3, 1e6), default = scale.PIXELS_IN_A_METRE,
+  doc = "World units in a metre. It scales every tolerance, and how joints are drawn.",
+  changed = function(world)
+    changed(world)
+    for _, record in ipairs(records.living()) do
+      if record.shapes and record.world == world.number then changes.reshaped(record) end
+    end
+  end,
 })
 
 local RULE = {
@@ -93,15 +104,18 @@ end
 ---@field ignore? Entity|Entity[]  it passes through these
 ---@field groups? string|string[]  it hits only these groups
 ---@field sensors? boolean         it hits sensors too
+---@field radius? number           it is a circle that moves along the line
 
 local RAY_OPTIONS = {
   ignore = one_or_list("an entity or a list of them", function(value) return records.find(records.ENTITY, value) end),
   groups = one_or_list("a group's name or a list of them", validators.text.parse),
   sensors = validators.flag,
+  radius = validators.amount,
 }
 
 --- Where a ray enters a shape.
 ---@class RayHit
+---@field entity Body
 ---@field x number         the world point
 ---@field y number
 ---@field nx number        the surface's normal
@@ -120,13 +134,13 @@ local RAY = {
 
 local NO_OPTIONS = {}
 
-local function parse_ray_options(options)
-  local only = { ignore = false, groups = false, sensors = false }
+local function parse_ray_options(call, options)
+  local only = { ignore = false, groups = false, sensors = false, radius = 0 }
   for key, value in next, options do
-    local validator = RAY_OPTIONS[key] or fault.raise("World:Raycast has no option %s.%s Its options are ignore, "
-      .. "groups and sensors.", fault.show(key), spelling.suggest(key, RAY_OPTIONS))
+    local validator = RAY_OPTIONS[key] or fault.raise("%s has no option %s.%s Its options are ignore, groups, "
+      .. "sensors and radius.", call, fault.show(key), spelling.suggest(key, RAY_OPTIONS))
     only[key] = validator.parse(value)
-    if only[key] == nil then validators.reject("World:Raycast's " .. key, validator, nil, value) end
+    if only[key] == nil then validators.reject(("%s's %s"):format(call, key), validator, nil, value) end
   end
   return only
 end
@@ -134,6 +148,13 @@ end
 local function stops_ray(body, only)
   return (only.sensors or not body.sensor) and not (only.ignore and only.ignore[body])
     and (not only.groups or only.groups[body.group])
+end
+
+local function cast(world, call, all, ...)
+  local x1, y1, x2, y2, options = ...
+  if not RAY.parse(x1, y1, x2, y2, options) then validators.reject(call, RAY, nil, ...) end
+  local only = options and parse_ray_options(call, options) or NO_OPTIONS
+  return space.cast(world.number, x1, y1, x2, y2, stops_ray, only, only.radius, all)
 end
 
 --- The nearest entity that a ray enters, and where. It does not see a shape that it starts in.
@@ -144,13 +165,22 @@ end
 ---@param options? RayOptions such as { ignore = entities, groups = names, sensors = true }
 ---@return Body? entity, RayHit? hit
 function World:Raycast(...)
-  local x1, y1, x2, y2, options = ...
-  local world = records.of(WORLD, self, "Raycast")
-  if not RAY.parse(x1, y1, x2, y2, options) then validators.reject("World:Raycast", RAY, nil, ...) end
-  local only = options and parse_ray_options(options) or NO_OPTIONS
-  local record, hit = space.cast(world.number, x1, y1, x2, y2, stops_ray, only)
-  if not record then return nil end
-  return record.object, hit
+  local _, hit = cast(records.of(WORLD, self, "Raycast"), "World:Raycast", nil, ...)
+  if not hit then return nil end
+  return hit.entity, hit
+end
+
+--- Where a ray first enters each entity on its way, nearest first.
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+---@param options? RayOptions
+---@return RayHit[] hits
+function World:RaycastAll(...)
+  local hits = {}
+  cast(records.of(WORLD, self, "RaycastAll"), "World:RaycastAll", hits, ...)
+  return hits
 end
 
 --- Its place in `Worlds`.

@@ -3,6 +3,7 @@ local environment = require "scripting.environment"
 local interpolation = require "render.interpolation"
 local layouts = require "core.layouts"
 local records = require "entities.records"
+local scale = require "physics.scale"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -38,7 +39,7 @@ function camera.view()
   local x, y, zoom = now.x, now.y, now.zoom
   if back > 0 then
     zoom = zoom + (last_zoom - zoom) * back
-    if math.abs(last_x - x) < CUT and math.abs(last_y - y) < CUT then
+    if math.max(math.abs(last_x - x), math.abs(last_y - y)) < CUT * scale.pixel(1) then
       x, y = x + (last_x - x) * back, y + (last_y - y) * back
     end
   end

@@ -2,17 +2,19 @@
 local anchors = require "physics.anchors"
 local joints = require "physics.joints"
 local overlay = require "render.overlay"
+local scale = require "physics.scale"
 
-local LINE = { color = "#e8dcc0", width = 2 }
-local FAINT = { color = "#e8dcc0", width = 1.5, alpha = 130 }
+local LINE, FAINT = { color = "#e8dcc0" }, { color = "#e8dcc0", alpha = 130 }
 local PIN, PIN_HOLE = { color = "#e8dcc0", fill = true }, { color = "#39405a", fill = true }
 local COILS, COIL_WIDTH = 12, 5
 local ROPE_PIECES = 12
 local RAIL = 40 -- pixels each way, for one with no limits
 
+local pixel -- in the world of the joint that is being drawn
+
 local function pin(x, y)
-  overlay.circle(x, y, 3.5, PIN)
-  overlay.circle(x, y, 1.5, PIN_HOLE)
+  overlay.circle(x, y, 3.5 * pixel, PIN)
+  overlay.circle(x, y, 1.5 * pixel, PIN_HOLE)
 end
 
 --- A line through `pieces` + 1 points, each moved from the straight by `swerve(index)`.
@@ -36,7 +38,7 @@ end
 function DRAW.rope(joint, x1, y1, x2, y2)
   local slack = (joint.length or joint.span) ^ 2 - (x2 - x1) ^ 2 - (y2 - y1) ^ 2
   local sag = 0.45 * math.sqrt(math.max(slack, 0)) -- near enough a hanging rope's
-  strand(x1, y1, x2, y2, sag > 1 and ROPE_PIECES or 1, function(index)
+  strand(x1, y1, x2, y2, sag > pixel and ROPE_PIECES or 1, function(index)
     return 0, -4 * sag * index * (ROPE_PIECES - index) / ROPE_PIECES ^ 2
   end)
 end
@@ -44,7 +46,7 @@ end
 function DRAW.spring(_, x1, y1, x2, y2)
   local across = math.atan(y2 - y1, x2 - x1) + math.pi / 2
   strand(x1, y1, x2, y2, COILS, function(index)
-    local side = index % 2 == 0 and COIL_WIDTH or -COIL_WIDTH
+    local side = (index % 2 == 0 and COIL_WIDTH or -COIL_WIDTH) * pixel
     return side * math.cos(across), side * math.sin(across)
   end)
 end
@@ -52,14 +54,25 @@ end
 function DRAW.slider(joint, x1, y1, x2, y2, other)
   local dx, dy = anchors.to_world({ x = 0, y = 0, angle = other.angle }, joint.axis)
   local travel = (x1 - x2) * dx + (y1 - y2) * dy
-  local low, high = joint.low or math.min(travel, -RAIL), joint.high or math.max(travel, RAIL)
+  local low, high = joint.low or math.min(travel, -RAIL * pixel), joint.high or math.max(travel, RAIL * pixel)
   overlay.line(x2 + dx * low, y2 + dy * low, x2 + dx * high, y2 + dy * high, FAINT)
 end
 
 function DRAW.wheel(joint, x1, y1, _, _, other)
   local dx, dy = anchors.to_world({ x = 0, y = 0, angle = other.angle }, joint.axis)
   local x, y = anchors.to_world(other, joint.other_anchor)
-  DRAW.spring(joint, x1, y1, x + dx * RAIL * 0.75, y + dy * RAIL * 0.75)
+  DRAW.spring(joint, x1, y1, x + dx * RAIL * 0.75 * pixel, y + dy * RAIL * 0.75 * pixel)
+end
+
+function DRAW.pulley(joint, x1, y1, x2, y2)
+  local own, other = joint.wheel, joint.other_wheel
+  overlay.line(x1, y1, own[1], own[2], LINE)
+  overlay.line(own[1], own[2], other[1], other[2], LINE)
+  overlay.line(other[1], other[2], x2, y2, LINE)
+  for _, wheel in ipairs { own, other } do
+    overlay.circle(wheel[1], wheel[2], 8 * pixel, LINE)
+    pin(wheel[1], wheel[2])
+  end
 end
 
 function DRAW.gear(_, x1, y1, x2, y2)
@@ -67,12 +80,14 @@ function DRAW.gear(_, x1, y1, x2, y2)
 end
 
 function DRAW.motor(_, x, y)
-  overlay.circle(x, y, 7, FAINT)
+  overlay.circle(x, y, 7 * pixel, FAINT)
 end
 
-local HAS_TWO_PINS = { distance = true, rope = true, spring = true, gear = true }
+local HAS_TWO_PINS = { distance = true, rope = true, spring = true, gear = true, pulley = true }
 
 local function draw(joint, other_record)
+  pixel = scale.pixel(joint.owner.world)
+  LINE.width, FAINT.width = 2 * pixel, 1.5 * pixel
   local other = overlay.frame_of(other_record)
   local x1, y1 = anchors.to_world(overlay.frame_of(joint.owner), joint.anchor)
   local x2, y2 = anchors.to_world(other, joint.other_anchor)

@@ -2,6 +2,7 @@
 local geometry = require "physics.geometry"
 local layouts = require "core.layouts"
 local packing = require "core.packing"
+local scale = require "physics.scale"
 local state = require "core.state"
 local sync = require "physics.sync"
 
@@ -66,7 +67,7 @@ end
 
 function ADD_SHAPE.segment(rows, record, shape)
   for _, line in ipairs(geometry.outlines(shape)) do
-    local radius = math.max(line.radius + record.margin, THINNEST)
+    local radius = math.max(line.radius + record.margin, THINNEST * scale.pixel(record.world))
     add_line(rows, record, radius, line[1], line[2], line[#line - 1], line[#line])
   end
 end

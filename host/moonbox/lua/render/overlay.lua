@@ -5,6 +5,7 @@ local hooks = require "entities.hooks"
 local interpolation = require "render.interpolation"
 local layouts = require "core.layouts"
 local profiler = require "core.profiler"
+local scale = require "physics.scale"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -39,12 +40,17 @@ local function add(kind, source, options, x, y, angle, half_width, half_height, 
   }
 end
 
+-- Marks belong to no world, and take the first one's scale.
+local function in_units(pixels, options)
+  return options.screen and pixels or pixels * scale.pixel(1)
+end
+
 local function stroke_of(options)
-  return options.fill and 0 or options.width or LINE_WIDTH
+  return options.fill and 0 or options.width or in_units(LINE_WIDTH, options)
 end
 
 function overlay.line(x1, y1, x2, y2, options)
-  local dx, dy, radius = x2 - x1 + 0.0, y2 - y1 + 0.0, (options.width or LINE_WIDTH) / 2
+  local dx, dy, radius = x2 - x1 + 0.0, y2 - y1 + 0.0, (options.width or in_units(LINE_WIDTH, options)) / 2
   local half_length = math.sqrt(dx * dx + dy * dy) / 2
   add(PAINT, 0, options, x1 + dx / 2, y1 + dy / 2, math.atan(dy, dx), half_length + radius, radius, radius, 0)
 end
@@ -61,15 +67,15 @@ end
 
 --- `sprite` is a sprite's record.
 function overlay.sprite(sprite, x, y, options)
-  local scale = options.size and options.size / math.max(sprite.width, sprite.height) or 1
-  local half = scale * (options.scale or 1) / 2
+  local fit = options.size and options.size / math.max(sprite.width, sprite.height) or 1
+  local half = fit * (options.scale or 1) / 2
   add(SPRITE, sprite.key, options, x, y, options.angle or 0, sprite.width * (options.flip_x and -half or half),
     sprite.height * half, 0, 0)
 end
 
 function overlay.text(text, x, y, options)
-  add(TEXT, #texts, options, x, y, options.angle or 0, ALIGNMENTS[options.align or "left"], options.size or TEXT_SIZE,
-    0, 0)
+  add(TEXT, #texts, options, x, y, options.angle or 0, ALIGNMENTS[options.align or "left"],
+    options.size or in_units(TEXT_SIZE, options), 0, 0)
   texts[#texts + 1] = text:gsub("\0", " ") .. "\0"
 end
 

@@ -47,13 +47,13 @@ static void add_native(Part *part) {
                      : def->corners == 2 ? cp.SegmentShapeNew(body, corners[0], corners[1], def->radius)
                                          : cp.PolyShapeNewRaw(body, (int)def->corners, corners, def->radius);
     cp.ShapeSetUserData(shape, part);
-    cp.ShapeSetFriction(shape,
-                        sqrt(def->friction)); // Chipmunk multiplies two surfaces', which gives their geometric mean
+    cp.ShapeSetFriction(shape, sqrt(def->friction)); // Chipmunk multiplies two, which gives their geometric mean
     cp.ShapeSetElasticity(shape, sqrt(def->restitution));
     cp.ShapeSetSensor(shape, def->sensor != 0);
     cp.ShapeSetFilter(shape, (cpShapeFilter){0, (unsigned)def->category, (unsigned)def->mask});
     part->native = cp.SpaceAddShape(part->body->world->space, shape);
     if (is_static(part->body)) index_static(part);
+    if (def->fluid_density) PUSH(part->body->world->fluids, part);
 }
 
 static void free_parts(Body *body) {
@@ -69,6 +69,7 @@ static void free_parts(Body *body) {
 static void remove_parts(Body *body) {
     for (int i = 0; i < body->part_count; i++) {
         if (body->parts[i].proxy) unindex_static(&body->parts[i]);
+        if (body->parts[i].def->fluid_density) forget_fluid(&body->parts[i]);
         if (body->parts[i].native) cp.SpaceRemoveShape(body->world->space, body->parts[i].native);
     }
     free_parts(body);
@@ -116,6 +117,7 @@ static Body *body_new(Kernel *kernel, int slot, const BodyDef *def) {
     Body *body = kernel->bodies[slot] = allocate(1, sizeof *body);
     World *world = kernel->worlds.at[(int)def->world - 1];
     *body = (Body){.def = *def, .kernel = kernel, .world = world, .slot = slot, .awake_at = -1, .moves = 1};
+    body->soaked = UINT64_MAX;
     body->angle = motion_of(body)->angle;
     body->native = is_dynamic(body)  ? cp.BodyNew(def->mass, def->moment)
                    : is_static(body) ? cp.BodyNewStatic()

@@ -160,17 +160,25 @@ static void hold_point(const Maker *maker, bool can_turn) {
     steady(maker, angle(maker), load * sqrt(shorter) * maker->dt);
 }
 
-static Measure distance(const Maker *maker) {
+static double load_of(const Maker *maker) {
+    return fabs(maker->joint->impulses[ROW_ALONG] + maker->joint->impulses[ROW_LIMIT]);
+}
+
+// From anchor to anchor.
+static Measure span_of(const Maker *maker) {
     cpVect direction = unit(maker->apart);
-    Measure measure = along(maker, direction, maker->other_lever),
-            across = along(maker, perp(direction), maker->other_lever);
-    const double *impulses = maker->joint->impulses;
+    Measure measure = along(maker, direction, maker->other_lever);
+    Measure across = along(maker, perp(direction), maker->other_lever);
     double span = most(measure.value, 1e-3 * maker->pixel), turn = speed_of(maker, &across) * maker->dt / span, share;
-    double load = fabs(impulses[ROW_ALONG] + impulses[ROW_LIMIT]),
-           sway = (maker->a->per_mass + maker->b->per_mass) / span * maker->dt;
-    cpVect bend = bend_of(maker, load, turn * turn, sway, &share);
+    double sway = (maker->a->per_mass + maker->b->per_mass) / span * maker->dt;
+    cpVect bend = bend_of(maker, load_of(maker), turn * turn, sway, &share);
     measure.bend = share * (dot(bend, direction) + turn * turn * span / 2);
-    steady(maker, across, load / span * maker->dt);
+    return measure;
+}
+
+static Measure distance(const Maker *maker) {
+    Measure measure = span_of(maker), across = along(maker, perp(measure.own.linear), maker->other_lever);
+    steady(maker, across, load_of(maker) / most(measure.value, 1e-3 * maker->pixel) * maker->dt);
     return measure;
 }
 
@@ -185,16 +193,22 @@ static Measure add_rail(const Maker *maker) {
     return travel;
 }
 
+// One end of a pulley's rope, as if it were a rope of its own from its wheel. `ratio` weighs its length.
+static Measure fall_of(const Maker *maker, Frame *frame, cpVect lever, cpVect wheel, double ratio) {
+    Maker end = *maker;
+    end.a = frame, end.b = &maker->kernel->ground;
+    end.lever = lever, end.other_lever = vec(0, 0), end.apart = sub(add(frame->centre, lever), wheel);
+    Measure measure = span_of(&end);
+    return (Measure){.value = measure.value * ratio,
+                     .own = plus((Velocity){0}, measure.own, ratio),
+                     .bend = measure.bend * ratio};
+}
+
 static Measure rope_over_wheels(const Maker *maker) {
     const JointDef *def = maker->def;
-    cpVect own = sub(add(maker->a->centre, maker->lever), def->wheel), up = unit(own);
-    cpVect others = sub(add(maker->b->centre, maker->other_lever), def->other_wheel),
-           other_up = mul(unit(others), def->ratio);
-    return (Measure){length(own) + def->ratio * length(others),
-                     {up, cross(maker->lever, up)},
-                     {other_up, cross(maker->other_lever, other_up)},
-                     0,
-                     maker->pixel};
+    Measure own = fall_of(maker, maker->a, maker->lever, def->wheel, 1);
+    Measure other = fall_of(maker, maker->b, maker->other_lever, def->other_wheel, def->ratio);
+    return (Measure){own.value + other.value, own.own, other.own, own.bend + other.bend, maker->pixel};
 }
 
 static void add_rows(Maker *maker) {

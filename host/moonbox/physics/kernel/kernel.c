@@ -29,6 +29,7 @@ static void world_free(World *world) {
     pairs_free(&world->carried);
     pairs_free(&world->carried_before);
     free(world->awake.at);
+    free(world->fluids.at);
     free(world);
 }
 
@@ -80,6 +81,9 @@ API void kernel_free(Kernel *kernel) {
         kernel->contact_rows.at,
         kernel->blocks.at,
         kernel->matrix.at,
+        kernel->shore.at,
+        kernel->submerged.at,
+        kernel->clipped.at,
         kernel,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);

@@ -18,6 +18,7 @@
 #endif
 
 #define TICK (1.0 / 60) // seconds
+#define TURN 6.283185307179586
 #define MIXER 0x9e3779b97f4a7c15u // for hashing
 #define ANY ((cpShapeFilter){0, ~0u, ~0u})
 
@@ -36,6 +37,7 @@ typedef struct World World;
 typedef LIST(Body *) Bodies;
 typedef LIST(Part *) Parts;
 typedef LIST(double) Numbers;
+typedef LIST(cpVect) Points;
 
 typedef struct { double angle; cpVect position, velocity; double spin; } Motion; // as the first six columns
 
@@ -96,6 +98,7 @@ struct Body {
     Velocity held;    // what its joints added to its velocity in the last step
     uint64_t moves;   // rises with each new pose
     uint64_t stepped; // the last tick that it was awake in
+    uint64_t soaked;  // the last tick that it was in a fluid
     uint64_t mark;    // of the last walk that met it
 };
 
@@ -147,6 +150,7 @@ struct World {
     uint64_t statics_version;
     int body_count, mover_count, static_part_count, bullet_count, joint_count;
     Bodies awake; // with the kinematic ones
+    Parts fluids;
     bool is_disturbed; // Chipmunk may have woken what `awake` lacks
     double overlaps, collisions; // see crowding.c
     PairSet carried, carried_before; // one-way parts, and the parts that stand on them
@@ -195,6 +199,7 @@ struct Kernel {
     LIST(Path) paths;
     LIST(Trip) trips;
     LIST(Found) hits;
+    Points shore, submerged, clipped;
 };
 
 static inline Motion *motion_of(const Body *body) { return &body->kernel->motion[body->slot]; }
@@ -255,6 +260,10 @@ void body_free(Body *body);
 bool has_room_for(Body *body);
 void forget_overlaps(Body *body);
 void lose_crowded(World *world);
+
+// fluids.c
+void apply_fluids(World *world);
+void forget_fluid(Part *part);
 
 // step.c
 void on_position(cpBody *native, double dt);

@@ -2,6 +2,7 @@
 #include "kernel.h"
 
 #define ON_THE_EDGE 1e-9 // pixels
+#define MOST_LEGS 32     // boxes along a thick ray, since one round a long diagonal would hold the whole level
 
 static int by_order(const void *left, const void *right) {
     return COMPARE((*(Body *const *)left)->order, (*(Body *const *)right)->order);
@@ -128,20 +129,40 @@ static bool is_inner(const Kernel *kernel, int index, cpVect before) {
     cpPointQueryInfo nearest;
     for (int i = index - 1; part->body->part_count > 1 && i >= 0; i--) {
         const Part *earlier = kernel->hits.at[i].part;
-        if (earlier->body == part->body && earlier->def->owner == part->def->owner &&
+        if (earlier != part && earlier->body == part->body && earlier->def->owner == part->def->owner &&
             cp.ShapePointQuery(earlier->native, before, &nearest) < 0)
             return true;
     }
     return false;
 }
 
+// Chipmunk's own thick ray misses what lies beside the boxes that its middle crosses.
+static void cast_circle(Kernel *kernel, const World *world, cpVect from, cpVect to, double radius) {
+    Hull circle = {1, radius, &from, NULL, grown(box_of(from, from), radius)};
+    cpVect move = sub(to, from);
+    int legs = (int)clamp(length(move) / (8 * radius), 1, MOST_LEGS);
+    for (int leg = 0; leg < legs; leg++) {
+        cpVect start = add(from, mul(move, (double)leg / legs));
+        find_parts(kernel, world->space, grown(box_of(start, add(start, mul(move, 1.0 / legs))), radius));
+        for (int i = 0; i < kernel->found.count; i++) {
+            const Hull *hull = hull_of(kernel->found.at[i]);
+            Gap gap = hull_gap(&circle, hull, vec(0, 0));
+            double fraction = 0;
+            if (gap.distance > 0 && !hull_cast(&circle, hull, &gap, move, 0, &fraction)) continue;
+            cpVect point = sub(add(from, mul(move, fraction)), mul(gap.normal, radius));
+            note_hit(kernel->found.at[i]->native, point, gap.normal, fraction, kernel);
+        }
+    }
+}
+
 // A Hit for each body that a ray enters, nearest first. It does not enter what it starts in.
-API int kernel_cast(Kernel *kernel, double number, double x1, double y1, double x2, double y2) {
+API int kernel_cast(Kernel *kernel, double number, double x1, double y1, double x2, double y2, double radius) {
     const World *world = kernel->worlds.at[(int)number - 1];
     cpVect from = {x1, y1}, to = {x2, y2}, back = mul(unit(sub(from, to)), 1e-4 * world->def.pixel);
     begin(kernel);
     kernel->hits.count = 0;
-    if (!same(from, to)) cp.SpaceSegmentQuery(world->space, from, to, 0, ANY, note_hit, kernel);
+    if (radius) cast_circle(kernel, world, from, to, radius);
+    else if (!same(from, to)) cp.SpaceSegmentQuery(world->space, from, to, 0, ANY, note_hit, kernel);
     SORT(kernel->hits, by_fraction);
     for (int i = 0; i < kernel->hits.count; i++) {
         const Hit *hit = &kernel->hits.at[i].hit;

@@ -1,4 +1,4 @@
-// Rules for pairs of surfaces that Chipmunk would get wrong on its own: sensors, restitution, one-way parts and seams.
+// Rules for pairs of surfaces that Chipmunk would get wrong on its own: sensors, bounces, belts, one-way parts, seams.
 #include "kernel.h"
 
 #define RISING 1.0     // pixels a second
@@ -100,6 +100,10 @@ void on_pre_solve(cpArbiter *arbiter, cpSpace *space, void *data) {
     }
     if (a->def->restitution != b->def->restitution && cp.ArbiterIsFirstContact(arbiter))
         arbiter->e = most(a->def->restitution, b->def->restitution);
+    if (a->def->surface_speed || b->def->surface_speed) {
+        arbiter->surface_vr = mul(perp(arbiter->n), a->def->surface_speed + b->def->surface_speed);
+        a->body->idle = b->body->idle = 0;
+    }
     if (!(a->def->one_way || b->def->one_way || a->proxy || b->proxy)) return;
     Side first = {arbiter, a, b, arbiter->n}, second = {arbiter, b, a, mul(arbiter->n, -1)};
     bool passes = (a->def->one_way && !carries(&first, world)) || (b->def->one_way && !carries(&second, world)) ||

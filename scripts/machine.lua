@@ -1,0 +1,54 @@
+-- A belt loads a lift, which sinks against its counterweight until the river floats the load away.
+local WATER_LEVEL, BELT_LEVEL = 190, 520
+local LIFT_X, WEIGHT_X, WHEEL_LEVEL = 590, 900, 660
+local STONE = "#39405a"
+
+CreateEntity(Backdrop, { pos = { 640, 360 } }):Spawn()
+CreateEntity(Caption, { text = "Drag with the mouse    Space reverses the belt" }):Spawn()
+CreateEntity(Hand):Spawn()
+
+local function block(x, y, width, height, props)
+  props.pos, props.width, props.height = { x, y }, width, height
+  return CreateEntity(Physics_Rectangle, props):Spawn()
+end
+
+block(640, 10, 1600, 40, { body_type = "static", color = STONE })
+
+local river = block(640, WATER_LEVEL / 2, 1600, WATER_LEVEL, {
+  name = "river", body_type = "static", sensor = true, color = "#3d8bfd", alpha = 130, layer = 1,
+})
+river:AddComponent(FluidComponent { density = 2, flow = { 90, 0 } })
+
+local belt = block(250, BELT_LEVEL, 540, 24, {
+  name = "belt", body_type = "static", surface_speed = 90, friction = 1, color = STONE,
+})
+
+function belt:Draw()
+  local travel = Sim.Time() * self:GetSurfaceSpeed() % 30
+  for x = -20 + travel, 515, 30 do Draw.Circle(x, BELT_LEVEL + 8, 2, { color = "#e8dcc0", fill = true }) end
+end
+
+local lift = block(LIFT_X, 440, 130, 14, { name = "lift", sprite = "plank.png", mass = 12, friction = 0.9 })
+lift:AddComponent(SliderJoint { axis = { 0, 1 }, limits = { -340, 0 }, damping = 12, visible = false })
+
+local weight = block(WEIGHT_X, 330, 44, 44, { name = "weight", sprite = "stone.png", mass = 28, drag = 1 })
+lift:AddComponent(PulleyJoint {
+  other = weight, ratio = 2, wheel = { LIFT_X, WHEEL_LEVEL }, other_wheel = { WEIGHT_X, WHEEL_LEVEL },
+})
+
+local Cargo = class("Cargo", Physics_Rectangle)
+
+Cargo.defaults = { sprite = "crate.png", width = 40, height = 40, density = 0.9 }
+
+function Cargo:Think()
+  if math.abs(self:GetPos() - 640) > 700 then self:Remove() end
+end
+
+-- Crates come in threes, which is a load.
+Timers.Every(1 / 2, function()
+  if math.floor(Sim.Time() * 2) % 16 < 3 then CreateEntity(Cargo, { pos = { 200, BELT_LEVEL + 60 } }):Spawn() end
+end)
+
+Events.ListenFor(function(msg)
+  if msg.key == "space" then belt:SetSurfaceSpeed(-belt:GetSurfaceSpeed()) end
+end, "KeyDown")
