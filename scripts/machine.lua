@@ -1,6 +1,6 @@
 -- A belt loads a lift, which sinks against its counterweight until the river floats the load away.
 local WATER_LEVEL, BELT_LEVEL = 190, 520
-local LIFT_X, WEIGHT_X, WHEEL_LEVEL = 590, 900, 660
+local LIFT_X, WEIGHT_X, WHEEL_LEVEL = 610, 900, 600
 local STONE = "#39405a"
 
 CreateEntity(Backdrop, { pos = { 640, 360 } }):Spawn()
@@ -16,8 +16,10 @@ block(640, 10, 1600, 40, { body_type = "static", color = STONE })
 
 local river = block(640, WATER_LEVEL / 2, 1600, WATER_LEVEL, {
   name = "river", body_type = "static", sensor = true, color = "#3d8bfd", alpha = 130, layer = 1,
+  group = "water",
 })
-river:AddComponent(FluidComponent { density = 2, flow = { 90, 0 } })
+river:AddComponent(FluidComponent { density = 2, drag = 5, flow = { 140, 0 } })
+Worlds[1]:SetCollides("water", "dry", false)
 
 local belt = block(250, BELT_LEVEL, 540, 24, {
   name = "belt", body_type = "static", surface_speed = 90, friction = 1, color = STONE,
@@ -28,17 +30,17 @@ function belt:Draw()
   for x = -20 + travel, 515, 30 do Draw.Circle(x, BELT_LEVEL + 8, 2, { color = "#e8dcc0", fill = true }) end
 end
 
-local lift = block(LIFT_X, 440, 130, 14, { name = "lift", sprite = "plank.png", mass = 12, friction = 0.9 })
-lift:AddComponent(SliderJoint { axis = { 0, 1 }, limits = { -340, 0 }, damping = 12, visible = false })
+local lift = block(LIFT_X, 440, 170, 14, { name = "lift", sprite = "plank.png", mass = 12, group = "dry" })
+lift:AddComponent(SliderJoint { axis = { 0, 1 }, limits = { -340, 0 }, damping = 6, visible = false })
 
-local weight = block(WEIGHT_X, 330, 44, 44, { name = "weight", sprite = "stone.png", mass = 28, drag = 1 })
+local weight = block(WEIGHT_X, 330, 44, 44, { name = "weight", sprite = "stone.png", mass = 26 })
 lift:AddComponent(PulleyJoint {
   other = weight, ratio = 2, wheel = { LIFT_X, WHEEL_LEVEL }, other_wheel = { WEIGHT_X, WHEEL_LEVEL },
 })
 
 local Cargo = class("Cargo", Physics_Rectangle)
 
-Cargo.defaults = { sprite = "crate.png", width = 40, height = 40, density = 0.9 }
+Cargo.defaults = { sprite = "crate.png", width = 40, height = 40, density = 1.2 }
 
 function Cargo:Think()
   if math.abs(self:GetPos() - 640) > 700 then self:Remove() end
@@ -46,7 +48,7 @@ end
 
 -- Crates come in threes, which is a load.
 Timers.Every(1 / 2, function()
-  if math.floor(Sim.Time() * 2) % 16 < 3 then CreateEntity(Cargo, { pos = { 200, BELT_LEVEL + 60 } }):Spawn() end
+  if (math.floor(Sim.Time() * 2 + 0.5) - 1) % 28 < 3 then CreateEntity(Cargo, { pos = { 200, BELT_LEVEL + 60 } }):Spawn() end
 end)
 
 Events.ListenFor(function(msg)

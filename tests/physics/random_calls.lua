@@ -38,6 +38,7 @@ local BODY = {
   SetGravityScale = amount, SetMargin = amount, SetFixedRotation = flag, SetFollowVector = flag, SetSensor = flag,
   SetOneWay = flag, SetBullet = flag, SetGroup = group, ApplyForce = speed, ApplyImpulse = speed, ApplyTorque = size,
   SetWidth = size, SetRadius = size, SetPoints = outline, Wake = flag, IsSleeping = flag, GetContacts = flag,
+  SetSurfaceSpeed = size,
   SetWorld = function() return math.random(5) // 4 + 1 end,
   SetBodyType = function() return any { "dynamic", "dynamic", "static", "kinematic" } end,
 }
@@ -47,10 +48,11 @@ local PART = {
   SetDamping = amount, SetRate = size, SetRatio = amount, SetLimits = point, SetMaxForce = size, SetCollide = flag,
   SetBreakForce = function() return number(0, 1e5) end, GetForce = flag, SetOffset = point, SetRadius = size,
   SetPoints = outline, SetHalfExtents = point, SetDensity = amount, SetTo = point, Remove = flag,
+  SetWheel = point, SetOtherWheel = point, SetFlow = speed, SetDrag = amount,
 }
 
 local WORLD = {
-  SetGravity = function() return { 0, number(-1000, 100) } end, SetSleeping = flag,
+  SetGravity = function() return { 0, number(-1000, 100) } end, SetSleeping = flag, SetMetre = size,
   SetIterations = function() return math.random(0, 30) end, SetSubsteps = function() return math.random(0, 3) end,
 }
 
@@ -78,10 +80,14 @@ end
 local function add_component()
   local kind = any {
     PivotJoint, WeldJoint, DistanceJoint, RopeJoint, SpringJoint, SliderJoint, WheelJoint, MotorJoint, GearJoint,
+    PulleyJoint, FluidComponent,
     BoxCollider2DComponent, CircleCollider2DComponent, PolygonCollider2DComponent, RigidBody2DComponent,
   }
   local part = kind { other = math.random() < 0.7 and entity() or nil, OnRemove = act }
-  keep(parts, entity():AddComponent(part))
+  local owner = entity()
+  if kind == PulleyJoint then part:SetWheel(point()):SetOtherWheel(point()) end
+  if kind == FluidComponent and owner.SetSensor then owner:SetSensor(true) end
+  keep(parts, owner:AddComponent(part))
 end
 
 local function add_shape()
@@ -102,6 +108,7 @@ local ACTIONS = {
   function() entity():SetComponent(math.random(3), nil) end,
   function() Worlds[1]:SetCollides(group(), group(), flag()) end,
   function() Worlds[1]:Raycast(size(), size(), number(-99, 99), number(-99, 99)) end,
+  function() Worlds[1]:RaycastAll(size(), size(), number(-99, 99), number(-99, 99), { radius = amount() }) end,
 }
 
 -- A refusal names the call and says what it needs or cannot do. Anything else is the engine's own failure.

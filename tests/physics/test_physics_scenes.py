@@ -75,3 +75,19 @@ def test_the_bridge_bears_crates_and_breaks_under_the_moon(play):
         assert(breaks > 0 and y_of(Entities.Named("moon")) < 150)
         """,
     )
+
+
+def test_the_machine_lowers_its_load_into_the_river_and_comes_back_up(play):
+    play(
+        "machine",
+        """
+        local lift, lowest = Entities.Named("lift"), math.huge
+        for _ = 1, 10 * 60 do
+          Sim.Step()
+          lowest = math.min(lowest, y_of(lift))
+        end
+        assert(lowest < 170, lowest)
+        Sim.Step(3 * 60)
+        close(y_of(lift), 440, 1)
+        """,
+    )
