@@ -39,8 +39,8 @@ local LAYERS = {
   },
   {
     "reload",
-    later = [[adoption comparison dry_run edits engine_map engines instances matching merge pairing stage
-      summary survey trial write]],
+    later = [[adoption closures comparison counterparts dry_run edits engine_map engines instances matching merge
+      outline pairing reach renaming stage summary survey trial write]],
   },
   { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
   { "console", start = "bounded selection", later = "completion console display lookup manual preview scope" },

@@ -52,6 +52,7 @@ local REQUESTS = {
   { plain, "state.checkpoints", "note_boot note_persist tell_loaded" },
   { unstoppable, "state.checkpoints", "note_start back_to_start back_to_boot load_save" },
   { plain, "reload.dry_run", "check_scene check_save" },
+  { plain, "reload.reach", "touches_scene hooks_only" },
   { exported, "reload.stage", "prepare" },
   { plain, "reload.stage", "try_out compare" },
   { unstoppable, "reload.stage", "merge" },

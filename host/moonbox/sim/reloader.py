@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from moonbox.bridge import Crossing, Devices, Host, Hosts, Runtime, Surroundings
 from moonbox.bridge.values import text
 from moonbox.core.clock import Pace
-from moonbox.core.errors import ErrorLog, ScriptError
+from moonbox.core.errors import ErrorLog, Interrupted, ScriptError
 from moonbox.core.report import Report
 from moonbox.physics import Universe
 from moonbox.project.paths import BUILT_IN
 from moonbox.project.sources import Scripts
+
+_UNREACHED = "  What {} made stays as it is, since the scene does not run with this edit."
 
 
 @dataclass(frozen=True)
@@ -72,20 +74,38 @@ class Reloader:
         running = self._live.scripts
         changed = running.differences(fresh)
         others = [name for name in changed if name not in running.class_files | fresh.class_files]
-        if not others:
+        texts = {name: fresh.files[name].text for name in changed if name in fresh.classes and name in fresh.files}
+        is_reached = bool(fresh.scene and texts and self._runtime.ask("reload.reach.touches_scene", texts)[0])
+        if not others and not is_reached:
             return self.compare(running, fresh, Plan()) if changed else []
 
         plan = Plan(scene=True, modules=[name for name in others if name != fresh.scene and name in fresh.files])
         halfway = running.with_classes_of(fresh)
+        if is_reached:
+            halfway = self._hooks_only(running, halfway, texts)
         lines = []
-        if len(others) < len(changed) and self._starts(halfway) and self._starts(fresh, plan.modules):
+        if running.differences(halfway) and self._starts(halfway) and self._starts(fresh, plan.modules):
             # Classes go first and alone, so that an edited `initialize` is not taken for an edited scene.
             lines, running = self.compare(running, halfway, Plan()), halfway
+        elif not others and running.differences(halfway):
+            return [*self.compare(running, fresh, Plan()), _UNREACHED.format(fresh.scene)]
         elif self._scene_ran_with is not running and not self._starts(running):
             running = self._last_that_started(running)
-        lines += self.compare(running, fresh, plan)
+        try:
+            lines += self.compare(running, fresh, plan)
+        except ScriptError as error:
+            if others or isinstance(error, Interrupted):
+                raise
+            return [*self.compare(self._live.scripts, fresh, Plan()), f"{_UNREACHED.format(fresh.scene)} {error}"]
         self.note_scene_ran()
-        return lines
+        return list(dict.fromkeys(lines))
+
+    def _hooks_only(self, running: Scripts, halfway: Scripts, texts: Mapping[str, bytes]) -> Scripts:
+        """The new classes, but with the functions and constants that they had, whose edits the scene is to show."""
+        for name, new in texts.items():
+            partial = self._runtime.ask("reload.reach.hooks_only", name, new)[0]
+            halfway.files[name] = halfway.files[name].edited(partial) if partial else running.files[name]
+        return halfway
 
     def note_scene_ran(self) -> None:
         self._scene_ran_with = self._live.scripts
@@ -97,7 +117,7 @@ class Reloader:
         self._live.scripts = new
         self.errors.clear()
         self._pass_on(before, after)
-        return text(self._runtime.ask("reload.stage.merge")[0]).splitlines()
+        return [line for part in self._runtime.ask("reload.stage.merge") for line in text(part).splitlines()]
 
     def setup(self, scripts: Scripts, plan: Plan) -> dict[str, object]:
         """For a trial that nobody listens to."""

@@ -6,6 +6,7 @@ local heap = require "state.heap"
 local matching = require "reload.matching"
 local pairing = require "reload.pairing"
 local provenance = require "scripting.provenance"
+local renaming = require "reload.renaming"
 local sprites = require "render.sprites"
 local state = require "core.state"
 local survey = require "reload.survey"
@@ -70,6 +71,8 @@ function comparison.new(old, new)
   function self.compare(before, after) return compare(self, before, after) end
   old.births, new.births = matching.of(old), matching.of(new)
   matching.find_live(old, provenance.births)
+  tie_classes(old.to_live, old, heap.live)
+  self.renamed, self.moved = renaming.follow(old, new)
   matching.match(old.births, new.births, self.to_new, self.to_old)
   return self
 end

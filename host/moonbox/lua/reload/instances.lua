@@ -77,8 +77,9 @@ function instances:with_code()
 end
 
 --- Swaps functions wherever the live world holds them: in classes, fields, locals, timers and listeners.
---- `successors` maps each outdated function to the one that replaces it.
-function instances:replace(successors)
+--- `closures` is closures.lua's, and knows what replaces each.
+function instances:replace(closures)
+  local function successor_of(value) return type(value) == "function" and closures:successor(value) or nil end
   local found, roots, lookups = self:with_code(), heap.live:roots(), {} -- a lookup is worked out again afterwards
   for _, parts in next, class.parts do
     lookups[parts.lookup] = true
@@ -87,17 +88,22 @@ function instances:replace(successors)
   table.move(found.objects, 1, #found.objects, #roots + 1, roots)
   for _, record in ipairs(found.started) do
     for key in next, records.SCRIPT_KEYS do
-      local successor = successors[record[key]]
+      local successor = successor_of(record[key])
       if successor then records.amend(record, function() record[key] = successor end) end
       roots[#roots + 1] = record[key] or nil
     end
   end
 
   heap.walk(roots, function(node, visit)
-    if lookups[node] or type(node) == "thread" or heap.is_engine(node) then return end
+    if lookups[node] or type(node) == "thread" and coroutine.status(node) ~= "suspended" then return end
+    if heap.is_engine(node) then -- what coroutine.wrap gives is one
+      return heap.follow(node, function(child) visit(type(child) == "thread" and child) end)
+    end
+    local running = type(node) == "thread" and closures:check_coroutine(node)
     heap.follow(node, function(child)
-      visit(successors[child] or child)
-      return successors[child]
+      local successor = not (running and running[child]) and successor_of(child) or nil
+      visit(successor or child)
+      return successor
     end)
   end)
 end

@@ -33,6 +33,10 @@ function matching.find_live(old, live_births)
     for _, birth in ipairs(live_births[file] or {}) do
       local key = (birth.label or label(birth.record)) .. birth.site
       waiting[key] = waiting[key] or { next = 1 }
+      if birth.label and birth.record then -- its class may have been renamed since
+        local alias = label(birth.record) .. birth.site
+        waiting[alias] = waiting[alias] or waiting[key]
+      end
       table.insert(waiting[key], birth.record)
     end
     for _, birth in ipairs(made) do

@@ -2,6 +2,7 @@
 local adoption = require "reload.adoption"
 local changes = require "entities.changes"
 local class = require "scripting.class"
+local closures = require "reload.closures"
 local deep = require "scripting.deep"
 local hooks = require "entities.hooks"
 local matching = require "reload.matching"
@@ -197,7 +198,8 @@ function merge.apply(compared, found)
   adopter:finish()
 
   admit(adopter.records)
-  if next(replacements) then compared.instances:replace(replacements) end
+  compared.closures = closures.new(compared, adopter, replacements)
+  compared.instances:replace(compared.closures)
   settle_classes(compared, parents)
   drop_unused_worlds(compared)
   update_provenance(compared.old, compared.new)

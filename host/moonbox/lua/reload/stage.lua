@@ -16,6 +16,7 @@ local project = require "scripting.project"
 local property = require "entities.property"
 local provenance = require "scripting.provenance"
 local rebuilding = require "entities.rebuilding"
+local renaming = require "reload.renaming"
 local summary = require "reload.summary"
 local trial = require "reload.trial"
 
@@ -120,6 +121,8 @@ local function apply(compared)
 
   local removed = merge.remove_deleted(compared)
   compared.kept_classes = living:census() -- a deleted class stays for as long as something is one
+  for before_name, name in ordered.pairs(compared.renamed) do report:add(name, "renamed from " .. before_name) end
+  renaming.apply(compared.renamed)
   report:note_edits(compared, found)
   report:note_loose(compared)
   report:note_classes(compared)
@@ -131,12 +134,12 @@ local function apply(compared)
   return report
 end
 
---- Gives the report.
+--- Gives the report, and its lines about code that could not take the edit.
 function stage.merge()
-  local living, report = pending.instances, apply(pending)
+  local compared, report = pending, apply(pending)
   heap.live.cells, pending = {}, nil
-  living:call("OnReload", function(owner) return report:mentions(owner) end)
-  return table.concat(report:lines(classes.by_name), "\n")
+  compared.instances:call("OnReload", function(owner) return report:mentions(owner) end)
+  return table.concat(report:lines(classes.by_name), "\n"), table.concat(compared.closures:lines(), "\n")
 end
 
 return stage

@@ -70,7 +70,11 @@ function checkpoints.take()
   declarations = declarations or snapshot.take(add_declarations)
   local facts, globals, parents = world.facts(), environment.of_the_world(), {}
   local taken = snapshot.take(function(new) add_reachable(new, { facts, globals, environment.moonbox }, parents) end)
-  return { snapshot = taken, declarations = declarations, facts = facts, globals = globals, parents = parents }
+  local titles = {} -- a reload may rename a class
+  for subject in next, parents do titles[subject] = subject.name end
+  return {
+    snapshot = taken, declarations = declarations, facts = facts, globals = globals, parents = parents, titles = titles,
+  }
 end
 
 --- A coroutine cannot be wound back, and goes on from where it is.
@@ -80,6 +84,7 @@ function checkpoints.restore(checkpoint)
   declarations = checkpoint.declarations
   checkpoint.snapshot:restore()
   for subject, parent in next, checkpoint.parents do class.set_parent(subject, parent or nil) end
+  for subject, name in next, checkpoint.titles do subject.name = name end
   environment.replace_world(checkpoint.globals)
   world.install(checkpoint.facts)
   world.build(checkpoint.facts)

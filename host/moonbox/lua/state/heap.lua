@@ -119,6 +119,7 @@ function heap.is_same_code(a, b)
 end
 
 local MOST_FIELDS = 32
+local IS_CODE = { ["function"] = true, thread = true }
 
 --- Whether a table is surely just data, down to a small `depth`. A large table is not looked through, and so is not.
 function heap.is_data(node, depth)
@@ -126,7 +127,7 @@ function heap.is_data(node, depth)
   for key, value in next, node do
     local key_type, value_type = type(key), type(value)
     room = room - 1
-    if room < 0 or value_type == "function" or key_type ~= "string" and key_type ~= "number" then return false end
+    if room < 0 or IS_CODE[value_type] or key_type ~= "string" and key_type ~= "number" then return false end
     if value_type == "table" and (depth == 0 or get_metatable(value) or not heap.is_data(value, depth - 1)) then
       return false
     end

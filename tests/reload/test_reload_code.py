@@ -1,0 +1,179 @@
+"""An edit reaches all running code: closures from play, what the scene made with a class, and a renamed class."""
+
+import pytest
+
+from moonbox.bridge import Host
+
+MAIN, FOE, HILL = "scripts/main.lua", "entities/Foe.lua", "entities/Hill.lua"
+
+RINGER = """local PREFIX = "#"
+Foe = class("Foe", Entity)
+function Foe:Prefix() return PREFIX end
+function Foe:OnSpawn()
+  local rings, spare = 0, 7
+  self.peek = function() return rings end
+  self:Every(1, function()
+    rings = rings + 1
+    self.said = "old " .. rings
+  end)
+end
+"""
+
+
+def save(game, box, name, *edits):
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        game.edit(name, old, new)
+    report = box.reload()
+    assert report.ok, str(report)
+    return str(report)
+
+
+@pytest.fixture(params=[FOE, MAIN, "foe.lua"])
+def ringing(game, request):
+    """A foe from play that has rung twice, and a function that edits whichever file has its class."""
+    game.scene("require 'foe'" if request.param == "foe.lua" else "")
+    game.write(request.param, RINGER)
+    box = game.open()
+    box.eval("foe = Foe():Spawn(); Sim.Step(130)")
+    return box, lambda *edits: save(game, box, request.param, *edits)
+
+
+def test_a_closure_from_play_takes_each_edit_and_shares_its_variables_as_before(ringing):
+    box, edit = ringing
+    assert "keeps" not in edit('"old "', '"new "')
+    assert box.eval("Sim.Step(60); return foe.said, foe.peek()") == ("new 3", 3)
+    edit('"new " .. rings', "PREFIX .. math.floor(rings)", "return rings", "return -rings")
+    edit('"#"', '"no. "')
+    assert box.eval("Sim.Step(60); return foe.said, foe.peek()") == ("no. 4", -4)
+
+
+def test_a_closure_is_recognised_among_functions_that_are_put_around_it(ringing):
+    box, edit = ringing
+    before = "  self:Every(1, function()\n    self.blinked = true\n  end)\n  self:Every(1, f"
+    edit("  self:Every(1, f", before, '"old "', '"new "', "Foe = ", "local function id(x) return x end\nFoe = ")
+    assert box.eval("Sim.Step(60); return foe.said, foe.blinked") == ("new 3", None)
+
+
+def test_a_closure_that_needs_a_variable_that_it_never_captured_is_reported_until_it_does_not(ringing):
+    box, edit = ringing
+    report = edit('"old " .. rings', '"new " .. rings + spare')
+    assert ".lua:7 keeps its old code, since it now needs spare" in report
+    assert box.eval("Sim.Step(60); return foe.said") == "old 3"
+    assert "keeps" not in edit(" + spare", "")
+    assert box.eval("Sim.Step(60); return foe.said") == "new 4"
+
+
+def test_a_deleted_closure_is_reported_and_not_given_the_code_of_another(ringing):
+    box, edit = ringing
+    report = edit("self.peek = function() return rings end", "table.sort({}, function(a, b) return a < b end)")
+    assert ".lua:6 keeps its old code, since the file no longer has it" in report
+    assert box.eval("foe.peek()") == 2
+
+
+def test_an_edited_closure_is_saved_and_stopped_like_any_other(game, ringing):
+    box, edit = ringing
+    box.eval("foe:SetName('foe')")
+    box.save(game.root / "old.json")
+    edit('"old "', '"new "')
+    box.save(game.root / "new.json")
+    for name in "old.json", "new.json":
+        box.load(game.root / name)
+        assert box.eval("Sim.Step(60); return Entities.Named('foe').peek()") == 3
+    assert box.eval("Entities.Named('foe').said") == "new 3"
+
+
+@pytest.mark.parametrize("make", ["coroutine.wrap", "coroutine.create"])
+def test_a_coroutine_inside_an_edited_function_is_reported(game, make):
+    body = f"self.plan = {make}(function() while true do coroutine.yield('a') end end)"
+    game.write(FOE, f"Foe = class('Foe', Entity)\nfunction Foe:OnSpawn()\n{body}\nend\nFoe.size = 1")
+    box = game.open()
+    box.eval("Foe():Spawn(); local plan = Foe():Spawn().plan; if type(plan) == 'function' then plan() end")
+    assert "coroutine" not in save(game, box, FOE, "size = 1", "size = 2")
+    report = save(game, box, FOE, "'a'", "'b'")
+    assert "A coroutine in entities/Foe.lua:3 goes on with its old code" in report
+    assert "Sequence" in report
+    assert "There are 2" in report
+
+
+HILLS = """local HEIGHT = 10
+local SPEED = 1
+Hill = class("Hill", Entity)
+Hill.static.COUNT = 2
+local function peak(i) return i * HEIGHT end
+function Hill.static.Row()
+  for i = 1, Hill.COUNT do Hill{ name = "h" .. i, top = peak(i) }:Spawn() end
+end
+function Hill:initialize() self.age = 1 end
+function Hill:Think() self.speed = SPEED end
+"""
+TOPS = "local t = {} for i, e in ipairs(Entities.All()) do t[i] = { e:GetID(), e.top, e.age } end return t"
+
+
+@pytest.fixture
+def hills(game):
+    game.write(HILL, HILLS)
+    game.scene("Hill.Row()")
+    return game.open()
+
+
+def test_functions_and_constants_of_a_class_reach_what_the_scene_made(game, hills):
+    save(game, hills, HILL, "HEIGHT = 10", "HEIGHT = 20")
+    assert hills.eval(TOPS) == [[1, 20, 1], [2, 40, 1]]
+    save(game, hills, HILL, "i * HEIGHT", "i + HEIGHT")
+    save(game, hills, HILL, "COUNT = 2", "COUNT = 3")
+    assert hills.eval(TOPS) == [[1, 21, 1], [2, 22, 1], [3, 23, 1]]
+
+
+def test_an_initialize_that_is_saved_with_a_constant_still_leaves_live_entities_their_values(game, hills):
+    save(
+        game, hills, HILL, "COUNT = 2", "COUNT = 3", "age = 1", "age = AGE", "local SPEED", "local AGE = 5\nlocal SPEED"
+    )
+    assert hills.eval(TOPS) == [[1, 10, 1], [2, 20, 1], [3, 30, 5]]
+
+
+def test_an_edit_that_the_scene_does_not_use_does_not_run_it(game, hills, monkeypatch):
+    read, read_script = [], Host.read_script
+    monkeypatch.setattr(Host, "read_script", lambda self, name: read.append(name) or read_script(self, name))
+    save(game, hills, HILL, "SPEED = 1", "SPEED = 2", "age = 1", "age = 2", "self.speed", "self.pace")
+    assert HILL.encode() in read
+    assert MAIN.encode() not in read
+
+
+def test_a_class_that_the_scene_cannot_run_with_reloads_alone_and_says_so(game, hills):
+    assert "scripts/main.lua made stays as it is" in save(game, hills, HILL, "static.Row", "static.Line")
+    save(game, hills, MAIN, "Row", "Line")
+    assert hills.eval(TOPS) == [[1, 10, 1], [2, 20, 1]]
+
+
+def rename(game, old, new):
+    for path in list(game.root.rglob("*.lua")):
+        text = path.read_text()
+        path.unlink()
+        path.with_stem(path.stem.replace(old, new)).write_text(text.replace(old, new))
+
+
+def test_a_class_and_a_component_that_are_renamed_with_their_files_keep_their_instances(game):
+    game.write(FOE, RINGER)
+    game.write("entities/Fuel.lua", 'Fuel = class("Fuel", Component)\nFuel.defaults = { left = 5 }')
+    game.scene("placed = Foe{ hp = 9 }:Spawn()\nplaced:AddComponent(Fuel())")
+    box = game.open()
+    box.eval("foe = Foe():Spawn(); placed.hp = 1; placed:GetComponent(Fuel).left = 2; Sim.Step(130)")
+    rename(game, "Foe", "Orc")
+    rename(game, "Fuel", "Gas")
+    report = save(game, box, "entities/Orc.lua", '"old "', '"new "')
+    assert "Orc: renamed from Foe" in report
+    assert "Gas: renamed from Fuel" in report
+    assert box.eval("Foe, Fuel, foe:GetClassName(), #Entities.OfType('Orc')") == (None, None, "Orc", 2)
+    assert box.eval("Sim.Step(60); return foe.said, placed.hp, placed:GetComponent(Gas).left") == ("new 3", 1, 2)
+    box.eval("Sim.Stop()")
+    assert box.eval("Entities.Count(), placed:GetID(), placed.class == Orc, Foe") == (1, 1, True, None)
+
+
+def test_a_class_that_only_takes_the_place_of_another_is_not_that_one_renamed(game):
+    game.write(FOE, RINGER)
+    box = game.open()
+    box.eval("foe = Foe()")
+    (game.root / FOE).unlink()
+    game.write(HILL, HILLS)
+    assert "Foe: deleted" in str(box.reload())
+    assert box.eval("foe:GetClassName()") == "Foe"
