@@ -1,9 +1,10 @@
 """A 2D physics sandbox, scripted in Lua, that you never restart."""
 
 from moonbox.core.errors import ScriptError
-from moonbox.sandbox import Sandbox
+from moonbox.handles import Handle
+from moonbox.sandbox import Sandbox, Snapshot
 
-__all__ = ["Sandbox", "ScriptError"]
+__all__ = ["Handle", "Sandbox", "ScriptError", "Snapshot"]
 
 
 def __dir__() -> list[str]:

@@ -12,8 +12,8 @@ def public(thing):
     return {name for name in dir(thing) if not name.startswith("_")}
 
 
-def test_the_package_lists_two_names():
-    assert public(moonbox) == {"Sandbox", "ScriptError"}
+def test_the_package_lists_only_its_interface():
+    assert public(moonbox) == {"Handle", "Sandbox", "ScriptError", "Snapshot"}
 
 
 def test_a_sandbox_has_just_the_calls_of_the_manual(game):

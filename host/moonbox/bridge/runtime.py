@@ -94,7 +94,7 @@ class Runtime:
                 methods = {name: getattr(host, name) for host in hosts for name in dir(host) if name[0] != "_"}
                 functions = {name.encode(): self._guarded(call) for name, call in methods.items()}
                 return self._lua.table_from(functions | {b"escape": self._escape, b"now": time.perf_counter})
-            case list() | tuple():
+            case list() | tuple() | range():
                 return self._lua.table_from([self._to_lua(item) for item in value])
         if hasattr(value, "tolist"):  # numpy's
             return self._to_lua(value.tolist())

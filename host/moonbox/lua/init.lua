@@ -29,7 +29,8 @@ local LAYERS = {
   },
   {
     "query",
-    start = [[columns expression_names expression_text expressions query edit places results steps grids export]],
+    start = [[columns expression_names expression_text expressions query edit places results steps grids
+      import export]],
   },
   { "force_fields", start = "add_force", later = "codes field idleness listing place program pushing rows terms" },
   {
@@ -43,7 +44,7 @@ local LAYERS = {
       outline pairing reach renaming stage summary survey trial write]],
   },
   { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
-  { "console", start = "bounded selection", later = "completion console display lookup manual preview scope" },
+  { "console", start = "bounded selection", later = "calls completion console display lookup manual preview scope" },
   {
     "editor",
     start = "grab api",

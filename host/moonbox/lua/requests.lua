@@ -4,6 +4,7 @@ local errors = require "scripting.errors"
 local export = require "query.export"
 local guard = require "core.guard"
 local host = require "core.host"
+local import = require "query.import"
 local state = require "core.state"
 
 local PATIENCE = 50 -- millions of instructions, for a condition or a getter that a user wrote
@@ -16,6 +17,11 @@ end
 -- It gives any Lua values, which cross as bytes for bridge/values.py.
 local function exported(serve, ...)
   return export.these(serve(...))
+end
+
+-- It takes any values too, as bytes from there.
+local function with_values(serve, bytes)
+  return export.these(serve(import.these(bytes)))
 end
 
 -- Neither Ctrl-C nor the memory cap may stop it half way.
@@ -40,17 +46,17 @@ local REQUESTS = {
   { plain, "core.profiler", "set_on" },
   { exported, "core.profiler", "take" },
   { plain, "scripting.project", "load_classes" },
-  { plain, "sim", "configure run_scene advance" },
+  { plain, "sim", "configure run_scene advance tick" },
   { plain, "gameplay.systems", "shut_down" },
   { plain, "render.looks", "take_changed" },
   { plain, "render.overlay", "draw" },
   { plain, "render.sprites", "resize" },
-  { plain, "query.export", "entities query" },
+  { plain, "query.export", "entities query columns" },
   { plain, "state.checksum", "take take_each_tick" },
   { exported, "state.facts", "undeclared" },
   { plain, "state.writing", "save hash" },
   { plain, "state.checkpoints", "note_boot note_persist tell_loaded" },
-  { unstoppable, "state.checkpoints", "note_start back_to_start back_to_boot load_save" },
+  { unstoppable, "state.checkpoints", "note_start back_to_start back_to_boot load_save forget" },
   { plain, "reload.dry_run", "check_scene check_save" },
   { plain, "reload.reach", "touches_scene hooks_only" },
   { exported, "reload.stage", "prepare" },
@@ -60,6 +66,7 @@ local REQUESTS = {
   { unstoppable, "net.server", "open join leave input event publish player_id" },
   { plain, "net.joiner", "load_scene own update roll outgoing" },
   { plain, "console.console", "eval line list show forces table check watch classes complete help close" },
+  { with_values, "console.calls", "call find is_valid get set method" },
   { read_only, "editor.questions", "status entity_at bodies_at pose sections classes hierarchy rows numbers" },
   { plain, "check.syntax", "balanced" },
   { exported, "check.questions", "syntax built_in methods census unspawned hook_meant key_meant class_meant suggest" },

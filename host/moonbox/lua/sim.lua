@@ -8,6 +8,7 @@ local host = require "core.host"
 local project = require "scripting.project"
 local random = require "scripting.random"
 local state = require "core.state"
+local tables = require "core.tables"
 local tick = require "tick"
 local typos = require "entities.typos"
 local validators = require "scripting.validators"
@@ -95,7 +96,11 @@ local sim = { advance = advance }
 
 function sim.configure(seed, args)
   random.seed(seed)
-  for key, value in next, args do Sim.Args[key] = value end
+  tables.refill(Sim.Args, args)
+end
+
+function sim.tick()
+  return state.tick
 end
 
 function sim.run_scene(file)

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from moonbox.render.renderer import Renderer
 
 
-def capture(frame: Frame) -> "Image.Image":
-    """The frame as a 1280×720 RGB image. It needs OpenGL, but no display."""
+def capture(frame: Frame, size: tuple[int, int] = WINDOW_SIZE) -> "Image.Image":
+    """The frame as an RGB image. It needs OpenGL, but no display."""
     window, renderer = _offscreen()
     with drawing():
         window.switch_to()
-        return renderer.capture(frame, WINDOW_SIZE, density=1)
+        return renderer.capture(frame, size, density=1)
 
 
 def save_image(image: "Image.Image", path: str | PathLike[str]) -> None:

@@ -54,7 +54,7 @@ class Reloader:
         self._runtime = runtime
         self._live = live
         self.errors = errors
-        self._start = start
+        self.start = start
         self._scene_ran_with = live.scripts
 
     def reload(self) -> Report:
@@ -143,7 +143,7 @@ class Reloader:
 
     def _settings(self, *versions: Scripts) -> dict[str, object]:
         edited = (name for version in versions for name in self._live.scripts.differences(version))
-        return {"edits_built_in": any(name.startswith(BUILT_IN) for name in edited), **self._start}
+        return {"edits_built_in": any(name.startswith(BUILT_IN) for name in edited), **self.start}
 
     def _pass_on(self, before: Trial, after: Trial) -> None:
         """What the new files said and did, and the old ones did not."""

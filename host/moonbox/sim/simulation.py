@@ -36,6 +36,10 @@ def to_stderr(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def _start_with(seed: int, args: Mapping[str, object]) -> dict[str, object]:
+    return {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
+
+
 class Link(Protocol):
     """To the other parties, from net/. Its calls come around each tick, and now and then while there are none."""
 
@@ -64,7 +68,7 @@ class Simulation:
         self.on_warning: Writer | None = None  # on_message takes these two unless they are set
         self.on_error: Writer | None = None
         self.devices = Devices(self.recording_hooks.files)
-        self._start = {"seed": (seed + 2**63) % 2**64 - 2**63, "args": args}
+        self._start = _start_with(seed, args)
         self.first_save: Path | None = None
         self.link: Link | None = None
         self.profiler = Profiler()
@@ -114,6 +118,13 @@ class Simulation:
             self._boot()
             raise
         self._has_started = True
+
+    def reset(self, seed: int, args: Mapping[str, object], rereads: bool = True) -> None:
+        """Starts again as a new Simulation would; without `rereads`, from the files as they have been read."""
+        self._start.update(_start_with(seed, args))
+        vars(self.pace).update(vars(Pace()))
+        with DeferredCtrlC(self.interrupt):
+            self.control.reset(self.project.scene, rereads)
 
     def tick(self) -> None:
         self.recording_hooks.before_tick()

@@ -1,8 +1,9 @@
 """Stops, restarts, saves and loads. lua/state/ handles the world; this keeps the files in step with it."""
 
 import contextlib
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ class WorldControl:
     def __init__(self, live: Surroundings, recording_hooks: RecordingHooks) -> None:
         self._live = live
         self._hooks = recording_hooks
+        self._loadable: set[int] = set()  # hashes of the snapshots that this engine has taken or restored
 
     def __dir__(self) -> list[str]:
         return ["note_start", "stop", "start_scene", "save_world", "load_world", "note_checksum"]
@@ -65,6 +67,22 @@ class WorldControl:
             self._back_to_bare(scripts)
             self.run_files()
 
+    def reset(self, scene: str | None, rereads: bool) -> None:
+        """Runs the files as a new engine would. On a ScriptError the world is left empty."""
+        running = self._live.scripts
+        scripts = running.built_in_only().with_scene(scene) if rereads else running.with_scene(scene)
+        scripts.classes = running.project.classes() if rereads else running.classes
+        self._runtime.ask("gameplay.systems.shut_down")
+        self._back_to_bare(scripts)
+        self._ask("forget")
+        self._reloader.errors.clear()
+        try:
+            self.run_files()
+        except ScriptError:
+            self._back_to_bare(running.built_in_only())
+            self.note_start()
+            raise
+
     def checksum(self) -> Checksum:
         tick, motion, fields = self._runtime.ask("state.checksum.take")
         return Checksum(tick, text(motion), text(fields))
@@ -79,22 +97,33 @@ class WorldControl:
         with _naming(f"Cannot write {path.name}"):
             savefile.write(self._hooks.save_to_write(path), self._runtime.ask("state.writing.save")[0])
 
+    def snapshot(self) -> bytes:
+        """A save's text."""
+        with _naming("Cannot take a snapshot"):
+            snapshot: bytes = self._runtime.ask("state.writing.save")[0]
+        self._loadable.add(hash(snapshot))
+        return snapshot
+
+    def restore(self, snapshot: bytes) -> None:
+        self._load("the snapshot", lambda: json.loads(snapshot), is_known=hash(snapshot) in self._loadable)
+        self._loadable.add(hash(snapshot))
+
     def load(self, path: Path) -> None:
-        """The save brings the code that it ran with, and is then reloaded to today's classes and modules."""
         path = self._hooks.save_to_read(path)
-        with _naming(f"Cannot load {path.name}"):
-            save = savefile.read(path)
+        self._load(path.name, lambda: savefile.read(path))
+
+    def _load(self, name: str, read: Callable[[], dict[str, Any]], is_known: bool = False) -> None:
+        """The save brings the code that it ran with, and is then reloaded to today's classes and modules."""
+        with _naming(f"Cannot load {name}"):
+            save = read()
             then, today = self._versions(save)
             bare = Scripts(then.project, then.built_in, [], dict(then.files), then.scene)
-            self._runtime.ask(
-                "reload.dry_run.check_save",
-                save,
-                self._reloader.setup(bare, Plan()),
-                self._reloader.setup(today, Plan()),
-            )
+            if not is_known or then.differences(today):
+                setups = self._reloader.setup(bare, Plan()), self._reloader.setup(today, Plan())
+                self._runtime.ask("reload.dry_run.check_save", save, *setups)
         self._back_to_bare(then)
         self._ask("load_save", save)
-        self._catch_up(path, then, today)
+        self._catch_up(name, then, today)
         self._ask("tell_loaded")
         self.note_start()
 
@@ -133,7 +162,7 @@ class WorldControl:
                 today.files[name] = script
         return then, today
 
-    def _catch_up(self, path: Path, then: Scripts, today: Scripts) -> None:
+    def _catch_up(self, title: str, then: Scripts, today: Scripts) -> None:
         changed = then.differences(today)
         modules = [name for name in changed if name not in then.class_files | today.class_files | {then.scene}]
         lines = [f"{then.scene}: edited; the world keeps the entities that it was saved with"] * (then.scene in changed)
@@ -143,11 +172,12 @@ class WorldControl:
             lines += [f"Today's files do not fit, so it runs the code that it was saved with. {error}"]
         self._reloader.note_scene_ran()
         if lines:
-            self._live.on_warning("\n  ".join([f"Since {path.name} was saved:", *lines]))
+            self._live.on_warning("\n  ".join([f"Since {title} was saved:", *lines]))
 
     def _back_to_bare(self, scripts: Scripts) -> None:
         self._live.scripts = self._bare
         self._ask("back_to_boot")
+        self._runtime.ask("sim.configure", *self._reloader.start.values())  # a reset may have changed them
         self._reloader.errors.leave_behind()
         self._reloader.apply(scripts.built_in_only())  # they may have been edited, in a checkout
         self._live.scripts = scripts

@@ -9,6 +9,7 @@ local export = require "query.export"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
 local grids = require "query.grids"
+local import = require "query.import"
 local lexer = require "core.lexer"
 local manual = require "console.manual"
 local ordered = require "core.ordered"
@@ -22,9 +23,9 @@ local console = {}
 
 local consoles = tables.memo(function() return { kept = { selected = selection.cell } } end) -- { kept, grid } by number
 
-function console.eval(code)
+function console.eval(code, arguments)
   expressions.forget_hints()
-  return export.these(scope.compile("eval", code)())
+  return export.these(scope.compile("eval", code)(import.these(arguments or "")))
 end
 
 -- With no `screen`, the values cross whole.

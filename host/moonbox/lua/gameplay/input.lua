@@ -9,7 +9,10 @@ local validators = require "scripting.validators"
 
 -- `held` and `pressed` are sets of keys, `news` is the messages that the next tick begins with, and the mouse is in
 -- window pixels.
-state.input = { held = {}, pressed = {}, news = {}, mouse_x = 640.0, mouse_y = 360.0 }
+local function reset()
+  state.input = { held = {}, pressed = {}, news = {}, mouse_x = 640.0, mouse_y = 360.0 }
+end
+reset()
 
 local function message(key, down)
   local input, button = state.input, keys.BUTTONS[key]
@@ -106,4 +109,4 @@ end
 
 environment.offer("Input", Input)
 
-return { poll = poll }
+return { poll = poll, reset = reset }

@@ -42,9 +42,14 @@ function columns.lent_settings(record)
   return has_body and class.parts[environment.built_in.Body].settings or NONE
 end
 
+--- The spec of one of a record's settings, or nil.
+function columns.spec(record, key)
+  return property.all(record.class)[key] or columns.lent_settings(record)[key]
+end
+
 --- What the getter of a record's setting gives, several numbers as a list; nil if it has no such setting.
 function columns.setting(record, key)
-  local spec = property.all(record.class)[key] or columns.lent_settings(record)[key]
+  local spec = columns.spec(record, key)
   if spec then return as_one(record.object[spec.getter](record.object)) end
 end
 

@@ -4,6 +4,7 @@ local columns = require "query.columns"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
 local grids = require "query.grids"
+local import = require "query.import"
 local ordered = require "core.ordered"
 local query = require "query.query"
 local records = require "entities.records"
@@ -14,6 +15,7 @@ local export = {}
 
 local DEEPEST = 150 -- tables within tables
 local MOST_PAIRS = 1000000
+local NAN = 0 / 0
 local pack = string.pack
 
 local write
@@ -92,15 +94,50 @@ function export.entities()
   return export.these(records.objects(records.living()))
 end
 
---- Sandbox.query.
-function export.query(owner, where, order_by, direction, limit, selected)
+local function query_of(arguments)
+  local owner, where, order_by, direction, limit, selected = import.these(arguments)
   expressions.forget_hints()
   local asked = query.start(owner)
   if where ~= nil then asked = asked:Where(where) end
   if order_by ~= nil then asked = asked:OrderBy(order_by, direction) end
   if limit ~= nil then asked = asked:Limit(limit) end
-  if selected ~= nil then asked = asked:Select(selected) end
-  return export.these(asked)
+  if selected ~= nil then asked = asked:Select(table.unpack(selected)) end
+  return asked
+end
+
+--- Sandbox.query.
+function export.query(arguments)
+  return export.these(query_of(arguments))
+end
+
+-- How string.pack is to write a column's numbers; nil if it has anything else.
+local function format_of(values, count)
+  local format = "j"
+  for index = 1, count do
+    local value = values[index]
+    if value ~= nil and type(value) ~= "number" then return nil end
+    if math.type(value) ~= "integer" then format = "d" end
+  end
+  return format
+end
+
+local function write_column(out, values, count)
+  local format = format_of(values, count)
+  out[#out + 1] = pack("c1j", format and "a" or "l", count) .. (format or "")
+  if not format then out.count = out.count + 1 end
+  for index = 1, count do
+    if format then out[#out + 1] = pack(format, values[index] or NAN) else write(out, values[index], 2) end
+  end
+end
+
+--- Sandbox.arrays: each column's title, and then its values.
+function export.columns(arguments)
+  local grid, out = grids.of_query(query_of(arguments)), { places = {}, count = 0 }
+  for column, title in ipairs(grid.titles) do
+    write(out, title)
+    write_column(out, grid.values[column], grid.count)
+  end
+  return table.concat(out)
 end
 
 return export

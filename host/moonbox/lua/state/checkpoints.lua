@@ -3,8 +3,10 @@ local class = require "scripting.class"
 local control = require "state.control"
 local deep = require "scripting.deep"
 local environment = require "scripting.environment"
+local guard = require "core.guard"
 local heap = require "state.heap"
 local hooks = require "entities.hooks"
+local input = require "gameplay.input"
 local names = require "state.names"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
@@ -120,6 +122,14 @@ function checkpoints.back_to_boot()
   local persist, noted = Sim.Persist, provenance.persist
   checkpoints.restore(boot)
   Sim.Persist, provenance.persist, control.is_stopped = persist, noted, false
+end
+
+--- Call after `back_to_boot`, to drop what outlives a world too: typed globals, Sim.Persist and held keys.
+function checkpoints.forget()
+  for name in next, environment.typed do rawset(environment.globals, name, nil) end
+  environment.typed, Sim.Persist, provenance.persist = {}, {}, {}
+  input.reset()
+  guard.pardon_all()
 end
 
 --- Call after `back_to_boot`.
