@@ -6,6 +6,7 @@ One thread serves every runtime. It sets the state's count hook, which Lua allow
 import ctypes
 import functools
 import os
+import sys
 import threading
 import time
 import weakref
@@ -19,6 +20,8 @@ _SOON = 100  # instructions
 
 _watchdogs: "weakref.WeakSet[Watchdog]" = weakref.WeakSet()
 _lock = threading.Lock()
+if sys.platform != "win32":  # a fork has none of the threads, so it must not find the lock held by one
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 class Watchdog:

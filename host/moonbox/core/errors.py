@@ -20,6 +20,16 @@ def refusing_os_errors() -> Iterator[None]:
         raise Refusal(str(error)) from None
 
 
+@contextlib.contextmanager
+def needing_extra(extra: str, user: str) -> Iterator[None]:
+    """Around the imports of an optional dependency, to say how to install it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        fix = f"Install moonbox with its {extra} extra; in a checkout: pip install '.[{extra}]'"
+        raise ModuleNotFoundError(f"{user} needs {error.name}. {fix}", name=error.name) from None
+
+
 class ScriptError(Exception):
     """An error in Lua. `file` is a path in the project; it and `line` are None when no script is to blame."""
 

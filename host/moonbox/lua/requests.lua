@@ -47,6 +47,8 @@ local REQUESTS = {
   { exported, "core.profiler", "take" },
   { plain, "scripting.project", "load_classes" },
   { plain, "sim", "configure run_scene advance tick" },
+  { plain, "gym", "observe step" },
+  { exported, "gym", "describe" },
   { plain, "gameplay.systems", "shut_down" },
   { plain, "render.looks", "take_changed" },
   { plain, "render.overlay", "draw" },
