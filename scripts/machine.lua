@@ -46,10 +46,12 @@ function Cargo:Think()
   if math.abs(self:GetPos() - 640) > 700 then self:Remove() end
 end
 
--- Crates come in threes, which is a load.
-Timers.Every(1 / 2, function()
-  if (math.floor(Sim.Time() * 2 + 0.5) - 1) % 28 < 3 then CreateEntity(Cargo, { pos = { 200, BELT_LEVEL + 60 } }):Spawn() end
-end)
+local function deliver()
+  for x = 100, 200, 50 do CreateEntity(Cargo, { pos = { x, BELT_LEVEL + 60 } }):Spawn() end
+end
+
+deliver()
+Timers.Every(14, deliver)
 
 Events.ListenFor(function(msg)
   if msg.key == "space" then belt:SetSurfaceSpeed(-belt:GetSurfaceSpeed()) end

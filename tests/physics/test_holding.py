@@ -22,8 +22,11 @@ ENERGY = """
 
 @pytest.mark.parametrize(
     ("count", "height", "joint"),
-    [(4, 32, "WeldJoint { other = last }"), (8, 4, "WeldJoint { other = last }")]
-    + [(8, 4, "PivotJoint { other = last, anchor = { 32 * i - 16, 0 }, limits = { 0, 0 } }")],
+    [
+        (4, 32, "WeldJoint { other = last }"),
+        (8, 4, "WeldJoint { other = last }"),
+        (8, 4, "PivotJoint { other = last, anchor = { 32 * i - 16, 0 }, limits = { 0, 0 } }"),
+    ],
 )
 def test_a_rigid_arm_stays_straight_and_still(lua, count, height, joint):
     lua(f"""
@@ -98,8 +101,8 @@ def test_a_scripted_orbit_keeps_its_radius_with_any_substeps(lua, substeps):
     """)
 
 
-# Energy is measured from the lowest that the bodies could hang. It is a mean over a second, because a velocity is half a
-# step later than its position.
+# Energy is measured from the lowest that the bodies could hang. It is a mean over a second, because a velocity is half
+# a step later than its position.
 @pytest.mark.parametrize("seed", range(12))
 def test_no_assembly_without_a_motor_gains_energy(lua, seed):
     lua(f"""{ENERGY}

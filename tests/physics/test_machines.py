@@ -27,6 +27,24 @@ def test_a_pulley_accelerates_and_pulls_as_atwoods_machine(lua, ratio):
     """)
 
 
+@pytest.mark.parametrize("mass", [3, 30, 1000])
+def test_a_body_that_is_hauled_up_to_its_wheel_comes_to_rest_there(lua, mass):
+    lua(f"""{ATWOOD}
+        heavy:SetMass({mass})
+        light:SetVelocity(30, 0)
+        Sim.Step(600)
+        for _ = 1, 60 do
+          Sim.Step()
+          close(x_of(light), -50, 0.1)
+          close(y_of(light), 900, 0.1)
+          close(y_of(heavy), -900, 1)
+        end
+        heavy:SetMass(0.5)
+        Sim.Step(60)
+        close(y_of(light), 900 - 980 / 6, 5)
+    """)
+
+
 def test_a_pulleys_rope_goes_slack(lua):
     lua(f"""{ATWOOD}
         heavy:SetVelocity(0, 600)
@@ -73,7 +91,8 @@ def test_a_raft_settles_as_deep_as_archimedes_says(lua, density):
 
 def test_balls_and_capsules_float_half_under_and_an_upright_plank_falls_over(lua):
     lua(f"""{POOL}
-        local buoy, log, plank = ball(-300, 30, 20), Body {{ pos = {{ 0, 30 }} }}, box(300, 0, 10, 100, {{ angle = 0.05 }})
+        local buoy, log = ball(-300, 30, 20), Body {{ pos = {{ 0, 30 }} }}
+        local plank = box(300, 0, 10, 100, {{ angle = 0.05 }})
         log:AddSegment {{ from = {{ -40, 0 }}, to = {{ 40, 0 }}, radius = 8 }}
         log:Spawn()
         Sim.Step(900)

@@ -20,6 +20,7 @@ DEEPEST_SENT = 16  # tables within tables, in what crosses the network
 LARGEST_EVENT = 64 * 1024  # bytes, in a message from a joiner
 
 OUT_OF_RANGE = 1e15  # a body whose position or speed passes this is lost
+PULLEY_RADIUS = 8  # pixels, of its wheels
 MOST_OVERLAPS, OVERLAPS_PER_BODY = 200_000, 8  # pairs in one world; see physics/kernel/crowding.c
 
 # The Lua arrays that the kernel reads and writes in place. The first six are by slot.

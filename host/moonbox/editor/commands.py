@@ -28,7 +28,8 @@ def _running(line: str, report: str = "") -> Callable[[Context], None]:
 
 def duplicate_beside(context: Context) -> None:
     if original := context.ask("pose", context.status.selected)[0]:
-        context.do("duplicate", original["x"] + _BESIDE, original["y"] + _BESIDE)
+        beside = _BESIDE * original["pixel"]
+        context.do("duplicate", original["x"] + beside, original["y"] + beside)
 
 
 def _toggle_physics(context: Context) -> None:

@@ -9,6 +9,7 @@ local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local painting = require "editor.painting"
 local picking = require "editor.picking"
+local scale = require "physics.scale"
 local selection = require "console.selection"
 local state = require "core.state"
 local tables = require "core.tables"
@@ -43,7 +44,8 @@ end
 local function hit(record)
   motion.current(record)
   local is_loose = record.shapes ~= nil and record.body_type == "dynamic"
-  return { id = record.id, x = record.x, y = record.y, angle = record.angle, loose = is_loose }
+  local pixel = scale.pixel(record.world)
+  return { id = record.id, x = record.x, y = record.y, angle = record.angle, loose = is_loose, pixel = pixel }
 end
 
 function questions.entity_at(x, y, reach)

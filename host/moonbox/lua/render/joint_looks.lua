@@ -1,6 +1,7 @@
 -- Draws joints over the sprites.
 local anchors = require "physics.anchors"
 local joints = require "physics.joints"
+local layouts = require "core.layouts"
 local overlay = require "render.overlay"
 local scale = require "physics.scale"
 
@@ -70,7 +71,7 @@ function DRAW.pulley(joint, x1, y1, x2, y2)
   overlay.line(own[1], own[2], other[1], other[2], LINE)
   overlay.line(other[1], other[2], x2, y2, LINE)
   for _, wheel in ipairs { own, other } do
-    overlay.circle(wheel[1], wheel[2], 8 * pixel, LINE)
+    overlay.circle(wheel[1], wheel[2], layouts.PULLEY_RADIUS * pixel, LINE)
     pin(wheel[1], wheel[2])
   end
 end

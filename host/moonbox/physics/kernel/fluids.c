@@ -73,7 +73,8 @@ static void soak(Body *body, const Part *fluid, const Points *submerged) {
     cpVect lever = sub(figure.centre, cp.BodyLocalToWorld(native, body->def.centre));
     cpVect current = add(fluid->def->flow, cp.BodyGetVelocityAtWorldPoint(fluid->body->native, figure.centre));
     cpVect weight = mul(world->def.gravity, body->def.gravity_scale * world->dt), up = unit(mul(weight, -1));
-    double displaced = fluid->def->fluid_density * figure.area, damping = displaced * fluid->def->fluid_drag * world->dt;
+    double displaced = fluid->def->fluid_density * figure.area;
+    double damping = displaced * fluid->def->fluid_drag * world->dt;
     Velocity rising = {up, cross(lever, up)}, drifting = {perp(up), cross(lever, perp(up))};
     resist(&frame, rising, dot(current, up), damping);
     resist(&frame, drifting, dot(current, perp(up)), damping);
@@ -84,7 +85,8 @@ static void soak(Body *body, const Part *fluid, const Points *submerged) {
     for (int i = 0; i < submerged->count; i++) depth = most(depth, dot(sub(submerged->at[i], figure.centre), up));
     Velocity lifted = response(&frame, rising);
     double headroom = depth / world->dt + length(weight) - inner(rising, frame.velocity) + dot(current, up);
-    frame.velocity = plus(frame.velocity, lifted, clamp(headroom / inner(rising, lifted), 0, displaced * length(weight)));
+    double buoyancy = clamp(headroom / inner(rising, lifted), 0, displaced * length(weight));
+    frame.velocity = plus(frame.velocity, lifted, buoyancy);
 
     cp.BodySetVelocity(native, frame.velocity.linear);
     cp.BodySetAngularVelocity(native, frame.velocity.spin);

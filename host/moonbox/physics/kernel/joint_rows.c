@@ -193,22 +193,36 @@ static Measure add_rail(const Maker *maker) {
     return travel;
 }
 
-// One end of a pulley's rope, as if it were a rope of its own from its wheel. `ratio` weighs its length.
-static Measure fall_of(const Maker *maker, Frame *frame, cpVect lever, cpVect wheel, double ratio) {
-    Maker end = *maker;
-    end.a = frame, end.b = &maker->kernel->ground;
-    end.lever = lever, end.other_lever = vec(0, 0), end.apart = sub(add(frame->centre, lever), wheel);
-    Measure measure = span_of(&end);
-    return (Measure){.value = measure.value * ratio,
-                     .own = plus((Velocity){0}, measure.own, ratio),
-                     .bend = measure.bend * ratio};
+// One end of a pulley's rope, as if it were a joint of its own to its wheel.
+static Maker fall_of(Maker maker, Frame *frame, cpVect lever, cpVect wheel) {
+    maker.a = frame, maker.b = &maker.kernel->ground;
+    maker.lever = lever, maker.other_lever = vec(0, 0), maker.apart = sub(add(frame->centre, lever), wheel);
+    return maker;
 }
 
-static Measure rope_over_wheels(const Maker *maker) {
+static Measure scaled(Measure measure, double factor) {
+    return (Measure){.value = measure.value * factor,
+                     .own = {mul(measure.own.linear, factor), measure.own.spin * factor},
+                     .bend = measure.bend * factor};
+}
+
+// When the heavier end has taken all the rope, the lighter is pinned to its wheel. Its pull would otherwise reverse
+// each time that it passed the wheel, and it would orbit there while the heavier fell.
+static void add_pulley(const Maker *maker) {
     const JointDef *def = maker->def;
-    Measure own = fall_of(maker, maker->a, maker->lever, def->wheel, 1);
-    Measure other = fall_of(maker, maker->b, maker->other_lever, def->other_wheel, def->ratio);
-    return (Measure){own.value + other.value, own.own, other.own, own.bend + other.bend, maker->pixel};
+    Maker ends[] = {fall_of(*maker, maker->a, maker->lever, def->wheel),
+                    fall_of(*maker, maker->b, maker->other_lever, def->other_wheel)};
+    Measure falls[] = {span_of(&ends[0]), scaled(span_of(&ends[1]), def->ratio)};
+    int light = maker->b->per_mass * def->ratio > maker->a->per_mass;
+    double rope_left = (def->length - falls[!light].value) / (light ? def->ratio : 1);
+    if (rope_left < PULLEY_RADIUS * maker->pixel && ends[light].a->per_mass) {
+        hold(&ends[light], ROW_STEADY, along(&ends[light], vec(1, 0), vec(0, 0)), 0);
+        hold(&ends[light], ROW_TURN, along(&ends[light], vec(0, 1), vec(0, 0)), 0);
+        falls[light] = scaled(falls[light], 0);
+    }
+    Measure rope = {falls[0].value + falls[1].value, falls[0].own, falls[1].own, falls[0].bend + falls[1].bend,
+                    maker->pixel};
+    keep_within(maker, rope, -INFINITY, def->length);
 }
 
 static void add_rows(Maker *maker) {
@@ -250,7 +264,7 @@ static void add_rows(Maker *maker) {
         break;
     case JOINT_KIND_MOTOR: add_motor(maker, angle(maker), false); break;
     case JOINT_KIND_GEAR: hold(maker, ROW_TURN, angle(maker), 0); break;
-    case JOINT_KIND_PULLEY: keep_within(maker, rope_over_wheels(maker), -INFINITY, def->length); break;
+    case JOINT_KIND_PULLEY: add_pulley(maker); break;
     }
 }
 
