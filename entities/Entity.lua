@@ -11,6 +11,7 @@ local property = require "engine.entities.property"
 local provenance = require "engine.scripting.provenance"
 local rebuilding = require "engine.entities.rebuilding"
 local records = require "engine.entities.records"
+local sequences = require "engine.gameplay.sequences"
 local sprites = require "engine.render.sprites"
 local state = require "engine.core.state"
 local timers = require "engine.gameplay.timers"
@@ -183,6 +184,24 @@ function Entity:After(seconds, callback) return start_timer(self, "After", secon
 ---@param callback string|fun(self: self)
 ---@return Timer
 function Entity:Every(seconds, callback) return start_timer(self, "Every", seconds, callback, true) end
+
+--- Runs steps in order, from the next tick. It ends with the entity.
+---@param steps SequenceSteps
+---@return Timer
+function Entity:Sequence(steps)
+  records.writable(ENTITY, self, "Sequence")
+  return sequences.start(validators.call_name(self, "Sequence"), steps, self)
+end
+
+--- Moves settings and numeric fields to other values, over some simulated time. It ends with the entity.
+---@param targets table such as `{ x = 100, alpha = 0 }`
+---@param seconds number
+---@param options? TweenOptions
+---@return Timer
+function Entity:Tween(targets, seconds, options)
+  records.writable(ENTITY, self, "Tween")
+  return sequences.tween(validators.call_name(self, "Tween"), self, targets, seconds, options)
+end
 
 --- Where its centre is.
 ---@return number x

@@ -25,7 +25,8 @@ local LAYERS = {
   { "render", start = "camera draw looks overlay interpolation sprites joint_looks" },
   {
     "gameplay",
-    start = "input keys overlaps sound systems timers character character_sensing character_ground physics_component",
+    start = [[input keys overlaps sound systems timers easing tweens sequences character character_sensing
+      character_ground physics_component]],
   },
   {
     "query",

@@ -158,14 +158,15 @@ local function run(record, name, callee, ...)
   local ok, caught = xpcall(callee, errors.capture, ...)
   if is_outermost then guard.leave(callee) end
   if outer_zone then profiler.leave_hook(outer_zone) end
-  if ok then return end
+  if ok then return true, caught end
   if guard.stop then error(caught, 0) end -- the time that ran out is the outer hook's
   suspend(record, name, callee, caught)
 end
 
 --- Calls a script's function on behalf of a record (a timer's, a listener's), unless `name` is suspended for it.
+--- Gives true and its first result, if it ran to its end.
 function hooks.run(record, name, callee, ...)
-  if not is_barred(record, name) then run(record, name, callee, ...) end
+  if not is_barred(record, name) then return run(record, name, callee, ...) end
 end
 
 --- Calls a hook of one entity or component.

@@ -12,13 +12,23 @@ local validators = require "scripting.validators"
 local timers = {}
 
 -- { seconds, repeats, callback: a function or a method's name, owner: an entity's record, at: a tick or between }
-local TIMER = records.family("a timer", "timer", { kept = "seconds repeats callback at", derived = "_due" })
+-- A sequence has { arguments, step, starts } in place of the first three; see sequences.lua.
+local TIMER = records.family("a timer", "timer", {
+  kept = "seconds repeats callback at arguments step starts", derived = "_due _place",
+})
 TIMER.tick_keys = { at = true }
+
+local ROUNDING = 1e-6 -- ticks
 
 local by_tick = {} -- rosters
 
+function TIMER.is_sound(timer)
+  local given = timer.arguments
+  return given == nil or type(given) == "table" and type(given.steps) == "table" and math.type(timer.step) == "integer"
+end
+
 function TIMER.link(timer)
-  timer._due = math.max(state.tick + 1, math.ceil(timer.at - 1e-6))
+  timer._due = math.max(state.tick + 1, math.ceil(timer.at - ROUNDING))
   by_tick[timer._due] = by_tick[timer._due] or roster.new()
   by_tick[timer._due]:set(timer, true)
 end
@@ -33,7 +43,23 @@ local function method_of(entity, name)
   return entity[name] or function() fault.raise("A timer calls %s:%s, which is gone.", entity.class.name, name) end
 end
 
+--- Whether a time, in ticks, is this tick's or earlier.
+function timers.has_come(time)
+  return time - ROUNDING <= state.tick
+end
+
+--- Runs the steps of a sequence that are due. sequences.lua provides it.
+function timers.advance(_timer) end
+
+local function go_on(sequence)
+  timers.advance(sequence)
+  if not sequence._started then return end
+  TIMER.unlink(sequence)
+  TIMER.link(sequence)
+end
+
 local function ring(timer)
+  if timer.arguments then return go_on(timer) end
   local callback, entity = timer.callback, timer.owner and timer.owner.object
   if timer.repeats then
     TIMER.unlink(timer)
@@ -51,7 +77,7 @@ function timers.run()
   for timer in by_tick[state.tick]:each() do ring(timer) end
 end
 
---- A call that is waiting, from `After` or `Every`.
+--- Work that is waiting, from `After`, `Every`, `Sequence` or `Tween`.
 ---@class Timer
 local Timer = class.define("Timer")
 
@@ -61,7 +87,7 @@ function Timer:Cancel()
   records.drop(records.of(TIMER, self, "Cancel"))
 end
 
---- Whether it will ring again.
+--- Whether it has more to do.
 ---@return boolean
 function Timer:IsValid()
   return not records.of(TIMER, self, "IsValid").removed_at
@@ -69,28 +95,34 @@ end
 
 local SECONDS = validators.range("a number of seconds first", 0, validators.LARGEST)
 
-local function check_callback(call, callback, owner)
-  if type(callback) == "function" then return end
-  if not (owner and type(callback) == "string") then
-    validators.reject(call, { needs = owner and "a function or a method's name" or "a function to call" }, nil,
+--- The function that a callback is, or that it names among the methods of `subject`. Raises if there is none.
+function timers.function_of(call, callback, subject)
+  if type(callback) == "function" then return callback end
+  if not (subject and type(callback) == "string") then
+    validators.reject(call, { needs = subject and "a function or a method's name" or "a function to call" }, nil,
       callback)
   end
-  if type(owner.object[callback]) ~= "function" then
-    fault.raise("%s: %s has no method %s.%s", call, owner.class.name, callback,
-      spelling.suggest(callback, owner.class.__instanceDict))
-  end
+  if type(subject[callback]) == "function" then return subject[callback] end
+  local owner = class.of(subject)
+  fault.raise("%s: %s has no method %s.%s", call, owner and owner.name or "the table", callback,
+    spelling.suggest(callback, owner and owner.__instanceDict or subject))
 end
 
---- Starts a timer. With `owner`, an entity's record, it ends with that entity.
-function timers.start(call, seconds, callback, repeats, owner)
-  validators.accept(call, SECONDS, seconds)
-  check_callback(call, callback, owner)
-  local timer = records.new(TIMER, setmetatable({}, Timer.__instanceDict), {
-    seconds = seconds, repeats = repeats, callback = callback, owner = owner, at = state.tick + seconds * 60,
-    removed_at = owner and owner.removed_at,
-  })
+--- Starts a timer that has these keys, and gives its handle. With an `owner`, it ends with that entity.
+function timers.add(fields)
+  fields.removed_at = fields.owner and fields.owner.removed_at
+  local timer = records.new(TIMER, setmetatable({}, Timer.__instanceDict), fields)
   if not timer.removed_at then records.start(timer) end
   return timer.object
+end
+
+--- Starts a timer that calls back. `owner` is an entity's record, or nil.
+function timers.start(call, seconds, callback, repeats, owner)
+  validators.accept(call, SECONDS, seconds)
+  timers.function_of(call, callback, owner and owner.object)
+  return timers.add {
+    seconds = seconds, repeats = repeats, callback = callback, owner = owner, at = state.tick + seconds * 60,
+  }
 end
 
 --- Calls that wait for simulated time.

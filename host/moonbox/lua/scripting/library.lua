@@ -83,6 +83,13 @@ local function wrap_coroutine(body)
   return function(...) return unwrap(thread, coroutine.resume(thread, ...)) end
 end
 
+--- The coroutine that a value is, or that it resumes as a function from `coroutine.wrap`; else nil.
+function library.coroutine_of(value)
+  if type(value) ~= "function" then return type(value) == "thread" and value or nil end
+  local name, thread = debug.getupvalue(value, 2)
+  return name == "thread" and sources.is_engine(debug.getinfo(value, "S")) and thread or nil
+end
+
 -- No hook runs inside a C function, and these two can loop for years in one without using any memory.
 local MOST_MOVED = 1e8
 

@@ -3,14 +3,17 @@ local class = require "scripting.class"
 local control = require "state.control"
 local deep = require "scripting.deep"
 local environment = require "scripting.environment"
+local fault = require "core.fault"
 local guard = require "core.guard"
 local heap = require "state.heap"
 local hooks = require "entities.hooks"
 local input = require "gameplay.input"
+local library = require "scripting.library"
 local names = require "state.names"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
 local snapshot = require "state.snapshot"
+local sources = require "core.sources"
 local state = require "core.state"
 local world = require "state.facts"
 
@@ -25,14 +28,17 @@ local PERSIST_DEPTH = 13 -- tables, with Sim.Persist itself
 local declarations -- a snapshot of the built-in classes' other sections, which checkpoints share
 local boot, start -- checkpoints: with only the built-in classes, and as Stop is to leave things
 
--- Adds all that scripts can change of what `roots` lead to, and notes the parents of the classes on the way.
-local function add_reachable(taken, roots, parents)
+-- Adds all that scripts can change of what `roots` lead to. On the way, it notes the parents of the classes, and lists
+-- the coroutines that have not ended.
+local function add_reachable(taken, roots, parents, coroutines)
   local owners, skipped = {}, { [environment.globals] = true }
   for subject, own in next, parts do
     owners[own.lookup], owners[subject.static], owners[subject.subclasses] = subject, subject, subject
   end
   heap.walk(roots, function(node, visit)
-    if skipped[node] or type(node) == "thread" or heap.is_engine(node) then return end
+    local thread = type(node) ~= "table" and library.coroutine_of(node)
+    if thread and coroutines and coroutine.status(thread) ~= "dead" then table.insert(coroutines, thread) end
+    if skipped[node] or thread or heap.is_engine(node) then return end
     local record, subject = by_object[node], owners[node] or parts[node] and node
     if type(node) == "function" then
       for index, value in heap.upvalues(node) do taken:add_upvalue(node, index, value) end
@@ -70,12 +76,14 @@ end
 
 function checkpoints.take()
   declarations = declarations or snapshot.take(add_declarations)
-  local facts, globals, parents = world.facts(), environment.of_the_world(), {}
-  local taken = snapshot.take(function(new) add_reachable(new, { facts, globals, environment.moonbox }, parents) end)
+  local facts, globals, parents, coroutines = world.facts(), environment.of_the_world(), {}, {}
+  local roots = { facts, globals, environment.moonbox }
+  local taken = snapshot.take(function(new) add_reachable(new, roots, parents, coroutines) end)
   local titles = {} -- a reload may rename a class
   for subject in next, parents do titles[subject] = subject.name end
   return {
     snapshot = taken, declarations = declarations, facts = facts, globals = globals, parents = parents, titles = titles,
+    coroutines = coroutines,
   }
 end
 
@@ -102,7 +110,16 @@ function checkpoints.note_start()
   start = checkpoints.take()
 end
 
+local function warn_of_coroutine(thread)
+  local defined = debug.getinfo(library.bodies[thread] or warn_of_coroutine, "S")
+  local file = sources.script(defined.source)
+  local _ <close> = fault.blaming(function() return file, defined.linedefined end)
+  fault.warn(("coroutine %s:%d"):format(file, defined.linedefined), "Stop cannot wind this coroutine back, so it goes "
+    .. "on from where it is. In its place, use a Sequence, which is wound back.")
+end
+
 function checkpoints.back_to_start()
+  for _, thread in ipairs(start.coroutines) do warn_of_coroutine(thread) end
   checkpoints.restore(start)
   control.is_stopped = true
 end

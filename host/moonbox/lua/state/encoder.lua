@@ -4,6 +4,7 @@ local class = require "scripting.class"
 local fault = require "core.fault"
 local heap = require "state.heap"
 local json = require "state.json"
+local library = require "scripting.library"
 local names = require "state.names"
 local ordered = require "core.ordered"
 local prototypes = require "state.prototypes"
@@ -149,12 +150,12 @@ function encoder:value(value, place)
   if lua_type == "string" then return json.string(value) end
   if lua_type == "boolean" or lua_type == "nil" then return value ~= nil and tostring(value) or nil end
   if names.by_value[value] then return object("$moonbox", json.string(names.by_value[value])) end
-  if lua_type == "function" then
-    if not heap.is_engine(value) then return node_for(self, value, fill_function, place) end
-    local is_wrap = debug.getupvalue(value, 2) == "thread" or debug.getupvalue(value, 1) == "thread"
-    return refuse(self, place, is_wrap and "a coroutine" or "an iterator, or another function of moonbox's making")
+  if lua_type == "function" and not heap.is_engine(value) then return node_for(self, value, fill_function, place) end
+  if lua_type ~= "table" then
+    local is_coroutine = library.coroutine_of(value)
+    self.has_coroutine = self.has_coroutine or is_coroutine ~= nil
+    return refuse(self, place, is_coroutine and "a coroutine" or "an iterator, or another function of moonbox's making")
   end
-  if lua_type ~= "table" then return refuse(self, place, "a coroutine") end
 
   local record = state.records[value]
   if record and record.family.is_numbered then return object("$sprite", json.string(record.name)) end

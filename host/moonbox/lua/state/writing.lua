@@ -217,8 +217,9 @@ function writing.save()
   local text, problems = write_world(encode, facts), encode.problems
   if problems[1] then
     local more = #problems > MOST_PROBLEMS and ("; and %d more"):format(#problems - MOST_PROBLEMS) or ""
-    errors.refuse("it cannot hold these: %s%s. Set them to nil first, and make them again "
-      .. "in OnLoad.", table.concat(problems, "; ", 1, math.min(#problems, MOST_PROBLEMS)), more)
+    local instead = encode.has_coroutine and " In place of a coroutine, use a Sequence, which is saved." or ""
+    errors.refuse("it cannot hold these: %s%s. Set them to nil first, and make them again in OnLoad.%s",
+      table.concat(problems, "; ", 1, math.min(#problems, MOST_PROBLEMS)), more, instead)
   end
   local origin = json.write(write_origin(encode, facts.notes), nil, 2, "  ")
   local code, texts = write_sources(encode, facts)
