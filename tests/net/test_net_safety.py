@@ -75,6 +75,21 @@ def test_a_malformed_party_is_dropped_with_a_reason(served, data, reason):
         served.expect_drop(reason)
 
 
+def test_a_partys_mouse_is_held_to_the_range_that_calls_take(served):
+    served.server.eval("""
+        marker = Entity()
+        Timers.Every(0.01, function()
+          if Net.Players()[2] then marker:SetPos(Net.Players()[2]:MousePos()) end
+        end)
+    """)
+    served.until(lambda: served.server.eval("#Net.Players()") == 1)
+    with connect(served.url, proxy=None) as party:
+        party.send(HELLO)
+        party.send(json.dumps({"type": "input", "held": [], "pressed": [], "mouse": [1e300, -(2**63)]}))
+        served.until(lambda: served.server.errors or served.server.eval("marker:GetPos() ~= 0"))
+    assert (served.server.errors, served.server.eval("marker:GetPos()")) == ([], (1e12, -1e12))
+
+
 def test_a_flooding_party_is_dropped(served):
     with connect(served.url, proxy=None) as party:
         with contextlib.suppress(ConnectionClosed):

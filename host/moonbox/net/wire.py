@@ -25,7 +25,7 @@ DROPPED, CLOSED = 1008, 1001  # WebSocket's close codes
 
 # A binary message is rows of this. `motion` is angle, x, y, vx, vy and spin.
 POSE = np.dtype([("id", "<u4"), ("motion", "<f4", 6)])
-LARGEST_NUMBER = layouts.LARGEST  # in a motion or a mouse position
+LARGEST_NUMBER = layouts.LARGEST  # in a motion
 
 Message = dict[str, Any]
 Check = Callable[[Any], bool]

@@ -14,6 +14,7 @@ local publisher = require "net.publisher"
 local state = require "core.state"
 local sync = require "physics.sync"
 local tables = require "core.tables"
+local validators = require "scripting.validators"
 local values = require "net.values"
 
 local server = {}
@@ -97,10 +98,15 @@ function server.leave(number)
   lifecycle.remove(record)
 end
 
+-- An honest party's mouse can be out of range too, under a far camera, so this is no reason to drop it.
+local function in_range(coordinate)
+  return math.min(math.max(coordinate + 0.0, -validators.LARGEST), validators.LARGEST)
+end
+
 function server.input(number, input)
   local party = parties[number]
   party.held, party.struck = tables.set(input.held), tables.copy(tables.set(input.pressed), party.struck)
-  party.x, party.y = input.mouse[1] + 0.0, input.mouse[2] + 0.0
+  party.x, party.y = in_range(input.mouse[1]), in_range(input.mouse[2])
 end
 
 function server.event(number, event)
