@@ -7,8 +7,10 @@ from moonbox.project import sounds
 RATE = 8000
 
 
-def wav(samples, bits=16, encoding=1, channels=1):
+def wav(samples, bits=16, encoding=1, channels=1, mask=None):
     form = struct.pack("<HHIIHH", encoding, channels, RATE, RATE * channels * bits // 8, channels * bits // 8, bits)
+    if mask is not None:
+        form = b"\xfe\xff" + form[2:] + struct.pack("<HHIH14x", 22, bits, mask, encoding)
     chunks = b"".join(
         name + struct.pack("<I", len(data)) + data + b"\0" * (len(data) % 2)
         for name, data in [(b"fmt ", form), (b"LIST", b"odd"), (b"data", samples)]
@@ -30,6 +32,24 @@ def wav(samples, bits=16, encoding=1, channels=1):
 def test_each_depth_of_wav_is_read(game, content):
     clip = sounds.load(game.write("a.wav", content), "a.wav")
     assert struct.unpack("<2h", clip.samples) == pytest.approx((2**14, -(2**14)), abs=1)
+
+
+@pytest.mark.parametrize(
+    ("frame", "mask", "heard"),
+    [
+        ([0, 0, 10000, 0, 0, 0], None, (7071, 7071)),
+        ([1000, 2000, 0, 30000, 10000, 0], 0x3F, (8071, 2000)),
+        ([0, 0, 10000, 0], None, (7071, 0)),
+        ([0, 0, 10000, 0], 0x107, (7071, 7071)),
+        ([30000, 0, 0, 0, 30000, 30000], 0x60F, (32767, 32767 * 0.7071 / 1.7071)),
+    ],
+    ids=["centre", "subwoofer and rear", "quad", "four by their mask", "too loud"],
+)
+def test_surround_sound_is_mixed_down_to_stereo(game, frame, mask, heard):
+    content = wav(struct.pack(f"<{len(frame)}h", *frame), channels=len(frame), mask=mask)
+    assert struct.unpack("<2h", sounds.load(game.write("a.wav", content), "a.wav").samples) == pytest.approx(
+        heard, abs=2
+    )
 
 
 def test_headless_sound_is_silent_and_harmless(game, monkeypatch):

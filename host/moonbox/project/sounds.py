@@ -15,6 +15,13 @@ _INTEGERS, _FLOATS, _EXTENSIBLE = 1, 3, 0xFFFE
 _WIDTHS = {_INTEGERS: (8, 16, 24, 32), _FLOATS: (32, 64)}  # bits
 _RATES = range(1000, 768_001)
 
+# How much of each speaker goes to the left and the right, in the order of the bits of a WAV file's channel mask.
+# As in ITU-R BS.775, all but the front pair are 3 dB down, and the subwoofer is left out.
+_DOWN = 0.5**0.5
+_LEFT, _CENTRE, _RIGHT = (_DOWN, 0), (_DOWN, _DOWN), (0, _DOWN)
+_SPEAKERS = [(1, 0), (0, 1), _CENTRE, (0, 0), _LEFT, _RIGHT, _LEFT, _RIGHT, _CENTRE, _LEFT, _RIGHT]
+_USUAL_MASKS = {3: 0x7, 4: 0x33, 5: 0x37, 6: 0x3F, 7: 0x70F, 8: 0x63F}  # by the number of channels
+
 
 def load(path: Path, name: str) -> Clip:
     """A file is decoded again only once it has changed."""
@@ -34,15 +41,18 @@ def _decoded(path: Path, _changed: int, _size: int) -> Clip:
     if len(form) < 16:
         raise ValueError("it is damaged")
     encoding, channels, rate, _, _, bits = struct.unpack_from("<HHIIHH", form)
+    mask = 0
     if encoding == _EXTENSIBLE:
-        encoding = int.from_bytes(form[24:26], "little")
+        mask, encoding = int.from_bytes(form[20:24], "little"), int.from_bytes(form[24:26], "little")
     if bits not in _WIDTHS.get(encoding, ()) or not channels or rate not in _RATES:
         raise ValueError("it is compressed or damaged")
     frames = len(data) // (channels * bits // 8)
     if not frames:
         raise ValueError("it has no sound in it")
     raw = np.frombuffer(data, np.uint8, frames * channels * bits // 8).reshape(-1, bits // 8)
-    samples = _as_16_bits(raw, encoding).reshape(frames, channels)[:, :2]
+    samples = _as_16_bits(raw, encoding).reshape(frames, channels)
+    if channels > 2:
+        samples = _as_stereo(samples, mask or _USUAL_MASKS.get(channels, 0))
     return Clip(samples.tobytes(), samples.shape[1], rate)
 
 
@@ -66,3 +76,11 @@ def _as_16_bits(raw: NDArray[np.uint8], encoding: int) -> NDArray[np.int16]:
     if width == 1:
         return ((raw.astype(np.int16) - 128) * 256).astype(np.int16)
     return np.ascontiguousarray(raw[:, -2:]).view(np.int16)
+
+
+def _as_stereo(samples: NDArray[np.int16], mask: int) -> NDArray[np.int16]:
+    """A channel with no known speaker goes in the middle. A mix that would clip is turned down."""
+    channels = samples.shape[1]
+    gains = [gain for bit, gain in enumerate(_SPEAKERS) if mask >> bit & 1] + [_CENTRE] * channels
+    mixed = samples @ np.array(gains[:channels], np.float32)
+    return np.asarray(mixed * (0x7FFF / max(np.abs(mixed).max(), 0x7FFF)), np.int16)

@@ -14,6 +14,8 @@ from moonbox.project.paths import Project
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_GREY_STEPS = {"L;2": 255 // 3, "L;4": 255 // 15}  # by Pillow's raw mode
+
 
 class Sprites:
     def __init__(self, project: Project) -> None:
@@ -62,12 +64,37 @@ def decode(path: Path, name: str) -> "Image":
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as opened:
-            picture = ImageOps.exif_transpose(opened)
-            if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
-                picture = Image.fromarray((np.asarray(picture).clip(0, 0xFFFF) >> 8).astype(np.uint8))
-            return picture.convert("RGBA")
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            picture = Image.open(file)
+            if picture.format == "PNG":
+                _scale_transparent_color(picture, raw_mode=str(picture.tile[0][3]))
+            picture.load()
+            ImageOps.exif_transpose(picture, in_place=True)
+            return _as_rgba(picture)
     except UnidentifiedImageError:
         raise Refusal(f'cannot read "{name}": it is not a picture. Export it as PNG.') from None
     except Exception as error:  # each of Pillow's decoders has its own ways to fail
         raise Refusal(f'cannot read "{name}": {str(error).rstrip(".")}. Export it again as PNG.') from None
+
+
+def _scale_transparent_color(png: "Image", raw_mode: str) -> None:
+    """Pillow brings these depths to 8 bits, but leaves the transparent colour as the file has it."""
+    color = png.info.get("transparency")
+    if color and raw_mode in _GREY_STEPS:
+        png.info["transparency"] = color * _GREY_STEPS[raw_mode]
+    elif color and raw_mode == "RGB;16B":
+        png.info["transparency"] = tuple(channel >> 8 for channel in color)
+
+
+def _as_rgba(picture: "Image") -> "Image":
+    """In place where Pillow can, since a copy of a large picture is hundreds of megabytes."""
+    from PIL import Image
+
+    if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+        levels, clear = np.asarray(picture), picture.info.get("transparency")
+        picture = Image.fromarray((levels.clip(0, 0xFFFF) >> 8).astype(np.uint8))
+        if clear is not None:
+            picture.putalpha(Image.fromarray(levels != clear))
+    elif picture.mode == "RGB" and "transparency" not in picture.info:
+        picture.putalpha(255)
+    return picture if picture.mode == "RGBA" else picture.convert("RGBA")

@@ -1,6 +1,7 @@
 """One texture that holds every image in use."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ _Key = tuple[int, tuple[int, int], int]
 
 _FIRST_SIDE = 512
 _MOST_TEXELS = 8192 * 8192  # 256 MiB; rather than pass it, the largest images lose detail
+_BAND_PIXELS = 2048 * 2048  # of an image, that are copied at a time
 
 
 class Request(NamedTuple):
@@ -101,10 +103,9 @@ class Atlas:
         corner = self._packer.take(*size)
         if corner is None:
             return False
-        # Premultiplied first, so that the colour of clear pixels never seeps into their neighbours.
-        shrunk = request.image.convert("RGBa").resize(_capped(request.shrunk, max(size)), Image.Resampling.BOX)
-        texels = shrunk.resize(size, Image.Resampling.BILINEAR).tobytes()
-        gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, *corner, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, texels)
+        for top, band in _bands(request.image, _capped(request.shrunk, max(size)), size):
+            place = (corner[0], corner[1] + top, *band.size)
+            gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, *place, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, band.tobytes())
         self._regions[request.key] = (*corner, *size)
         return True
 
@@ -136,6 +137,25 @@ class Atlas:
                     break
             width, height = (width * 2, height) if width <= height else (width, height * 2)
         return found
+
+
+def _bands(image: Image.Image, shrunk: tuple[int, int], size: tuple[int, int]) -> Iterator[tuple[int, Image.Image]]:
+    """The image, shrunk and then enlarged to `size`, as bands of rows with the top of each.
+
+    It is premultiplied first, so that the colour of clear pixels never seeps into their neighbours.
+    """
+    if size != shrunk:  # a small mipmap, in which the filter would show the bands' edges
+        yield 0, image.convert("RGBa").resize(shrunk, Image.Resampling.BOX).resize(size, Image.Resampling.BILINEAR)
+        return
+    width, height = size
+    rows = max(1, height * _BAND_PIXELS // (image.width * image.height))
+    for top in range(0, height, rows):
+        bottom = min(top + rows, height)
+        start, end = top * image.height / height, bottom * image.height / height
+        first = math.floor(start)
+        source = image.crop((0, first, image.width, math.ceil(end))).convert("RGBa")
+        box = (0, start - first, image.width, end - first)
+        yield top, source.resize((width, bottom - top), Image.Resampling.BOX, box)
 
 
 def _side_for(length: int) -> int:
