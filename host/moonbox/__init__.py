@@ -1,10 +1,24 @@
 """A 2D physics sandbox, scripted in Lua, that you never restart."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from moonbox.core.errors import ScriptError
-from moonbox.handles import Handle
-from moonbox.sandbox import Sandbox, Snapshot
+
+if TYPE_CHECKING:
+    from moonbox.handles import Handle
+    from moonbox.sandbox import Sandbox, Snapshot
 
 __all__ = ["Handle", "Sandbox", "ScriptError", "Snapshot"]
+
+_MODULES = {"Handle": "handles", "Sandbox": "sandbox", "Snapshot": "sandbox"}
+
+
+def __getattr__(name: str) -> object:
+    """The engine loads on first use, so that the command is running, and can answer Ctrl-C, while it does."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"moonbox.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

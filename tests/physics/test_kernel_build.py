@@ -11,7 +11,7 @@ from moonbox.physics import build
 from support.game import ROOT
 
 BUILD = ("-c", "from moonbox.replay.tape import this_build; print(this_build())")
-IMPORT = ("-c", "try: import moonbox\nexcept ImportError as error: print(error)")
+IMPORT = ("-c", "try: from moonbox import Sandbox\nexcept ImportError as error: print(error)")
 COMMAND = ("-m", "moonbox", "--version")
 
 

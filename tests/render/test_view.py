@@ -295,7 +295,9 @@ def test_a_picture_that_cannot_be_saved_says_why(tmp_path, name, why):
 
 
 def test_the_command_loads_no_picture_library_until_it_draws():
-    code = "import sys, moonbox.cli.main; assert not {'PIL', 'pyglet', 'imgui_bundle', 'watchfiles'} & set(sys.modules)"
+    code = (
+        "import sys, moonbox.cli.dispatch; assert not {'PIL', 'pyglet', 'imgui_bundle', 'watchfiles'} & {*sys.modules}"
+    )
     subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
 
 

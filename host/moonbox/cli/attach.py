@@ -45,8 +45,7 @@ def _evaluate(client: Client, codes: Sequence[str], as_json: bool) -> bool:
 def _read_pipe(client: Client) -> bool:
     client.start()
     with contextlib.closing(pipe.Reader(client)) as reader:
-        if sys.stdin:
-            reader.read()
+        reader.read()
     return not reader.has_failed
 
 

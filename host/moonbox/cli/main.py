@@ -1,55 +1,38 @@
-"""The moonbox command."""
+"""The moonbox command. It imports the rest only once it can answer Ctrl-C."""
 
-import importlib
-import io
+import contextlib
 import os
+import signal
 import sys
-from argparse import Namespace
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 
-from moonbox import render
-from moonbox.cli import arguments
-from moonbox.core.errors import Refusal, ScriptError, describe
-from moonbox.project import examples
-from moonbox.repl.screen import safe
-from moonbox.sim.simulation import to_stderr
-
-OK, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
-
-# A command is the function of its name, in the module of its name unless that is given here.
-# It takes the options, and gives whether all went well.
-_MODULES = {"repl": "run", "serve": "net", "join": "net"}
+from moonbox.cli import streams
+from moonbox.cli.status import FAILED, INTERRUPTED, OK
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # On Windows a pipe or a file would get a code page that lacks most letters.
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
-    options = arguments.parse(words)
     try:
-        _locate_scene(options)
-        command = options.command or "run"
-        module = importlib.import_module(f"moonbox.cli.{_MODULES.get(command, command)}")
-        return OK if getattr(module, command)(options) else FAILED
-    except Refusal as refusal:
-        to_stderr(safe(f"moonbox: {refusal}"))
-        return WRONG_CALL
-    except ScriptError as error:
-        to_stderr(safe(describe(error)))
-        return FAILED
-    except render.RenderError as error:
-        to_stderr(f"moonbox: {error}")
+        streams.prepare()
+        with _ending_on_ctrl_c():
+            from moonbox.cli.dispatch import dispatch
+        with streams.checked_stdout():
+            return dispatch(words)
+    except (ImportError, streams.OutputError) as error:  # the first is how the physics kernel refuses to load
+        print(f"moonbox: {error}", file=sys.stderr)
         return FAILED
     except BrokenPipeError:  # the reader has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return OK
     except KeyboardInterrupt:
         return INTERRUPTED
 
 
-def _locate_scene(options: Namespace) -> None:
-    if options.command == "join":
-        options.folder = examples.locate(options.folder)
-    elif getattr(options, "scene", None):
-        options.scene = examples.locate(options.scene)
+@contextlib.contextmanager
+def _ending_on_ctrl_c() -> Iterator[None]:
+    """For imports, which leave nothing to clean up. A library may lose a KeyboardInterrupt, or blame its install."""
+    is_default = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    with contextlib.ExitStack() as stack:
+        if is_default and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
+            stack.callback(signal.signal, signal.SIGINT, signal.default_int_handler)
+        yield

@@ -96,24 +96,7 @@ def _load() -> tuple[Any, dict[str, Any]]:
     return kernel.kernel_new, functions
 
 
-def _omit_traceback(refusal: build.KernelError) -> None:
-    """The command imports the package before any code of its own runs, so it has no place to catch this."""
-    usual = sys.excepthook
-
-    def report(cls: type[BaseException], error: BaseException, traceback: Any) -> None:
-        if error is refusal:
-            print(f"moonbox: {error}", file=sys.stderr)
-        else:
-            usual(cls, error, traceback)
-
-    sys.excepthook = report
-
-
-try:
-    new_kernel, FUNCTIONS = _load()
-except build.KernelError as error:
-    _omit_traceback(error)
-    raise
+new_kernel, FUNCTIONS = _load()
 
 # The quickest way that this machine has to solve contacts.
 SOLVER = next(

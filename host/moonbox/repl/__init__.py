@@ -25,7 +25,7 @@ def reading(console: Console, quit_at_end: bool) -> contextlib.AbstractContextMa
     """Serves standard input on a thread. `quit_at_end` is for a pipe: the end of a terminal's input always quits."""
     if on_terminal():
         return _prompting(console)
-    return _piping(console, quit_at_end) if sys.stdin and not sys.stdin.isatty() else contextlib.nullcontext()
+    return _piping(console, quit_at_end) if not sys.stdin.isatty() else contextlib.nullcontext()
 
 
 @contextlib.contextmanager
@@ -37,7 +37,8 @@ def _prompting(console: Console) -> Iterator[None]:
 
     def converse() -> None:
         try:
-            terminal.run()
+            with contextlib.suppress(BrokenPipeError):
+                terminal.run()
         finally:
             console.interrupt()
             session.quit()

@@ -72,7 +72,8 @@ class Reader:
 def _entries() -> Iterator[str]:
     entry = ""
     # Unbuffered, since Python cannot shut down while a thread waits inside a buffered read.
-    with open(0, "rb", buffering=0, closefd=False) as stdin:
+    # Input that cannot be read, as under nohup, has ended.
+    with contextlib.suppress(OSError), open(0, "rb", buffering=0, closefd=False) as stdin:
         for line in stdin:
             entry += line.decode("utf-8-sig", errors="replace")
             if is_command(entry) or not is_incomplete(entry):
