@@ -27,6 +27,9 @@ local function append(keys, more)
   return more and table.move(more, 1, #more, #keys + 1, keys)
 end
 
+--- Called with a table's keys that have no order of their own, such as other tables, to give them one.
+function ordered.on_unordered(_keys, _subject) end
+
 --- A table's keys: numbers, strings and entities, each in rising order, then false, true and the rest.
 function ordered.keys(subject)
   local keys, count, rising = {}, 0, true
@@ -55,6 +58,7 @@ function ordered.keys(subject)
   append(keys, entities)
   if rawget(subject, false) ~= nil then keys[#keys + 1] = false end
   if rawget(subject, true) ~= nil then keys[#keys + 1] = true end
+  if others and others[2] then ordered.on_unordered(others, subject) end
   append(keys, others)
   return keys
 end

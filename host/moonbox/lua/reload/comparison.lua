@@ -118,13 +118,44 @@ function comparison:complete()
   end
 end
 
+-- An iterator from `gmatch` is made anew in each run. It is known by its text and its pattern.
+local function is_same_iterator(before, after)
+  if debug.getinfo(before, "S").what ~= "C" or debug.getinfo(after, "S").what ~= "C" then return false end
+  for index, value in heap.upvalues(before) do
+    if type(value) ~= "userdata" and not rawequal(value, heap.child(after, index)) then return false end
+  end
+  return heap.child(before, 1) ~= nil
+end
+
 --- Whether a value of the old run and one of the new are the same thing.
 function comparison:same(before, after)
   if self.to_new[before] ~= nil then return rawequal(self.to_new[before], after) end
   if type(before) == "number" and type(after) == "number" then
     return math.type(before) == math.type(after) and (before == after or before ~= before and after ~= after)
   end
-  return rawequal(before, after)
+  if rawequal(before, after) then return true end
+  return type(before) == "function" and type(after) == "function" and is_same_iterator(before, after)
+end
+
+--- Whether the edit puts another value in a place. A node that is paired with a live one is edited where it is, but
+--- where play has put something else, an edit replaces that.
+function comparison:is_changed(before, after)
+  if not self:same(before, after) then return true end
+  return self.old.places[before] ~= nil and not self.old.to_live[before] and self:differs(before, after)
+end
+
+--- Whether the live world has something else where the old run has `before`.
+function comparison:is_played(before, live)
+  if not rawequal(before, before) then return rawequal(live, live) end -- NaN
+  return not rawequal(self.old.to_live[before] or before, live)
+end
+
+--- The live world's key for one of either run's; nil for a table or function that it lacks.
+function comparison:live_key(key)
+  local before = self.to_old[key] or key
+  if self.old.places[before] then return self.old.to_live[before] end
+  if self.new.places[key] then return self.new.to_live[key] end
+  return self.old.to_live[before] or key
 end
 
 local function code_of(run, closure)

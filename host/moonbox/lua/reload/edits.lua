@@ -1,5 +1,6 @@
 -- Finds what the edit changed: each key and cell that differs between the two trial runs. It changes nothing itself.
 local heap = require "state.heap"
+local lists = require "reload.lists"
 local ordered = require "core.ordered"
 local records = require "entities.records"
 local tables = require "core.tables"
@@ -34,16 +35,12 @@ local function each_key(compared, old_edges, new_edges, visit)
   end
 end
 
--- A node that is paired with a live one is edited in place. Where play has put something else, an edit replaces that.
-local function is_changed(compared, before, after)
-  if not compared:same(before, after) then return true end
-  return compared.old.places[before] ~= nil and not compared.old.to_live[before] and compared:differs(before, after)
-end
-
-local function table_changes(compared, node, twin)
+-- With `is_list`, the keys of the list are left out.
+local function table_changes(compared, node, twin, is_list)
   local changes
   each_key(compared, compared.old:edges(node), compared.new:edges(twin), function(key, before, after)
-    if not is_changed(compared, before, after) then return end
+    if is_list and lists.is_index(key) or not compared:is_changed(before, after) then return end
+    if before ~= nil and compared:live_key(key) == nil then return end -- play has taken the entry out
     changes = changes or {}
     changes[key] = { before = before, after = after }
   end)
@@ -60,7 +57,7 @@ local function record_changes(compared, record, twin)
   each_key(compared, record, twin, function(key, before, after)
     if IDENTITY[key] or record.family.derived[key] then return end
     if records.SCRIPT_KEYS[key] then
-      if not is_changed(compared, before, after) then return end
+      if not compared:is_changed(before, after) then return end
     elseif not compared:differs(before, after) then
       return
     end
@@ -89,7 +86,7 @@ local function is_gone(record, twin)
 end
 
 --- A list of { node: the new run's, live, kind, changes: { before, after, is_member_list } by key, keys: in order }.
---- A list of entities or shapes has `members = { before, after }` too.
+--- A table whose list was edited has `old_list` too, the old run's table.
 function edits.find(compared)
   local found, old, scene = {}, compared.old, compared.scene
   local is_same_scene = scene and old.sources.texts[scene] == compared.new.sources.texts[scene]
@@ -98,16 +95,15 @@ function edits.find(compared)
     local record = kind == "record" and live or kind == "object" and heap.live.records[live]
     local is_live = twin and live and not (record and is_gone(record, compared.new.records[twin] or twin))
     if is_live and kind ~= "function" and kind ~= "class" then
-      local changes = (kind == "record" and record_changes or table_changes)(compared, node, twin)
+      local is_list = kind == "table" and lists.is_edited(compared, node, twin, live)
+      local changes = (kind == "record" and record_changes or table_changes)(compared, node, twin, is_list)
+        or is_list and {}
       if changes and kind == "object" and is_same_scene then
         changes = skip_played_fields(compared, changes, live, twin)
       end
       if changes then
         local edit = { node = twin, live = live, kind = kind, changes = changes, keys = ordered.keys(changes) }
-        if kind == "table" and are_member_lists(compared, node, twin) and tables.is_list(live) then
-          edit.members = { before = node, after = twin }
-        end
-        found[#found + 1] = edit
+        found[#found + 1], edit.old_list = edit, is_list and node
       end
     end
   end

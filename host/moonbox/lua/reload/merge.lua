@@ -7,6 +7,7 @@ local deep = require "scripting.deep"
 local hooks = require "entities.hooks"
 local matching = require "reload.matching"
 local ordered = require "core.ordered"
+local origins = require "reload.origins"
 local property = require "entities.property"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
@@ -203,6 +204,7 @@ function merge.apply(compared, found)
   settle_classes(compared, parents)
   drop_unused_worlds(compared)
   update_provenance(compared.old, compared.new)
+  origins.update(compared.new, found)
   for _, edit in ipairs(found) do react(edit) end
   resume(adopter.records, adopter.was_started)
   resume(edited, adopter.was_started)

@@ -1,12 +1,17 @@
 -- Pairs the old run's tables, functions and cells with another engine's, by the way that leads to each.
 local engine_map = require "reload.engine_map"
 local heap = require "state.heap"
+local items = require "reload.items"
+local lists = require "reload.lists"
 local ordered = require "core.ordered"
 local sources = require "core.sources"
+local tables = require "core.tables"
 
 local pairing = {}
 
-local SURE, SHARED, DOUBTFUL = 1, 2, 3 -- a shared node waits, since one of its parents may hold another by now
+-- What is tried first. A shared node waits, since one of its parents may hold another by now. The items of a list and
+-- the keys of a table are told apart by what they hold, so they wait until more of that is paired.
+local SURE, LISTS, SHARED, KEYS, DOUBTFUL = 1, 2, 3, 4, 5
 local BY_PATH = { table = true, ["function"] = true, cell = true, thread = true }
 
 local function script_of(defined)
@@ -42,39 +47,66 @@ end
 --- Extends `map`, from the nodes of `old` to those of `other`, along their edges. `judge` compares two functions.
 --- `reserved` has the nodes of `other` that belong to its base.
 function pairing.extend(old, other, map, reserved, judge)
-  local taken, queues, heads = engine_map.layer(reserved), { {}, {}, {} }, { 1, 1, 1 }
+  local taken, queues, heads = engine_map.layer(reserved), { {}, {}, {}, {}, {} }, { 1, 1, 1, 1, 1 }
   for _, node in next, map do taken[node] = true end
+  local matcher = items.matcher(old, other, map, taken)
+  local holders = {} -- by a key that has no pair yet: the tables whose values wait for it
 
-  local function propose(node, candidate)
-    local kind = old:kind(node)
+  local function is_open(node)
+    return old.places[node] and not map[node]
+  end
+
+  local function propose(node, candidate, is_sure)
+    local kind = is_open(node) and old:kind(node)
     if not BY_PATH[kind] or kind ~= other:kind(candidate) then return end
     local rank = kind ~= "function" and SURE or judge(old, other, node, candidate)
-    if rank then table.insert(queues[math.max(rank, old.shared[node] and SHARED or SURE)], { node, candidate }) end
+    if not rank then return end
+    table.insert(queues[math.max(rank, old.shared[node] and not is_sure and SHARED or SURE)], { node, candidate })
   end
 
   local function follow(node)
-    local edges, open = old:edges(node), {}
-    for key, child in next, edges do open[key] = old.places[child] and not map[child] or nil end
+    local edges, open, has_items, has_keys = old:edges(node), {}, false, false
+    for key, child in next, edges do
+      if is_open(key) then
+        has_keys = true
+        table.insert(tables.within(holders, key), node)
+      elseif is_open(child) then
+        open[key], has_items = true, has_items or lists.is_index(key)
+      end
+    end
+    if has_keys then table.insert(queues[KEYS], node) end
     if not next(open) then return end
+    local is_list = has_items and old:kind(node) == "table" and lists.length(node) and lists.length(map[node])
+    if is_list then table.insert(queues[LISTS], node) end
     local other_edges = other:edges(map[node])
     for _, key in ipairs(ordered.keys(open)) do
-      propose(edges[key], rawget(other_edges, key ~= heap.METATABLE and map[key] or key))
+      local other_key = not rawequal(key, heap.METATABLE) and map[key] or key
+      if not (is_list and lists.is_index(key)) then propose(edges[key], rawget(other_edges, other_key)) end
     end
+  end
+
+  local function accept(node, candidate)
+    if map[node] or taken[candidate] then return end
+    map[node], taken[candidate] = candidate, true
+    follow(node)
+    for _, holder in ipairs(holders[node] or {}) do propose(rawget(holder, node), rawget(map[holder], candidate)) end
   end
 
   local function drain()
     local rank = SURE
     while rank <= DOUBTFUL do
-      local pair = queues[rank][heads[rank]]
-      if pair then
-        heads[rank], rank = heads[rank] + 1, SURE
-        if not map[pair[1]] and not taken[pair[2]] then
-          map[pair[1]], taken[pair[2]] = pair[2], true
-          follow(pair[1])
+      local entry = queues[rank][heads[rank]]
+      if entry then
+        queues[rank][heads[rank]], heads[rank] = false, heads[rank] + 1
+        if rank == LISTS then
+          matcher:match_lists(entry, map[entry], propose)
+        elseif rank == KEYS then
+          matcher:match_keys(entry, map[entry], propose)
+        else
+          accept(entry[1], entry[2])
         end
-      else
-        rank = rank + 1
       end
+      rank = entry and SURE or rank + 1
     end
   end
 

@@ -4,6 +4,7 @@ local deep = require "scripting.deep"
 local defaults = require "entities.defaults"
 local fault = require "core.fault"
 local heap = require "state.heap"
+local lists = require "reload.lists"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local records = require "entities.records"
@@ -20,12 +21,16 @@ function summary.new(scene)
   return setmetatable({ scene = scene or "top level", groups = {}, names = {}, notes = {}, counts = {} }, summary)
 end
 
-function summary:add(name, item, is_value)
-  if not self.groups[name] then self.groups[name], self.names[#self.names + 1] = { values = 0 }, name end
+--- Only so many items of one `quota` are named. Conflicts have their own, so that other values do not crowd them out.
+function summary:add(name, item, quota)
+  if not self.groups[name] then
+    self.groups[name], self.names[#self.names + 1] = { told = {}, used = {}, more = 0 }, name
+  end
   local group = self.groups[name]
-  if group[item] then return end
-  group[item], group.values = true, group.values + (is_value and 1 or 0)
-  if not is_value or group.values <= MOST_VALUES then table.insert(group, item) end
+  if group.told[item] then return end
+  group.told[item] = true
+  if quota then group.used[quota] = (group.used[quota] or 0) + 1 end
+  if quota and group.used[quota] > MOST_VALUES then group.more = group.more + 1 else table.insert(group, item) end
 end
 
 local function show(run, value)
@@ -42,18 +47,51 @@ local function arrow(compared, before, after)
   return ("%s → %s"):format(show(compared.old, before), show(compared.new, after))
 end
 
-local function describe(self, compared, place, key, change)
+local function group_of(place)
+  return place.group == "" and "globals" or place.group
+end
+
+-- `lost` is a value from play that the edit overwrites.
+local function add_value(self, place, text, lost)
+  if lost == nil then return self:add(group_of(place), text, true) end
+  self:add(group_of(place), ("%s (replacing %s from play)"):format(text, show(heap.live, lost)), "conflict")
+end
+
+local function describe(self, compared, place, key, change, lost)
   local before, after = change.before, change.after
   local path = key == nil and place.path or type(key) ~= "string" and place.path .. "[…]"
     or place.path == "" and key or place.path .. "." .. key
   if math.type(key or 0.5) == "integer" then path = ("%s[%d]"):format(place.path, key) end
-  local group = place.group == "" and "globals" or place.group
+  local group = group_of(place)
   if type(before) == "function" or type(after) == "function" then
     self:add(group, path .. (before == nil and " added" or after == nil and " deleted" or " changed"))
     if CONSTRUCTORS[path] then self.notes[group] = path end
+  elseif (type(key) == "table" or type(key) == "function") and (before == nil or after == nil) then
+    add_value(self, place, path .. (before == nil and " added" or " deleted"), lost)
   else
-    self:add(group, ("%s %s"):format(path, arrow(compared, before, after)), true)
+    add_value(self, place, ("%s %s"):format(path, arrow(compared, before, after)), lost)
   end
+end
+
+local function lost_value(compared, edit, key)
+  local change, live = edit.changes[key], rawget(heap.live:edges(edit.live), compared:live_key(key))
+  local is_lost = compared:is_played(change.before, live) and not rawequal(compared.new.to_live[change.after], live)
+  if is_lost and not rawequal(change.after, live) then return live end
+end
+
+-- Entities that come and go are told of as such, not as a list's items.
+local function describe_list(self, compared, place, edit)
+  local _, changes, is_reordered = lists.merge(compared, edit.old_list, edit.node, edit.live)
+  for _, change in ipairs(changes) do
+    local before, after = change.before, change.after
+    if before ~= nil and after ~= nil then
+      describe(self, compared, place, change.index, change, change.lost)
+    elseif not (compared.old.records[before] or compared.new.records[after]) then
+      local what = after == nil and show(compared.old, before) .. " deleted" or show(compared.new, after) .. " added"
+      add_value(self, place, ("%s[%d] %s"):format(place.path, change.index, what), change.lost)
+    end
+  end
+  if is_reordered then add_value(self, place, (place.path == "" and "list" or place.path) .. " reordered") end
 end
 
 -- What the classes' own lines say already, or what no script wrote.
@@ -93,11 +131,15 @@ function summary:note_edits(compared, found)
   end
   for _, edit in ipairs(found) do
     local place = new.places[edit.node]
-    for _, key in ipairs(place and not edit.members and edit.keys or {}) do
+    if edit.old_list and place and not place.is_quiet and not place.path:find("^defaults") then
+      describe_list(self, compared, place, edit)
+    end
+    for _, key in ipairs(place and edit.keys or {}) do
       if edit.kind == "record" or edit.kind == "object" then
         count_setting(self, compared, edit, key)
       elseif not is_told_elsewhere(compared, edit, place, key) then
-        describe(self, compared, place, edit.kind ~= "cell" and key or nil, edit.changes[key])
+        local lost = lost_value(compared, edit, key)
+        describe(self, compared, place, edit.kind ~= "cell" and key or nil, edit.changes[key], lost)
       end
     end
   end
@@ -202,7 +244,7 @@ function summary:lines(classes)
   local lines = {}
   for _, name in ipairs(self.names) do
     local group = self.groups[name]
-    local more = group.values > MOST_VALUES and (", and %d more"):format(group.values - MOST_VALUES) or ""
+    local more = group.more > 0 and (", and %d more"):format(group.more) or ""
     lines[#lines + 1] = ("%s: %s%s"):format(name, table.concat(group, ", "), more)
     if self.notes[name] and class.is_class(classes[name]) and property.all(classes[name]).pos then
       lines[#lines + 1] = ("  Live entities keep their values. To run %s on them: Query(%s):Each(Entity.Rebuild)")

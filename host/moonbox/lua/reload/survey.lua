@@ -6,7 +6,10 @@ local function stem(file)
   return file:match("([^/]*)%.lua$") or file
 end
 
+local LONGEST_PATH = 100 -- bytes; the paths along a linked list would take memory by the square of its length
+
 local function extend(path, key)
+  if #path > LONGEST_PATH then return path:find("…$") and path or path .. "…" end
   if type(key) ~= "string" then return ("%s[%s]"):format(path, type(key) == "number" and key or "…") end
   return path == "" and key or path .. "." .. key
 end
@@ -23,9 +26,13 @@ local function place_of(run, parent, key, node)
   return { group = outer.group, path = extend(outer.path, key), is_quiet = outer.is_quiet or kind == "record" }
 end
 
+local function is_followed(run, value)
+  return not run.fixed[value] and run:kind(value) and not rawequal(value, heap.METATABLE)
+end
+
 local function sorted_edges(run, node)
   local edges, leading = run:edges(node), {}
-  for key, value in next, edges do leading[key] = not run.fixed[value] and run:kind(value) and value or nil end
+  for key, value in next, edges do leading[key] = is_followed(run, value) or is_followed(run, key) or nil end
   return next(leading) and ordered.keys(leading) or leading, edges
 end
 
@@ -51,14 +58,17 @@ return function(run, records)
 
   run.nodes = heap.walk(roots, function(parent, visit)
     local keys, edges = sorted_edges(run, parent)
-    for _, key in ipairs(keys) do
-      local node = edges[key]
+    local function reach(key, node)
       if places[node] then
         shared[node] = true
-      else
-        places[node] = place_of(run, parent, key == heap.METATABLE and "(metatable)" or key, node)
+      elseif is_followed(run, node) then
+        places[node] = place_of(run, parent, rawequal(key, heap.METATABLE) and "(metatable)" or key, node)
         visit(node)
       end
+    end
+    for _, key in ipairs(keys) do
+      reach(key, key)
+      reach(key, edges[key])
     end
   end)
 end

@@ -1,28 +1,11 @@
 -- Writes one edit into its live table, record or cell.
 local environment = require "scripting.environment"
 local heap = require "state.heap"
+local lists = require "reload.lists"
 local records = require "entities.records"
 local state = require "core.state"
-local tables = require "core.tables"
 
 local NONE = {}
-
-local function is_gone(member)
-  return (state.records[member] or member).removed_at ~= nil
-end
-
--- The new run's members in its order, but for those that play took out; then those that play put in.
-local function merge_members(compared, adopter, change, live)
-  local in_live, was_listed, merged = tables.set(live or NONE), {}, {}
-  for _, member in ipairs(change.before or NONE) do was_listed[compared.old.to_live[member] or member] = true end
-  for _, member in ipairs(change.after or NONE) do
-    local adopted = adopter:adopt(member)
-    if in_live[adopted] or not (was_listed[adopted] or is_gone(adopted)) then merged[#merged + 1] = adopted end
-    was_listed[adopted] = true
-  end
-  for _, member in ipairs(live or NONE) do merged[#merged + 1] = not was_listed[member] and member or nil end
-  return merged
-end
 
 local function is_map(value)
   return type(value) == "table" and not debug.getmetatable(value) and rawlen(value) == 0
@@ -31,7 +14,7 @@ end
 local function record_value(compared, adopter, record, key, change)
   local before, after, live = change.before, change.after, rawget(record, key)
   if change.is_member_list then
-    local merged = merge_members(compared, adopter, change, live)
+    local merged = lists.merge(compared, before or NONE, after or NONE, live or NONE, adopter)
     return (after or merged[1]) and merged
   end
   if after and (record.family.tick_keys or NONE)[key] then return after + state.tick end
@@ -50,10 +33,9 @@ end
 --- `edit` is one of those that edits.lua finds.
 return function(compared, adopter, edit)
   local live = edit.live
-  if edit.members then
-    local merged = merge_members(compared, adopter, edit.members, live)
-    for index = 1, math.max(#merged, rawlen(live)) do rawset(live, index, merged[index]) end
-    return
+  if edit.old_list then
+    local merged = lists.merge(compared, edit.old_list, edit.node, live, adopter)
+    for index = 1, math.max(#merged, #lists.items(live)) do rawset(live, index, merged[index]) end
   end
   for _, key in ipairs(edit.keys) do
     local change = edit.changes[key]
@@ -61,11 +43,11 @@ return function(compared, adopter, edit)
       rawset(live, key, record_value(compared, adopter, live, key, change))
     elseif edit.kind == "cell" then
       debug.setupvalue(live.read, 1, adopter:adopt(change.after))
-    elseif key == heap.METATABLE then
+    elseif rawequal(key, heap.METATABLE) then
       debug.setmetatable(live, adopter:adopt(change.after))
     elseif not (change.after == nil and compared.kept_classes[rawget(live, key)]) then
       if live == environment.globals then environment.typed[key] = nil end
-      rawset(live, compared.old.to_live[key] or adopter:adopt(key), adopter:adopt(change.after))
+      rawset(live, compared:live_key(key) or adopter:adopt(key), adopter:adopt(change.after))
     end
   end
 end

@@ -2,12 +2,14 @@
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
 local fault = require "core.fault"
+local fingerprint = require "scripting.fingerprint"
 local guard = require "core.guard"
 local host = require "core.host"
 local ordered = require "core.ordered"
 local provenance = require "scripting.provenance"
 local random = require "scripting.random"
 local sources = require "core.sources"
+local state = require "core.state"
 local tables = require "core.tables"
 
 local library = {}
@@ -111,6 +113,11 @@ local function recalled(name)
     if type(reading) == "table" or select("#", ...) > (name == "date" and 1 or 0) then return reading end
     return provenance.recall(name .. (... or ""), function() return reading end, true)
   end
+end
+
+-- And it meets keys that are tables or functions in the same order. In play, sorting those would cost too much.
+function ordered.on_unordered(keys, subject)
+  if provenance.file() then fingerprint.sort(keys, subject, state.records) end
 end
 
 local function install(globals)

@@ -11,6 +11,7 @@ provenance.draws = {} -- by file, and then by site: the random bits and clock re
 provenance.classes = {} -- those that the engine and files defined, by a key that is the same in every run
 provenance.class_files = {} -- a set
 provenance.persist = {} -- the plain part of Sim.Persist, as the scene found it
+provenance.origins = nil -- { start, edited }, for reload/origins.lua
 provenance.read_an_id = false
 
 -- In a reload's trial runs:

@@ -83,7 +83,7 @@ function checkpoints.take()
   for subject in next, parents do titles[subject] = subject.name end
   return {
     snapshot = taken, declarations = declarations, facts = facts, globals = globals, parents = parents, titles = titles,
-    coroutines = coroutines,
+    coroutines = coroutines, origins = provenance.origins,
   }
 end
 
@@ -91,7 +91,7 @@ end
 function checkpoints.restore(checkpoint)
   world.clear()
   if declarations ~= checkpoint.declarations then checkpoint.declarations:restore() end
-  declarations = checkpoint.declarations
+  declarations, provenance.origins = checkpoint.declarations, checkpoint.origins
   checkpoint.snapshot:restore()
   for subject, parent in next, checkpoint.parents do class.set_parent(subject, parent or nil) end
   for subject, name in next, checkpoint.titles do subject.name = name end
@@ -108,6 +108,8 @@ end
 
 function checkpoints.note_start()
   start = checkpoints.take()
+  start.origins = start.origins or { start = { snapshot = start.snapshot }, edited = {} }
+  provenance.origins = start.origins
 end
 
 local function warn_of_coroutine(thread)
@@ -151,6 +153,7 @@ end
 
 --- Call after `back_to_boot`.
 function checkpoints.load_save(save)
+  provenance.origins = { start = {}, edited = {} }
   world.build(require("state.reading").read(save))
 end
 

@@ -63,6 +63,23 @@ function snapshot:add_upvalue(closure, index, value)
   table.insert(self.cells, { closure, index, value })
 end
 
+--- Calls `visit(table, a copy of what it held)` for each table that had a key which `is_wanted`.
+function snapshot:each_table(is_wanted, visit)
+  local wanted = tables.memo(function(layout) return tables.map(layout, is_wanted)[1] or false end)
+  for _, page in ipairs(self.pages) do
+    local at = 1
+    while page[at] do
+      local layout = page[at + 1]
+      if wanted[layout] then
+        local contents = {}
+        for index, key in ipairs(layout) do contents[key] = page[at + 1 + index] end
+        visit(page[at], contents)
+      end
+      at = at + 2 + #layout
+    end
+  end
+end
+
 --- Gives each table and variable what it held, and nothing else. It can be done any number of times.
 function snapshot:restore()
   for _, page in ipairs(self.pages) do

@@ -1,0 +1,265 @@
+"""A reload edits lists, sets and shared tables around what play has done to them."""
+
+import random
+
+import pytest
+
+MAIN = "scripts/main.lua"
+GUNS = 'Guns = { { name = "pistol", ammo = 10 }, { name = "rifle", ammo = 30 } }'
+COUNT = "function count(set) local n = 0 for _ in pairs(set) do n = n + 1 end return n end"
+
+
+@pytest.fixture
+def play(game):
+    """Starts a scene and runs some Lua in it. Gives the sandbox, and a function that edits the scene."""
+
+    def start(scene, played=""):
+        game.scene(scene)
+        box = game.open()
+        box.eval(f"{COUNT} {played}")
+
+        def save(old, new):
+            game.edit(MAIN, old, new)
+            report = box.reload()
+            assert report.ok, str(report)
+            return str(report).removeprefix("globals: ")
+
+        return box, save
+
+    return start
+
+
+@pytest.mark.parametrize(
+    ("first", "played", "edited", "merged", "report"),
+    [
+        ("'a', 'b'", "L[3] = 'p'", "'a', 'n', 'b'", "a n b p", 'L[2] "n" added'),
+        ("'a', 'b'", "L[3] = 'p'", "'a', 'b', 'n'", "a b n p", 'L[3] "n" added'),
+        ("'a', 'b'", "L[3] = 'p'", "'b'", "b p", 'L[1] "a" deleted'),
+        ("'a', 'b'", "L[2] = 'p'", "'a', 'n'", "a n", 'L[2] "b" → "n" (replacing "p" from play)'),
+        ("'a', 'b'", "L[2] = 'p'", "'n', 'a'", "n a p", 'L[1] "n" added'),
+        ("'a', 'b', 'c'", "table.remove(L, 1)", "'a', 'b', 'n'", "b n", 'L[3] "c" → "n"'),
+        ("'a', 'b', 'c'", "L[1], L[3] = 'c', 'a'", "'b', 'c'", "c b", 'L[1] "a" deleted'),
+        ("'a', 'b'", "table.insert(L, 2, 'p')", "'b', 'a'", "b p a", "L reordered"),
+        ("0, 5", "L[1], L[2] = 5, 7", "1, 5", "1 7", "L[1] 0 → 1 (replacing 5 from play)"),
+        ("1, 0, 0, 0", "L[1], L[2] = 0, 1", "1, 0, 0, 2", "0 1 0 2", "L[4] 0 → 2"),
+        ("10, 20, 30", "table.remove(L, 1); L[3] = 99", "10, 20, 35", "20 35 99", "L[3] 30 → 35"),
+        ("0, 0, 0", "L[1], L[2], L[3] = 5, 6, 7", "0, 0", "5 6", "L[3] 0 deleted (replacing 7 from play)"),
+        ("'a', size = 1", "L[2] = 'p'", "'n', 'a', size = 2", "n a p", 'L[1] "n" added, L.size 1 → 2'),
+    ],
+)
+def test_a_list_takes_the_edit_and_keeps_what_play_did(play, first, played, edited, merged, report):
+    box, save = play(f"L = {{ {first} }}", played)
+    assert save(first, edited) == report
+    assert box.eval("table.concat(L, ' ')") == merged
+
+
+def test_a_list_with_holes_is_edited_by_key(play):
+    box, save = play("L = { 'a', 'b', 'c' }", "L[1] = nil")
+    save("'c'", "'n'")
+    assert box.eval("L[1], L[2], L[3]") == (None, "b", "n")
+
+
+def test_the_report_names_the_value_from_play_that_a_key_or_a_local_loses(play):
+    _, save = play("Lives = 9\nlocal coins = 0\nfunction Earn() coins = coins + 5 end", "Lives = 3; Earn()")
+    assert save("9", "8") == "Lives 9 → 8 (replacing 3 from play)"
+    assert save("coins = 0", "coins = 1") == "main: coins 0 → 1 (replacing 5 from play)"
+
+
+def test_a_record_keeps_its_identity_when_it_is_edited_and_another_is_put_before_it(play):
+    box, save = play(GUNS + "\nHeld = Guns[1]", "mine = Held; mine.ammo = 3")
+    save('{ name = "pistol", ', '{ name = "bow", ammo = 10 }, { name = "pistol", range = 5, ')
+    assert box.eval("mine, Guns[2] == mine, Guns[1].ammo") == ({"name": "pistol", "ammo": 3, "range": 5}, True, 10)
+
+
+def test_a_record_in_the_place_of_another_does_not_take_its_state(play):
+    box, save = play(GUNS, "held = Guns[1]; held.worn = true")
+    save('"pistol", ammo = 10', '"bow", ammo = 5')
+    assert box.eval("held.name, Guns[1], #Guns") == ("pistol", {"name": "bow", "ammo": 5}, 2)
+
+
+def test_records_are_known_however_play_moves_and_changes_them_also_after_stop(play):
+    box, save = play("Foes = { { hp = 1 }, { hp = 2 } }")
+    save("Foes = { ", "Foes = { { hp = 3 }, ")
+    for _ in range(2):
+        box.eval("Sim.Step(1); table.remove(Foes, 1); Foes[1].hp, Foes[2].hp, Foes[3] = 2, 7, { hp = 3 }")
+        save("{ hp = 2 }", "{ hp = 2, boss = true }")
+        assert box.eval("Foes") == [{"hp": 2}, {"hp": 7, "boss": True}, {"hp": 3}]
+        save(", boss = true", "")
+        box.eval("Sim.Stop()")
+
+
+def test_records_of_a_loaded_save_are_known_by_what_they_hold(game, play):
+    box, save = play(GUNS, "Guns[1], Guns[2] = Guns[2], Guns[1]; Guns[1].ammo = 10")
+    box.save(game.root / "s.json")
+    box.load(game.root / "s.json")
+    save('"rifle", ', '"rifle", scope = true, ')
+    assert box.eval("Guns") == [{"name": "rifle", "ammo": 10, "scope": True}, {"name": "pistol", "ammo": 10}]
+
+
+def test_keys_that_are_tables_or_functions_are_edited_and_deleted_but_not_doubled(play):
+    box, save = play("Speed = 1\nSet = { [{ wall = 1 }] = 1,\n[function() return 'old' end] = 2 }", "Set[{}] = 3")
+    assert save("Speed = 1", "Speed = 2") == "Speed 1 → 2"
+    save("'old' end] = 2", "'new' end] = 4")
+    save("wall = 1", "wall = 5")
+    box.eval("key_of = {}; for key, value in pairs(Set) do key_of[value] = key end")
+    assert box.eval("count(Set), key_of[1].wall, key_of[4]()") == (3, 5, "new")
+    save("[{ wall = 5 }] = 1,", "")
+    assert box.eval("count(Set), Set[key_of[3]]") == (2, 3)
+
+
+def test_a_key_that_play_took_out_is_not_brought_back_or_taken_for_one_of_plays(play):
+    box, save = play("Speed = 1\nJobs = { [{ left = 5 }] = true }", "Jobs[next(Jobs)] = nil; Jobs[{ left = 5 }] = true")
+    save("Speed = 1", "Speed = 2")
+    save("[{ left = 5 }] = true", "")
+    assert box.eval("count(Jobs)") == 1
+
+
+def test_a_scene_that_loops_over_such_keys_is_not_moved_by_another_edit(play):
+    box, save = play("""Speed = 1
+        local walls, y = {}, 0
+        for x = 1, 20 do walls[{ x = x }] = true end
+        for wall in pairs(walls) do y = y + 1; Entity{ x = wall.x, y = y }:Spawn() end""")
+    before = box.eval("Entities.All()")
+    assert save("Speed = 1", "Speed = 2") == "Speed 1 → 2"
+    assert box.eval("Entities.All()") == before
+
+
+def test_an_iterator_goes_on_until_its_own_text_is_edited(play):
+    box, save = play("Speed = 1\nWord = ('a b c'):gmatch('%a')\nKey = pairs{ x = 1, y = 2 }", "Word(); Key()")
+    assert save("Speed = 1", "Speed = 2") == "Speed 1 → 2"
+    assert box.eval("Word(), (Key())") == ("b", "y")
+    save("a b c", "d e f")
+    assert box.eval("Word()") == "d"
+
+
+def test_a_long_linked_list_reloads_in_little_memory(game):
+    game.scene("Head = { value = 1 }\nTail = Head\nfor i = 1, 10000 do Head = { following = Head } end")
+    box = game.open(max_memory=200)
+    game.edit(MAIN, "value = 1", "value = 2")
+    assert box.reload().ok
+    assert box.eval("Tail.value") == 2
+
+
+class Story:
+    """A scene's data and the live world's, as plain Python. Every word is used once, so each can be traced."""
+
+    def __init__(self, seed):
+        self.random, self.made = random.Random(seed), 0
+        self.file = {place: [self.word("file") for _ in range(3)] for place in PLACES}
+        self.live = {place: set(words) for place, words in self.file.items()}
+        self.power, self.ammo = {}, {}
+
+    def word(self, prefix):
+        self.made += 1
+        return f"{prefix}{self.made}x"
+
+    def scene(self):
+        def records(place, form):
+            return ", ".join(form % f"{{ name = '{w}', power = {self.power.get(w, 1)} }}" for w in self.file[place])
+
+        words = {place: ", ".join(map(repr, listed)) for place, listed in self.file.items()}
+        return f"""-- {self.word("comment")}
+            Bag = {{ {words["Bag"]} }}
+            local shared = {{ {words["Also.list"]} }}
+            Deep = {{ rows = {{ {{ {words["Deep.rows[1]"]} }} }}, list = shared }}
+            Also = {{ list = shared }}
+            Guns = {{ {records("Guns", "%s")} }}
+            Set = {{ {records("Set", "[%s] = true")} }}"""
+
+    def play(self):
+        """Gives Lua that adds, removes, moves or changes something."""
+        place = self.random.choice(PLACES)
+        held, action = sorted(self.live[place]), self.random.choice(["add", "remove", "move", "change"])
+        if action == "add" or not held:
+            word = self.word("play")
+            self.live[place].add(word)
+            item = f"{{ name = '{word}', power = 1 }}" if place in RECORDS else repr(word)
+            return f"put({place}, {item}, {self.random.randint(1, len(held) + 1)})"
+        word = self.random.choice(held)
+        if action == "remove":
+            self.live[place].remove(word)
+            return f"take({place}, '{word}')"
+        if action == "change" and place in RECORDS:
+            self.ammo[word] = self.random.randint(1, 3)
+            return f"find({place}, '{word}').ammo = {self.ammo[word]}"
+        return f"put({place}, take({place}, '{word}'), 1)"
+
+    def edit(self):
+        """Gives what the report is to say, or None if the edit is to change nothing."""
+        place = self.random.choice(PLACES)
+        listed, action = self.file[place], self.random.choice(["add", "delete", "change", "comment"])
+        if action == "add":
+            word = self.word("file")
+            listed.insert(self.random.randint(0, len(listed)), word)
+            self.live[place].add(word)
+            return "added"
+        there = [word for word in listed if word in self.live[place]]
+        if action == "delete" and there:
+            word = self.random.choice(there)
+            listed.remove(word)
+            self.live[place].remove(word)
+            return "deleted"
+        if action == "change" and there and place in RECORDS:
+            word = self.random.choice(there)
+            self.power[word] = self.power.get(word, 1) + 1
+            return f"power {self.power[word] - 1} → {self.power[word]}"
+        return None
+
+    def rows(self, place):
+        return sorted(f"{word} {self.power.get(word, 1)} {self.ammo.get(word, 0)}" for word in self.live[place])
+
+
+RECORDS = ("Guns", "Set")
+PLACES = ("Bag", "Also.list", "Deep.rows[1]", *RECORDS)
+PLAYER = """
+    local function item_of(list, key) return list == Set and key or list[key] end
+    function find(list, word)
+      for key in pairs(list) do
+        local item = item_of(list, key)
+        if (item.name or item) == word then return item, key end
+      end
+    end
+    function put(list, item, at) if list == Set then list[item] = true else table.insert(list, at, item) end end
+    function take(list, word)
+      local item, key = find(list, word)
+      if list == Set then list[key] = nil else table.remove(list, key) end
+      return item
+    end
+    function rows(list)
+      local found = {}
+      for key in pairs(list) do
+        local item = item_of(list, key)
+        found[#found + 1] = ("%s %d %d"):format(item.name or item, item.power or 1, item.ammo or 0)
+      end
+      if list == Set then table.sort(found) end
+      return table.concat(found, ",")
+    end
+"""
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_play_between_any_edits_loses_nothing_and_is_reported_truly(game, seed):
+    story = Story(seed)
+    game.scene(story.scene())
+    box = game.open()
+    box.eval(PLAYER)
+
+    def state():
+        return {place: [row for row in box.eval(f"rows({place})").split(",") if row] for place in PLACES}
+
+    for _ in range(15):
+        for _ in range(3):
+            box.eval(story.play())
+        before, told = state(), story.edit()
+        game.scene(story.scene())
+        report = box.reload()
+        assert report.ok, str(report)
+        after = state()
+        assert box.eval("Deep.list == Also.list")
+        for place in PLACES:
+            assert sorted(after[place]) == story.rows(place)
+            kept = set(before[place]) & set(after[place])
+            assert [row for row in after[place] if row in kept] == [row for row in before[place] if row in kept]
+        claims = sum(str(report).count(word) for word in ("added", "deleted", "→", "reordered", "replacing"))
+        assert (claims, after == before) == ((1, False) if told else (0, True)), str(report)
+        assert (told or "") in str(report)
