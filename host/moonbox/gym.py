@@ -54,7 +54,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         """The world is that of `Sandbox(scene, seed=seed)`. With no seed, it draws one."""
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
-        self.sandbox._reset(seed, self._args | (options or {}), rereads=False)
+        self.sandbox._reset(seed, self._args | (options or {}), is_episode=True)
         return self._observe(self._length), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:

@@ -235,9 +235,9 @@ class Sandbox:
 
         If the scene fails, this raises ScriptError and leaves the world empty.
         """
-        self._reset(seed, args, rereads=True)
+        self._reset(seed, args, is_episode=False)
 
-    def _reset(self, seed: int | None, args: Args | None, rereads: bool) -> None:
+    def _reset(self, seed: int | None, args: Args | None, is_episode: bool) -> None:
         if self._simulation.link:
             raise ValueError("A sandbox that is serving, or has joined another, cannot be reset.")
         start = (
@@ -245,7 +245,7 @@ class Sandbox:
             self._args if args is None else _checked_args(args),
         )
         self._world = object()
-        self._simulation.reset(*start, rereads)
+        self._simulation.reset(*start, is_episode)
 
     def snapshot(self) -> Snapshot:
         """All that a save holds, in memory. Raises ScriptError, naming what it cannot hold."""

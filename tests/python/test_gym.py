@@ -45,6 +45,8 @@ def test_a_step_acts_ticks_and_observes(game):
         env.reset(seed=3)
         assert env.sandbox.state_hash() == fresh.state_hash()
         assert env.step([0])[2:4] == (False, False)
+        env.sandbox.call("Sim.Stop")
+        assert env.sandbox.state_hash() == fresh.state_hash()
         assert env.reset()[0][0] != env.reset()[0][0]
 
 

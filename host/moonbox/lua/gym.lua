@@ -95,9 +95,9 @@ end
 function gym.step(action, length)
   local Gym = the_gym()
   need(Gym, "Act", is_function)(type(action) == "string" and import.these(action) or action)
-  for _ = 1, ticks_of(Gym) do
+  for tick = 1, ticks_of(Gym) do
+    if tick > 1 then guard.check() end
     sim.advance(true)
-    guard.check()
   end
 
   Gym = the_gym() -- a tick may have restarted the scene

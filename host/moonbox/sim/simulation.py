@@ -119,12 +119,12 @@ class Simulation:
             raise
         self._has_started = True
 
-    def reset(self, seed: int, args: Mapping[str, object], rereads: bool = True) -> None:
-        """Starts again as a new Simulation would; without `rereads`, from the files as they have been read."""
+    def reset(self, seed: int, args: Mapping[str, object], is_episode: bool = False) -> None:
+        """Starts again as a new Simulation would. WorldControl.reset says how an episode differs."""
         self._start.update(_start_with(seed, args))
         vars(self.pace).update(vars(Pace()))
         with DeferredCtrlC(self.interrupt):
-            self.control.reset(self.project.scene, rereads)
+            self.control.reset(self.project.scene, is_episode)
 
     def tick(self) -> None:
         self.recording_hooks.before_tick()

@@ -22,6 +22,7 @@ class WorldControl:
     def __init__(self, live: Surroundings, recording_hooks: RecordingHooks) -> None:
         self._live = live
         self._hooks = recording_hooks
+        self._has_checkpoint = True  # of the start, for Stop
         self._loadable: set[int] = set()  # hashes of the snapshots that this engine has taken or restored
 
     def __dir__(self) -> list[str]:
@@ -36,20 +37,27 @@ class WorldControl:
             runtime.ask("state.checksum.take_each_tick")
 
     def run_files(self) -> None:
+        self._run_files()
+        self.note_start()
+
+    def _run_files(self) -> None:
         scripts = self._live.scripts
         self._runtime.ask("scripting.project.load_classes", *scripts.classes)
         if scripts.scene:
             self._runtime.ask("sim.run_scene", scripts.scene)
         self._reloader.note_scene_ran()
-        self.note_start()
 
     def note_start(self, _: None = None) -> None:
-        self._start = self._live.scripts
+        self._start, self._has_checkpoint = self._live.scripts, True
         self._ask("note_start")
 
     def stop(self, _: None) -> None:
         self._live.pace.paused = True
         running, self._live.scripts = self._live.scripts, self._start
+        if not self._has_checkpoint:
+            with _refusing("failed. "):
+                self._back_to_bare(self._start)
+                self.run_files()
         self._ask("back_to_start")
         self._reloader.errors.leave_behind()
         self._reloader.note_scene_ran()
@@ -67,21 +75,28 @@ class WorldControl:
             self._back_to_bare(scripts)
             self.run_files()
 
-    def reset(self, scene: str | None, rereads: bool) -> None:
-        """Runs the files as a new engine would. On a ScriptError the world is left empty."""
+    def reset(self, scene: str | None, is_episode: bool) -> None:
+        """Runs the files as a new engine would. On a ScriptError the world is left empty.
+
+        An episode keeps the files as they have been read. It also takes no checkpoint for Stop, which would double
+        its cost: a Stop runs the files once more.
+        """
         running = self._live.scripts
-        scripts = running.built_in_only().with_scene(scene) if rereads else running.with_scene(scene)
-        scripts.classes = running.project.classes() if rereads else running.classes
+        scripts = (running if is_episode else running.built_in_only()).with_scene(scene)
+        scripts.classes = running.classes if is_episode else running.project.classes()
         self._runtime.ask("gameplay.systems.shut_down")
         self._back_to_bare(scripts)
         self._ask("forget")
         self._reloader.errors.clear()
         try:
-            self.run_files()
+            self._run_files()
         except ScriptError:
-            self._back_to_bare(running.built_in_only())
+            self._back_to_bare(scripts if is_episode else running.built_in_only())
             self.note_start()
             raise
+        self._start, self._has_checkpoint = scripts, False
+        if not is_episode:
+            self.note_start()
 
     def checksum(self) -> Checksum:
         tick, motion, fields = self._runtime.ask("state.checksum.take")

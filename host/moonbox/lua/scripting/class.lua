@@ -106,11 +106,12 @@ local function relink_fields(subject)
   for child in next, subject.subclasses do relink_fields(child) end
 end
 
-local function relink_members(subject)
+local function relink_members(subject, from_parent)
   local lookup = parts[subject].lookup
-  tables.refill(lookup, flat(subject, "members"))
+  tables.refill(lookup, from_parent or flat(subject, "members"))
+  tables.copy(parts[subject].members, lookup)
   lookup.class, ancestry[subject] = subject, nil
-  for child in next, subject.subclasses do relink_members(child) end
+  for child in next, subject.subclasses do relink_members(child, lookup) end
 end
 
 --- Works out a class's lookup table, and its subclasses', from what they declare now.
