@@ -10,6 +10,7 @@ local script = {
 }
 files["entities"] = script
 files["scripts"] = script
+files["examples"] = script
 files["tests"] = script
 files[".ci"] = script
 files["benchmarks"] = script

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench reference
+.PHONY: run test lint notebook bench reference
 
 run: .venv/.run
 	@$(BIN)/moonbox
@@ -16,6 +16,9 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	luacheck --quiet .
+
+notebook: .venv/.notebook
+	$(BIN)/python .ci/notebook.py
 
 bench: .venv/.run
 	$(BIN)/python benchmarks/run.py
