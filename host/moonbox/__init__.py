@@ -8,10 +8,11 @@ from moonbox.core.errors import ScriptError
 if TYPE_CHECKING:
     from moonbox.handles import Handle
     from moonbox.sandbox import Sandbox, Snapshot
+    from moonbox.sweeps import sweep
 
-__all__ = ["Handle", "Sandbox", "ScriptError", "Snapshot"]
+__all__ = ["Handle", "Sandbox", "ScriptError", "Snapshot", "sweep"]
 
-_MODULES = {"Handle": "handles", "Sandbox": "sandbox", "Snapshot": "sandbox"}
+_MODULES = {"Handle": "handles", "Sandbox": "sandbox", "Snapshot": "sandbox", "sweep": "sweeps"}
 
 
 def __getattr__(name: str) -> object:

@@ -13,7 +13,7 @@ def public(thing):
 
 
 def test_the_package_lists_only_its_interface():
-    assert public(moonbox) == {"Handle", "Sandbox", "ScriptError", "Snapshot"}
+    assert public(moonbox) == {"Handle", "Sandbox", "ScriptError", "Snapshot", "sweep"}
 
 
 def test_a_sandbox_has_just_the_calls_of_the_manual(game):

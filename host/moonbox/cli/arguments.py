@@ -46,6 +46,8 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     _add_test_flags(command("test", help="run the project's tests/**/*_test.lua"))
     _add_replay_flags(command("replay", help="repeat a run that was made with --record"))
 
+    _add_sweep_flags(command("sweep", help="run a scene for many args and seeds, and print a CSV row for each"))
+
     serve = command("serve", help="run a scene that others can join")
     serve.add_argument("scene", nargs="?", default=".", help=f"{_SCENE} (default: this folder)")
     serve.add_argument("--port", type=_count, default=7777, metavar="N", help="0 is any free one (default: 7777)")
@@ -73,13 +75,14 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     return options
 
 
-def _add_world_flags(parser: argparse.ArgumentParser, as_recorded: bool = False) -> None:
+def _add_world_flags(parser: argparse.ArgumentParser, as_recorded: bool = False, sweeps: bool = False) -> None:
     def number(flag: str, kind: Callable[[str], int], default: int, about: str) -> None:
         about += f" (default: {'as recorded' if as_recorded else default})"
         parser.add_argument(flag, type=kind, default=None if as_recorded else default, metavar="N", help=about)
 
     number("--seed", int, 0, "for math.random")
-    parser.add_argument("--arg", type=_pair, action="append", default=[], metavar="K=V", help="sets Sim.Args.K")
+    pair, form = (_choices, "K=V,...") if sweeps else (_pair, "K=V")
+    parser.add_argument("--arg", type=pair, action="append", default=[], metavar=form, help="sets Sim.Args.K")
     number("--max-memory", _count, Limits.memory, "the most MiB of Lua that scripts may have")
     number("--max-entities", _count, Limits.entities, "the most entities that scripts may have")
 
@@ -126,6 +129,16 @@ def _add_test_flags(parser: argparse.ArgumentParser) -> None:
     _add_world_flags(parser)
 
 
+def _add_sweep_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("scene", nargs="?", default=".", help=f"{_SCENE} (default: this folder)")
+    flag("--ticks", type=_count, required=True, metavar="N", help="for each run")
+    flag("--measure", type=_measure, action="append", default=[], metavar="NAME=CODE", help="a column; may be repeated")
+    flag("--seeds", type=_count, default=1, metavar="N", help="how many, counting from --seed (default: 1)")
+    flag("--scheduler", metavar="ADDRESS", help="a Dask scheduler's (default: this machine's cores)")
+    _add_world_flags(parser, sweeps=True)
+
+
 def _add_check_flags(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     flag("scene", nargs="?", default=".", metavar="folder", help="a project, or its scene (default: this folder)")
@@ -165,6 +178,17 @@ def _picture_path(word: str) -> Path:
     if not (path.suffix and path.parent.is_dir()):
         raise argparse.ArgumentTypeError(f"needs a file such as shot.png in a folder that exists, got {word}")
     return path
+
+
+def _measure(word: str) -> tuple[str, str]:
+    """With no name, the code is its own."""
+    named = re.fullmatch(r"(\w+)=(?!=)(.+)", word, re.DOTALL)
+    return (named[1], named[2]) if named else (word, word)
+
+
+def _choices(word: str) -> tuple[str, list[object]]:
+    key, _ = _pair(word)
+    return key, [_pair(f"{key}={value}")[1] for value in word.partition("=")[2].split(",")]
 
 
 def _pair(word: str) -> tuple[str, object]:

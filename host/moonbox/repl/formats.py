@@ -39,7 +39,7 @@ def save_table(path: Path, titles: Sequence[str], rows: Sequence[Mapping[str, An
     ending = path.suffix.lower()
     if ending not in (".csv", ".json"):
         raise Refusal(f":export needs a file that ends in .csv or .json, got {path.name}.")
-    text = _as_csv(titles, rows) if ending == ".csv" else as_json(rows) + "\n"
+    text = as_csv(titles, rows) if ending == ".csv" else as_json(rows) + "\n"
     try:
         if path.exists() and not path.is_file():  # to open a pipe would stop the world
             raise Refusal(f":export cannot write {path}, which is not an ordinary file.")
@@ -48,9 +48,11 @@ def save_table(path: Path, titles: Sequence[str], rows: Sequence[Mapping[str, An
         raise Refusal(f":export cannot write {path}: {getattr(error, 'strerror', error)}.") from None
 
 
-def _as_csv(titles: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str:
+def as_csv(titles: Sequence[str], rows: Sequence[Mapping[str, Any]], line_end: str = "\r\n") -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_csv_cell, row) for row in (titles, *(row.values() for row in rows)))
+    csv.writer(text, lineterminator=line_end).writerows(
+        map(_csv_cell, row) for row in (titles, *(row.values() for row in rows))
+    )
     return text.getvalue()
 
 
@@ -58,7 +60,7 @@ def _csv_cell(value: Any) -> Any:
     match value:
         case EntityRow():
             return _csv_cell(f"{value['class']} #{value['id']}")
-        case bool() | list() | dict():
+        case bool() | list() | tuple() | dict():
             return as_json(value)
         case str() if value.startswith(("\t", "\r")) or value.lstrip().startswith(_FORMULA_STARTS):
             return f"'{value}"  # so that a spreadsheet does not run it

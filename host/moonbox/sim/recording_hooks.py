@@ -62,6 +62,9 @@ class TemporarySaves(RecordingHooks):
     def save_to_write(self, path: Path) -> Path:
         return self._saves.setdefault(path, Path(self._folder.name, str(len(self._saves)), path.name))
 
+    def forget(self) -> None:
+        self._saves.clear()
+
     def close(self) -> None:
         self._folder.cleanup()
 

@@ -1,0 +1,98 @@
+"""What a sweep sends to a worker, and what the worker does with it."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from moonbox.core.errors import ScriptError
+from moonbox.core.limits import Limits
+from moonbox.project.paths import Project
+from moonbox.sim.recording_hooks import TemporarySaves
+from moonbox.sim.simulation import Simulation, to_stderr
+
+_ASSETS = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tga", ".wav", ".json"}  # that a script can load
+_MOST_BYTES = 256 << 20
+
+
+@dataclass(frozen=True)
+class Package:
+    scene: str | None
+    files: dict[str, bytes] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What all the runs of a sweep share."""
+
+    package: Package
+    ticks: int
+    measure: dict[str, str]
+    limits: Limits
+    key: uuid.UUID = field(default_factory=uuid.uuid4)
+
+
+class Start:
+    """Not a tuple or a dataclass, since Dask would look through those for the names of its tasks."""
+
+    def __init__(self, args: Mapping[str, object], seed: int) -> None:
+        self.args, self.seed = args, seed
+
+
+class Outcome(NamedTuple):
+    measures: dict[str, Any]
+    error: str | None
+
+
+def pack(project: Project) -> Package:
+    """The project's scripts and assets, as they are now."""
+    assets = (path for folder in project.folders() for path in folder.glob("[!.]*") if path.suffix.lower() in _ASSETS)
+    names = {path.relative_to(project.root).as_posix() for path in assets if path.is_relative_to(project.root)}
+    names = {*filter(project.confined, names), *project.scripts(), *filter(None, [project.scene])}
+    sizes = {name: project.path(name).stat().st_size for name in sorted(names) if project.path(name).is_file()}
+    if sum(sizes.values()) > _MOST_BYTES:
+        raise ValueError(
+            f"The files in {project.root} are over {_MOST_BYTES >> 20} MiB, which is the most that a sweep sends. The "
+            f"largest is {max(sizes, key=sizes.__getitem__)}. Give the scene a folder of its own."
+        )
+    return Package(project.scene, {name: project.path(name).read_bytes() for name in sizes})
+
+
+class Runner:
+    """Does one plan's runs in a folder of its own, resetting one simulation for them."""
+
+    def __init__(self, plan: Plan, folder: Path) -> None:
+        self._plan = plan
+        folder.mkdir()
+        for name, data in plan.package.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+        self._saves = TemporarySaves(Project(folder / (plan.package.scene or "")))
+        self._simulation: Simulation | None = None
+
+    def run(self, start: Start) -> Outcome:
+        """A hook's error does not end the run, so its measures are still taken."""
+        self._saves.forget()
+        simulation = self._simulation or self._new_simulation()
+        measures: dict[str, Any] = {}
+        failures = []
+        try:
+            simulation.reset(start.seed, start.args, is_episode=True)
+            simulation.step(self._plan.ticks)
+            for title, code in self._plan.measure.items():
+                try:
+                    values = simulation.eval(code)
+                    measures[title] = tuple(values) if len(values) > 1 else next(iter(values), None)
+                except ScriptError as error:
+                    failures.append(f"In the measure {title}: {error}")
+        except ScriptError as error:
+            failures.append(str(error))
+        failures[:0] = map(str, simulation.errors.entries())
+        self._simulation = None if failures else simulation  # one that met a limit has more room from then on
+        return Outcome(measures, next(iter(failures), None))
+
+    def _new_simulation(self) -> Simulation:
+        simulation = Simulation(self._saves.files, 0, {}, self._plan.limits, self._saves)
+        simulation.on_print, simulation.on_error = to_stderr, lambda _: None  # errors go in the rows
+        return simulation
