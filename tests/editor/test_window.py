@@ -1,6 +1,9 @@
 """A real window, worked with a real pointer and keys, and the world as the REPL then sees it."""
 
+import os
+import signal
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -17,6 +20,21 @@ for _, type in ipairs { "KeyDown", "MouseDown" } do
   Events.ListenFor(function(msg) heard[#heard + 1] = msg.key end, type)
 end
 CreateEntity(Entity, { Draw = function() if frames then frames = frames + 1 end end }):Spawn()
+"""
+
+OTHER_PROGRAM = """
+import select, sys
+from moonbox.render.desktop import desktop_of
+from moonbox.render.native import native_window
+sys.stdout.reconfigure(encoding="utf-8")
+desktop = desktop_of(native_window((1, 1), "other", visible=False, vsync=False))
+desktop.set_clipboard('word = "déjà"')
+print("copied", flush=True)
+while not select.select([0], [], [], 0.01)[0]:
+    desktop.dispatch_events()
+desktop.dispatch_events()
+assert desktop._window._clipboard_str is None, "it still owns the clipboard"
+print(desktop.get_clipboard())
 """
 
 # Pixels of the window, from the bottom left. In the middle, they are world points too.
@@ -204,3 +222,38 @@ def test_what_the_mouse_and_keys_did_is_replayed_without_a_window(game, xvfb):
     user.quit()
     replay = game.run("replay", "session.rec", "--headless", "--eval", '("%a %a"):format(ball:GetPos())')
     assert (replay.returncode, replay.stdout.strip()) == (0, place)
+
+
+@pytest.fixture
+def other(xvfb):
+    """A program that has copied some text, and that prints the clipboard when it is sent a line."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([sys.executable, "-c", OTHER_PROGRAM], env=environment(xvfb), **pipes) as process:
+        assert process.stdout.readline() == "copied\n"
+        yield process
+        process.kill()
+
+
+def test_text_boxes_share_the_clipboard_with_other_programs(user, other):
+    user.click(CONSOLE)
+    user.press("ctrl+v", "ctrl+a", "ctrl+c", "Return")
+    user.until('word == "déjà"')
+    assert other.communicate("paste\n", timeout=30)[0] == 'word = "déjà"\n'
+
+
+def test_pasting_from_a_frozen_program_does_not_freeze_the_window(user, other):
+    other.send_signal(signal.SIGSTOP)
+    user.click(CONSOLE)
+    user.press("ctrl+v")
+    user.xdotool("type", "word = 1\r")
+    user.until("word == 1")
+
+
+def test_without_imgui_the_window_says_so_and_keeps_its_tools(game, xvfb, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['imgui_bundle'] = None", encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    game.scene(SCENE)
+    user = User(game, xvfb)
+    user.press("F6")
+    user.until("Sim.IsPaused()")
+    assert user.quit().count("no panels, since imgui-bundle") == 1

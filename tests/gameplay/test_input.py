@@ -31,6 +31,11 @@ def test_a_tap_between_two_ticks_counts(lua):
     )
 
 
+def test_a_position_is_held_like_a_key_but_sends_no_message(lua):
+    code = 'Input.Press("scan:w") Sim.Step() return Input.IsDown("scan:w"), Input.WasPressed("scan:w"), #log'
+    assert lua(LOG + code) == (True, True, 0)
+
+
 def test_the_mouse_is_in_the_world_and_stays_in_the_window_when_the_camera_moves(lua):
     click, after = lua(f"""{LOG}
         Camera.SetPos(0, 0) Camera.SetZoom(2)
@@ -84,3 +89,42 @@ def test_a_real_window_gives_keys_and_clicks_and_lets_go_when_it_loses_focus(gam
     assert heard(1) == ["KeyUp d"]
     xdotool(f"windowmap --sync {window} windowfocus --sync {window} key d")
     assert heard(2) == ["KeyDown d", "KeyUp d"]
+
+
+@pytest.mark.parametrize(
+    ("layout", "code", "names", "position"),
+    [
+        ("fr", 10, ["&", "1"], "1"),
+        ("fr", 11, ["é", "2"], "2"),
+        ("fr", 25, ["z"], "w"),
+        ("fr", 34, [], "["),  # a dead key
+        ("de", 47, ["ö"], ";"),
+        ("ru", 47, ["ж"], ";"),
+    ],
+)
+def test_a_key_of_any_layout_has_its_character_and_its_position(game, xvfb, monkeypatch, layout, code, names, position):
+    def run(command):
+        subprocess.run(command.split(), env=environment(xvfb), check=True, timeout=30)
+
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    game.scene(f"""{LOG} Tools.SetEnabled(false) presses = 0
+        CreateEntity(Entity):Spawn().Think = function()
+          if Input.WasPressed("scan:{position}") then presses = presses + 1 end
+        end
+    """)
+    run(f"setxkbmap {layout}")
+    try:
+        running = game.start("run", ".", "--record", "keys.jsonl", display=xvfb)
+        run("xdotool search --sync --onlyvisible --name moonbox windowfocus --sync")
+        for count in (1, 2):  # let go under Shift, it must not stay down, nor be taken for a repeat
+            run(f"xdotool keydown {code} keydown 50 keyup {code} keyup 50")
+            wait_until(lambda: running.ask("#log") == str(count * (2 * len(names) + 2)))  # noqa: B023
+        heard = running.ask(
+            "local all = {} for i, m in ipairs(log) do all[i] = m.key end print(table.concat(all, ' '))"
+        )
+        assert heard.split() == [*names, "lshift"] * 4
+        assert running.ask(f'presses == 2 and not Input.IsDown("scan:{position}")') == "true"
+        running.communicate("Sim.Quit()\n", timeout=60)
+    finally:
+        run("setxkbmap us")
+    assert game.run("replay", "keys.jsonl", "--headless", "--eval", "presses").stdout == "2\n"

@@ -194,11 +194,11 @@ class TestSprites:
 
 def draw_as_hardware_does(monkeypatch, shown):
     """With quads and the linear filter alone."""
-    from moonbox.render import programs, renderer
+    from moonbox.render import programs, renderer, screenshot
 
-    render.capture(frame())  # which makes its context current
-    monkeypatch.setattr(programs, "is_software", lambda: False)
-    return renderer.Renderer().capture(shown, (1280, 720), density=1)
+    with screenshot._current_renderer():
+        monkeypatch.setattr(programs, "is_software", lambda: False)
+        return renderer.Renderer().capture(shown, (1280, 720), density=1)
 
 
 def difference(first, second):
@@ -380,6 +380,22 @@ def test_a_frame_that_was_started_is_shown_by_the_next(xvfb):
         assert ImageGrab.grab().getpixel((640, 360)) == GREEN
     """
     run_python(code, xvfb)
+
+
+@pytest.mark.parametrize("has_display", [False, True])
+def test_any_thread_may_take_a_picture(xvfb, has_display):
+    code = """
+        from concurrent.futures import ThreadPoolExecutor
+
+        def seen(color):
+            return at(draw(box(50, 50, 20, 20, color)), 50, 50)
+
+        for _ in range(2):
+            with ThreadPoolExecutor(3) as pool:
+                assert list(pool.map(seen, [RED, GREEN, BLUE] * 2)) == [RED, GREEN, BLUE] * 2
+            assert seen(WHITE) == WHITE
+    """
+    run_python(code, xvfb if has_display else None)
 
 
 def test_pictures_and_windows_share_a_process(xvfb):

@@ -112,7 +112,10 @@ def _add_departure(api: Api, name: str, sources: Sources) -> None:
 
 
 def _keys(names: Sequence[str]) -> Alias:
-    text = ["A key or a mouse button, by LÖVE's name for it. A letter of another layout, such as é, is a key too."]
+    text = [
+        "A key or a mouse button, by LÖVE's name for it. A letter of another layout, such as é, is a key too.",
+        '"scan:w" is the key where a US keyboard has W, in any layout.',
+    ]
     return Alias("Key", text, [Value("", json.dumps(name)) for name in sorted(names, key=_key_order)])
 
 

@@ -5,7 +5,8 @@ from pyglet.window import BaseWindow, key, mouse
 from moonbox.editor import gestures
 from moonbox.editor.commands import BY_KEY
 from moonbox.editor.context import Context
-from moonbox.render.controls import name_of, pointer_at
+from moonbox.render.controls import names_of, pointer_at
+from moonbox.render.desktop import Desktop
 
 _ZOOM_STEP = 1.15  # for each notch of the wheel
 
@@ -13,17 +14,18 @@ _ZOOM_STEP = 1.15  # for each notch of the wheel
 class EditorInput:
     """The `on_` methods are pyglet's handlers. The game hears all that they do, but a click that spawns or joins."""
 
-    def __init__(self, window: BaseWindow, context: Context) -> None:
+    def __init__(self, window: BaseWindow, desktop: Desktop, context: Context) -> None:
         self.gesture: gestures.Gesture | None = None
         self._window = window
+        self._desktop = desktop
         self._context = context
         self._is_panning = False
 
-    def on_key_press(self, symbol: int, modifiers: int) -> None:
+    def on_key_press(self, symbol: int | None, modifiers: int) -> None:
         prefix = "ctrl+" if modifiers & (key.MOD_CTRL | key.MOD_COMMAND) else ""
-        command = BY_KEY.get(f"{prefix}{name_of(symbol)}")
-        if command and self._context.status.enabled:
-            command.run(self._context)
+        for name in names_of(symbol, self._desktop.current_key()):
+            if (command := BY_KEY.get(prefix + name)) and self._context.status.enabled:
+                command.run(self._context)
 
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
         context = self._context

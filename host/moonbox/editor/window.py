@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from moonbox.editor.panels import Panels
 
 _BEYOND = 100  # pixels past the window's edge in which an entity may still show
+_NO_PANELS = (
+    "moonbox: the window has no panels, since imgui-bundle did not load ({}). It is not installed on macOS 13 or "
+    "earlier, for which it has no wheel; elsewhere, pip install imgui-bundle. The mouse tools and the keys still work."
+)
 
 
 class Editor(Window):
@@ -28,7 +32,7 @@ class Editor(Window):
         from moonbox.editor.input import EditorInput  # loads pyglet's window
 
         self._context = Context(session)
-        self._input = EditorInput(self._native, self._context)
+        self._input = EditorInput(self._native, self._desktop, self._context)
         self._native.push_handlers(self._input)
         self._wants_panels = panels
         self._panels: Panels | None = None
@@ -84,11 +88,16 @@ class Editor(Window):
         return bool(is_in_use or (self._panels and context.shows_panels) or context.session.simulation.errors.ever)
 
     def _open_panels(self) -> None:
-        with drawing():
+        try:
             from moonbox.editor.panels import Panels  # loads Dear ImGui
-
+        except ImportError as error:
+            self._wants_panels = False
+            simulation = self._context.session.simulation
+            (simulation.on_warning or simulation.on_message)(_NO_PANELS.format(error))
+            return
+        with drawing():
             self._native.switch_to()
-            self._panels = Panels(self._native, self._context)
+            self._panels = Panels(self._native, self._desktop, self._context)
 
     def _within(self, margins: Margins) -> tuple[float, float, float, float]:
         left, bottom, right, top = (margin * self._native.scale for margin in margins)

@@ -1,9 +1,12 @@
 """Turns a window's key and mouse events into the simulation's."""
 
+import string
+
 from pyglet.window import BaseWindow, key, mouse
 
 from moonbox.core.device_events import InputEvent, Key, Pointer
 from moonbox.core.frame import Camera
+from moonbox.render.desktop.base import Desktop, PhysicalKey
 from moonbox.render.viewport import Viewport
 
 _BUTTONS = {mouse.LEFT: "mouse1", mouse.RIGHT: "mouse2", mouse.MIDDLE: "mouse3"}
@@ -36,9 +39,16 @@ _NAMES: dict[int, str] = {
 }
 
 
-def name_of(symbol: int) -> str | None:
-    is_latin = 0x20 < symbol < 0x7F or 0xA0 < symbol <= 0xFF
-    return chr(symbol).lower() if is_latin else _NAMES.get(symbol)
+def names_of(symbol: int | None, physical: PhysicalKey | None) -> list[str]:
+    """All that keys.lua calls a key: its character or its name, a digit that it has under Shift, and its position."""
+    _, position, plain, shifted = physical or PhysicalKey(0, plain=chr(symbol) if symbol and symbol < 0x7F else "")
+    is_character = len(plain) == 1 and plain.isprintable() and plain != " "
+    names = [
+        plain.lower()[0] if is_character else _NAMES.get(symbol or 0),
+        shifted if shifted in set(string.digits) else None,
+        position and f"scan:{position}",
+    ]
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def pointer_at(window: BaseWindow, x: float, y: float) -> Pointer:
@@ -49,21 +59,24 @@ def pointer_at(window: BaseWindow, x: float, y: float) -> Pointer:
 class Controls:
     """The `on_` methods are pyglet's handlers."""
 
-    def __init__(self, window: BaseWindow) -> None:
+    def __init__(self, window: BaseWindow, desktop: Desktop) -> None:
         self._window = window
+        self._desktop = desktop
         self._events: list[InputEvent] = []
-        self._held: set[str] = set()
+        self._held: dict[object, list[str]] = {}  # the names that each key or button had as it went down
 
     def take(self) -> list[InputEvent]:
         events, self._events = self._events, []
         return events
 
-    def on_key_press(self, symbol: int, _modifiers: int) -> bool:
-        self._hold(name_of(symbol), down=True)
+    def on_key_press(self, symbol: int | None, _modifiers: int) -> bool:
+        physical = self._desktop.current_key()
+        self._hold(("code", physical.code) if physical else symbol, names_of(symbol, physical))
         return True  # ends the dispatch, before pyglet's own handler closes the window on Escape
 
-    def on_key_release(self, symbol: int, _modifiers: int) -> None:
-        self._hold(name_of(symbol), down=False)
+    def on_key_release(self, symbol: int | None, _modifiers: int) -> None:
+        physical = self._desktop.current_key()
+        self._hold(("code", physical.code) if physical else symbol, [])
 
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
         self._events.append(pointer_at(self._window, x, y))
@@ -72,19 +85,24 @@ class Controls:
 
     def on_mouse_press(self, x: float, y: float, button: int, _modifiers: int) -> None:
         self.on_mouse_motion(x, y)
-        self._hold(_BUTTONS.get(button), down=True)
+        if button in _BUTTONS:
+            self._hold(("button", button), [_BUTTONS[button]])
 
     def on_mouse_release(self, x: float, y: float, button: int, _modifiers: int) -> None:
         self.on_mouse_motion(x, y)
-        self._hold(_BUTTONS.get(button), down=False)
+        self._hold(("button", button), [])
 
     def on_deactivate(self) -> None:
         """The releases will go to another window."""
         getattr(self._window, "pressed_keys", set()).clear()  # or X11's next press would be taken for a repeat
-        for name in sorted(self._held):
-            self._hold(name, down=False)
+        for control in self._held:
+            self._hold(control, [])
 
-    def _hold(self, name: str | None, *, down: bool) -> None:
-        if name and down != (name in self._held):
-            self._held ^= {name}
-            self._events.append(Key(name, down))
+    def _hold(self, control: object, names: list[str]) -> None:
+        """A name is down while any key that has it is."""
+        before = self._held.get(control, [])
+        self._held[control] = []
+        others = {name for held in self._held.values() for name in held}
+        self._held[control] = names
+        self._events += [Key(name, False) for name in before if name not in {*names, *others}]
+        self._events += [Key(name, True) for name in names if name not in {*before, *others}]

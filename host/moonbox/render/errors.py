@@ -26,6 +26,8 @@ def starting_gl() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # pyglet warns of each fallback that it tries
             yield
+    except RenderError:
+        raise
     except Exception as error:
         raise RenderError(f"Drawing needs OpenGL 3.3, which did not start ({_one_line(error)}). {_REMEDY}") from error
 

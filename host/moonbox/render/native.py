@@ -5,6 +5,8 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
+from moonbox.render.desktop import cocoa
+
 if TYPE_CHECKING:
     from pyglet.window import BaseWindow
 
@@ -45,6 +47,8 @@ def native_window(size: tuple[int, int], title: str, *, visible: bool, vsync: bo
         pyglet.options.dpi_scaling = "scaled"
     if visible and pyglet.options.headless:
         raise RuntimeError("this process began drawing before it had a display")
+    if sys.platform == "darwin":
+        cocoa.load_application()
 
     # Not through pyglet's lazy attributes, which hide a missing library behind an AttributeError.
     import pyglet.display
@@ -57,26 +61,29 @@ def native_window(size: tuple[int, int], title: str, *, visible: bool, vsync: bo
     window: BaseWindow = pyglet.window.Window(
         *size, caption=title, resizable=True, visible=visible, vsync=vsync, config=config, context=context
     )
-    if hasattr(window, "_event_text_symbol"):
-        _name_keys_unshifted(window)
     _keep_freed_memory()
     return window
+
+
+def release_context(window: "BaseWindow") -> None:
+    """A context cannot be made current on one thread while it is so on another, except on macOS."""
+    import pyglet.gl
+
+    context: Any = window.context
+    if pyglet.options.headless:
+        from pyglet.libs.egl import egl
+
+        egl.eglMakeCurrent(context.display_connection, None, None, None)
+    elif sys.platform == "win32":
+        from pyglet.gl import wgl
+
+        wgl.wglMakeCurrent(None, None)
+    elif sys.platform != "darwin":
+        from pyglet.gl import glx
+
+        glx.glXMakeContextCurrent(context.x_display, 0, 0, None)  # type: ignore[has-type]
 
 
 def _keep_freed_memory() -> None:
     """Once glibc has freed a block this large, it stops giving each frame's buffers back to be faulted in again."""
     bytes(_LARGE_BLOCK)
-
-
-def _name_keys_unshifted(window: Any) -> None:
-    """Under X11 pyglet names a key by what it types, so a 1 that is let go while Shift is held would stay down."""
-    from pyglet.libs.x11 import xlib
-
-    typed = window._event_text_symbol
-
-    def text_and_symbol(event: Any) -> tuple[str | None, int | None]:
-        text, symbol = typed(event)
-        plain = xlib.XKeycodeToKeysym(window._x_display, event.xkey.keycode, 0)
-        return text, plain if symbol and 0x20 < plain < 0x7F else symbol
-
-    window._event_text_symbol = text_and_symbol

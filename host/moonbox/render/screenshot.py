@@ -1,5 +1,9 @@
 """Images of frames, made with no window in sight."""
 
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
 from os import PathLike
@@ -8,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from moonbox.core.frame import WINDOW_SIZE, Frame
 from moonbox.render.errors import RenderError, drawing, starting_gl
-from moonbox.render.native import native_window
+from moonbox.render.native import native_window, release_context
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -16,12 +20,12 @@ if TYPE_CHECKING:
 
     from moonbox.render.renderer import Renderer
 
+_turn = threading.Lock()  # at the one hidden context, which serves every sandbox in the process
+
 
 def capture(frame: Frame, size: tuple[int, int] = WINDOW_SIZE) -> "Image.Image":
-    """The frame as an RGB image. It needs OpenGL, but no display."""
-    window, renderer = _offscreen()
-    with drawing():
-        window.switch_to()
+    """The frame as an RGB image. It needs OpenGL, but no display. Any thread may call this."""
+    with _current_renderer() as renderer:
         return renderer.capture(frame, size, density=1)
 
 
@@ -43,11 +47,24 @@ def save_image(image: "Image.Image", path: str | PathLike[str]) -> None:
         raise RenderError(f"Cannot save {str(path)!r}: {getattr(error, 'strerror', None) or error}.") from error
 
 
+@contextmanager
+def _current_renderer() -> "Iterator[Renderer]":
+    with _turn:
+        if sys.platform == "win32" and not _offscreen()[2].is_alive():  # a window there ends with its thread
+            _offscreen.cache_clear()
+        window, renderer, _ = _offscreen()
+        with drawing():
+            window.switch_to()
+            try:
+                yield renderer
+            finally:
+                release_context(window)
+
+
 @cache
-def _offscreen() -> "tuple[BaseWindow, Renderer]":
-    """One hidden context serves every sandbox in the process."""
+def _offscreen() -> "tuple[BaseWindow, Renderer, threading.Thread]":
     with starting_gl():
         window = native_window((1, 1), "moonbox offscreen", visible=False, vsync=False)
         from moonbox.render.renderer import Renderer  # loads OpenGL
 
-        return window, Renderer()
+        return window, Renderer(), threading.current_thread()

@@ -38,7 +38,11 @@ class Speaker:
             self._thread.join(timeout=1)
 
     def _run(self) -> None:
+        from pyglet import clock
+
         while True:
+            with contextlib.suppress(Exception):
+                clock.tick()  # by which the Windows driver takes back its voices, and reopens a lost device
             with contextlib.suppress(Exception):  # no cue for a while, or any of the drivers' own errors
                 self._stop([voice for voice, (_, over) in self._voices.items() if over < time.monotonic()])
                 match self._cues.get(timeout=_TIDY_EVERY):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from moonbox.core.device_events import Cue, InputEvent
 from moonbox.core.frame import WINDOW_SIZE, Frame
+from moonbox.render.desktop import desktop_of
 from moonbox.render.errors import RenderError, drawing, starting_gl
 from moonbox.render.native import has_display, native_window
 from moonbox.render.speaker import Speaker
@@ -30,7 +31,8 @@ class Window:
             from moonbox.render.renderer import Renderer  # loads OpenGL
 
             self._renderer = Renderer()
-        self._controls = Controls(self._native)
+            self._desktop = desktop_of(self._native)
+        self._controls = Controls(self._native, self._desktop)
         self._speaker = Speaker()
         self._native.push_handlers(self._controls, on_close=self._on_close)
 
@@ -39,7 +41,7 @@ class Window:
         if self._native.context:
             with drawing():
                 self._make_current()
-                self._native.dispatch_events()
+                self._desktop.dispatch_events()
         return self._controls.take()
 
     def play(self, cues: Sequence[Cue]) -> None:

@@ -13,6 +13,7 @@ from moonbox.editor.panels.hierarchy import Hierarchy
 from moonbox.editor.panels.inspector import Inspector
 from moonbox.editor.panels.prompt import Prompt
 from moonbox.editor.panels.spawner import Spawner
+from moonbox.render.desktop import Desktop
 
 _TOP, _LEFT, _RIGHT = 37, 210, 260
 _CONSOLE_SHUT, _CONSOLE_OPEN = 37, 226
@@ -25,9 +26,9 @@ _ANY_POPUP = imgui.PopupFlags_.any_popup
 
 
 class Panels:
-    def __init__(self, window: BaseWindow, context: Context) -> None:
+    def __init__(self, window: BaseWindow, desktop: Desktop, context: Context) -> None:
         self._context = context
-        self._gui = Gui(window, self._covers)
+        self._gui = Gui(window, desktop, self._covers)
         style.apply()
         self._hierarchy, self._spawner = Hierarchy(context), Spawner(context)
         self._inspector, self._prompt = Inspector(context), Prompt(context)

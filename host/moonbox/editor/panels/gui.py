@@ -8,6 +8,7 @@ from importlib.resources import files
 from imgui_bundle import imgui
 from pyglet.window import BaseWindow, key, mouse
 
+from moonbox.render.desktop import Desktop
 from moonbox.render.errors import RenderError
 
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
@@ -35,12 +36,15 @@ class Gui:
     `covers` says whether a point is on a panel. ImGui knows that only a frame later, which a quick click would beat.
     """
 
-    def __init__(self, window: BaseWindow, covers: Callable[[float, float], bool]) -> None:
+    def __init__(self, window: BaseWindow, desktop: Desktop, covers: Callable[[float, float], bool]) -> None:
         self._window = window
         self._covers = covers
         self._context = imgui.create_context()
         self._io = imgui.get_io()
         self._io.set_ini_filename(None)
+        system = imgui.get_platform_io()
+        system.platform_get_clipboard_text_fn = lambda _: desktop.get_clipboard()
+        system.platform_set_clipboard_text_fn = lambda _, text: desktop.set_clipboard(text)
         fonts = files("imgui_bundle") / "assets" / "fonts"
         self._io.fonts.add_font_from_file_ttf(str(fonts / "Roboto" / "Roboto-Regular.ttf"), _FONT_SIZE)
         self.code_font = self._io.fonts.add_font_from_file_ttf(str(fonts / "Inconsolata-Medium.ttf"), _FONT_SIZE)
@@ -104,7 +108,7 @@ class Gui:
         return is_taken
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        if not self._is_typing() or key.F1 <= symbol <= key.F12:
+        if not self._is_typing() or symbol in range(key.F1, key.F12 + 1):
             return False
         # ImGui takes a frame over each key among text, so it hears only of those that edit.
         if symbol in _KEYS and (modifiers & _SHORTCUT or not key.A <= symbol <= key.Z):

@@ -51,7 +51,9 @@ local function poll(has_no_input)
   for _, msg in ipairs(news) do
     if msg.type == "KeyDown" or msg.type == "MouseDown" then input.pressed[msg.key] = true end
   end
-  for _, msg in ipairs(news) do events.broadcast(msg) end
+  for _, msg in ipairs(news) do
+    if not keys.POSITIONS[msg.key] then events.broadcast(msg) end -- the key has sent one under its other name
+  end
 end
 
 --- The keys and the mouse.

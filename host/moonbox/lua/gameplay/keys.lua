@@ -18,6 +18,11 @@ for code = ("!"):byte(), ("~"):byte() do NAMES[string.char(code):lower()] = true
 for number = 0, 9 do NAMES["kp" .. number] = true end
 for number = 1, 24 do NAMES["f" .. number] = true end
 
+keys.POSITIONS = {} -- "scan:w" is the key where a US keyboard has W, whatever it types
+for character in ("`1234567890-=qwertyuiop[]\\asdfghjkl;'zxcvbnm,./"):gmatch(".") do
+  keys.POSITIONS["scan:" .. character], NAMES["scan:" .. character] = true, true
+end
+
 local ELSEWHERE = { -- what other libraries call them
   [" "] = "space", spacebar = "space", enter = "return", esc = "escape", del = "delete", shift = "lshift",
   ctrl = "lctrl", control = "lctrl", alt = "lalt", cmd = "lgui", click = "mouse1", arrowup = "up",
