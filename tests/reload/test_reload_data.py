@@ -96,6 +96,19 @@ def test_records_of_a_loaded_save_are_known_by_what_they_hold(game, play):
     assert box.eval("Guns") == [{"name": "rifle", "ammo": 10, "scope": True}, {"name": "pistol", "ammo": 10}]
 
 
+def test_a_list_in_the_defaults_is_merged_into_each_entitys_own(game, play):
+    kit = f"{GUNS}, bag = {{ 'rope', 'map' }}, aim = {{ 0, 0 }}"
+    game.write("entities/Hero.lua", f"Hero = class('Hero', Entity)\nHero.defaults = {{ {kit} }}")
+    box, _ = play("a, b = Hero(), Hero()", "a.bag[3] = 'gem'; held = a.Guns[1]; held.ammo = 3; a.aim[1] = 7")
+    for old, new in ("'rope', 'map'", "'map', 'lamp'"), ("0, 0", "1, 2"), ("10", "12, range = 5"):
+        game.edit("entities/Hero.lua", old, new)
+    game.edit("entities/Hero.lua", "Guns = { ", "Guns = { { name = 'bow', ammo = 10 }, ")
+    assert box.reload().ok
+    assert box.eval("a.bag, b.bag, a.aim, b.aim") == (["map", "lamp", "gem"], ["map", "lamp"], [7, 2], [1, 2])
+    assert box.eval("held, a.Guns[2] == held") == ({"name": "pistol", "ammo": 3, "range": 5}, True)
+    assert box.eval("b.Guns[2].ammo, a.Guns[1].name, a.Guns[1] == b.Guns[1]") == (12, "bow", False)
+
+
 def test_keys_that_are_tables_or_functions_are_edited_and_deleted_but_not_doubled(play):
     box, save = play("Speed = 1\nSet = { [{ wall = 1 }] = 1,\n[function() return 'old' end] = 2 }", "Set[{}] = 3")
     assert save("Speed = 1", "Speed = 2") == "Speed 1 → 2"
@@ -138,6 +151,36 @@ def test_a_long_linked_list_reloads_in_little_memory(game):
     game.edit(MAIN, "value = 1", "value = 2")
     assert box.reload().ok
     assert box.eval("Tail.value") == 2
+
+
+def any_value(chance, depth):
+    """Lua for a value, with many repeats."""
+    if depth == 0 or chance.random() < 0.4:
+        return chance.choice(["0", "1", "2", "'a'", "'b'", "false", "0/0", "Shared", "print"])
+    keys = [""] * 5 + ["name = ", "x = ", "[{ 1 }] = ", "[{ 2 }] = ", "[Shared] = "]
+    entries = [chance.choice(keys) + any_value(chance, depth - 1) for _ in range(chance.randint(0, 4))]
+    return "{ " + ", ".join(entries) + " }"
+
+
+SHOW = """
+    function show(value)
+      if type(value) ~= "table" then return type(value) == "function" and "f" or tostring(value) end
+      local entries = {}
+      for key, item in pairs(value) do entries[#entries + 1] = show(key) .. "=" .. show(item) end
+      table.sort(entries)
+      return value == Shared and "Shared" or "{" .. table.concat(entries, " ") .. "}"
+    end
+"""
+
+
+def test_without_play_any_edit_gives_what_the_file_says(play, game):
+    chance = random.Random(1)
+    box, _ = play("Shared = {}", SHOW)
+    for _ in range(20):
+        data = "{ " + ", ".join(f"k{n} = {any_value(chance, 3)}" for n in range(8)) + " }"
+        game.scene(f"Shared = {{}}\nData = {data}")
+        assert box.reload().ok
+        assert box.eval("show(Data)") == box.eval(f"show({data})")
 
 
 class Story:

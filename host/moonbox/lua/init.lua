@@ -42,8 +42,8 @@ local LAYERS = {
   },
   {
     "reload",
-    later = [[adoption closures comparison counterparts diff dry_run edits engine_map engines instances items lists
-      matching merge origins outline pairing reach renaming stage summary survey trial write]],
+    later = [[adoption closures comparison counterparts default_lists diff dry_run edits engine_map engines instances
+      items lists matching merge origins outline pairing reach renaming stage summary survey trial write]],
   },
   { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
   { "console", start = "bounded selection", later = "calls completion console display lookup manual preview scope" },

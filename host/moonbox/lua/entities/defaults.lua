@@ -15,19 +15,23 @@ local MOTION = { pos = true, angle = true, velocity = true, angular_velocity = t
 
 local equal, is_plain = deep.equal, validators.is_plain
 
--- Key by key inside tables. Gives whether anything changed.
-local function update_field(holder, key, before, after, depth)
+-- Key by key inside tables, and item by item inside lists. Gives whether anything changed.
+local function update_field(holder, key, before, after, merge_list, depth)
   local live = rawget(holder, key)
   if not (is_plain(live) and is_plain(before) and is_plain(after)) or depth > 20 then
     if not equal(live, before) or equal(before, after) then return false end
     library.rawset(holder, key, deep.copy(after))
     return true
   end
-  local changed = false
+  if equal(before, after) then return false end
+  local function update_inner(inner, was, is) return update_field(live, inner, was, is, merge_list, depth + 1) end
+  local changed = merge_list(before, after, live, deep.copy, update_inner)
+  local is_list = changed ~= nil
   for _, inner in ipairs(deep.keys(before, after)) do
-    changed = update_field(live, inner, before[inner], after[inner], depth + 1) or changed
+    local is_item = is_list and math.type(inner) == "integer" and inner > 0
+    changed = not is_item and update_inner(inner, before[inner], after[inner]) or changed
   end
-  return changed
+  return changed or false
 end
 
 local function has_setting(record, spec, default)
@@ -43,7 +47,7 @@ local function has_setting(record, spec, default)
   return true
 end
 
-local function update(record, key, before, after)
+local function update(record, key, before, after, merge_list)
   local object, spec = record.object, property.all(record.class)[key]
   if record.id and (key == "x" or key == "y") then
     local x, y = object:GetPos()
@@ -52,7 +56,7 @@ local function update(record, key, before, after)
   elseif record.id and key == "slots" then
     record.slots = after
   elseif not spec then
-    return update_field(object, key, before, after, 0)
+    return update_field(object, key, before, after, merge_list, 0)
   elseif not has_setting(record, spec, before) then
     return false
   elseif after ~= nil then
@@ -95,7 +99,8 @@ end
 
 --- Updates those of `instances` that did not get a changed key in their props and still have its old default.
 --- `before` and `after` are snapshots. Calls `count(class, key, was_updated)` for each key of each instance.
-function defaults.spread(instances, before, after, count)
+--- `merge_list` is reload/default_lists.lua.
+function defaults.spread(instances, before, after, merge_list, count)
   local keys = {}
   for _, record in ipairs(instances) do
     local owner = record.class
@@ -103,7 +108,7 @@ function defaults.spread(instances, before, after, count)
     for _, key in ipairs(keys[owner]) do
       local is_free = not record.removed_at and not (record.given and record.given[key] ~= nil)
       local updated = is_free and not is_the_servers(record, key)
-        and update(record, key, before[owner][key], after[owner][key])
+        and update(record, key, before[owner][key], after[owner][key], merge_list)
       if count then count(owner, key, updated) end
     end
   end

@@ -121,7 +121,8 @@ local function match(a, b, propose, is_ordered, is_same_set)
     end)
   end
   for from, entry in ipairs(a) do
-    if found.forward[from] then propose(entry.node, b[found.forward[from]].node, found.is_unique[from]) end
+    local is_sure = found.is_unique[from] and entry.words and entry.words[1] ~= nil
+    if found.forward[from] then propose(entry.node, b[found.forward[from]].node, is_sure) end
   end
 end
 
@@ -136,16 +137,18 @@ local function fits(list, origin)
   return origin[#list + 1] == nil
 end
 
---- Calls `propose(item, other_item, is_sure)` for the items that seem to be the same.
-function items:match_lists(list, other_list, propose)
-  local listed, origin = lists.items(list), self.is_live and origins.of(other_list)
-  if origin and fits(listed, origin) then
-    for index, item in ipairs(listed) do propose(item, origin[index], true) end
-    return
-  end
-  local a = tables.map(listed, function(item) return self.old_entry(item) end)
+--- Calls `propose(item, other_item, is_sure)` for the items of two lists that seem to be the same.
+function items:match_by_content(list, other_list, propose)
+  local a = tables.map(lists.items(list), function(item) return self.old_entry(item) end)
   local b = tables.map(lists.items(other_list), function(item) return self.other_entry(item) end)
   match(a, b, propose, true)
+end
+
+--- Likewise, but a live list is taken as the files left it, where that is known.
+function items:match_lists(list, other_list, propose)
+  local listed, origin = lists.items(list), self.is_live and origins.of(other_list)
+  if not (origin and fits(listed, origin)) then return self:match_by_content(list, other_list, propose) end
+  for index, item in ipairs(listed) do propose(item, origin[index], true) end
 end
 
 local function open_keys(subject, entry_of, lua_type)

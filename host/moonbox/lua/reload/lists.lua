@@ -62,6 +62,7 @@ local function settle(compared, before, after, live, changes)
     if to then
       local is_same_table = type(item) == "table" and compared:same(item, after[to]) -- edited inside, if at all
       local is_kept = is_same_table or not compared:is_changed(item, after[to])
+        or lost ~= nil and compared.yields_to_play
       if rawequal(lost, after[to]) then lost = nil end
       fates[to] = (at or is_kept) and { at = at, is_kept = is_kept, before = item, lost = lost } or nil
     elseif at and (lost == nil or diff.is_quantity(item) and diff.is_quantity(lost)) then
@@ -94,8 +95,8 @@ local function reorder(fates, count, live)
 end
 
 --- Gives the merged list, its changes ({ index, before, after, lost: play's value }), and whether it was reordered.
---- It changes none of the three. Without an `adopter`, only the last two results are of use.
-function lists.merge(compared, before, after, live, adopter)
+--- It changes none of the three. `adopt(item)` gives the live value for one of `after`.
+function lists.merge(compared, before, after, live, adopt)
   after, live = lists.items(after), lists.items(live)
   local count, changes, from_play = #live, {}, {}
   for _, item in ipairs(live) do
@@ -113,7 +114,7 @@ function lists.merge(compared, before, after, live, adopter)
     local fate = fates[index] or {}
     anchor = fate.at or anchor
     if not fate.is_kept then
-      local value = adopter and adopter:adopt(item) or compared.new.to_live[item] or item
+      local value = adopt(item)
       if fate.at or not (from_play[value] or is_removed(value)) then
         if fate.at then live[fate.at] = value else table.insert(tables.within(added, anchor), value) end
         changes[#changes + 1] = { index = index, before = fate.before, after = item, lost = fate.lost }
@@ -127,6 +128,11 @@ function lists.merge(compared, before, after, live, adopter)
     if added[at] then table.move(added[at], 1, #added[at], #merged + 1, merged) end
   end
   return merged, changes, has_new_order
+end
+
+--- Gives a table these items in place of its own.
+function lists.write(subject, items)
+  for index = 1, math.max(#items, #lists.items(subject)) do rawset(subject, index, items[index]) end
 end
 
 return lists

@@ -3,6 +3,7 @@ local checkpoints = require "state.checkpoints"
 local class = require "scripting.class"
 local classes = require "scripting.classes"
 local comparison = require "reload.comparison"
+local default_lists = require "reload.default_lists"
 local defaults = require "entities.defaults"
 local edits = require "reload.edits"
 local engines = require "reload.engines"
@@ -71,7 +72,7 @@ local function check_classes(compared, in_use)
       end
     end
   end
-  engines.check(old, old_defaults.spread, old_defaults.instances(), before, after)
+  engines.check(old, old_defaults.spread, old_defaults.instances(), before, after, default_lists)
 end
 
 local pending -- the comparison that `merge` is to make

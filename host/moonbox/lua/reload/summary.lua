@@ -1,6 +1,7 @@
 -- The report of a reload: a line for each class or file in which something changed.
 local class = require "scripting.class"
 local deep = require "scripting.deep"
+local default_lists = require "reload.default_lists"
 local defaults = require "entities.defaults"
 local fault = require "core.fault"
 local heap = require "state.heap"
@@ -81,7 +82,8 @@ end
 
 -- Entities that come and go are told of as such, not as a list's items.
 local function describe_list(self, compared, place, edit)
-  local _, changes, is_reordered = lists.merge(compared, edit.old_list, edit.node, edit.live)
+  local function as_live(item) return compared.new.to_live[item] or item end
+  local _, changes, is_reordered = lists.merge(compared, edit.old_list, edit.node, edit.live, as_live)
   for _, change in ipairs(changes) do
     local before, after = change.before, change.after
     if before ~= nil and after ~= nil then
@@ -201,7 +203,7 @@ function summary:spread_defaults(instances, before, after)
     for key in next, tallies[owner] do tallies[owner][key] = tallies[source_of(owner, key)][key] end
   end
 
-  defaults.spread(instances:list(), before, after, function(owner, key, updated)
+  defaults.spread(instances:list(), before, after, default_lists, function(owner, key, updated)
     local tally = tallies[owner][key]
     tally.live, tally.updated = tally.live + 1, tally.updated + (updated and 1 or 0)
   end)

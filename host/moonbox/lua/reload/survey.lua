@@ -3,7 +3,7 @@ local heap = require "state.heap"
 local ordered = require "core.ordered"
 
 local function stem(file)
-  return file:match("([^/]*)%.lua$") or file
+  return file:match("([^/@]*)%.lua$") or file
 end
 
 local LONGEST_PATH = 100 -- bytes; the paths along a linked list would take memory by the square of its length

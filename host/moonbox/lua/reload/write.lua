@@ -7,6 +7,11 @@ local state = require "core.state"
 
 local NONE = {}
 
+local function merge_list(compared, adopter, before, after, live)
+  local function adopt(item) return adopter:adopt(item) end
+  return (lists.merge(compared, before or NONE, after or NONE, live or NONE, adopt))
+end
+
 local function is_map(value)
   return type(value) == "table" and not debug.getmetatable(value) and rawlen(value) == 0
 end
@@ -14,7 +19,7 @@ end
 local function record_value(compared, adopter, record, key, change)
   local before, after, live = change.before, change.after, rawget(record, key)
   if change.is_member_list then
-    local merged = lists.merge(compared, before or NONE, after or NONE, live or NONE, adopter)
+    local merged = merge_list(compared, adopter, before, after, live)
     return (after or merged[1]) and merged
   end
   if after and (record.family.tick_keys or NONE)[key] then return after + state.tick end
@@ -33,10 +38,7 @@ end
 --- `edit` is one of those that edits.lua finds.
 return function(compared, adopter, edit)
   local live = edit.live
-  if edit.old_list then
-    local merged = lists.merge(compared, edit.old_list, edit.node, live, adopter)
-    for index = 1, math.max(#merged, #lists.items(live)) do rawset(live, index, merged[index]) end
-  end
+  if edit.old_list then lists.write(live, merge_list(compared, adopter, edit.old_list, edit.node, live)) end
   for _, key in ipairs(edit.keys) do
     local change = edit.changes[key]
     if edit.kind == "record" then

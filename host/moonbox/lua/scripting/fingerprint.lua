@@ -15,15 +15,21 @@ local function is_large(subject)
   return false
 end
 
+-- A level is a flat list: a path, its value, the next path, and so on. Paths may repeat.
+local function add(level, path, value)
+  if value ~= nil then level[#level + 1], level[#level + 2] = path, value end
+end
+
 local function add_children(level, path, node, depth)
   if type(node) == "table" and (depth == 1 or not is_large(node)) then
     for key, value in next, node do
-      if not IS_NODE[type(key)] then level[path .. "." .. tostring(key)] = value end
+      if IS_NODE[type(key)] then add(level, path .. ".[key]", key) end
+      add(level, path .. "." .. (IS_NODE[type(key)] and "[value]" or tostring(key)), value)
     end
   elseif type(node) == "function" and not sources.is_engine(debug.getinfo(node, "S")) then
     for index = 1, debug.getinfo(node, "u").nups do
       local name, value = debug.getupvalue(node, index)
-      if name ~= "_ENV" then level[path .. "." .. name] = value end
+      if name ~= "_ENV" then add(level, path .. "." .. name, value) end
     end
   end
 end
@@ -31,21 +37,24 @@ end
 --- The sorted words, each "path=value", for a table's key and its value. `label(node)` gives a node's own word, and
 --- whether that says all. Only what lies near is described, so the cost does not grow with the heap.
 function fingerprint.words(label, key, value)
-  local words, level, depths = {}, { key = key, value = value }, {}
+  local words, level, depths = {}, {}, {}
+  add(level, "key", key)
+  add(level, "value", value)
   for depth = 1, DEEPEST do
-    local open, count = {}, 0
-    for path, item in next, level do
+    local open = {}
+    for at = 1, #level, 2 do
+      local path, item = level[at], level[at + 1]
       local word, is_whole = item, true
       if IS_NODE[type(item)] then
         word, is_whole = label(item)
         depths[item] = depths[item] or depth
       end
       if word ~= nil then words[#words + 1] = path .. (type(item) == "string" and '="' or "=") .. tostring(word) end
-      if not is_whole and depths[item] == depth then open[path], count = item, count + 1 end
+      if not is_whole and depths[item] == depth then add(open, path, item) end
     end
-    if count == 0 or count > WIDEST or depth == DEEPEST then break end
+    if #open == 0 or #open > 2 * WIDEST or depth == DEEPEST then break end
     level = {}
-    for path, node in next, open do add_children(level, path, node, depth) end
+    for at = 1, #open, 2 do add_children(level, open[at], open[at + 1], depth) end
   end
   table.sort(words)
   return words
