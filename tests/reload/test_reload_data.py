@@ -96,6 +96,12 @@ def test_records_of_a_loaded_save_are_known_by_what_they_hold(game, play):
     assert box.eval("Guns") == [{"name": "rifle", "ammo": 10, "scope": True}, {"name": "pistol", "ammo": 10}]
 
 
+def test_a_table_that_gets_a_second_name_stays_itself(play):
+    box, save = play("Stash = {}\nChest = { loot = {} }", "Stash.gold, Chest.loot.gold = 9, 1")
+    save("loot = {}", "loot = Stash")
+    assert box.eval("Stash.gold, Chest.loot == Stash") == (9, True)
+
+
 def test_a_list_in_the_defaults_is_merged_into_each_entitys_own(game, play):
     kit = f"{GUNS}, bag = {{ 'rope', 'map' }}, aim = {{ 0, 0 }}"
     game.write("entities/Hero.lua", f"Hero = class('Hero', Entity)\nHero.defaults = {{ {kit} }}")

@@ -61,7 +61,8 @@ function pairing.extend(old, other, map, reserved, judge)
     if not BY_PATH[kind] or kind ~= other:kind(candidate) then return end
     local rank = kind ~= "function" and SURE or judge(old, other, node, candidate)
     if not rank then return end
-    table.insert(queues[math.max(rank, old.shared[node] and not is_sure and SHARED or SURE)], { node, candidate })
+    local is_shared = old.shared[node] or other.shared and other.shared[candidate]
+    table.insert(queues[math.max(rank, is_shared and not is_sure and SHARED or SURE)], { node, candidate })
   end
 
   local function follow(node)
