@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from moonbox.bridge.ctrl_c import DeferredCtrlC
 from moonbox.bridge.values import write_values
 from moonbox.core.errors import needing_extra
 from moonbox.sandbox import Sandbox
@@ -61,8 +62,9 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         """`Gym.Done` terminates an episode, and `Sim.Quit` truncates it."""
         simulation = self.sandbox._simulation
         given = self._choice(action) if self._count else self._amounts(action)
-        observation, reward, is_done = simulation.runtime.ask("gym.step", given, self._length)
-        return np.frombuffer(observation).copy(), reward, is_done, simulation.pace.quit, {}
+        with DeferredCtrlC(simulation.runtime.interrupt):
+            observation, reward, is_done = simulation.runtime.ask_plainly(b"gym.step", given, self._length)
+        return np.frombuffer(bytearray(observation)), reward, is_done, simulation.pace.quit, {}
 
     def render(self) -> Any:
         return self.sandbox.render(self._size) if self.render_mode else None

@@ -5,7 +5,6 @@ in a callback from the solver it would be lost.
 """
 
 import _signal as signal  # type: ignore[import-not-found]  # the public wrappers take longer than a small tick
-import threading
 from collections.abc import Callable
 from typing import Self
 
@@ -19,10 +18,12 @@ class DeferredCtrlC:
         self._is_installed = False
 
     def __enter__(self) -> Self:
-        is_default = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if is_default and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, self._note)
-            self._is_installed = True
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            try:
+                signal.signal(signal.SIGINT, self._note)
+                self._is_installed = True
+            except ValueError:  # this is not the main thread, which alone hears Ctrl-C
+                pass
         return self
 
     def __exit__(self, *_: object) -> None:

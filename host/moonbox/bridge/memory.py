@@ -1,5 +1,6 @@
 """The cap on a Lua state's memory. Its public methods are host functions."""
 
+from collections.abc import Iterable
 from typing import Any
 
 _MIB = 1 << 20
@@ -13,10 +14,10 @@ class MemoryCap:
 
     def cap_memory(self, on: bool) -> None:
         self._on = on
-        self.restore_cap()
+        self._lua.set_max_memory(self._ceiling if on else 0)
 
     def restore_cap(self) -> None:
-        self._lua.set_max_memory(self._ceiling if self._on else 0)
+        self.cap_memory(self._on)
 
     def widen_memory(self) -> None:
         """After a script has hit the cap: a sixteenth more for the others, up to half as much again in all."""
@@ -24,9 +25,12 @@ class MemoryCap:
         self._ceiling = min(wanted, self._nominal * 3 // 2)
         self.restore_cap()
 
-    def lift_for(self, values: list[object]) -> bool:
+    def lift_for(self, values: Iterable[object]) -> bool:
         """lupa aborts the process if handing values to Lua meets the cap, so it comes off when that is near."""
-        size = sum(len(value) for value in values if isinstance(value, bytes)) if values else 0
+        size = 0
+        for value in values:  # a generator would take three times as long
+            if isinstance(value, bytes):
+                size += len(value)
         near: bool = self._lua.get_memory_used() + size + _MIB > self._ceiling
         if near:
             self._lua.set_max_memory(0)

@@ -59,11 +59,15 @@ class Runtime:
 
     def ask(self, request: str, *arguments: object) -> list[Any]:
         """Makes one of requests.lua's requests. Raises ScriptError if it fails."""
-        with DeferredCtrlC(self.interrupt), self._watchdog:
+        with DeferredCtrlC(self.interrupt):
+            return self.ask_plainly(request.encode(), *map(self._to_lua, arguments))
+
+    def ask_plainly(self, request: bytes, *values: object) -> list[Any]:
+        """For a hot loop: the values are ones that Lua takes as they are, and the caller holds Ctrl-C back."""
+        with self._watchdog:
             try:
-                values = [*map(self._to_lua, arguments)]
                 self._memory.cap_memory(True)
-                answer = self._serve(self._memory.lift_for(values), request.encode(), *values)
+                answer = self._serve(self._memory.lift_for(values), request, *values)
             finally:
                 self._memory.cap_memory(False)
                 escaped, self._escaped = self._escaped, None

@@ -6,6 +6,7 @@ local guard = require "core.guard"
 local import = require "query.import"
 local sim = require "sim"
 local spelling = require "core.spelling"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local gym = {}
@@ -18,10 +19,6 @@ local EXAMPLES = {
   Done = "a function that gives whether the episode is over",
   ticks = "a whole number above 0",
 }
-
-local function is_function(value)
-  return type(value) == "function"
-end
 
 local function is_count(value)
   return validators.count.parse(value) and value > 0
@@ -43,9 +40,10 @@ local function the_gym()
   fault.raise("The scene needs a global table Gym, with actions, Act, Observe, Reward and Done.")
 end
 
+-- A part, which is a function unless `is_fit` judges it.
 local function need(Gym, name, is_fit)
   local value = Gym[name]
-  if is_fit(value) then return value end
+  if is_fit and is_fit(value) or not is_fit and type(value) == "function" then return value end
   local typo = value == nil and spelling.nearest(name, Gym, 2)
   fault.raise("Gym.%s needs to be %s, got %s.%s", name, EXAMPLES[name], fault.show(value),
     typo and (" Is it Gym.%s?"):format(typo) or "")
@@ -60,9 +58,11 @@ local function reject(culprit, format, ...)
   error(errors.report(format:format(...), culprit), 0)
 end
 
+local formats = tables.memo(function(length) return ("d"):rep(length) end)
+
 -- As packed doubles. `length` is nil for the first of all.
 local function observe(Gym, length)
-  local Observe = need(Gym, "Observe", is_function)
+  local Observe = need(Gym, "Observe")
   local list = Observe()
   if type(list) ~= "table" or not list[1] then
     reject(Observe, "Gym.Observe needs to give a list of numbers, got %s.", fault.show(list))
@@ -75,14 +75,14 @@ local function observe(Gym, length)
       reject(Observe, "Gym.Observe needs to give numbers, and item %d is %s.", index, fault.show(number))
     end
   end
-  return string.pack(("d"):rep(#list), table.unpack(list))
+  return string.pack(formats[#list], table.unpack(list))
 end
 
 --- Checks each part. Gives the ticks of a step, the count of actions, and if there is none their lows and highs.
 function gym.describe()
   local Gym = the_gym()
   local actions = need(Gym, "actions", are_actions)
-  for _, name in ipairs { "Act", "Observe", "Reward", "Done" } do need(Gym, name, is_function) end
+  for _, name in ipairs { "Act", "Observe", "Reward", "Done" } do need(Gym, name) end
   if type(actions) == "table" then return ticks_of(Gym), nil, actions.low, actions.high end
   return ticks_of(Gym), math.tointeger(actions), nil, nil
 end
@@ -94,19 +94,19 @@ end
 --- `action` is a number, or the bytes of a list. Gives the observation, the reward and whether it is done.
 function gym.step(action, length)
   local Gym = the_gym()
-  need(Gym, "Act", is_function)(type(action) == "string" and import.these(action) or action)
+  need(Gym, "Act")(type(action) == "string" and import.these(action) or action)
   for tick = 1, ticks_of(Gym) do
     if tick > 1 then guard.check() end
     sim.advance(true)
   end
 
   Gym = the_gym() -- a tick may have restarted the scene
-  local observation, Reward = observe(Gym, length), need(Gym, "Reward", is_function)
+  local observation, Reward = observe(Gym, length), need(Gym, "Reward")
   local reward = Reward()
   if type(reward) ~= "number" or reward ~= reward then
     reject(Reward, "Gym.Reward needs to give a number, got %s.", fault.show(reward))
   end
-  return observation, reward * 1.0, need(Gym, "Done", is_function)() and true or false
+  return observation, reward * 1.0, need(Gym, "Done")() and true or false
 end
 
 return gym

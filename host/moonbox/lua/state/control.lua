@@ -30,6 +30,7 @@ end
 
 --- Call between ticks.
 function control.catch_up()
+  if not due[1] then return end
   local asked = due
   due = {}
   for _, entry in ipairs(asked) do
