@@ -1,18 +1,23 @@
 """A 2D physics sandbox, scripted in Lua, that you never restart."""
 
 import importlib
-from typing import TYPE_CHECKING
 
-from moonbox.core.errors import ScriptError
-
+TYPE_CHECKING = False  # not typing's, which takes longer to import than all else before the command starts
 if TYPE_CHECKING:
+    from moonbox.core.errors import ScriptError
     from moonbox.handles import Handle
     from moonbox.sandbox import Sandbox, Snapshot
     from moonbox.sweeps import sweep
 
 __all__ = ["Handle", "Sandbox", "ScriptError", "Snapshot", "sweep"]
 
-_MODULES = {"Handle": "handles", "Sandbox": "sandbox", "Snapshot": "sandbox", "sweep": "sweeps"}
+_MODULES = {
+    "Handle": "handles",
+    "Sandbox": "sandbox",
+    "ScriptError": "core.errors",
+    "Snapshot": "sandbox",
+    "sweep": "sweeps",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,10 +1,12 @@
 """The command with its standard streams closed or full, and with Ctrl-C before it is under way."""
 
 import os
+import signal
 import subprocess
 
 import pytest
 
+from moonbox.bridge import runtime
 from support.game import MOONBOX, environment
 
 CTRL_C_AT_IMPORT = """
@@ -45,8 +47,20 @@ def test_a_full_disk_under_stdout_ends_the_command_with_one_line(game, scene, wo
     assert run(game, ">/dev/full", *words.split(), stdin="1 + 1\n") == (1, said)
 
 
-@pytest.mark.parametrize("module", ["numpy", "pymunk", "moonbox.repl.tables", "moonbox.replay.recorder"])
+@pytest.mark.parametrize("module", ["typing", "numpy", "pymunk", "moonbox.repl.tables", "moonbox.replay.recorder"])
 def test_ctrl_c_during_start_up_ends_the_command_quietly(game, tmp_path, monkeypatch, module):
     (tmp_path / "sitecustomize.py").write_text(CTRL_C_AT_IMPORT % module, encoding="utf-8")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     assert run(game, "", "run", "--headless", "--ticks", "1") == (130, "")
+
+
+def test_ctrl_c_while_lua_starts_ends_the_command_quietly(game, monkeypatch):
+    real_boot = runtime.boot
+
+    def boot(lua, host):
+        host[b"layouts"] = lambda layouts=host[b"layouts"]: signal.raise_signal(signal.SIGINT) or layouts()
+        return real_boot(lua, host)
+
+    monkeypatch.setattr(runtime, "boot", boot)
+    done = game.call("run", "--headless", "--ticks", 1)
+    assert (done.returncode, done.stderr) == (130, "")

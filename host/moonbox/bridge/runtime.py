@@ -50,7 +50,8 @@ class Runtime:
         self._watchdog = Watchdog()
         self._memory = MemoryCap(self._lua, limits.memory)
         self._escaped: BaseException | None = None
-        self._serve = boot(self._lua, self._to_lua(hosts))
+        with DeferredCtrlC(lambda: None):  # it is soon over, and has no script to stop
+            self._serve = boot(self._lua, self._to_lua(hosts))
         self.ask("core.guard.configure", dataclasses.asdict(limits))
 
     def interrupt(self) -> bool:

@@ -7,18 +7,19 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 
-from moonbox.cli import streams
-from moonbox.cli.status import FAILED, INTERRUPTED, OK
+from moonbox.cli.status import FAILED, INTERRUPTED, OK, OutputError
 
 
 def main(words: Sequence[str] | None = None) -> int:
     try:
-        streams.prepare()
         with _ending_on_ctrl_c():
+            from moonbox.cli import streams
+
+            streams.prepare()
             from moonbox.cli.dispatch import dispatch
         with streams.checked_stdout():
             return dispatch(words)
-    except (ImportError, streams.OutputError) as error:  # the first is how the physics kernel refuses to load
+    except (ImportError, OutputError) as error:  # the first is how the physics kernel refuses to load
         print(f"moonbox: {error}", file=sys.stderr)
         return FAILED
     except BrokenPipeError:  # the reader has all that it wants

@@ -7,9 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any, TextIO, cast
 
-
-class OutputError(Exception):
-    """Some of the results are lost. The message is for the user."""
+from moonbox.cli.status import OutputError
 
 
 def prepare() -> None:
