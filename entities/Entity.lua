@@ -14,6 +14,7 @@ local records = require "engine.entities.records"
 local sequences = require "engine.gameplay.sequences"
 local sprites = require "engine.render.sprites"
 local state = require "engine.core.state"
+local tables = require "engine.core.tables"
 local timers = require "engine.gameplay.timers"
 local validators = require "engine.scripting.validators"
 local worlds = require "engine.physics.worlds"
@@ -216,6 +217,16 @@ local function find_sprite(record, sprite)
   return type(sprite) == "string" and sprites.load(record.class.name .. ":SetSprite", sprite, record.class) or sprite
 end
 
+local SCALE = tables.copy(validators.size)
+
+function SCALE.parse(scale, second)
+  if type(second) == "number" and second ~= scale then
+    fault.warn("scale", "SetScale takes one number, and ignores the second. To make a rectangle wider than it is high, "
+      .. "use SetWidth and SetHeight.")
+  end
+  return validators.size.parse(scale)
+end
+
 local declare = property.of(Entity, ENTITY)
 
 declare("name", {
@@ -238,7 +249,7 @@ declare("angle", {
   set = function(record, angle) motion.set(record, "angle", angle) end,
 })
 declare("scale", {
-  check = validators.size, default = 1, field = true, changed = reshaped,
+  check = SCALE, default = 1, field = true, changed = reshaped,
   fix = "To mirror a sprite, use SetFlipX(true).",
   doc = "The scale of its sprite, and so of any size that comes from the sprite.",
 })
@@ -264,7 +275,7 @@ declare("color", {
     restyled(record)
   end,
 })
-declare("alpha", { check = validators.channel, default = 255, changed = restyled, doc = "Opacity, from 0 to 255." })
+declare("alpha", { check = validators.alpha, default = 255, changed = restyled, doc = "Opacity, from 0 to 255." })
 declare("layer", {
   check = validators.number, default = 0, changed = restyled, doc = "Higher layers are drawn in front.",
 })

@@ -1,7 +1,9 @@
 """No script takes the sandbox down."""
 
 import _thread
+import sys
 import threading
+import time
 
 import pytest
 
@@ -132,3 +134,13 @@ def test_calls_that_no_hook_could_interrupt_are_bounded(lua):
         raises(function() table.move({}, 1, 1e15, 2) end, "table.move")
         raises(function() setmetatable({}, { __gc = print }) end, "__gc")
     """)
+
+
+def test_time_in_which_a_hook_does_not_run_is_not_held_against_it(impatient, monkeypatch):
+    simulation = impatient("""Timers.After(0, function()
+        for _ = 1, 8 do print() for _ = 1, 1000 do end end
+        done = true
+    end)""")
+    monkeypatch.setattr(sys.stdout, "write", lambda _: time.sleep(0.1))  # as a machine that is busy with other work
+    simulation.step(1)
+    assert (simulation.errors.entries(), simulation.eval("done")) == ([], [True])

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from lupa import lua54  # by name: lupa's default is 5.5, which rejects ordinary older Lua
 
+from moonbox.bridge.c_locale import CLocale
 from moonbox.bridge.ctrl_c import DeferredCtrlC
 from moonbox.bridge.host import script_error
 from moonbox.bridge.memory import MemoryCap
@@ -50,7 +51,7 @@ class Runtime:
         self._watchdog = Watchdog()
         self._memory = MemoryCap(self._lua, limits.memory)
         self._escaped: BaseException | None = None
-        with DeferredCtrlC(lambda: None):  # it is soon over, and has no script to stop
+        with DeferredCtrlC(lambda: None), CLocale():  # it is soon over, and has no script to stop
             self._serve = boot(self._lua, self._to_lua(hosts))
         self.ask("core.guard.configure", dataclasses.asdict(limits))
 
@@ -65,7 +66,7 @@ class Runtime:
 
     def ask_plainly(self, request: bytes, *values: object) -> list[Any]:
         """For a hot loop: the values are ones that Lua takes as they are, and the caller holds Ctrl-C back."""
-        with self._watchdog:
+        with self._watchdog, CLocale():
             try:
                 self._memory.cap_memory(True)
                 answer = self._serve(self._memory.lift_for(values), request, *values)

@@ -56,8 +56,11 @@ class Watchdog:
         return True
 
     def look_up(self) -> tuple[float, bool]:
-        """The time, and whether to stop. Python's signal handlers, which wait while Lua runs, run in this call."""
-        return time.monotonic(), self._interrupted
+        """This thread's processor time, which a busy or suspended machine does not add to, and whether to stop.
+
+        Python's signal handlers, which wait while Lua runs, run in this call.
+        """
+        return time.thread_time(), self._interrupted
 
     def interrupt(self) -> bool:
         self._interrupted = self._depth > 0

@@ -11,6 +11,7 @@ from moonbox.core.errors import Refusal
 from moonbox.project import sounds, sprites
 from moonbox.project.paths import Project
 
+_STANDARD_MODULES = {"_G", "coroutine", "debug", "math", "os", "string", "table", "utf8"}
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
 _DECODERS = {"sprites": sprites.decode, "sounds": sounds.load}
 
@@ -33,13 +34,20 @@ class References:
             "Draw.Sprite": functools.partial(self._asset, "sprites"),
             ":SetSprite": self._entity_sprite,
             "Sound.Play": functools.partial(self._asset, "sounds"),
-            "require": lambda name, _: self.modules.add(self._project.find_module(name)),
+            "require": self._module,
             "Sim.LoadScene": lambda name, _: self._project.find_scene(name),
         }
         for file, outline in self._outlines.items():
             for callee, find in finders.items():
                 yield from _not_found(callee.lstrip(":"), find, outline.literals(callee), file)
             yield from _not_found("sprite", self._entity_sprite, self._sprite_props(outline), file)
+
+    def _module(self, name: str, _: str) -> None:
+        try:
+            self.modules.add(self._project.find_module(name))
+        except Refusal:
+            if name not in _STANDARD_MODULES:
+                raise
 
     def _sprite_props(self, outline: Outline) -> Iterator[tuple[str, int]]:
         """In a table that no class is known to take, a path may be only part of one. Then any folder will do."""

@@ -10,8 +10,8 @@ local LAYERS = {
   },
   {
     "scripting",
-    start = [[class super subclasses classes environment fingerprint library provenance project random errors hints
-      validators deep]],
+    start = [[class super subclasses classes environment fingerprint library string_metatable provenance project random
+      errors hints validators deep]],
   },
   {
     "entities",
@@ -46,7 +46,11 @@ local LAYERS = {
       items lists matching merge origins outline pairing reach renaming stage summary survey trial write]],
   },
   { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
-  { "console", start = "bounded selection", later = "calls completion console display lookup manual preview scope" },
+  {
+    "console",
+    start = "bounded selection",
+    later = "calls completion console display getter_hints lookup manual preview scope",
+  },
   {
     "editor",
     start = "grab api",

@@ -6,6 +6,7 @@ local guard = require "core.guard"
 local host = require "core.host"
 local import = require "query.import"
 local state = require "core.state"
+local string_metatable = require "scripting.string_metatable"
 
 local PATIENCE = 50 -- millions of instructions, for a condition or a getter that a user wrote
 
@@ -24,8 +25,11 @@ local function with_values(serve, bytes)
   return export.these(serve(import.these(bytes)))
 end
 
--- Neither Ctrl-C nor the memory cap may stop it half way.
+local WRITING = setmetatable({}, { __close = string_metatable.claim })
+
+-- Neither Ctrl-C nor the memory cap may stop it half way. It may write to scripts' tables raw.
 local function unstoppable(serve, ...)
+  local _ <close> = WRITING
   guard.set_ticking(true)
   return serve(...)
 end

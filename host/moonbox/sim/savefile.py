@@ -1,5 +1,6 @@
 """Save files on disk: written whole or not at all, and read with suspicion. docs/saves.md has the format."""
 
+import contextlib
 import json
 import os
 import re
@@ -47,7 +48,7 @@ def read(path: Path) -> dict[str, Any]:
             raise Refusal("there is no such file")
         if path.stat().st_size > LARGEST:
             raise Refusal(f"it is over {LARGEST >> 20} MiB")
-        save = json.loads(path.read_bytes())
+        save = _parse(path.read_bytes())
     except OSError as error:
         raise Refusal(str(error.strerror).lower()) from None
     except RecursionError:
@@ -63,6 +64,30 @@ def read(path: Path) -> dict[str, Any]:
         raise Refusal(f"it is of version {save['version']}, and this moonbox reads {VERSION}. Use a newer moonbox")
     _check_values(save)
     return save
+
+
+def _parse(data: bytes) -> Any:
+    try:
+        return json.loads(data)
+    except ValueError:
+        with contextlib.suppress(ValueError):
+            return json.loads(_without_locale(data))
+        raise
+
+
+def _without_locale(data: bytes) -> bytes:
+    """Mends what earlier releases wrote under some locales: decimal commas, and escapes inside a UTF-8 character."""
+
+    def mend_escape(escape: re.Match[bytes]) -> bytes:
+        return bytes.fromhex(escape[1].decode()) if escape[1] else escape[0]
+
+    def mend(token: re.Match[bytes]) -> bytes:
+        if token["text"] is None:
+            return token[0].replace(b",", b".") if has_own_layout else token[0]
+        return re.sub(rb"\\u00([89a-f][0-9a-f])|\\.", mend_escape, token[0])
+
+    has_own_layout = data.startswith(b'{\n  "format": ')  # in which a space follows each comma between items
+    return re.sub(rb'"\$float": "[^"]*"|\d,\d|(?P<text>"(?:[^"\\]|\\.)*+")', mend, data)
 
 
 def _flaw(error: ValueError) -> str:

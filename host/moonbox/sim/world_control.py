@@ -26,7 +26,7 @@ class WorldControl:
         self._loadable: set[int] = set()  # hashes of the snapshots that this engine has taken or restored
 
     def __dir__(self) -> list[str]:
-        return ["note_start", "stop", "start_scene", "save_world", "load_world", "note_checksum"]
+        return ["note_start", "stop", "start_scene", "save_world", "load_world", "check_path", "note_checksum"]
 
     def attach(self, runtime: Runtime, reloader: Reloader) -> None:
         """Call when the built-in classes have loaded, and nothing else has."""
@@ -143,15 +143,29 @@ class WorldControl:
         self.note_start()
 
     def save_world(self, path: bytes) -> None:
-        target = self._path(path)
-        if os.path.lexists(target) and not savefile.is_save(target):
-            raise Refusal(f'will not overwrite "{text(path)}", which is not a save. Choose another name.')
+        target = self._path_to_write(path)
         with _refusing("failed. "):
             self.save(target)
 
     def load_world(self, path: bytes) -> None:
         with _refusing("failed. "):
             self.load(self._path(path))
+
+    def check_path(self, action: bytes, path: bytes, is_save_due: bool) -> None:
+        """Refuses a path as the host function `action` will. A save that is due may write the file to load."""
+        if action == b"start_scene":
+            self._live.scripts.project.find_scene(text(path))
+        elif action == b"save_world":
+            self._path_to_write(path)
+        elif (source := self._path(path)) and not is_save_due:
+            with _refusing("failed. "), _naming(f"Cannot load {source.name}"):
+                savefile.read(self._hooks.save_to_read(source))
+
+    def _path_to_write(self, path: bytes) -> Path:
+        target = self._path(path)
+        if os.path.lexists(target) and not savefile.is_save(target):
+            raise Refusal(f'will not overwrite "{text(path)}", which is not a save. Choose another name.')
+        return target
 
     def _path(self, path: bytes) -> Path:
         target = self._live.scripts.project.confined(text(path).replace("\\", "/"))

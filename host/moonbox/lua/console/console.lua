@@ -8,6 +8,7 @@ local environment = require "scripting.environment"
 local export = require "query.export"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
+local getter_hints = require "console.getter_hints"
 local grids = require "query.grids"
 local import = require "query.import"
 local lexer = require "core.lexer"
@@ -44,7 +45,10 @@ end
 function console.line(number, screen, name, code)
   expressions.forget_hints()
   selection.tidy()
-  return answer(number, screen, scope.prepare(consoles[number].kept, name, code)())
+  local kept = consoles[number].kept
+  local values = table.pack(scope.prepare(kept, name, code)())
+  getter_hints(kept, code)
+  return answer(number, screen, table.unpack(values, 1, values.n))
 end
 
 local function names_class(word)

@@ -52,4 +52,12 @@ function lookup.variables(kept)
   return all
 end
 
+--- What a path of names leads to, up to its `last` name.
+function lookup.path(kept, path, last)
+  local value = rawget(environment.globals, path[1])
+  if kept[path[1]] then value = kept[path[1]]() end
+  for at = 2, last do value = lookup.member(value, path[at]) end
+  return value
+end
+
 return lookup

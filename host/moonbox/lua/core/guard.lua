@@ -58,7 +58,7 @@ local function overdue()
   end
   local ok, now, interrupted = pcall(host.look_up)
   if not ok then return nil end -- a signal handler raised in that call, and the next will say so
-  local passed = math.min(now - (seen_at or now), 1) -- a longer gap is a machine that slept
+  local passed = now - (seen_at or now)
   hook_time = guard.turn == seen_turn and hook_time + passed or SAMPLING
   seen_at, seen_turn = now, guard.turn
   if not guard.ticking then script_time = script_time + passed end

@@ -102,8 +102,25 @@ local function merge(from, into, first, middle, last, before)
   end
 end
 
+local function less(a, b)
+  return a < b
+end
+
+-- Whether items that tie are sure to be the same: all are strings, all integers, or all floats but NaN and -0.0.
+local function has_no_ties(list)
+  local lua_type, number_type = type(list[1]), math.type(list[1] or 0)
+  if lua_type ~= "string" and lua_type ~= "number" then return false end
+  for index = 1, #list do
+    local item = list[index]
+    if type(item) ~= lua_type or item ~= item or item == 0 and 1 / item < 0 then return false end
+    if number_type and math.type(item) ~= number_type then return false end
+  end
+  return true
+end
+
 --- table.sort, but items that tie keep their order.
 function ordered.sort(list, before)
+  if type(list) == "table" and before == nil and not has_no_ties(list) then before = less end
   if type(list) ~= "table" or type(before) ~= "function" then return sort(list, before) end
   local count, width = #list, 1
   local from, into = table.move(list, 1, count, 1, {}), {}

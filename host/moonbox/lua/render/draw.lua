@@ -20,7 +20,7 @@ local validators = require "scripting.validators"
 ---@field align? "left"|"center"|"right"  the part of a text that is at x
 ---@field screen? boolean         in the window's 1280×720 pixels, wherever the camera is
 local OPTIONS = {
-  color = validators.color, alpha = validators.channel, fill = validators.flag, width = validators.size,
+  color = validators.color, alpha = validators.alpha, fill = validators.flag, width = validators.size,
   radius = validators.amount,
   angle = validators.number, size = validators.size, scale = validators.size, flip_x = validators.flag,
   screen = validators.flag,

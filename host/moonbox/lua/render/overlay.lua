@@ -34,8 +34,9 @@ end
 local function add(kind, source, options, x, y, angle, half_width, half_height, corner, stroke)
   local r, g, b, a = 255, 255, 255, nil
   if options.color then r, g, b, a = validators.color.parse(options.color) end
+  a = validators.alpha.parse(options.alpha) or a
   rows[#rows + 1] = layouts.Mark.pack {
-    kind = kind, source = source, screen = options.screen, color = { r, g, b, options.alpha or a or 255 },
+    kind = kind, source = source, screen = options.screen, color = { r, g, b, a or 255 },
     pose = { x, y, angle }, half_size = { half_width, half_height }, corner = corner, stroke = stroke,
   }
 end

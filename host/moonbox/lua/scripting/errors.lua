@@ -63,10 +63,21 @@ local function text_of(raised)
   return type(raised) == "string" and raised or "error raised with " .. fault.show(raised)
 end
 
+local last_passed = {}
+
+--- What `coroutine.wrap` raises for an error inside it. As in Lua, a text gains the place of the frame that resumed.
+function errors.passed_on(raised, frame)
+  local is_script = frame and frame.currentline > 0 and not sources.is_engine(frame)
+  if type(raised) ~= "string" or raised == NO_MEMORY or guard.stop or not is_script then return raised end
+  local text = ("%s:%d: %s"):format(frame.short_src, frame.currentline, raised)
+  last_passed = { [text] = last_passed[raised] or raised }
+  return text
+end
+
 --- A message handler that gives a report: { file, line, message, traceback }.
 function errors.capture(raised)
   if debug.getmetatable(raised) == REPORT then return raised end
-  local file, line, message = diagnose(text_of(raised))
+  local file, line, message = diagnose(text_of(last_passed[raised] or raised)) -- the first place is where to look
   return setmetatable({ file = file, line = line, message = message, traceback = traceback() }, REPORT)
 end
 

@@ -11,7 +11,9 @@ local hints = {}
 local GETTERS = {
   x = "GetPos", y = "GetPos", pos = "GetPos", position = "GetPos", angle = "GetAngle", rotation = "GetAngle",
   vx = "GetVelocity", vy = "GetVelocity", velocity = "GetVelocity", angular_velocity = "GetAngularVelocity",
+  speed = "GetVelocity",
 }
+hints.GETTERS = GETTERS
 
 local WITHHELD = {
   io = "Scripts have no io. Use print, require or LoadSprite.",

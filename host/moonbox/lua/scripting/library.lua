@@ -10,6 +10,7 @@ local provenance = require "scripting.provenance"
 local random = require "scripting.random"
 local sources = require "core.sources"
 local state = require "core.state"
+local string_metatable = require "scripting.string_metatable"
 local tables = require "core.tables"
 
 local library = {}
@@ -58,11 +59,14 @@ function library.rawset(subject, key, ...)
   return subject
 end
 
+-- The collector's settings are the engine's, so these options only answer.
+local COLLECTOR_ANSWERS = {
+  isrunning = true, incremental = "generational", generational = "generational", stop = 0, restart = 0, setpause = 0,
+  setstepmul = 0,
+}
+
 local function collect(option)
-  if option == nil or option == "collect" or option == "count" or option == "step" then
-    return collectgarbage(option or "collect")
-  end
-  return 0 -- the collector's settings are the engine's
+  return COLLECTOR_ANSWERS[option] or collectgarbage(option)
 end
 
 local bodies = setmetatable({}, { __mode = "k" }) -- by coroutine; debug cannot see into one that has not started
@@ -77,7 +81,7 @@ end
 local function unwrap(thread, ok, ...)
   if ok then return ... end
   if coroutine.status(thread) == "dead" and not guard.stop then coroutine.close(thread) end
-  error(..., 0)
+  error(errors.passed_on(..., debug.getinfo(2, "Sl")), 0)
 end
 
 local function wrap_coroutine(body)
@@ -148,23 +152,15 @@ local function install(globals)
   function globals.load(chunk, name, _, ...)
     if type(name) ~= "string" or sources.is_engine { source = name } then name = "=(load)" end
     if type(chunk) == "string" then sources.remember(name, chunk) end
-    return load(chunk, name, "t", select("#", ...) > 0 and ... or globals)
+    if select("#", ...) == 0 then return load(chunk, name, "t", globals) end
+    return load(chunk, name, "t", ...)
   end
 end
 
 install(environment.built_in)
 install(environment.globals)
 
--- A script may add to `string` and call the new method on any string, but the standard methods, which the engine
--- uses too, stay as they are.
-local methods = setmetatable(copy({ rep = repeat_string }, copy(string)), { __index = environment.globals.string })
-
---- Strings have one metatable in the whole Lua state, so engines take turns with it.
-function library.claim_strings()
-  local strings = debug.getmetatable("")
-  strings.__index, strings.__metatable = methods, getmetatable(methods)
-end
-
-library.claim_strings()
+string_metatable.install(copy({ rep = repeat_string }, copy(string)))
+library.claim_strings = string_metatable.claim
 
 return library

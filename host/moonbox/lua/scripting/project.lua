@@ -8,6 +8,7 @@ local guard = require "core.guard"
 local host = require "core.host"
 local provenance = require "scripting.provenance"
 local sources = require "core.sources"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
 
 local project = {}
@@ -52,10 +53,13 @@ function project.load(file)
   return results[file]
 end
 
+local STANDARD = tables.set "_G coroutine debug math os string table utf8"
+
 --- Runs `lib/util.lua` of the project for "lib.util", once, and gives what it returned.
 ---@param name string
 local function require_module(name)
   local file, problem = host.find_module(validators.need("require", validators.text, name))
+  if not file and STANDARD[name] then return environment.pristine[environment.globals][name] end
   if not file then fault.raise("require %s", problem) end
   if running[file] then
     fault.raise("require %s: %s is still loading, because the files require each other. Move the require into the "

@@ -49,12 +49,18 @@ function random.random(...)
   return low + up_to(high - low)
 end
 
---- With no seed it goes on from the sandbox's own, so that the run still repeats.
-function random.seed(seed)
-  if seed == nil then return end
-  if type(seed) ~= "number" then fault.raise("math.randomseed needs a number, got %s.", fault.show(seed)) end
-  state.random = math.tointeger(seed) or string.unpack("i8", string.pack("d", seed))
+local function seed_bits(seed)
+  local number = tonumber(seed) or fault.raise("math.randomseed needs a number, got %s.", fault.show(seed))
+  return math.tointeger(number) or string.unpack("i8", string.pack("d", number))
+end
+
+--- With no seed it goes on from the sandbox's own, so that the run still repeats. Gives two seeds that lead here again.
+function random.seed(first, second)
+  if first == nil then return state.random, 0 end
+  first, second = seed_bits(first), seed_bits(second or 0)
+  state.random = first ~ second * 0xd1342543de82ef95
   state.seeded_with = tostring(state.random)
+  return first, second
 end
 
 return random

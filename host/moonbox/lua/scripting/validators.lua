@@ -42,7 +42,17 @@ validators.number = validators.range("a number", -LARGEST, LARGEST)
 validators.positive = validators.range("a positive number", 1e-9, LARGEST)
 validators.size = validators.range("a positive number", 1e-3, 1e9)
 validators.amount = validators.range("a number that is not negative", 0, 1e6)
-validators.channel = { needs = "a number from 0 to 255", type = "number", parse = validators.range("", 0, 255).parse }
+
+-- Clamps a number that is less than `slack` outside 0 to 255.
+local function clamped(slack)
+  return function(value)
+    local is_near = type(value) == "number" and value > -slack and value < 255 + slack
+    return is_near and (value < 0 and 0 or value > 255 and 255 or value) or nil
+  end
+end
+
+local channel, alpha = clamped(1), clamped(math.huge)
+validators.alpha = { needs = "a number from 0 to 255", type = "number", parse = alpha }
 
 --- Whole numbers from `low` to `high`.
 function validators.whole(low, high, needs)
@@ -89,8 +99,8 @@ local function hex_color(text)
   local digits = text:match("^#(%x+)$") or ""
   if #digits == 3 then digits = digits:gsub(".", "%0%0") end
   if #digits ~= 6 and #digits ~= 8 then return nil end
-  local function channel(at) return tonumber(digits:sub(at, at + 1), 16) end
-  return channel(1), channel(3), channel(5), channel(7)
+  local function byte(at) return tonumber(digits:sub(at, at + 1), 16) end
+  return byte(1), byte(3), byte(5), byte(7)
 end
 
 validators.color = {
@@ -99,10 +109,10 @@ validators.color = {
   parse = function(r, g, b, a)
     if type(r) == "string" then return hex_color(r) end
     if type(r) == "table" then r, g, b, a = r[1], r[2], r[3], r[4] end
-    local channel = validators.channel.parse
-    if not (channel(r) and channel(g) and channel(b) and (a == nil or channel(a))) then return nil end
+    r, g, b = channel(r), channel(g), channel(b)
+    if not (r and g and b and (a == nil or alpha(a))) then return nil end
     if math.max(r, g, b) == 1 then fault.warn("color", "colours go from 0 to 255, not to 1, so this one is black.") end
-    return r, g, b, a
+    return r, g, b, alpha(a)
   end,
 }
 

@@ -15,6 +15,7 @@ local records = require "entities.records"
 local snapshot = require "state.snapshot"
 local sources = require "core.sources"
 local state = require "core.state"
+local string_metatable = require "scripting.string_metatable"
 local world = require "state.facts"
 
 local checkpoints = {}
@@ -77,7 +78,7 @@ end
 function checkpoints.take()
   declarations = declarations or snapshot.take(add_declarations)
   local facts, globals, parents, coroutines = world.facts(), environment.of_the_world(), {}, {}
-  local roots = { facts, globals, environment.moonbox }
+  local roots = { facts, globals, environment.moonbox, string_metatable.own }
   local taken = snapshot.take(function(new) add_reachable(new, roots, parents, coroutines) end)
   local titles = {} -- a reload may rename a class
   for subject in next, parents do titles[subject] = subject.name end

@@ -1,9 +1,10 @@
--- Sim's calls that replace or keep the whole world. keeper.py does the work, since that takes several requests.
+-- Sim's calls that replace or keep the whole world. world_control.py does the work, since that takes several requests.
 local errors = require "scripting.errors"
 local fault = require "core.fault"
 local guard = require "core.guard"
 local host = require "core.host"
 local project = require "scripting.project"
+local provenance = require "scripting.provenance"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -19,9 +20,26 @@ local function perform(call, action, argument)
   if problem then fault.raise("%s %s", call, problem) end
 end
 
+local function is_save_due()
+  for _, entry in ipairs(due) do
+    if entry[2] == "save_world" then return true end
+  end
+  return false
+end
+
+-- Raises now what would go wrong later, where that can be known. A reload's trial run has no such host function, and
+-- gets the answer that the line got before.
+local function check(call, action, path)
+  local problem = provenance.recall(call, function()
+    return host.check_path and select(2, host.check_path(action, path, is_save_due())) or ""
+  end, true)
+  if problem ~= "" then fault.raise("%s %s", call, problem) end
+end
+
 local function ask(call, action, argument)
   validators.not_drawing(call)
   if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
+    if argument then check(call, action, argument) end
     due[#due + 1] = { call, action, argument, fault.caller() }
   else
     perform(call, action, argument)

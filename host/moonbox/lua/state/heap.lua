@@ -202,6 +202,7 @@ function heap:roots()
   local environment, by_name = self.environment, self.require("scripting.classes").by_name
   return {
     environment.globals, environment.built_in, environment.moonbox, self.project.results, by_name, self.state.settings,
+    self.require("scripting.string_metatable").own,
   }
 end
 

@@ -15,7 +15,7 @@ end
 
 function json.string(text)
   if not utf8.len(text) then return ('{"$bytes": "%s"}'):format((text:gsub(".", hex))) end
-  return '"' .. text:gsub('[%c"\\]', escape) .. '"'
+  return '"' .. text:gsub('[\0-\31\127"\\]', escape) .. '"'
 end
 
 --- The shortest text that gives a finite float back.

@@ -4,6 +4,7 @@ local environment = require "scripting.environment"
 local heap = require "state.heap"
 local ordered = require "core.ordered"
 local provenance = require "scripting.provenance"
+local string_metatable = require "scripting.string_metatable"
 
 local names = {}
 
@@ -47,6 +48,7 @@ function names.note()
   for name, value in ordered.pairs(environment.globals) do
     if name ~= "_G" and type(value) == "table" and not class.is_class(value) then add_library(name, value) end
   end
+  add_library("string metatable", string_metatable.own)
   for _, subject in next, provenance.classes do names.classes[subject.name], names.classes[subject] = subject, true end
   names.note_methods()
 end
