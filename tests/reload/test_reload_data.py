@@ -53,6 +53,25 @@ def test_a_list_takes_the_edit_and_keeps_what_play_did(play, first, played, edit
     assert box.eval("table.concat(L, ' ')") == merged
 
 
+def test_the_rows_of_a_grid_stay_where_they_are(play):
+    box, save = play("Grid = { { 1, 0 }, { 0, 0 }, { 0, 0 } }", "Grid[3][1] = 7")
+    assert save("{ 1, 0 }, { 0, 0 }, { 0, 0 }", "{ 0, 0 }, { 0, 0 }, { 0, 1 }") == "Grid[1][1] 1 → 0, Grid[3][2] 0 → 1"
+    assert box.eval("Grid") == [[0, 0], [0, 0], [7, 1]]
+
+
+def test_a_function_that_play_took_from_a_list_is_not_put_back_by_its_edit(play):
+    box, save = play("Jobs = {\nfunction() return 'a' end,\nfunction() return 'b' end }", "table.remove(Jobs, 1)")
+    save("'a'", "'A'")
+    save("'b'", "'B'")
+    assert box.eval("#Jobs, Jobs[1]()") == (1, "B")
+
+
+def test_a_list_in_the_props_of_an_entity_is_merged_and_reported(play):
+    box, save = play("Guard = Entity{ bag = { 'a' } }:Spawn()", "Guard.bag[2] = 'p'")
+    assert save("'a'", "'n', 'a'") == 'scripts/main.lua: bag[1] "n" added'
+    assert box.eval("Guard.bag") == ["n", "a", "p"]
+
+
 def test_a_list_with_holes_is_edited_by_key(play):
     box, save = play("L = { 'a', 'b', 'c' }", "L[1] = nil")
     save("'c'", "'n'")

@@ -25,7 +25,7 @@ local function places_by_item(list)
 end
 
 -- In a vector or a grid, a number that turns up in another place has done so by chance.
-local function is_changed_in_place(a, b, in_a, in_b)
+local function is_changed_in_place(a, b, in_a, in_b, is_grid)
   if #a ~= #b then return false end
   local moved, repeats, is_numeric = 0, false, true
   for index, item in ipairs(a) do
@@ -35,7 +35,7 @@ local function is_changed_in_place(a, b, in_a, in_b)
   for item, places in next, in_a do
     moved, repeats = moved - math.max(#places - #(in_b[item] or ""), 0), repeats or #places > 1
   end
-  return moved == 0 or is_numeric and (moved == 1 or repeats)
+  return moved == 0 or (is_numeric or is_grid) and (moved == 1 or repeats)
 end
 
 function diff:pair(from, to)
@@ -54,12 +54,13 @@ local function pair_neighbours(self, step, accepts)
 end
 
 --- Pairs the equal items. `forward` leads from a's indices to b's, and `backward` back. `is_unique` has those of a's
---- indices whose item is once in each list.
-function diff.new(a, b)
+--- indices whose item is once in each list. With `is_grid`, the items stand for rows of numbers.
+function diff.new(a, b, is_grid)
   a, b = without_nan(a), without_nan(b)
   local self = setmetatable({ a = a, b = b, forward = {}, backward = {}, is_unique = {} }, diff)
   local in_a, in_b = places_by_item(a), places_by_item(b)
-  local is_in_place = is_changed_in_place(a, b, in_a, in_b)
+  local is_in_place = is_changed_in_place(a, b, in_a, in_b, is_grid)
+  self.is_in_place = is_in_place
   local function are_equal(from, to) return rawequal(a[from], b[to]) end
   for from, item in ipairs(a) do
     self.is_unique[from] = #in_a[item] == 1 and #(in_b[item] or "") == 1

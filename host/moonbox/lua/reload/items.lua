@@ -108,10 +108,19 @@ local function tokens_of(entries)
   return tokens
 end
 
+local function are_rows(entries)
+  for _, entry in ipairs(entries) do
+    local row = entry.words and entry.node
+    if not (type(row) == "table" and diff.is_quantity(rawget(row, 1)) and texts_of(entry) == "") then return false end
+  end
+  return true
+end
+
 -- With `is_same_set`, each entry is known to have its pair among the others.
 local function match(a, b, propose, is_ordered, is_same_set)
-  local found = diff.new(tokens_of(a), tokens_of(b))
-  pair_similar(a, b, found)
+  local is_grid = is_ordered and are_rows(a) and are_rows(b)
+  local found = diff.new(tokens_of(a), tokens_of(b), is_grid)
+  if not (is_grid and found.is_in_place) then pair_similar(a, b, found) end
   if is_ordered or is_same_set or #a == 1 and #b == 1 then
     found:pair_replaced(function(from, to)
       local old, new = a[from], b[to]

@@ -60,8 +60,8 @@ local function settle(compared, before, after, live, changes)
     local to, at, lost = edited[index], played[index], nil
     if at and compared:is_played(item, live[at]) then lost = live[at] end
     if to then
-      local is_same_table = type(item) == "table" and compared:same(item, after[to]) -- edited inside, if at all
-      local is_kept = is_same_table or not compared:is_changed(item, after[to])
+      local is_same_node = (type(item) == "table" or not at) and compared:same(item, after[to]) -- edited inside
+      local is_kept = is_same_node or not compared:is_changed(item, after[to])
         or lost ~= nil and compared.yields_to_play
       if rawequal(lost, after[to]) then lost = nil end
       fates[to] = (at or is_kept) and { at = at, is_kept = is_kept, before = item, lost = lost } or nil

@@ -120,6 +120,13 @@ local function count_setting(self, compared, edit, key)
   self.counts[name .. tostring(key)], tally.count = tally, tally.count + 1
 end
 
+-- A table in the fields of something that the scene made is told of under the scene's name, without its holder's.
+local function told_place(self, place)
+  if not (place and place.is_quiet and place.group == "") then return place end
+  if place.path == "given" or place.path:find("^arguments") then return place end
+  return { group = self.scene, path = place.path:gsub("^given%.", "") }
+end
+
 --- Call before the merge, while the trial runs are whole.
 function summary:note_edits(compared, found)
   local old, new = compared.old, compared.new
@@ -132,7 +139,7 @@ function summary:note_edits(compared, found)
     end
   end
   for _, edit in ipairs(found) do
-    local place = new.places[edit.node]
+    local place = told_place(self, new.places[edit.node])
     if edit.old_list and place and not place.is_quiet and not place.path:find("^defaults") then
       describe_list(self, compared, place, edit)
     end
