@@ -20,5 +20,9 @@ files["host/moonbox/starter/template/tests"] = { read_globals = { "test" } }
 local joined = { "check", "world", "random", "wall", "room", "mean", "add", "scene" }
 files["benchmarks/moonbox"] = { globals = joined, max_line_length = false }
 files["benchmarks/love"] = { std = "luajit+love", globals = joined, max_line_length = false }
+-- stiffness.py joins scenes.lua to either engine's file.
+files["benchmarks/joints"] = {
+  std = "+love", globals = { "block", "pose", "launch", "step", "join", "worst_error" }, ignore = { "21", "24" },
+}
 files["benchmarks/*/common.lua"] = { ignore = { "21", "22" } } -- the scenes use and set its locals
 files["entities/Entity.lua"] = { unused_args = false } -- its empty hooks name their arguments

@@ -1,4 +1,4 @@
-"""Races LÖVE, then measures waits, growth and memory. Exits 1 if a result is wrong or a goal is missed."""
+"""Races LÖVE, then measures joints, waits, growth and memory. Exits 1 if a result is wrong or a goal is missed."""
 
 import argparse
 import functools
@@ -13,6 +13,7 @@ import race
 import reloading
 import scale
 import starting
+import stiffness
 from figures import COLUMNS, BenchmarkError, Row
 from moonbox import ScriptError
 
@@ -25,16 +26,17 @@ NO_LOVE = (
 # The parts of each table.
 TABLES: dict[str, dict[str, Callable[[], Iterable[Row]]]] = {
     "race": {name: functools.partial(race.race, name) for name in race.GOALS},
+    "joints": {"stiffness": stiffness.figures},
     "waiting": {"reloading": reloading.figures, "starting": starting.figures, "queries": scale.waits},
     "growth": {"cliffs": growth.figures, "scale": scale.growth, "memory": memory.figures},
     "soak": {"ticks": memory.over_many_ticks, "reloads": reloading.over_many},
 }
-USUAL = ["race", "waiting", "growth"]
+USUAL = ["race", "joints", "waiting", "growth"]
 
 
 def measure(table: str, parts: list[str], write: bool) -> bool:
     """Prints the rows as they come, and tells whether all goals were reached."""
-    columns = race.COLUMNS if table == "race" else COLUMNS
+    columns = {"race": race.COLUMNS, "joints": stiffness.COLUMNS}.get(table, COLUMNS)
     heading = f"{Row(columns)}\n{'|---' * len(columns)}|"
     print(f"\n{heading}", flush=True)
     rows, is_whole = [], True
@@ -68,7 +70,7 @@ def main() -> int:
     for name in names.difference(known):
         parser.error(f"there is nothing named {name!r}. The names are {', '.join(known)}.")
     chosen = {table: [part for part in parts if names & {table, part}] for table, parts in TABLES.items()}
-    if chosen["race"] and not race.has_love():
+    if (chosen["race"] or chosen["joints"]) and not race.has_love():
         print(NO_LOVE, file=sys.stderr)
     reached = [measure(table, parts, options.write) for table, parts in chosen.items() if parts]
     return 0 if all(reached) else 1
