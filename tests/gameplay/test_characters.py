@@ -119,6 +119,31 @@ def test_it_cannot_climb_a_slope_that_is_too_steep(play):
     """)
 
 
+@pytest.mark.parametrize("left", ["-50, 87", "0, 100", "20, 100"], ids=["slope", "wall", "overhang"])
+def test_it_can_jump_out_of_a_notch_whose_sides_are_too_steep_to_stand_on(play, left):
+    play(f"""
+        CreateEntity(Physics_Chain, {{ points = {{ {{ {left} }}, {{ 0, 0 }}, {{ 150, 200 }} }} }}):Spawn()
+        local hero = stand(60, 100)
+        Sim.Step(60)
+        same(walk(hero, 1, 20) + walk(hero, -1, 20), 0)
+        assert(hero:Jump())
+    """)
+
+
+@pytest.mark.parametrize(("degrees", "cliff"), [(45, 90), (20, 90), (30, 60), (0, 55)])
+def test_it_does_not_hop_where_a_slope_meets_a_cliff(play, degrees, cliff):
+    play(f"""
+        local height, cliff = 200 * math.tan(math.rad({degrees})), math.rad({cliff})
+        slope(-200, -height, 0, 0) slope(0, 0, 200 * math.cos(cliff), 200 * math.sin(cliff))
+        local hero = stand(-150, 10 - height / 2)
+        for _ = 1, 90 do
+          same(walk(hero, 1, 1), 0)
+          assert(y_of(hero) < 24 + 1, y_of(hero))
+        end
+        close(x_of(hero), -16, 1)
+    """)
+
+
 def test_it_does_not_stick_to_a_wall_or_sink_into_it(play):
     play("""
         floor()
@@ -188,6 +213,75 @@ def test_a_jump_on_a_moving_platform_lands_where_it_began(play):
         lift:SetVelocity(200, 0) Sim.Step(5)
         hero:Jump() walk(hero, 0, 80)
         close(x_of(hero), x_of(lift), 0.1)
+    """)
+
+
+@pytest.mark.parametrize("degrees", [0, 30])
+def test_a_conveyor_carries_it_and_it_walks_relative_to_that(play, degrees):
+    play(f"""
+        local angle = math.rad({degrees})
+        local belt = slope(-2000, -2000 * math.tan(angle), 2000, 2000 * math.tan(angle))
+        local hero = stand(0, 10)
+        Sim.Step(120) -- on the flat, it falls asleep
+        for _, case in ipairs {{ {{ 100, 0 }}, {{ 100, 1 }}, {{ 100, -1 }}, {{ -60, 0 }}, {{ 0, 0 }} }} do
+          belt:SetSurfaceSpeed(case[1])
+          same(walk(hero, case[2], 30), 0)
+          close(hero:GetVelocity(), (case[1] + 240 * case[2]) * math.cos(angle), 1e-6)
+        end
+    """)
+
+
+def test_a_jump_keeps_the_speed_of_a_conveyor(play):
+    play("""
+        floor():SetSurfaceSpeed(100)
+        local hero = stand(0, 0)
+        local x = x_of(hero)
+        hero:Jump() walk(hero, 0, 120)
+        close(x_of(hero) - x, 200, 0.1)
+    """)
+
+
+@pytest.mark.parametrize(("belt", "move"), [(150, 0), (-100, 1)])
+def test_on_a_conveyor_it_stays_still_against_a_steep_slope(play, belt, move):
+    play(f"""
+        floor():SetSurfaceSpeed({belt})
+        slope(100, 0, 200, 150)
+        local hero = stand(0, 0)
+        same(walk(hero, {move}, 120), 0)
+        for _ = 1, 30 do
+          same(walk(hero, {move}, 1), 0)
+          close(x_of(hero), 84, 1)
+          close(hero:GetVelocity(), 0, 1e-6)
+        end
+    """)
+
+
+def test_in_metres_it_goes_where_it_does_in_pixels(play):
+    play("""
+        local function path(metre)
+          local k, world, points = metre / 100, CreateWorld(), {}
+          world:SetMetre(metre):SetGravity(0, -980 * k)
+          local course = { -50, 0, 100, 0, 100, 6, 200, 6, 300, 86, 400, 6, 500, 86, 500, 150, 600, 150, 650, 60,
+            700, 150 }
+          for i, value in ipairs(course) do course[i] = value * k end
+          Physics_Chain { world = world, points = course }:Spawn()
+          local hero = Physics_Character {
+            world = world, y = 90 * k, width = 32 * k, height = 48 * k, mass = 1, step_height = 8 * k,
+            walk_speed = 240 * k, jump_speed = 520 * k, walk_acceleration = 3000 * k, air_acceleration = 1500 * k,
+          }:Spawn()
+          for tick = 1, 400 do
+            if tick == 220 then assert(hero:Jump()) end
+            walk(hero, 1, 1)
+            points[tick] = { x_of(hero) / k, y_of(hero) / k }
+          end
+          return points
+        end
+        local pixels, metres = path(100), path(1)
+        assert(pixels[400][1] > 600)
+        for tick, point in ipairs(pixels) do
+          close(metres[tick][1], point[1], 0.1)
+          close(metres[tick][2], point[2], 0.1)
+        end
     """)
 
 

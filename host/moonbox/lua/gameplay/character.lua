@@ -7,6 +7,7 @@ local mass = require "physics.mass"
 local motion = require "entities.motion"
 local records = require "entities.records"
 local roster = require "core.roster"
+local scale = require "physics.scale"
 local sensing = require "gameplay.character_sensing"
 local space = require "physics.space"
 local state = require "core.state"
@@ -21,9 +22,10 @@ local current, setting = motion.current, sensing.setting
 --   ground            the one that it stands on, with that point's velocity and its body's position
 --   last_x, last_y    where it ended the step
 --   drift             the sideways speed of the last ground, which it keeps in the air
--- Within a tick, `_height` is where it began the step, and `_speed` how fast along the ground unless it was leaving.
+-- Within a tick, `_height` and `_rise` are the y and vy with which it began the step. Unless it was leaving the ground,
+-- `_speed` is how fast it began along that, and `_travel` how fast it would end past what stands beside the ground.
 local CONTROLLER = records.family("a walker", nil, {
-  kept = "move contacts ground last_x last_y drift", derived = "_height _speed",
+  kept = "move contacts ground last_x last_y drift", derived = "_height _rise _speed _travel",
 })
 records.declare(records.ENTITY, { kept = "walker" })
 
@@ -50,6 +52,7 @@ local active = roster.new()
 active:track(CONTROLLER)
 
 local LEAVING = 20 -- pixels a second away from the ground that are more than its tremor
+local STILL = 1 -- pixels a second
 local LEAST_PUSH = 1e-6 -- pixels a second, each second; with none, it can sleep
 local STEP_REACH = 1 -- pixels
 local NONE = {}
@@ -94,12 +97,25 @@ local function direction_of(move)
   return move > 0 and 1 or move < 0 and -1 or 0
 end
 
-local function walk(body, ground, speed, move, dt)
+local function is_still(body, speed)
+  return math.abs(speed) < STILL * scale.pixel(body.world)
+end
+
+-- The speed along the ground that it aims for. Against an obstacle it marks time, on a conveyor too.
+local function pace(body, contacts, ground, move, speed)
+  local wanted, belt = move * setting(body, "walk_speed"), ground.other.surface_speed
+  local direction = direction_of(wanted + belt)
+  if direction == 0 then return wanted end
+  local is_blocked = sensing.obstacle(body, contacts, direction)
+    or speed ~= wanted and is_still(body, speed + belt) and sensing.is_at_cliff(body, ground, direction)
+  return is_blocked and -belt or wanted
+end
+
+local function walk(body, ground, acceleration)
   local world = state.worlds[body.world]
   local along_x, along_y = ground.ny, -ground.nx
   local hold = -(world.gravity_x * along_x + world.gravity_y * along_y) * body.gravity_scale
-  local wanted = (move * setting(body, "walk_speed") - speed) / dt
-  local push = hold + limited(wanted, setting(body, "walk_acceleration"))
+  local push = hold + acceleration
   if push > LEAST_PUSH or push < -LEAST_PUSH then
     local force = mass.of(body) * push
     motion.push(body, force * along_x, force * along_y)
@@ -120,40 +136,52 @@ end
 
 local function drive(controller, body, dt)
   local ground, move, contacts = ground_under(controller, body), controller.move, controller.contacts or NONE
-  if move and sensing.obstacle(body, contacts, direction_of(move)) then move = nil end
   controller.ground, controller._speed = ground, nil
   if ground then
     grounding.ride(body, ground)
     local speed = grounding.speed_along(body, ground)
-    if grounding.speed_away(body, ground) <= grounding.RISING then controller._speed = speed end
-    return walk(body, ground, speed, move or 0, dt)
+    local wanted = pace(body, contacts, ground, move or 0, speed)
+    local acceleration = wanted == speed and 0 or limited((wanted - speed) / dt, setting(body, "walk_acceleration"))
+    if not grounding.is_leaving(body, ground) then
+      controller._speed, controller._travel = speed, speed + acceleration * dt + ground.other.surface_speed
+    end
+    return walk(body, ground, acceleration)
   end
   if was_displaced(controller, body) then controller.drift = nil end
-  if move then steer(body, contacts, (controller.drift or 0) + move * setting(body, "walk_speed"), dt) end
+  if not move or sensing.obstacle(body, contacts, direction_of(move)) then return end
+  steer(body, contacts, (controller.drift or 0) + move * setting(body, "walk_speed"), dt)
 end
 
 -- Lifts it over a low step that it has just met, and gives back the speed that the step took.
 local function climb(controller, body, ground, direction)
-  local is_blocked = controller._speed and sensing.obstacle(body, controller.contacts, direction)
-  local rise = is_blocked and sensing.step_ahead(body, direction, STEP_REACH)
+  if not (controller._speed and sensing.obstacle(body, controller.contacts, direction)) then return false end
+  local reach = STEP_REACH * scale.pixel(body.world)
+  local rise = sensing.step_ahead(body, direction, reach)
   if not rise then return false end
   grounding.seat(body, rise)
-  body.x, controller.contacts = body.x + direction * STEP_REACH, {}
+  body.x, controller.contacts = body.x + direction * reach, {}
   grounding.set_speed(body, ground, controller._speed)
   return true
 end
 
+-- A fast fall can be stopped with no contact to slow it, on a corner that the solver takes for a seam.
+local function break_fall(controller, body)
+  if body.y == controller._height and controller._rise < 0 then motion.changing(body).vy = 0.0 end
+end
+
 local function sense(controller, body, dt)
   local before, direction = controller.ground, direction_of(controller.move or 0)
-  if climb(controller, body, before, direction) then
+  if before and climb(controller, body, before, direction) then
     return grounding.keep_to(body, before, nil, dt) or grounding.at(before)
   end
   local contact = sensing.choose(body, controller.contacts, direction)
-  if before and grounding.speed_away(body, before) <= grounding.RISING then
-    return grounding.keep_to(body, before, contact, dt)
-  end
-  local ground = contact and grounding.at(contact)
-  if not ground or grounding.speed_away(body, ground) > LEAVING then return nil end
+  if before and not grounding.is_leaving(body, before) then return grounding.keep_to(body, before, contact, dt) end
+  local travel = before and controller._speed and not is_still(body, controller._travel) and controller._travel
+  local deflector = travel and sensing.deflector(body, controller.contacts, before, direction_of(travel))
+  if deflector then return grounding.stop_at(body, before, contact, deflector, math.abs(travel) * dt) end
+  if not contact then return break_fall(controller, body) end
+  local ground = grounding.at(contact)
+  if grounding.is_leaving(body, ground, LEAVING) then return nil end
   return before and ground or grounding.land(body, ground, math.max(0, (controller._height or body.y) - body.y))
 end
 
@@ -170,7 +198,7 @@ function character.before_step(dt)
     local controller = controllers[index]
     local body = current(controller.owner)
     if is_walking(body, is_character) then drive(controller, body, dt) end
-    controller._height = body.y
+    controller._height, controller._rise = body.y, body.vy
   end
 end
 
