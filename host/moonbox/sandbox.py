@@ -194,7 +194,10 @@ class Sandbox:
         """Steps, and gives `arrays` from after each `every`th tick, end to end, with the columns `tick` and `id`."""
         _need_count("track", "ticks", ticks, 0)
         _need_count("track", "every", every, 1)
-        asked = self._query(class_name, where, None if select is None else ["id", *_columns(select)])
+        columns = None if select is None else ["id", *_columns(select)]
+        if any(isinstance(column, Mapping) and column.keys() & {"tick", "id"} for column in columns or ()):
+            raise ValueError("A track has its own tick and id. Give the column another name.")
+        asked = self._query(class_name, where, columns)
         # This one has no rows. It gives the titles, and finds a bad expression before any tick has run.
         empty = {title: column[:0] for title, column in self._sample(asked).items()}
         samples = [self._sample(asked) for _ in self._stepping(ticks, every)]

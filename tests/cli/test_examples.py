@@ -6,7 +6,7 @@ from support.game import ROOT
 BRIEFLY = ("--headless", "--ticks", "1", "--eval")
 
 
-@pytest.mark.parametrize("name", ["demo", "bridge", "car", "football", "machine", "platformer", "ragdoll"])
+@pytest.mark.parametrize("name", ["demo", "bridge", "car", "cartpole", "football", "machine", "platformer", "ragdoll"])
 def test_an_example_runs_by_name_as_its_file_does(game, capsys, monkeypatch, name):
     monkeypatch.chdir(game.root)
     hashes = []

@@ -56,6 +56,8 @@ def test_a_track_samples_after_each_nth_tick_and_runs_them_all(game):
         box.track(5, select="x +")
     with pytest.raises(ValueError, match="every"):
         box.track(5, every=0)
+    with pytest.raises(ValueError, match="its own tick"):
+        box.track(5, select={"tick": "x"})
     assert box.track(0, select="x")["x"].shape == (0,)
     assert box.eval("Sim.Tick()") == 25
 

@@ -84,6 +84,8 @@ def test_a_handle_whose_entity_is_gone_is_refused_by_name(box, game):
     cart, other = box.entity("cart"), game.open()
     with pytest.raises(ScriptError, match="#1 is of another sandbox"):
         other.eval("...", cart)
+    with pytest.raises(TypeError, match="args cannot hold"):
+        box.reset(args={"cart": cart})
     move = cart.SetPos
     cart.Remove()
     assert not cart.IsValid()

@@ -61,6 +61,8 @@ def _pieces(value: object, owner: object, depth: int) -> Iterator[bytes]:
         case str() | bytes():
             yield b"s" + _counted(value)
         case EntityKey():
+            if owner is None:
+                raise TypeError(f"args cannot hold {value}, since they are for a world that has yet to start.")
             if value._owner is not owner:
                 raise ScriptError(f"{value} is of another sandbox, or from before a reset. Get it again with entity().")
             yield struct.pack("=cq", b"e", value._id) + _counted(value._class_name)

@@ -38,5 +38,10 @@ def sweep(options: Namespace) -> bool:
 
 def _connect(address: str) -> Any:
     with needing_extra("dask", "--scheduler"):
-        import distributed
-    return distributed.Client(address, timeout=10, set_as_default=False)
+        from distributed import Client
+        from distributed.comm.addressing import resolve_address
+    try:
+        resolve_address(address)  # a Client that fails on a malformed one hangs as the program ends
+    except (OSError, ValueError) as error:
+        raise Refusal(f"--scheduler needs an address such as tcp://HOST:8786, got {address}: {error}.") from None
+    return Client(address, timeout=10, set_as_default=False)
