@@ -25,6 +25,9 @@ components.behave(FluidComponent, {
     if not entity.sensor then
       fault.raise("%s needs a sensor, and %s is solid. Call SetSensor(true) on it first.", fluid.class.name,
         tostring(entity.object))
+    elseif entity.shapes[1] and entity.shapes[1].kind == "chain" and not entity.shapes[2] then
+      fault.raise("%s needs a shape with an area, and %s is a line. Use a Physics_Polygon.", fluid.class.name,
+        tostring(entity.object))
     elseif entity._fluid and entity._fluid ~= replaced then
       fault.raise("%s is a fluid already. Change its %s.", tostring(entity.object), entity._fluid.class.name)
     end

@@ -43,6 +43,21 @@ def test_a_rigid_arm_stays_straight_and_still(lua, count, height, joint):
     """)
 
 
+@pytest.mark.parametrize("brake", ["", "max_force = 1e9"])
+def test_a_winch_lifts_its_load_and_does_not_turn_a_braked_arm(lua, brake):
+    lua(f"""
+        local arm, load = box(200, 0, 400, 16), box(400, -200, 32, 32, {{ mass = 200 }})
+        arm:AddComponent(PivotJoint {{ anchor = {{ 0, 0 }}, rate = 0, {brake} }})
+        local rope = load:AddComponent(RopeJoint {{ other = arm, other_anchor = {{ 400, 0 }} }})
+        for length = 199, 100, -1 do
+          rope:SetLength(length)
+          Sim.Step()
+        end
+        close(y_of(load), -100, 0.5)
+        close(arm:GetAngle(), 0, 0.001)
+    """)
+
+
 def test_a_swung_chain_stays_shut(lua):
     lua("""
         local links, joints = {}, {}

@@ -27,7 +27,7 @@ def test_a_pulley_accelerates_and_pulls_as_atwoods_machine(lua, ratio):
     """)
 
 
-@pytest.mark.parametrize("mass", [3, 30, 1000])
+@pytest.mark.parametrize("mass", [2, 30, 1000])
 def test_a_body_that_is_hauled_up_to_its_wheel_comes_to_rest_there(lua, mass):
     lua(f"""{ATWOOD}
         heavy:SetMass({mass})
@@ -39,6 +39,8 @@ def test_a_body_that_is_hauled_up_to_its_wheel_comes_to_rest_there(lua, mass):
           close(y_of(light), 900, 0.1)
           close(y_of(heavy), -900, 1)
         end
+        close(rope:GetForce(), 980 * {mass}, 1)
+        assert(heavy:IsSleeping())
         heavy:SetMass(0.5)
         Sim.Step(60)
         close(y_of(light), 900 - 980 / 6, 5)
@@ -86,6 +88,28 @@ def test_a_raft_settles_as_deep_as_archimedes_says(lua, density):
         close(y_of(raft), 10 - 20 * {density} / 2, 0.2)
         close(math.sin(raft:GetAngle()), 0, 0.01)
         assert(raft:IsSleeping())
+    """)
+
+
+@pytest.mark.parametrize("lashing", ["", "cargo:AddComponent(WeldJoint { other = hull })"])
+@pytest.mark.parametrize("mass", [0.1, 1, 5])
+def test_a_light_hull_bears_its_cargo(lua, mass, lashing):
+    lua(f"""{POOL}
+        local hull, cargo = box(0, 32, 320, 64, {{ mass = {mass} }}), box(0, 80, 32, 32, {{ mass = 15 }})
+        {lashing}
+        Sim.Step(1200)
+        close(y_of(hull), 32 - 64 * (15 + {mass}) / 40, 0.5)
+        close(hull:GetAngle(), 0, 0.01)
+    """)
+
+
+@pytest.mark.parametrize("density", [0.001, 0.02, 1])
+def test_a_moored_float_pulls_with_the_weight_that_it_displaces_less_its_own(lua, density):
+    lua(f"""{POOL}
+        local float = ball(0, -100, 16, {{ density = {density} }})
+        local rope = float:AddComponent(RopeJoint {{ other_anchor = {{ 0, -200 }} }})
+        Sim.Step(300)
+        close(rope:GetForce(), 980 * math.pi / 4 * (2 - {density}), 5)
     """)
 
 
@@ -151,6 +175,7 @@ def test_a_thick_ray_hits_what_it_passes_near_and_all_hits_come_in_order(lua):
         assert(Worlds[1]:Raycast(0, 0, 1000, 0, { radius = 17, ignore = near }) == far)
         same(#Worlds[1]:RaycastAll(0, 300, 2000, 300), 50)
         same(Worlds[1]:Raycast(200, 0, 100, 0, { radius = 17 }), nil)
+        assert(Worlds[1]:Raycast(200, 0, 200, -50, { radius = 17 }) == near)
     """)
 
 
@@ -204,6 +229,7 @@ def test_a_world_of_tiny_bodies_gets_one_warning(game, more, warnings):
         ("rope:SetRatio(-1)", "from 0.001 to 1000"),
         ("light:AddComponent(PulleyJoint { other = heavy })", "other_wheel = "),
         ("light:AddComponent(FluidComponent {})", r"SetSensor\(true\)"),
+        ("Physics_Chain { points = { 0, 0, 9, 9 }, sensor = true }:AddComponent(FluidComponent {})", "Physics_Polygon"),
         ("pool:SetSensor(false)", "Remove its FluidComponent"),
         ("water:SetDensity(0)", "positive"),
         ("Worlds[1]:SetMetre(0)", "from 0.001"),

@@ -61,7 +61,7 @@ def _refuse_crossings(points: list[Point]) -> None:
             place = line.index(at)
             del line[place]
         else:
-            place = bisect(line, 0, key=partial(_height_over, edges, at))
+            place = bisect(line, 0.0, key=partial(_height_over, edges, at))
             line.insert(place, at)
         # An edge shares a corner with two others, and either may lie between it and one that it meets.
         for one, other in combinations(line[max(place - 2, 0) : place + 3], 2):

@@ -117,7 +117,6 @@ static Body *body_new(Kernel *kernel, int slot, const BodyDef *def) {
     Body *body = kernel->bodies[slot] = allocate(1, sizeof *body);
     World *world = kernel->worlds.at[(int)def->world - 1];
     *body = (Body){.def = *def, .kernel = kernel, .world = world, .slot = slot, .awake_at = -1, .moves = 1};
-    body->soaked = UINT64_MAX;
     body->angle = motion_of(body)->angle;
     body->native = is_dynamic(body)  ? cp.BodyNew(def->mass, def->moment)
                    : is_static(body) ? cp.BodyNewStatic()

@@ -70,6 +70,8 @@ static void soak(Body *body, const Part *fluid, const Points *submerged) {
     Frame frame = {.velocity = {cp.BodyGetVelocity(native), cp.BodyGetAngularVelocity(native)},
                    .per_mass = 1 / body->def.mass,
                    .per_moment = 1 / body->def.moment};
+    if (body->soaked + 1 < world->steps) body->buoyed = frame.velocity;
+    if (body->soaked < world->steps) body->burden = plus(body->buoyed, frame.velocity, -1);
     cpVect lever = sub(figure.centre, cp.BodyLocalToWorld(native, body->def.centre));
     cpVect current = add(fluid->def->flow, cp.BodyGetVelocityAtWorldPoint(fluid->body->native, figure.centre));
     cpVect weight = mul(world->def.gravity, body->def.gravity_scale * world->dt), up = unit(mul(weight, -1));
@@ -80,17 +82,20 @@ static void soak(Body *body, const Part *fluid, const Points *submerged) {
     resist(&frame, drifting, dot(current, perp(up)), damping);
     resist(&frame, (Velocity){{0, 0}, 1}, 0, damping * figure.spread);
 
-    // A body far lighter than the fluid would be thrown clear in one step, and bounce for ever.
+    // A body far lighter than the fluid would be thrown clear in one step, and bounce for ever. So it gains no more
+    // speed than its depth allows, beyond what its weight and its cargo will take away again.
     double depth = 0;
     for (int i = 0; i < submerged->count; i++) depth = most(depth, dot(sub(submerged->at[i], figure.centre), up));
     Velocity lifted = response(&frame, rising);
-    double headroom = depth / world->dt + length(weight) - inner(rising, frame.velocity) + dot(current, up);
+    double borne = most(length(weight), inner(rising, body->burden));
+    double headroom = depth / world->dt + borne - inner(rising, frame.velocity) + dot(current, up);
     double buoyancy = clamp(headroom / inner(rising, lifted), 0, displaced * length(weight));
     frame.velocity = plus(frame.velocity, lifted, buoyancy);
 
     cp.BodySetVelocity(native, frame.velocity.linear);
     cp.BodySetAngularVelocity(native, frame.velocity.spin);
-    body->soaked = body->kernel->ticks;
+    body->buoyed = frame.velocity;
+    body->soaked = world->steps;
 }
 
 // For bodies that have just moved, before gravity and contacts act. One may sleep only in still water.

@@ -102,7 +102,9 @@ static void add_motor(const Maker *maker, Measure measure, bool stops_at_limits)
     if (stops_at_limits && def->is_limited)
         rate = clamp(rate, least((def->limits.x - measure.value) / maker->dt, 0),
                      most((def->limits.y - measure.value) / maker->dt, 0));
-    add_row(maker, ROW_MOTOR, &measure, -most_impulse, most_impulse)->target = rate;
+    Row *row = add_row(maker, ROW_MOTOR, &measure, -most_impulse, most_impulse);
+    row->target = rate;
+    row->resists_passes = !def->is_limited || (def->limits.x <= measure.value && measure.value <= def->limits.y);
 }
 
 // It pulls by where it is, no more stiffly than a step can follow. Its damper goes by the speed that the step ends

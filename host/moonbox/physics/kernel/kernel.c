@@ -122,7 +122,7 @@ static World *world_new(Kernel *kernel) {
     world->kernel = kernel;
     world->space = cp.SpaceNew();
     world->statics = cp.SpaceNew();
-    world->statics_version = 1;
+    world->statics_version = world->steps = 1;
     cp.SpaceSetContactSolver(world->space, kernel->solver);
     cpCollisionHandler *handler = cp.SpaceAddGlobalCollisionHandler(world->space);
     handler->preSolveFunc = on_pre_solve;

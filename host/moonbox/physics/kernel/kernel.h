@@ -98,7 +98,8 @@ struct Body {
     Velocity held;    // what its joints added to its velocity in the last step
     uint64_t moves;   // rises with each new pose
     uint64_t stepped; // the last tick that it was awake in
-    uint64_t soaked;  // the last tick that it was in a fluid
+    uint64_t soaked;  // the last of its world's `steps` that it was in a fluid for
+    Velocity buoyed, burden; // as fluids left it then, and what the rest of the step before took from that
     uint64_t mark;    // of the last walk that met it
 };
 
@@ -147,7 +148,7 @@ struct World {
     cpSpace *space;
     cpSpace *statics; // an index of the static parts alone, never stepped
     double dt;
-    uint64_t statics_version;
+    uint64_t statics_version, steps;
     int body_count, mover_count, static_part_count, bullet_count, joint_count;
     Bodies awake; // with the kinematic ones
     Parts fluids;

@@ -1,4 +1,6 @@
 // What is where. Each query tests real outlines, leaves its rows in the RESULTS column, and gives their size.
+#include <float.h>
+
 #include "kernel.h"
 
 #define ON_THE_EDGE 1e-9 // pixels
@@ -149,6 +151,8 @@ static void cast_circle(Kernel *kernel, const World *world, cpVect from, cpVect 
             Gap gap = hull_gap(&circle, hull, vec(0, 0));
             double fraction = 0;
             if (gap.distance > 0 && !hull_cast(&circle, hull, &gap, move, 0, &fraction)) continue;
+            bool presses = gap.distance > -radius && dot(gap.normal, unit(move)) < -ON_THE_EDGE && !same(from, to);
+            if (!fraction && presses) fraction = DBL_MIN;
             cpVect point = sub(add(from, mul(move, fraction)), mul(gap.normal, radius));
             note_hit(kernel->found.at[i]->native, point, gap.normal, fraction, kernel);
         }

@@ -54,7 +54,7 @@ static void apply_drag_and_kick(Body *body) {
     motion->velocity = mul(motion->velocity, most(0, 1 - def->drag * TICK));
     motion->spin *= most(0, 1 - def->angular_drag * TICK);
     if (is_pushed && !body->joints) cp.BodyEachArbiter(body->native, note_contact, &is_touching);
-    body->is_kicked = is_pushed && !body->joints && !is_touching && body->soaked + 1 != body->kernel->ticks;
+    body->is_kicked = is_pushed && !body->joints && !is_touching && body->soaked != body->world->steps;
     if (body->is_kicked) {
         cpVect weight = mul(body->world->def.gravity, def->gravity_scale);
         motion->velocity = add(motion->velocity, mul(add(mul(body->force, 1 / def->mass), weight), TICK));
@@ -150,6 +150,7 @@ static void collide_and_solve(World *world) {
     pairs_turn_over(&world->carried, &world->carried_before);
     world->collisions = 0;
     int awake = world->awake.count;
+    world->steps++;
     apply_fluids(world);
     double start = kernel->is_timed ? seconds() : 0;
     cp.SpaceStep(world->space, world->dt);
