@@ -1,4 +1,4 @@
-"""Times reloading: from a save to its effect in the demo, in a crowd, and over 1,000 reloads."""
+"""Times reloading: from a save to its effect in the demo, in a crowd, in large projects, and over 1,000 reloads."""
 
 import contextlib
 import os
@@ -25,6 +25,19 @@ function Bee:Think() local x = self:GetPos(); self:ApplyForce(%d - x * 1e-6, 0) 
 """
 HIVE = "Worlds[1]:SetGravity(0, 0)\nfor i = 1, %d do Bee{ x = i %% 100 * 20, y = i // 100 * 20 }:Spawn() end\n"
 WITNESS = '\nfunction Crate:%s() if Seen ~= %d then Seen = %d print("saw " .. Seen) end end\n'
+
+TILES = """for i = 1, 3000 do
+  Physics_Rectangle{ x = i %% 100 * 32, y = i // 100 * 32, body_type = "static" }:Spawn()
+end
+Physics_Circle{ y = 2000, mass = %d }:Spawn()
+"""
+KIND = """local SPEED = 3
+Kind = class("Kind", Physics_Rectangle)
+Kind.defaults = { mass = 2, hp = 10 }
+function Kind:Think() self.speed = SPEED + %d end
+function Kind:Hurt(amount) self.hp = self.hp - amount end
+function Kind:OnCollisionBegin() self:Hurt(1) end
+"""
 
 SAVES = 20
 LONGEST_DEMO = 120  # seconds
@@ -114,6 +127,32 @@ def in_a_crowd() -> Row:
     return figure("reloading one method, among 10,000 entities", reload / tick, "ticks", 5, detail)
 
 
+def cost_of_edit(title: str, files: Mapping[str, str], name: str, version: Callable[[int], str], bar: int) -> Row:
+    """Processor time, for saves of one file of a project that has these others."""
+    costs = []
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "entities").mkdir()
+        for each, text in {**files, name: version(1)}.items():
+            Path(scratch, each).write_text(text)
+        with Sandbox(scratch) as box:
+            box.step()
+            for count in range(2, 8):
+                Path(scratch, name).write_text(version(count))
+                start = time.process_time()
+                report = box.reload()
+                costs.append((time.process_time() - start) * 1000)
+                if not (report.ok and report.changed):
+                    raise BenchmarkError(f"the reload went wrong: {report}")
+    return figure(title, statistics.median(costs), "ms", bar, f"a run's first takes {costs[0]:.0f}")
+
+
+def in_large_projects() -> Iterator[Row]:
+    yield cost_of_edit("editing a scene's line beside 3,000 tiles", {}, "main.lua", lambda n: TILES % n, 360)
+    others = {f"entities/Kind{n}.lua": KIND.replace("Kind", f"Kind{n}") % 1 for n in range(299)}
+    files = others | {"main.lua": "Kind():Spawn()"}
+    yield cost_of_edit("editing one class among 300 files", files, "entities/Kind.lua", lambda n: KIND % n, 120)
+
+
 def after_reloads() -> Row:
     """The peak of each hundred, since memory rises and falls between collections."""
     sizes = []
@@ -128,6 +167,7 @@ def after_reloads() -> Row:
 
 def figures() -> Iterator[Row]:
     yield in_a_crowd()
+    yield from in_large_projects()
     yield from save_to_effect()
 
 

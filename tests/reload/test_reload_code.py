@@ -177,3 +177,20 @@ def test_a_class_that_only_takes_the_place_of_another_is_not_that_one_renamed(ga
     game.write(HILL, HILLS)
     assert "Foe: deleted" in str(box.reload())
     assert box.eval("foe:GetClassName()") == "Foe"
+
+
+def test_a_class_reloads_with_those_that_depend_on_it_and_without_the_others(game, monkeypatch):
+    game.write(HILL, 'Hill = class("Hill", Entity)\nHill.size = 1\nfunction Hill:Top() return 1 end')
+    game.write("entities/Alp.lua", 'Alp = class("Alp", Hill)')
+    game.write("entities/Map.lua", 'Map = class("Map")\nMap.size = Alp.size * 10')
+    game.write("entities/Key.lua", 'Key = class("Key")\nfunction Key.Size() return Hill.size end')
+    game.write("entities/Atlas.lua", "sizes = { Key.Size() }")
+    game.write(FOE, RINGER)
+    box = game.open()
+    box.eval("Foe.Top = Hill.Top")
+    read, read_script = [], Host.read_script
+    monkeypatch.setattr(Host, "read_script", lambda self, name: read.append(name) or read_script(self, name))
+    save(game, box, HILL, "size = 1", "size = 2", "return 1", "return 2")
+    assert box.eval("Alp():Top(), Foe():Top(), Map.size, sizes[1]") == (2, 2, 20, 2)
+    assert FOE.encode() not in read
+    assert save(game, box, FOE, '"#"', '"no. "') == 'Foe: PREFIX "#" → "no. "'

@@ -42,8 +42,9 @@ local LAYERS = {
   },
   {
     "reload",
-    later = [[adoption closures comparison counterparts default_lists diff dry_run edits engine_map engines instances
-      items lists matching merge origins outline pairing reach renaming stage summary survey trial write]],
+    later = [[adoption bystanders closures comparison counterparts default_lists diff dry_run edits engine_map engines
+      instances items lists matching merge origins outline pairing reach renaming stage summary survey trial unchanged
+      write]],
   },
   { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
   {

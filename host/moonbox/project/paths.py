@@ -66,7 +66,11 @@ class Project:
         return sorted(names)
 
     def path(self, name: str) -> Path:
-        return self._home / name.removeprefix(BUILT_IN) if name.startswith(BUILT_IN) else self.root / name
+        return Path(self._place(name))
+
+    def _place(self, name: str) -> str:
+        folder = self._home if name.startswith(BUILT_IN) else self.root
+        return os.path.join(folder, name.removeprefix(BUILT_IN))  # noqa: PTH118
 
     def folders(self) -> set[Path]:
         """The project's own folder, and those where a new file matters or may mend an error. Hidden ones are not."""
@@ -79,7 +83,8 @@ class Project:
 
     def read_script(self, name: str) -> bytes:
         try:
-            return _as_lua(self.path(name).read_bytes())
+            with open(self._place(name), "rb", buffering=0) as file:  # noqa: PTH123 - pathlib takes three times as long
+                return _as_lua(file.readall())
         except OSError as error:
             raise Refusal(f"The file cannot be read: {error.strerror}.") from None
         except UnicodeError:
@@ -162,8 +167,13 @@ def _subfolders(folder: Path) -> list[Path]:
 
 def _lua_files(root: Path, folder: str) -> list[str]:
     """Leaves out hidden files, and editors' swap and backup files."""
-    names = (path.relative_to(root) for path in (root / folder).rglob("*.lua") if _is_file(path))
-    return sorted(name.as_posix() for name in names if not any(part[0] in ".#~" for part in name.parts))
+    found = []
+    for place, children, names in os.walk(root / folder):
+        children[:] = [child for child in children if child[0] not in ".#~"]
+        start = Path(place).relative_to(root).as_posix()
+        scripts = (name for name in names if name.endswith(".lua") and name[0] not in ".#~")
+        found += [f"{start}/{name}" for name in scripts if _is_file(f"{place}/{name}")]
+    return sorted(found)
 
 
 def _as_lua(data: bytes) -> bytes:

@@ -99,8 +99,9 @@ class Scripts:
         return sorted(edited | (self.class_files ^ other.class_files))
 
     def with_classes_of(self, other: "Scripts") -> "Scripts":
-        files = {name: script for name, script in self.files.items() if name not in self.class_files}
-        files |= {name: script for name, script in other.files.items() if name in other.class_files}
+        ours, theirs = self.class_files, other.class_files
+        files = {name: script for name, script in self.files.items() if name not in ours}
+        files |= {name: script for name, script in other.files.items() if name in theirs}
         return Scripts(self.project, other.built_in, other.classes, files, self.scene)
 
 

@@ -48,6 +48,12 @@ class Trial:
         return {"hosts": hosts, "scene": scripts.scene if plan.scene else None, **files, **settings}
 
 
+def _class_texts(old: Scripts, new: Scripts) -> dict[str, bytes]:
+    """The new texts of the project's class files that have been edited."""
+    edited = (name for name in old.differences(new) if name in old.classes and name in new.classes)
+    return {name: new.files[name].text for name in edited if name in new.files}
+
+
 class Reloader:
     def __init__(self, runtime: Runtime, live: Surroundings, errors: ErrorLog, start: Mapping[str, object]) -> None:
         """`start` has the seed and the args."""
@@ -73,8 +79,8 @@ class Reloader:
         """Brings the world to these files, and gives the report's lines. Raises ScriptError, having changed nothing."""
         running = self._live.scripts
         changed = running.differences(fresh)
-        others = [name for name in changed if name not in running.class_files | fresh.class_files]
-        texts = {name: fresh.files[name].text for name in changed if name in fresh.classes and name in fresh.files}
+        others = sorted({*changed} - running.class_files - fresh.class_files)
+        texts = _class_texts(running, fresh)
         is_reached = bool(fresh.scene and texts and self._runtime.ask("reload.reach.touches_scene", texts)[0])
         if not others and not is_reached:
             return self.compare(running, fresh, Plan()) if changed else []
@@ -113,7 +119,10 @@ class Reloader:
     def compare(self, old: Scripts, new: Scripts, plan: Plan) -> list[str]:
         before, after = Trial(self._live, old), Trial(self._live, new)
         settings = self._settings(old, new)
-        self._runtime.ask("reload.stage.compare", before.setup(plan, settings), after.setup(plan, settings))
+        edited = _class_texts(old, new)
+        is_narrow = plan == Plan() and len(edited) == len(old.differences(new))
+        setups = before.setup(plan, settings), after.setup(plan, settings)
+        self._runtime.ask("reload.stage.compare", *setups, edited if is_narrow else None)
         self._live.scripts = new
         self.errors.clear()
         self._pass_on(before, after)

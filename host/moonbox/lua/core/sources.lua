@@ -11,6 +11,11 @@ function sources.is_built_in(name)
   return name:sub(1, #sources.BUILT_IN) == sources.BUILT_IN
 end
 
+--- Whether a name is that of a project's file: not built in, and not typed.
+function sources.is_project_file(name)
+  return name:find("%.lua$") ~= nil and not sources.is_built_in(name)
+end
+
 local texts = {} -- by name: a path in the project, or "eval" or "repl"
 sources.texts = texts
 

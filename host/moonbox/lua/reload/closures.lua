@@ -25,6 +25,9 @@ function closures.new(compared, adopter, successors)
   return setmetatable(self, closures)
 end
 
+-- debug.getinfo costs more than the rest of a look at a function.
+local files = tables.memo(function(closure) return debug.getinfo(closure, "S").source:match("^@(.*)") or "" end, "k")
+
 local function indices_of(closure)
   local indices = {}
   for index, _, name in heap.upvalues(closure) do indices[name] = index end
@@ -46,7 +49,7 @@ end
 
 -- A closure's function in the text that it came from, and { old, new: versions }. Nil unless its file was edited.
 local function revision_of(self, closure)
-  local compared, file = self.compared, debug.getinfo(closure, "S").source:match("^@(.*)")
+  local compared, file = self.compared, files[closure]
   local new_file = compared.moved[file] or file
   local before, after = compared.old.sources.texts[file], compared.new.sources.texts[new_file]
   local code = before and after and (before ~= after or file ~= new_file) and self.find_code(closure)
@@ -118,8 +121,7 @@ end
 function closures:successor(closure)
   local successors = self.successors
   if successors[closure] == nil then
-    local is_current = heap.is_engine(closure) or self.compared.new.to_live[closure]
-    local successor = not is_current and rebuild(self, closure) or false
+    local successor = not self.compared.new.to_live[closure] and rebuild(self, closure) or false
     successors[closure], successors[successor] = successor, false
   end
   return successors[closure] or nil

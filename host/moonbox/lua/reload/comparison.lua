@@ -10,6 +10,8 @@ local renaming = require "reload.renaming"
 local sprites = require "render.sprites"
 local state = require "core.state"
 local survey = require "reload.survey"
+local tables = require "core.tables"
+local unchanged = require "reload.unchanged"
 
 local comparison = {}
 comparison.__index = comparison
@@ -45,9 +47,13 @@ local function tie_to_live(run)
   end
 end
 
+local function open_births(run)
+  return tables.map(run.births, function(birth) return not rawget(run.fixed, birth.record) and birth end)
+end
+
 local function records_of(run)
   local list = table.move(run.state.worlds, 1, #run.state.worlds, 1, {})
-  for _, birth in ipairs(run.births) do list[#list + 1] = birth.record end
+  for _, birth in ipairs(open_births(run)) do list[#list + 1] = birth.record end
   return list
 end
 
@@ -63,6 +69,14 @@ local function compare(self, before, after)
   return contents, after
 end
 
+local function tie_named(self)
+  local old, new, to_new = self.old, self.new, self.to_new
+  local from_live = engine_map.layer(new.base.from_live)
+  for node, live in next, new.to_live do from_live[live] = node end
+  for node, live in next, old.to_live do to_new[node] = rawget(to_new, node) or from_live[live] end
+  tie_classes(to_new, old, new)
+end
+
 --- Pairs the records, which is enough to know the entities' ids.
 function comparison.new(old, new)
   local to_new, to_old = engine_map.between(old.base, new.base)
@@ -70,10 +84,13 @@ function comparison.new(old, new)
   self.to_new, self.to_old = engine_map.layer(to_new), engine_map.layer(to_old)
   function self.compare(before, after) return compare(self, before, after) end
   old.births, new.births = matching.of(old), matching.of(new)
+  tie_to_live(old)
+  tie_to_live(new)
   matching.find_live(old, provenance.births)
-  tie_classes(old.to_live, old, heap.live)
   self.renamed, self.moved = renaming.follow(old, new)
-  matching.match(old.births, new.births, self.to_new, self.to_old)
+  tie_named(self)
+  unchanged.set_aside(self)
+  matching.match(open_births(old), open_births(new), self.to_new, self.to_old)
   return self
 end
 
@@ -98,16 +115,9 @@ end
 --- Pairs everything else. Afterwards `to_new` leads from old to new, and each run's `to_live` to the live world.
 function comparison:complete()
   local old, new, to_new = self.old, self.new, self.to_new
-  tie_to_live(old)
-  tie_to_live(new)
   self.records = { old = records_of(old), new = records_of(new) }
   survey(old, self.records.old)
   survey(new, self.records.new)
-
-  local from_live = engine_map.layer(new.base.from_live)
-  for node, live in next, new.to_live do from_live[live] = node end
-  for node, live in next, old.to_live do to_new[node] = rawget(to_new, node) or from_live[live] end
-  tie_classes(to_new, old, new)
 
   pairing.extend(old, new, to_new, self.to_old, pairing.same_line)
   pairing.extend(old, heap.live, old.to_live, old.base.from_live, pairing.same_code)

@@ -77,7 +77,7 @@ function instances:with_code()
 end
 
 --- Swaps functions wherever the live world holds them: in classes, fields, locals, timers and listeners.
---- `closures` is closures.lua's, and knows what replaces each.
+--- `closures` is closures.lua's, and knows what replaces each. Gives the set of the nodes that held one.
 function instances:replace(closures)
   local function successor_of(value) return type(value) == "function" and closures:successor(value) or nil end
   local found, roots, lookups = self:with_code(), heap.live:roots(), {} -- a lookup is worked out again afterwards
@@ -94,6 +94,7 @@ function instances:replace(closures)
     end
   end
 
+  local holders = {}
   heap.walk(roots, function(node, visit)
     if lookups[node] or type(node) == "thread" and coroutine.status(node) ~= "suspended" then return end
     if heap.is_engine(node) then -- what coroutine.wrap gives is one
@@ -102,10 +103,12 @@ function instances:replace(closures)
     local running = type(node) == "thread" and closures:check_coroutine(node)
     heap.follow(node, function(child)
       local successor = not (running and running[child]) and successor_of(child) or nil
+      if successor then holders[node] = true end
       visit(successor or child)
       return successor
     end)
   end)
+  return holders
 end
 
 local function is_own_hook(objects, name)

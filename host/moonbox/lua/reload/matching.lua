@@ -10,6 +10,10 @@ local function is_numbered(record)
   return record.number or record.family.is_numbered
 end
 
+local function is_older(a, b)
+  return a.record.order < b.record.order
+end
+
 --- What a trial run's files made and did not remove again: { record, site, line }, in order.
 function matching.of(run)
   local list = {}
@@ -20,7 +24,12 @@ function matching.of(run)
       if not (record.removed_at or is_numbered(record)) then list[#list + 1] = birth end
     end
   end
-  table.sort(list, function(a, b) return a.record.order < b.record.order end)
+  for index = 2, #list do
+    if is_older(list[index], list[index - 1]) then
+      table.sort(list, is_older)
+      break
+    end
+  end
   return list
 end
 

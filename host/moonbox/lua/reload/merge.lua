@@ -60,7 +60,8 @@ local function outdated_functions(compared, adopter)
   return replacements
 end
 
-local function settle_classes(compared, parents)
+-- `changed` is the set of the live tables that were written to.
+local function settle_classes(compared, parents, changed)
   for subject, parent in next, parents do class.set_parent(subject, parent or nil) end
   for key, subject in next, compared.old.provenance.classes do
     local live = provenance.classes[key]
@@ -69,7 +70,11 @@ local function settle_classes(compared, parents)
       if live.super then live.super.subclasses[live] = nil end
     end
   end
-  class.relink_all()
+  if not next(compared.bystanders) then return class.relink_all() end
+  for subject, own in next, class.parts do
+    local has_run = parents[subject] ~= nil and own.engine.file
+    if has_run or changed[own.members] or changed[own.accessors] then class.relink(subject) end
+  end
 end
 
 local function admit(new_records)
@@ -200,8 +205,9 @@ function merge.apply(compared, found)
 
   admit(adopter.records)
   compared.closures = closures.new(compared, adopter, replacements)
-  compared.instances:replace(compared.closures)
-  settle_classes(compared, parents)
+  local changed = compared.instances:replace(compared.closures)
+  for _, edit in ipairs(found) do changed[edit.live] = true end
+  settle_classes(compared, parents, changed)
   drop_unused_worlds(compared)
   update_provenance(compared.old, compared.new)
   origins.update(compared.new, found)

@@ -39,18 +39,19 @@ local function heading(keyword)
   return first, keyword.before
 end
 
---- The main chunk and then each function, numbered as state/prototypes.lua does: { nth, parent, children, first, last:
---- tokens, name, text, heading: a set of words }.
+--- The main chunk and then each function, numbered as state/prototypes.lua does: { nth, parent, children, first, last,
+--- name_end: tokens, name, text, heading: a set of words }. Gives the text's tokens too.
 function outline.functions(text)
   local found = { { nth = 1, children = {} } }
-  local current, depth = found[1], 0
-  for _, token in ipairs((lexer.tokens(text))) do
+  local tokens, current, depth = lexer.tokens(text), found[1], 0
+  for _, token in ipairs(tokens) do
     if token.text == "function" then
       local first, last = heading(token)
       current = {
         nth = #found + 1, parent = current, children = {}, first = token, depth = depth,
-        name = first == token.after and text:sub(first.from, last.to) or nil, heading = outline.words(first, last),
+        heading = outline.words(first, last),
       }
+      if first == token.after then current.name, current.name_end = text:sub(first.from, last.to), last end
       found[current.nth] = current
       table.insert(current.parent.children, current)
     end
@@ -59,7 +60,7 @@ function outline.functions(text)
       current.last, current.text, current = token, text:sub(current.first.from, token.to), current.parent
     end
   end
-  return found
+  return found, tokens
 end
 
 local function begins_statement(token)

@@ -85,13 +85,9 @@ local function is_reached(texts, edited)
   return false
 end
 
-local function is_projects(file)
-  return file:find("%.lua$") and not sources.is_built_in(file)
-end
-
 --- Whether the scene may use a function or a constant that differs in these new texts of class files.
 function reach.touches_scene(new_texts)
-  local texts, edited = tables.filter(sources.texts, is_projects), {}
+  local texts, edited = tables.filter(sources.texts, sources.is_project_file), {}
   for file, after in next, new_texts do
     local before = texts[file]
     if not (before and load(after)) then return false end

@@ -1,4 +1,5 @@
 -- A reload, from top to bottom: run the old files and the new apart from the world, and make their differences in it.
+local bystanders = require "reload.bystanders"
 local checkpoints = require "state.checkpoints"
 local class = require "scripting.class"
 local classes = require "scripting.classes"
@@ -10,6 +11,7 @@ local engines = require "reload.engines"
 local errors = require "scripting.errors"
 local heap = require "state.heap"
 local hooks = require "entities.hooks"
+local host = require "core.host"
 local instances = require "reload.instances"
 local merge = require "reload.merge"
 local ordered = require "core.ordered"
@@ -86,11 +88,15 @@ function stage.try_out(setup)
 end
 
 --- Raises if the new files fail. Nothing has changed yet, either way.
-function stage.compare(old_setup, new_setup)
+--- `edited` has the new texts, if nothing differs but the texts of the project's class files.
+function stage.compare(old_setup, new_setup, edited)
   local loan <close> = engines.loan()
   heap.live.cells, pending = {}, nil
+  new_setup.bystanders = edited and bystanders(new_setup.classes, edited, host.scene())
+  old_setup.bystanders = new_setup.bystanders
   local compared = run_both(loan, old_setup, new_setup)
   compared:complete()
+  compared.bystanders = new_setup.bystanders or {}
   compared.instances, compared.scene = instances.new(), new_setup.scene
   check_classes(compared, compared.instances:census())
   pending, compared.loan, compared.edits_built_in = compared, loan:transfer(), new_setup.edits_built_in
@@ -102,8 +108,17 @@ local function equipment_of(owner)
   return owner and equipment_of(rawget(owner, "super")) .. own or ""
 end
 
-local function note_makeup()
+local function changes_a_parent(compared)
+  for _, owner in next, compared.new.provenance.classes do
+    local live = compared.new.to_live[owner]
+    if live and compared.new.to_live[rawget(owner, "super")] ~= rawget(live, "super") then return true end
+  end
+  return false
+end
+
+local function note_makeup(compared)
   local makeup = {}
+  if not (compared.edits_built_in or changes_a_parent(compared)) then return makeup end
   for owner in next, class.parts do makeup[owner] = { equipment = equipment_of(owner), specs = property.all(owner) } end
   return makeup
 end
@@ -117,7 +132,7 @@ local function apply(compared)
   local _ <close> = compared.loan
   local living = compared.instances
   local report, found = summary.new(compared.scene), edits.find(compared)
-  local before, makeup = defaults.snapshot(), note_makeup()
+  local before, makeup = defaults.snapshot(), note_makeup(compared)
   hooks.resume_all()
 
   local removed = merge.remove_deleted(compared)

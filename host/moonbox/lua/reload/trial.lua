@@ -4,11 +4,13 @@ local engines = require "reload.engines"
 local errors = require "scripting.errors"
 local project = require "scripting.project"
 local provenance = require "scripting.provenance"
+local sources = require "core.sources"
 local tables = require "core.tables"
 
 local trial = {}
 
---- `setup` is { hosts, built_in, edits_built_in, classes, scene, modules, seed, args }.
+--- `setup` is { hosts, built_in, edits_built_in, classes, scene, modules, seed, args }, and perhaps
+--- `bystanders`, a set of class files that need not run.
 --- `ids` are those that its entities are to get. Gives a heap, or raises what the files raised.
 function trial.run(loan, setup, is_second_run, ids)
   local run = loan:borrow(setup, setup.hosts[is_second_run and 2 or 1])
@@ -20,7 +22,12 @@ function trial.run(loan, setup, is_second_run, ids)
   engines.check(run, function()
     sim.configure(setup.seed, setup.args)
     run.environment.moonbox.Sim.Persist = deep.copy(provenance.persist)
-    run.project.load_classes(table.unpack(setup.classes))
+    local skipped = setup.bystanders or {}
+    for file in next, skipped do
+      run.provenance.class_files[file], run.sources.texts[file] = true, sources.texts[file]
+    end
+    local files = tables.map(setup.classes, function(file) return not skipped[file] and file end)
+    run.project.load_classes(table.unpack(files))
     if setup.scene then sim.run_scene(setup.scene) end
   end)
   for _, module in ipairs(setup.modules) do

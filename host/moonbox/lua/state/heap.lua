@@ -7,6 +7,7 @@ local class = require "scripting.class"
 local library = require "scripting.library"
 local records = require "entities.records"
 local sources = require "core.sources"
+local tables = require "core.tables"
 
 local heap = {}
 heap.__index = heap
@@ -102,14 +103,12 @@ function heap.walk(roots, expand)
   return nodes, seen
 end
 
-local engine_functions = setmetatable({}, { __mode = "k" }) -- debug.getinfo costs more than the rest of a visit
+-- debug.getinfo costs more than the rest of a visit.
+local engine_functions = tables.memo(function(callee) return sources.is_engine(debug.getinfo(callee, "S")) end, "k")
 
 --- Whether a node is a function of C, the engine or a built-in class. Its upvalues hold nothing of a script's.
 function heap.is_engine(node)
-  if engine_functions[node] then return true end
-  if type(node) ~= "function" or not sources.is_engine(debug.getinfo(node, "S")) then return false end
-  engine_functions[node] = true
-  return true
+  return type(node) == "function" and engine_functions[node]
 end
 
 --- Whether two Lua functions were compiled from the same line of the same file.
