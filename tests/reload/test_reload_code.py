@@ -194,3 +194,50 @@ def test_a_class_reloads_with_those_that_depend_on_it_and_without_the_others(gam
     assert box.eval("Alp():Top(), Foe():Top(), Map.size, sizes[1]") == (2, 2, 20, 2)
     assert FOE.encode() not in read
     assert save(game, box, FOE, '"#"', '"no. "') == 'Foe: PREFIX "#" → "no. "'
+
+
+TILES = """local MAP = { 1, 2, 3 }
+for i, x in ipairs(MAP) do
+  Physics_Rectangle{ x = x * 50, hp = i, body_type = "static" }:Spawn()
+end
+ball = Physics_Circle{ y = 99, mass = 1 }:Spawn()
+"""
+ROWS = "local t = {} for i, e in ipairs(Entities.All()) do t[i] = { e:GetID(), e:GetPos(), e.hp } end return t"
+
+
+def test_tiles_that_one_edit_passes_by_follow_the_next_after_a_load_too(game):
+    game.scene(TILES)
+    box = game.open()
+    assert save(game, box, MAIN, "mass = 1", "mass = 2") == f"{MAIN}: mass 1 → 2 on Physics_Circle #4"
+    save(game, box, MAIN, "ball =", "\nball =", "local MAP", "\nlocal MAP")
+    box.save(game.root / "a.json")
+    box.load(game.root / "a.json")
+    save(game, box, MAIN, "2, 3 }", "2, 5 }")
+    assert box.eval(ROWS) == [[1, 50, 1], [2, 100, 2], [3, 250, 3], [4, 0]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "question", "answer"),
+    [
+        ("ball =", "count = Entities.Count()\nball =", "count", 3),
+        ("ball =", "count = Hill.Count()\nball =", "count", 3),
+        ("ball =", "id = Entity():GetID()\nball =", "id", 5),
+        ("for i", "table.remove(MAP)\nfor i", "Entities.Count()", 3),
+        ("for i", "local same = MAP\nsame[4] = 4\nfor i", "Entities.Count()", 5),
+        ("for i", "local Physics_Rectangle = Physics_Circle\nfor i", "#Entities.OfType(Physics_Circle)", 4),
+    ],
+)
+def test_an_edit_that_bears_on_unedited_tiles_sees_them(game, old, new, question, answer):
+    game.write(HILL, 'Hill = class("Hill")\nfunction Hill.Count() return Entities.Count() end')
+    game.scene(TILES)
+    box = game.open()
+    save(game, box, MAIN, old, new)
+    assert box.eval(question) == answer
+
+
+def test_tiles_whose_class_counts_them_are_counted_with_a_new_one(game):
+    game.write(HILL, 'Hill = class("Hill", Entity)\nmade = 0\nfunction Hill:initialize() made = made + 1 end')
+    game.scene("for x = 1, 3 do Hill{ x = x } end\n-- more")
+    box = game.open()
+    save(game, box, MAIN, "-- more", "Hill{ y = 1 }")
+    assert box.eval("made") == 4

@@ -43,8 +43,8 @@ local LAYERS = {
   {
     "reload",
     later = [[adoption bystanders closures comparison counterparts default_lists diff dry_run edits engine_map engines
-      instances items lists matching merge origins outline pairing reach renaming stage summary survey trial unchanged
-      write]],
+      instances items lists matching merge origins outline pairing reach renaming scenery stage summary survey trial
+      unchanged write]],
   },
   { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
   {

@@ -45,7 +45,9 @@ class Trial:
             for surroundings in (self.surroundings, unheard)
         ]
         files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": plan.modules}
-        return {"hosts": hosts, "scene": scripts.scene if plan.scene else None, **files, **settings}
+        scene = scripts.scene if plan.scene else None
+        line_ids = scripts.files[scene].line_ids if scene in scripts.files else ()
+        return {"hosts": hosts, "scene": scene, "line_ids": line_ids, **files, **settings}
 
 
 def _class_texts(old: Scripts, new: Scripts) -> dict[str, bytes]:
@@ -120,7 +122,9 @@ class Reloader:
         before, after = Trial(self._live, old), Trial(self._live, new)
         settings = self._settings(old, new)
         edited = _class_texts(old, new)
-        is_narrow = plan == Plan() and len(edited) == len(old.differences(new))
+        if plan.scene:
+            edited = {name: script.text for name, script in new.files.items() if name == new.scene}
+        is_narrow = old is self._live.scripts and not plan.modules and sorted(edited) == old.differences(new)
         setups = before.setup(plan, settings), after.setup(plan, settings)
         self._runtime.ask("reload.stage.compare", *setups, edited if is_narrow else None)
         self._live.scripts = new

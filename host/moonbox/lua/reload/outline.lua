@@ -81,7 +81,8 @@ local function end_of_target(first)
 end
 
 --- The top-level statements, where those that share a line count as one: { first, last, target: tokens, code: without
---- spaces and comments }. The target is the last token of what the statement assigns or defines, if it does.
+--- spaces and comments, declares: whether it adds a local to the file }.
+--- The target is the last token of what the statement assigns or defines, if it does.
 function outline.statements(text)
   local found, depth = {}, 0
   for _, token in ipairs((lexer.tokens(text))) do
@@ -89,6 +90,7 @@ function outline.statements(text)
       found[#found + 1] = { first = token, target = end_of_target(token) }
     end
     local current = found[#found]
+    current.declares = current.declares or depth == 0 and token.text == "local"
     current[#current + 1], current.last, depth = token.text, token, depth + (DEPTH[token.text] or 0)
   end
   for _, statement in ipairs(found) do statement.code = table.concat(statement, " ") end

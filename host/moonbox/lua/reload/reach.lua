@@ -99,6 +99,13 @@ function reach.touches_scene(new_texts)
   return is_reached(texts, edited)
 end
 
+--- Whether a scene with this text may come to use any of a set of global names or methods.
+function reach.scene_uses(names, scene, text)
+  local texts = tables.filter(sources.texts, sources.is_project_file)
+  texts[scene] = text
+  return is_reached(texts, { { scene, { gives = names } } })
+end
+
 --- A class file's new text, with its functions and constants as they were: only the edits that are to leave live
 --- entities their values, and what is new. Nil if there are no such edits.
 function reach.hooks_only(file, after)

@@ -20,6 +20,7 @@ local property = require "entities.property"
 local provenance = require "scripting.provenance"
 local rebuilding = require "entities.rebuilding"
 local renaming = require "reload.renaming"
+local scenery = require "reload.scenery"
 local summary = require "reload.summary"
 local trial = require "reload.trial"
 
@@ -88,16 +89,18 @@ function stage.try_out(setup)
 end
 
 --- Raises if the new files fail. Nothing has changed yet, either way.
---- `edited` has the new texts, if nothing differs but the texts of the project's class files.
+--- `edited` has the new texts, if nothing differs but the project's class files, or else nothing but the scene.
 function stage.compare(old_setup, new_setup, edited)
   local loan <close> = engines.loan()
   heap.live.cells, pending = {}, nil
-  new_setup.bystanders = edited and bystanders(new_setup.classes, edited, host.scene())
+  local scene = new_setup.scene
+  local lines = edited and scene and scenery.leave_out(old_setup, new_setup, edited[scene]) or {}
+  new_setup.bystanders = edited and not scene and bystanders(new_setup.classes, edited, host.scene())
   old_setup.bystanders = new_setup.bystanders
   local compared = run_both(loan, old_setup, new_setup)
   compared:complete()
-  compared.bystanders = new_setup.bystanders or {}
-  compared.instances, compared.scene = instances.new(), new_setup.scene
+  compared.bystanders, compared.scenery = new_setup.bystanders or {}, scenery.births(scene, lines)
+  compared.instances, compared.scene = instances.new(), scene
   check_classes(compared, compared.instances:census())
   pending, compared.loan, compared.edits_built_in = compared, loan:transfer(), new_setup.edits_built_in
 end
@@ -143,6 +146,7 @@ local function apply(compared)
   report:note_loose(compared)
   report:note_classes(compared)
   report:note_entities(merge.apply(compared, found), removed)
+  for _, birth in ipairs(compared.scenery) do table.insert(provenance.births[compared.scene], birth) end
   refit_all(living, makeup)
   report:spread_defaults(living, before, defaults.snapshot())
   provenance.enter(nil)

@@ -9,8 +9,8 @@ local tables = require "core.tables"
 
 local trial = {}
 
---- `setup` is { hosts, built_in, edits_built_in, classes, scene, modules, seed, args }, and perhaps
---- `bystanders`, a set of class files that need not run.
+--- `setup` is { hosts, built_in, edits_built_in, classes, scene, line_ids: the scene's, modules, seed, args }, and
+--- perhaps `bystanders`, a set of class files that need not run, and `abridged`, the part of the scene that must.
 --- `ids` are those that its entities are to get. Gives a heap, or raises what the files raised.
 function trial.run(loan, setup, is_second_run, ids)
   local run = loan:borrow(setup, setup.hosts[is_second_run and 2 or 1])
@@ -28,6 +28,7 @@ function trial.run(loan, setup, is_second_run, ids)
     end
     local files = tables.map(setup.classes, function(file) return not skipped[file] and file end)
     run.project.load_classes(table.unpack(files))
+    if setup.abridged then run.provenance.abridged[setup.scene] = setup.abridged end
     if setup.scene then sim.run_scene(setup.scene) end
   end)
   for _, module in ipairs(setup.modules) do

@@ -44,7 +44,8 @@ local RUN = {
 --- Runs a file, unless it has run, and gives what it returned.
 function project.load(file)
   if results[file] == nil then
-    local chunk = project.compile(file)
+    local chunk, abridged = project.compile(file), provenance.abridged[file]
+    chunk = abridged and load(abridged, "@" .. file, "t", globals_for(file)) or chunk
     running[file], loading = true, loading + 1
     local _ <close> = setmetatable({ file = file, outer = provenance.enter(file, true) }, RUN)
     local result = chunk((file:gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", ".")))

@@ -17,6 +17,7 @@ provenance.read_an_id = false
 -- In a reload's trial runs:
 provenance.earlier_draws = nil -- the live engine's `draws`
 provenance.planned_ids = nil -- for the entities, in the order of their making
+provenance.abridged = {} -- by file: a text to run in place of its own
 
 local DEEPEST = 60 -- calls
 
