@@ -28,7 +28,7 @@ NO_LIBRARIES = """
 import ctypes, sys
 def only_ours(load):
     def load_ours(name):
-        if "kernel" not in str(name) and "chipmunk" not in str(name):
+        if name and "kernel" not in str(name):  # with no name, it is the process's own C library
             raise OSError(name)
         return load(name)
     return load_ours

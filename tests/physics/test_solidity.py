@@ -164,3 +164,16 @@ def test_a_body_steered_by_its_velocity_does_not_sink_into_what_stops_it(lua, sp
         close(x_of(steered), -16 - 32 * {crates}, 1.5)
         close(y_of(steered), -180, 1)
     """)
+
+
+def test_a_box_that_falls_on_a_ridge_does_not_hang_there(lua):
+    lua("""
+        Physics_Chain { points = { 161.27, 17.45, 233.56, 66.89, 320, 80 } }:Spawn()
+        Worlds[1]:SetCollides("apart", "apart", false)
+        local boxes = {}
+        for x = 222, 226 do
+          for y = 150, 200, 10 do boxes[#boxes + 1] = box(x, y, 24, 40, { fixed_rotation = true, group = "apart" }) end
+        end
+        Sim.Step(150)
+        for _, each in ipairs(boxes) do assert(y_of(each) < 50 or select(2, each:GetVelocity()) > -500) end
+    """)

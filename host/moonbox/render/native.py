@@ -81,7 +81,7 @@ def release_context(window: "BaseWindow") -> None:
     elif sys.platform != "darwin":
         from pyglet.gl import glx
 
-        glx.glXMakeContextCurrent(context.x_display, 0, 0, None)  # type: ignore[has-type]
+        glx.glXMakeContextCurrent(context.x_display, 0, 0, None)  # type: ignore[has-type, unused-ignore]
 
 
 def _keep_freed_memory() -> None:

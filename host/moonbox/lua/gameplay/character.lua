@@ -179,7 +179,7 @@ local function sense(controller, body, dt)
   local travel = before and controller._speed and not is_still(body, controller._travel) and controller._travel
   local deflector = travel and sensing.deflector(body, controller.contacts, before, direction_of(travel))
   if deflector then return grounding.stop_at(body, before, contact, deflector, math.abs(travel) * dt) end
-  if not contact then return break_fall(controller, body) end
+  if not contact then return nil end
   local ground = grounding.at(contact)
   if grounding.is_leaving(body, ground, LEAVING) then return nil end
   return before and ground or grounding.land(body, ground, math.max(0, (controller._height or body.y) - body.y))

@@ -49,6 +49,17 @@ static const Parts *neighbours_of(Part *part, World *world) {
     return &part->neighbours;
 }
 
+static bool stands_out(Part *part, Part *past, cpVect direction) {
+    double pixel = part->body->world->def.pixel;
+    return hull_extent(hull_of(part), direction) > hull_extent(hull_of(past), direction) + PROUD * pixel;
+}
+
+// A corner that pokes through a ridge meets two parts, each of which would leave it to the other.
+static bool is_mutual(const Side *side, Part *neighbour) {
+    Gap gap = hull_gap(hull_of(side->other), hull_of(neighbour), vec(0, 0));
+    return gap.distance < 0 && stands_out(side->part, neighbour, gap.normal);
+}
+
 // Puts in `found` the neighbours that are solid for the other part, near it, and stand out past this one.
 static void find_covers(const Side *side, World *world) {
     const Parts *neighbours = neighbours_of(side->part, world);
@@ -56,11 +67,10 @@ static void find_covers(const Side *side, World *world) {
     covers->count = 0;
     if (!neighbours->count) return;
     cpBB near = grown(cp.ShapeGetBB(side->other->native), SEAM_WIDTH * world->def.pixel);
-    double surface = hull_extent(hull_of(side->part), side->normal) + PROUD * world->def.pixel;
     for (int i = 0; i < neighbours->count; i++) {
         Part *neighbour = neighbours->at[i];
-        const Hull *hull = hull_of(neighbour);
-        if (!boxes_meet(hull->box, near) || hull_extent(hull, side->normal) <= surface) continue;
+        if (!boxes_meet(hull_of(neighbour)->box, near) || !stands_out(neighbour, side->part, side->normal)) continue;
+        if (is_mutual(side, neighbour)) continue;
         if (neighbour->def->one_way ? pairs_find(&world->carried_before, neighbour->id, side->other->id) != NULL
                                     : can_collide(neighbour->def, side->other->def))
             PUSH(*covers, neighbour);
