@@ -22,10 +22,10 @@ local current, setting = motion.current, sensing.setting
 --   ground            the one that it stands on, with that point's velocity and its body's position
 --   last_x, last_y    where it ended the step
 --   drift             the sideways speed of the last ground, which it keeps in the air
--- Within a tick, `_height` and `_rise` are the y and vy with which it began the step. Unless it was leaving the ground,
+-- Within a tick, `_height` is the y with which it began the step. Unless it was leaving the ground,
 -- `_speed` is how fast it began along that, and `_travel` how fast it would end past what stands beside the ground.
 local CONTROLLER = records.family("a walker", nil, {
-  kept = "move contacts ground last_x last_y drift", derived = "_height _rise _speed _travel",
+  kept = "move contacts ground last_x last_y drift", derived = "_height _speed _travel",
 })
 records.declare(records.ENTITY, { kept = "walker" })
 
@@ -164,11 +164,6 @@ local function climb(controller, body, ground, direction)
   return true
 end
 
--- A fast fall can be stopped with no contact to slow it, on a corner that the solver takes for a seam.
-local function break_fall(controller, body)
-  if body.y == controller._height and controller._rise < 0 then motion.changing(body).vy = 0.0 end
-end
-
 local function sense(controller, body, dt)
   local before, direction = controller.ground, direction_of(controller.move or 0)
   if before and climb(controller, body, before, direction) then
@@ -198,7 +193,7 @@ function character.before_step(dt)
     local controller = controllers[index]
     local body = current(controller.owner)
     if is_walking(body, is_character) then drive(controller, body, dt) end
-    controller._height, controller._rise = body.y, body.vy
+    controller._height = body.y
   end
 end
 
