@@ -117,7 +117,7 @@ TERRAIN = """
 
 pytestmark = [
     pytest.mark.parametrize("shape", ["chain", "polygon", "tiles"]),
-    pytest.mark.parametrize("seed", range(3)),
+    pytest.mark.parametrize("seed", [0, 1, 38]),  # the last has a ridge narrower than the gap between two rays
 ]
 
 

@@ -123,6 +123,8 @@ function sensing.step_ahead(body, direction, reach)
   local x, top = direction > 0 and right + reach or left - reach, feet + sensing.setting(body, "step_height") + pixel
   local hit = cast(body, x, top, x, feet - (top - feet))
   if not (hit and is_walkable(body, hit.ny) and hit.y < top - pixel / 2) then return nil end
+  local y = hit.y + SEATED * pixel
+  if hit.y < feet and cast(body, (left + right) / 2, y, x, y) then return nil end -- it would come down on a ridge's tip
   local rise = math.max(hit.y - feet, 0)
   local first, last = direction > 0 and left + pixel or x, direction > 0 and x or right - pixel
   for _, other in ipairs(space.in_box(first, feet + rise + pixel, last, head + rise - pixel, body.world)) do
