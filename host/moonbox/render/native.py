@@ -77,11 +77,11 @@ def release_context(window: "BaseWindow") -> None:
     elif sys.platform == "win32":
         from pyglet.gl import wgl
 
-        wgl.wglMakeCurrent(None, None)
+        wgl.wglMakeCurrent(None, None)  # type: ignore[has-type]
     elif sys.platform != "darwin":
         from pyglet.gl import glx
 
-        glx.glXMakeContextCurrent(context.x_display, 0, 0, None)  # type: ignore[has-type, unused-ignore]
+        glx.glXMakeContextCurrent(context.x_display, 0, 0, None)  # type: ignore[has-type]
 
 
 def _keep_freed_memory() -> None:
