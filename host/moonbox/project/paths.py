@@ -66,11 +66,7 @@ class Project:
         return sorted(names)
 
     def path(self, name: str) -> Path:
-        return Path(self._place(name))
-
-    def _place(self, name: str) -> str:
-        folder = self._home if name.startswith(BUILT_IN) else self.root
-        return os.path.join(folder, name.removeprefix(BUILT_IN))  # noqa: PTH118
+        return self._home / name.removeprefix(BUILT_IN) if name.startswith(BUILT_IN) else self.root / name
 
     def folders(self) -> set[Path]:
         """The project's own folder, and those where a new file matters or may mend an error. Hidden ones are not."""
@@ -83,8 +79,7 @@ class Project:
 
     def read_script(self, name: str) -> bytes:
         try:
-            with open(self._place(name), "rb", buffering=0) as file:  # noqa: PTH123 - pathlib takes three times as long
-                return _as_lua(file.readall())
+            return _as_lua(self.path(name).read_bytes())
         except OSError as error:
             raise Refusal(f"The file cannot be read: {error.strerror}.") from None
         except UnicodeError:
