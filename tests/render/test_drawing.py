@@ -46,6 +46,23 @@ class TestMarks:
     def test_a_line_joins_its_ends(self, picture):
         assert drawn_bounds(picture("Draw.Line(100, 100, 100, 300, { width = 4 })")) == (98, 98, 102, 302)
 
+    @pytest.mark.parametrize("alpha", [255, 128])
+    def test_a_concave_polygon_is_filled_evenly_and_its_notch_is_not(self, picture, alpha):
+        corners = "{ 100, 100, 300, 100, 300, 300, 200, 150, 100, 300 }"
+        drawn = picture(f"Draw.Polygon({corners}, {{ fill = true, alpha = {alpha} }})")
+        (inside,) = colors(drawn.crop((105, 720 - 145, 295, 720 - 105)))
+        assert (at(drawn, 120, 250), at(drawn, 280, 250), at(drawn, 200, 200)) == (inside, inside, BACKGROUND)
+        assert inside != BACKGROUND
+
+    def test_a_polygon_is_a_closed_outline_unless_it_is_filled(self, picture):
+        drawn = picture("Draw.Polygon({ { 100, 100 }, { 300, 100 }, { 100, 300 } }, { width = 4 })")
+        assert [at(drawn, *point) for point in [(200, 100), (100, 200), (150, 150)]] == [WHITE, WHITE, BACKGROUND]
+
+    def test_an_arrow_has_a_head_at_its_end(self, picture):
+        drawn = picture("Draw.Arrow(100, 100, 300, 100, { size = 50 }) Draw.Arrow(9, 9, 9, 9)")
+        assert drawn_bounds(drawn) == pytest.approx((100, 80, 300, 120), abs=1)
+        assert (at(drawn, 255, 110), at(drawn, 245, 110), at(drawn, 245, 100)) == (WHITE, BACKGROUND, WHITE)
+
     def test_a_sprite_turns_and_scales(self, picture):
         drawn = picture('Draw.Sprite("ground.png", 300, 360, { angle = math.pi / 2, scale = 0.5 })')
         assert drawn_bounds(drawn) == (285, 40, 315, 680)
@@ -166,6 +183,7 @@ def test_bad_calls_say_what_to_do(lua, call, words):
     ("call", "words"),
     [
         ("Draw.Rect(1, 2, 3)", "width, height"),
+        ("Draw.Polygon { 1, 2, 3, 4 }", "from 3 to"),
         ("Draw.Circle(1, 2, 0 / 0)", "NaN"),
         ('Draw.Line(1, 2, 3, 4, { colour = "#fff" })', "Did you mean color?"),
         ('Draw.Text("a", 1, 2, { align = "centre" })', "Did you mean center?"),

@@ -27,6 +27,11 @@ class Crossing:
         """A row for each corner: the part that it is of, counting from 1, and the point."""
         return _cut(outline)
 
+    def triangles(self, outline: bytes) -> bytes:
+        """A row for each, of its three points."""
+        points = np.frombuffer(outline).reshape(-1, 2).copy()
+        return points[polygons.triangulate(points)].tobytes()
+
 
 @functools.lru_cache(maxsize=64)
 def _cut(outline: bytes) -> bytes:

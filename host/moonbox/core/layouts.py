@@ -42,7 +42,7 @@ class Kind(IntEnum):
     DISC = 2  # centre x, y, radius, radius, angle, radius; marked, so that its turning shows
     TRIANGLE = 3  # three corners
     PAINT = 4  # outline width (0 fills), unused, half width, half height, unused, corner radius; in one flat colour
-    TEXT = 5  # only a mark, which the view makes a sprite
+    TEXT = 5  # size, alignment (0 left to 1 right); only a mark, which the view makes a sprite
 
 
 class Piece(NamedTuple):
@@ -60,14 +60,12 @@ class Piece(NamedTuple):
 class Mark(NamedTuple):
     """What is drawn over the pieces, for one frame."""
 
-    kind: int  # SPRITE, PAINT or TEXT
+    kind: int  # SPRITE, TRIANGLE, PAINT or TEXT
     source: int  # a key of Frame.sprites, or an index of Frame.texts
     screen: bool  # it is placed in the window, and seen by Frame.screen
     color: tuple[float, float, float, float]
     pose: tuple[float, float, float]  # x, y and angle
-    half_size: Two  # for text, its alignment (0 left to 1 right) and its size
-    corner: float  # a radius
-    stroke: float  # the width of an outline; 0 fills
+    geometry: tuple[float, float, float, float, float, float]  # as a piece's
 
 
 class WorldDef(NamedTuple):

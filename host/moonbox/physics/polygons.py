@@ -6,6 +6,7 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 _LEAST_AREA = 1e-6  # square pixels
 
@@ -83,11 +84,15 @@ def _show(start: Point, end: Point) -> str:
     return "from ({:g}, {:g}) to ({:g}, {:g})".format(*start, *end)
 
 
-def _triangles(points: list[Point]) -> Iterator[tuple[int, int, int]]:
+def triangulate(points: NDArray[np.float64]) -> NDArray[np.uint32]:
+    """Three indexes a row. It takes any outline, and does what it can with one that crosses itself."""
     from mapbox_earcut import triangulate_float64
 
-    indexes = triangulate_float64(np.array(points), np.array([len(points)], np.uint32))
-    for a, b, c in indexes.reshape(-1, 3).tolist():
+    return triangulate_float64(points, np.array([len(points)], np.uint32)).reshape(-1, 3)
+
+
+def _triangles(points: list[Point]) -> Iterator[tuple[int, int, int]]:
+    for a, b, c in triangulate(np.array(points)).tolist():
         if turn := _turn(points[a], points[b], points[c]):
             yield (a, b, c) if turn > 0 else (c, b, a)
 

@@ -36,14 +36,13 @@ class Marks:
 
         pieces = np.zeros(len(marks), PIECE)
         pieces["kind"], pieces["sprite"], pieces["color"] = marks["kind"], marks["source"], marks["color"]
-        pieces["geometry"][:, 0] = np.where(marks["stroke"] > 0, np.fmax(marks["stroke"] * scale, 1), 0)
-        pieces["geometry"][:, 2:4] = marks["half_size"] * scale[:, None]
-        pieces["geometry"][:, 5] = marks["corner"] * scale
+        pieces["geometry"] = marks["geometry"] * scale[:, None]
+        _widen_hairlines(pieces)
 
         sprites = dict(frame.sprites)
         earlier, self._images = self._images, {}
         for index in np.flatnonzero(marks["kind"] == Kind.TEXT).tolist():
-            align, em = (marks["half_size"][index] * (1, scale[index])).tolist()
+            em, align = (marks["geometry"][index, :2] * (scale[index], 1)).tolist()
             text = frame.texts[int(marks["source"][index])][:_MOST_LETTERS]
             if not _may_show(text, em, poses[index], size):
                 continue
@@ -56,6 +55,13 @@ class Marks:
             pieces["geometry"][index] = _place(image, stretch, align, poses[index])
         shown = pieces["kind"] != Kind.TEXT
         return pieces[shown], poses[shown], sprites
+
+
+def _widen_hairlines(pieces: NDArray[np.void]) -> None:
+    """An outline is at least a pixel wide, and so is a line of no width."""
+    geometry, is_paint = pieces["geometry"], pieces["kind"] == Kind.PAINT
+    geometry[is_paint & (geometry[:, 0] > 0) & (geometry[:, 0] < 1), 0] = 1
+    geometry[is_paint & (geometry[:, 3] == 0), 3] = 0.5
 
 
 def _extent(text: str) -> tuple[float, float]:

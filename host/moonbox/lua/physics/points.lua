@@ -5,6 +5,8 @@ local validators = require "scripting.validators"
 
 local points = {}
 
+local MOST_DRAWN = 10000 -- corners of one mark
+
 local function flatten(list)
   if type(list) ~= "table" then return nil end
   local flat = {}
@@ -51,6 +53,14 @@ points.POLYGON = {
   limits = function(list)
     local flat = flatten(list)
     return flat and (" (%s)"):format(select(2, points.convex_parts(flat)))
+  end,
+}
+
+points.OUTLINE = {
+  needs = ("from 3 to %d points, {{x, y}, ...}"):format(MOST_DRAWN),
+  parse = function(list)
+    local flat = flatten(list)
+    return flat and flat[6] and #flat <= 2 * MOST_DRAWN and flat or nil
   end,
 }
 

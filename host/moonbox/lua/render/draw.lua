@@ -2,6 +2,7 @@
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local overlay = require "render.overlay"
+local points = require "physics.points"
 local sprites = require "render.sprites"
 local state = require "core.state"
 local validators = require "scripting.validators"
@@ -10,11 +11,11 @@ local validators = require "scripting.validators"
 ---@class DrawOptions
 ---@field color? string|number[]  white unless given
 ---@field alpha? number           from 0 to 255
----@field fill? boolean           a rectangle or a circle is an outline without it
+---@field fill? boolean           a rectangle, a circle or a polygon is an outline without it
 ---@field width? number           of a line or an outline; 2 unless given
 ---@field radius? number          of a rectangle's corners
 ---@field angle? number           in radians
----@field size? number            of text, 20 unless given; or a sprite's longer side
+---@field size? number            of text, 20 unless given; a sprite's longer side; or the length of an arrow's head
 ---@field scale? number           of a sprite
 ---@field flip_x? boolean         mirrors a sprite
 ---@field align? "left"|"center"|"right"  the part of a text that is at x
@@ -47,14 +48,14 @@ local TEXT = {
   parse = function(value) return (type(value) == "string" or type(value) == "number") and tostring(value) or nil end,
 }
 
--- Gives the options, of which there may be none.
+-- Gives the options, of which there may be none, and what the validator parsed.
 local function check(call, given, validator, ...)
   if not state.drawing then
     fault.raise("%s works only inside a Draw hook. Call it from one: function MyClass:Draw() ... end.", call)
   end
-  validators.need(call, validator, ...)
+  local parsed = validators.need(call, validator, ...)
   validators.options(call, OPTIONS, given)
-  return given or {}
+  return given or {}, parsed
 end
 
 --- Lines, shapes and text over the sprites, from a `Draw` hook.
@@ -69,6 +70,17 @@ local Draw = {}
 function Draw.Line(x1, y1, x2, y2, style)
   style = check("Draw.Line", style, ENDS, x1, y1, x2, y2)
   overlay.line(x1, y1, x2, y2, style)
+end
+
+--- A line with a head, whose tip is at x2, y2.
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+---@param style? DrawOptions
+function Draw.Arrow(x1, y1, x2, y2, style)
+  style = check("Draw.Arrow", style, ENDS, x1, y1, x2, y2)
+  overlay.arrow(x1, y1, x2, y2, style)
 end
 
 --- A rectangle centred on x, y.
@@ -90,6 +102,14 @@ end
 function Draw.Circle(x, y, radius, style)
   style = check("Draw.Circle", style, DISC, x, y, radius)
   overlay.circle(x, y, radius, style)
+end
+
+--- A polygon, which may be concave. One that is filled should not cross itself.
+---@param corners number[][]|number[]
+---@param style? DrawOptions
+function Draw.Polygon(corners, style)
+  style, corners = check("Draw.Polygon", style, points.OUTLINE, corners)
+  overlay.polygon(corners, style)
 end
 
 --- A sprite centred on x, y.
