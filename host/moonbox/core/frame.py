@@ -1,11 +1,12 @@
 """What one frame shows, as plain arrays: all that the view knows of the world."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from moonbox.core import layouts
 from moonbox.core.layouts import Kind as Kind
@@ -41,6 +42,41 @@ class Margins(NamedTuple):
     top: float = 0
 
 
+class Run(NamedTuple):
+    """Pieces that are no entity's, drawn in their own order at one place among the entities' pieces.
+
+    `pieces` are PIECE rows, whose slot, order and layer are not read. They stay in graphics memory for as long as each
+    frame has the same array object, so make a new array to change one. `poses` may change freely: a row for each
+    piece, or one row for them all, with which a run that is out of sight costs next to nothing.
+
+    For a part of a picture, a piece's sprite is a key from `Sprites.part`.
+    """
+
+    pieces: NDArray[np.void]
+    poses: NDArray[np.float64]  # x, y and angle
+    layer: float
+    order: float = math.inf  # within the layer, it follows the entities up to this `order`, and equal runs before it
+    parallax: tuple[float, float] = (1, 1)  # it is moved by the camera's position times one less this
+    sprites: Mapping[int, "Image"] | None = None  # in place of the frame's
+    in_pixels: bool = False  # placed in the screen's own pixels from the bottom left, whatever the camera does
+
+
+def tile_pieces(sprites: ArrayLike, centres: ArrayLike, sizes: ArrayLike, flips: ArrayLike = False) -> NDArray[np.void]:
+    """White pieces that meet with no seam, as long as their runs have the same pose.
+
+    Each has a centre and a size, as (x, y), and three flips as Tiled has them: horizontal, vertical, and diagonal,
+    which is done first and swaps the width and the height. One size or one set of flips can serve for all.
+    """
+    pieces = np.zeros(len(np.asarray(sprites)), PIECE)
+    pieces["kind"], pieces["sprite"], pieces["color"] = Kind.SPRITE, sprites, 255
+    across, down, diagonal = np.broadcast_to(flips, (len(pieces), 3)).astype(bool).T
+    is_mirrored = np.where(diagonal, [~down, across], [across, down]).T
+    geometry = pieces["geometry"]
+    geometry[:, :2], geometry[:, 2:4] = centres, np.where(is_mirrored, -0.5, 0.5) * np.asarray(sizes)
+    geometry[:, 4], geometry[:, 5] = diagonal * math.pi / 2, 1
+    return pieces
+
+
 @dataclass(frozen=True)
 class Frame:
     pieces: NDArray[np.void]  # PIECE rows, back to front; the same array object for as long as no look changes
@@ -52,3 +88,4 @@ class Frame:
     texts: Sequence[str] = ()
     screen: Camera = field(default_factory=Camera)  # for the marks that are placed in the window
     margins: Margins = field(default_factory=Margins)
+    runs: Sequence[Run] = ()

@@ -37,7 +37,7 @@ Code = IntEnum("Code", "NUMBER TEXT OTHER TRUE FALSE NIL LACKS UNSURE", start=0)
 class Kind(IntEnum):
     """What a piece is, and so what the six numbers of its `geometry` mean."""
 
-    SPRITE = 0  # centre x, y, half width (negative when flipped), half height, angle, unused
+    SPRITE = 0  # centre x, y, half width and half height (negative when flipped), angle, 1 for a tile
     BOX = 1  # centre x, y, half width, half height, angle, corner radius
     DISC = 2  # centre x, y, radius, radius, angle, radius; marked, so that its turning shows
     TRIANGLE = 3  # three corners

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _GREY_STEPS = {"L;2": 255 // 3, "L;4": 255 // 15}  # by Pillow's raw mode
+_FIRST_PART = 1_000_000  # apart from the files' keys, which must not depend on what has been drawn
+
+_Box = tuple[int, int, int, int]  # left, top, right and bottom
 
 
 class Sprites:
@@ -24,6 +27,7 @@ class Sprites:
         self.pictures: dict[int, Image] = {}
         self._digests: dict[str, bytes] = {}  # of the files, as they were decoded
         self._names: dict[tuple[str, ...], str] = {}  # by path and callers, so that a deleted file's picture lives on
+        self._parts: dict[tuple[int, _Box], int] = {}  # keys, by the whole picture's key
 
     def load(self, path: str, callers: Iterable[str]) -> tuple[int, str, int, int]:
         """Gives the picture's key, file name, width and height."""
@@ -35,6 +39,14 @@ class Sprites:
             self.keys[name] = len(self.keys) + 1
         self._names[request] = name
         return self.keys[name], name, *self.pictures[self.keys[name]].size
+
+    def part(self, key: int, left: int, top: int, width: int, height: int) -> int:
+        """The key of a rectangle of a picture. It is a picture of its own, so that no filter reaches past its edges."""
+        cut = (key, (left, top, left + width, top + height))
+        if cut not in self._parts:
+            self._parts[cut] = _FIRST_PART + len(self._parts)
+            self.pictures[self._parts[cut]] = self.pictures[key].crop(cut[1])
+        return self._parts[cut]
 
     def changed(self) -> dict[str, tuple[bytes, "Image"]]:
         """The pictures whose files are different now, for `replace`. Raises ScriptError for one that is broken."""
@@ -51,6 +63,10 @@ class Sprites:
         """Gives each one's key, width and height."""
         for name, (digest, picture) in pictures.items():
             self._digests[name], self.pictures[self.keys[name]] = digest, picture
+        replaced = {self.keys[name] for name in pictures}
+        for (whole, box), key in self._parts.items():
+            if whole in replaced:
+                self.pictures[key] = self.pictures[whole].crop(box)
         return [(self.keys[name], *picture.size) for name, (_, picture) in pictures.items()]
 
     def _digest(self, name: str) -> bytes:

@@ -1,6 +1,7 @@
 """One texture that holds every image in use."""
 
 import math
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -78,9 +79,10 @@ class Atlas:
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_S, gl.GL_CLAMP_TO_EDGE)
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_T, gl.GL_CLAMP_TO_EDGE)
-        self._regions: dict[_Key, Region] = {}
-        self._held: dict[int, Image.Image] = {}  # so that no new image takes the id of one in _regions
-        self._start_afresh([])
+        # The reference tells whether a new image has taken an old one's id.
+        self._regions: dict[_Key, tuple[weakref.ref[Image.Image], Region]] = {}
+        self.generation = 0  # rises when all regions become void
+        self.start_afresh([])
 
     @property
     def size(self) -> tuple[int, int]:
@@ -89,16 +91,16 @@ class Atlas:
     def bind(self) -> None:
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture)
 
-    def place(self, requests: Sequence[Request]) -> list[Region]:
-        """The region of each image. Regions from earlier calls are void."""
+    def place(self, requests: Sequence[Request]) -> list[Region] | None:
+        """The region of each image, or None if there is no room for them."""
         self.bind()
-        self._held = {id(request.image): request.image for request in requests}
-        self._regions = {key: region for key, region in self._regions.items() if key[0] in self._held}
-        if not all(request.key in self._regions or self._add(request) for request in requests):
-            self._start_afresh(requests)
-        return [self._regions[request.key] for request in requests]
+        if not all(map(self._add, requests)):
+            return None
+        return [self._regions[request.key][1] for request in requests]
 
     def _add(self, request: Request) -> bool:
+        if (known := self._regions.get(request.key)) and known[0]() is request.image:
+            return True
         size = _capped(request.size, self._longest_side)
         corner = self._packer.take(*size)
         if corner is None:
@@ -106,11 +108,13 @@ class Atlas:
         for top, band in _bands(request.image, _capped(request.shrunk, max(size)), size):
             place = (corner[0], corner[1] + top, *band.size)
             gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, *place, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, band.tobytes())
-        self._regions[request.key] = (*corner, *size)
+        self._regions[request.key] = weakref.ref(request.image), (*corner, *size)
         return True
 
-    def _start_afresh(self, requests: Sequence[Request]) -> None:
-        requests = sorted(requests, key=lambda request: -request.size[1])
+    def start_afresh(self, requests: Sequence[Request]) -> None:
+        self.bind()
+        self.generation += 1
+        requests = sorted({request.key: request for request in requests}.values(), key=lambda request: -request.size[1])
         self._longest_side = self._limit
         while not (size := self._size_for([_capped(request.size, self._longest_side) for request in requests])):
             self._longest_side = self._longest_side * 3 // 4
@@ -120,8 +124,7 @@ class Atlas:
         self._packer = _ShelfPacker(*size)
         self._regions.clear()
         for request in requests:
-            if request.key not in self._regions:
-                self._add(request)
+            self._add(request)
 
     def _size_for(self, sizes: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
         """The least texture that holds these with room to spare, else the greatest if it holds them at all."""

@@ -23,6 +23,10 @@ class Table:
         gl.glBindBuffer(gl.GL_TEXTURE_BUFFER, self._buffer)
         gl.glBufferData(gl.GL_TEXTURE_BUFFER, rows.nbytes, rows.ctypes.data, gl.GL_DYNAMIC_DRAW)
 
+    def free(self) -> None:
+        gl.glDeleteTextures(1, self._texture)
+        gl.glDeleteBuffers(1, self._buffer)
+
     def bind(self) -> None:
         gl.glActiveTexture(gl.GL_TEXTURE0 + self._unit)
         gl.glBindTexture(gl.GL_TEXTURE_BUFFER, self._texture)

@@ -15,7 +15,7 @@ _LONGEST_ENLARGED = 32  # pixels drawn; a larger mipmap would not stay in the pr
 
 
 def choose_mipmaps(
-    images: Sequence[Image], image_of: NDArray[np.intp], drawn_sizes: NDArray[np.float64], may_enlarge: bool
+    images: Sequence[Image], image_of: NDArray[np.intp], drawn_sizes: NDArray[np.float32], may_enlarge: bool
 ) -> tuple[list[Request], NDArray[np.intp]]:
     """The mipmaps, with about one texel to a pixel, and which one each sprite has.
 
@@ -29,12 +29,19 @@ def choose_mipmaps(
 
     choices = (len(images), _MOST_HALVINGS + 1, _MOST_HALVINGS + 1, 2)
     choice_of = np.ravel_multi_index((image_of, *halvings.T, is_fine[:, 0] & is_fine[:, 1]), choices)
-    distinct, request_of, uses = np.unique(choice_of, return_inverse=True, return_counts=True)
+    distinct, request_of, uses = tally(choice_of)
     requests = [
         Request(images[index], _halved(images[index], x, y), _ENLARGEMENT if fine and count >= _CROWD else 1)
         for index, x, y, fine, count in np.transpose([*np.unravel_index(distinct, choices), uses]).tolist()
     ]
     return requests, request_of
+
+
+def tally(values: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+    """The distinct values, which of them each value is, and how many times each occurs."""
+    if len(values) and values.min() == values.max():  # as with particles; it spares a sort
+        return values[:1], np.zeros(len(values), np.intp), np.array([len(values)])
+    return np.unique(values, return_inverse=True, return_counts=True)
 
 
 def _halved(image: Image, across: int, down: int) -> tuple[int, int]:

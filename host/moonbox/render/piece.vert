@@ -45,7 +45,7 @@ void main() {
     vec4 pose = texelFetch(poses, LARGE == 1 ? gl_VertexID >> 2 : gl_VertexID);
     int look = int(pose.w) * 4;
     vec4 color = texelFetch(looks, look) / 255;
-    vec4 ab = texelFetch(looks, look + 1) * view.z; // the first four numbers of the geometry, in pixels
+    vec4 units = texelFetch(looks, look + 1), ab = units * view.z; // the geometry's first four numbers; in pixels
     vec3 c = texelFetch(looks, look + 2).xyz; // the last two, and the kind
     float kind = SHAPES == 1 ? c.z : SPRITE;
 
@@ -53,7 +53,8 @@ void main() {
     vec2 half_size = max(abs(ab.zw), 1e-6);
     vec2 point = pose.xy * view.z + (kind == PAINT ? vec2(0) : turned(ab.xy, heading));
     // An upright sprite has hard edges, so that tiles meet without a seam.
-    bool is_hard = kind == SPRITE && abs(direction.x * direction.y) < 5e-5;
+    bool is_tile = kind == SPRITE && c.y == 1;
+    bool is_hard = is_tile || kind == SPRITE && abs(direction.x * direction.y) < 5e-5;
 
     tint = vec4(color.rgb * color.a, color.a);
     if (!is_hard && kind != TRIANGLE) tint *= min(2 * half_size.x, 1) * min(2 * half_size.y, 1); // the thinnest fade
@@ -67,13 +68,19 @@ void main() {
 
 #if LARGE
     int corner = gl_VertexID & 3;
+    vec2 side = vec2(corner & 1, corner >> 1) * 2 - 1;
     if (kind == TRIANGLE) {
         // Hard edges too, since soft ones would show between the triangles of a polygon.
         place = vec2(0);
         form = vec4(NO_EDGE, NO_EDGE, 0, 0);
         point = pose.xy * view.z + turned(corner == 0 ? ab.xy : corner == 1 ? ab.zw : c.xy * view.z, heading);
+    } else if (is_tile) {
+        // The corner is found before any rounding, so that neighbours have the very same one.
+        vec2 own = turned(side * abs(units.zw), round(vec2(cos(c.x), sin(c.x))));
+        place = side * half_size;
+        point = (pose.xy + turned(units.xy + own, heading)) * view.z;
     } else {
-        place = (vec2(corner & 1, corner >> 1) * 2 - 1) * (half_size + (is_hard ? 0 : 0.5));
+        place = side * (half_size + (is_hard ? 0 : 0.5));
         point += turned(place, direction);
     }
 #else

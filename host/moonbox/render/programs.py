@@ -17,7 +17,7 @@ _LONGEST_LOG = 4096  # bytes
 
 
 class Needs(IntFlag):
-    """What a shader must be able to do for a run of pieces."""
+    """What a shader must be able to do for a span of pieces."""
 
     SPRITES = 1
     SHAPES = 2

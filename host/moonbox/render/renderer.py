@@ -30,7 +30,7 @@ class Renderer:
         red, green, blue = BACKGROUND
         gl.glClearColor(red / 255, green / 255, blue / 255, 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-        self._world.draw(frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size))
+        self._world.draw(frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size), frame.runs)
         if len(frame.marks):
             self._overlay.draw(*self._marks.lay_out(frame, size), Viewport.of_pixels(size))
         left, bottom, right, top = (round(margin * density) for margin in frame.margins)
