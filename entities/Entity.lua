@@ -7,6 +7,7 @@ local fields = require "engine.net.shared_fields"
 local hooks = require "engine.entities.hooks"
 local lifecycle = require "engine.entities.lifecycle"
 local motion = require "engine.entities.motion"
+local pausing = require "engine.entities.pausing"
 local property = require "engine.entities.property"
 local provenance = require "engine.scripting.provenance"
 local rebuilding = require "engine.entities.rebuilding"
@@ -233,7 +234,11 @@ declare("name", {
   check = validators.optional(validators.text), field = true, doc = "What Entities.Named finds it by.",
 })
 declare("world", {
-  check = worlds.VALIDATOR, default = 1, changed = changes.reshaped, fix = "CreateWorld{} adds the next one.",
+  check = worlds.VALIDATOR, default = 1, fix = "CreateWorld{} adds the next one.",
+  changed = function(record)
+    changes.reshaped(record)
+    pausing.review(record)
+  end,
   field = function(record) return Worlds[record.world] end,
   doc = "The number of its world. A spawned entity moves there with its pose and velocity.",
 })

@@ -75,6 +75,7 @@ class WorldDef(NamedTuple):
     iterations: int
     substeps: int
     pixel: float  # world units in the pixel that tolerances are given in
+    paused: bool
 
 
 class Placement(NamedTuple):

@@ -15,8 +15,8 @@ local LAYERS = {
   },
   {
     "entities",
-    start = [[records motion changes property props typos hearing sampling hooks components defaults events
-      lifecycle entity_table rebuilding]],
+    start = [[records motion changes pausing property props typos hearing sampling hooks components defaults
+      events lifecycle entity_table rebuilding]],
   },
   {
     "physics",

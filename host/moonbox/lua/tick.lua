@@ -11,6 +11,7 @@ local hooks = require "entities.hooks"
 local input = require "gameplay.input"
 local outcome = require "physics.outcome"
 local overlaps = require "gameplay.overlaps"
+local pausing = require "entities.pausing"
 local physics_component = require "gameplay.physics_component"
 local players = require "net.players"
 local profiler = require "core.profiler"
@@ -64,9 +65,10 @@ end
 local ENDING = setmetatable({}, { __close = function() set_ticking(false) end })
 
 return function(has_no_input)
-  state.tick = state.tick + 1
   set_ticking(true)
   local _ <close> = ENDING
+  pausing.before_tick()
+  state.tick = state.tick + 1
   local step, outer_zone <close> = { has_no_input = has_no_input }, profiler.zone
   if outer_zone then profiler.ticks = profiler.ticks + 1 end
   for index = 1, #PHASES do

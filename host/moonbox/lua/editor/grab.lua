@@ -6,6 +6,7 @@ local lifecycle = require "entities.lifecycle"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
+local pausing = require "entities.pausing"
 local scale = require "physics.scale"
 local state = require "core.state"
 local sync = require "physics.sync"
@@ -68,7 +69,8 @@ end
 
 function grab.steady()
   local body = grab.held()
-  if body and body.body_type == "dynamic" then motion.changing(body).spin = body.spin * STEADYING end
+  if not body or pausing.holds(body) then return end
+  if body.body_type == "dynamic" then motion.changing(body).spin = body.spin * STEADYING end
 end
 
 lifecycle.on_leave(function(record)

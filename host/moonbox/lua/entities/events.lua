@@ -2,6 +2,7 @@
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local hooks = require "entities.hooks"
+local pausing = require "entities.pausing"
 local records = require "entities.records"
 local roster = require "core.roster"
 local state = require "core.state"
@@ -24,6 +25,12 @@ local by_type = {} -- { roster, by_listener }, for the types that have listeners
 
 local current -- the entry that is being delivered
 local work, endless = 0, {} -- in this tick; the types whose replies are thrown away
+local waiting, is_waiting = {}, {} -- the entries that this tick's drain has kept for a paused world; their targets
+
+-- What is queued in the tick that resumes a world reaches it already, so that it can be told of that.
+local function is_paused(entity)
+  return entity.id and pausing.holds(entity) and (not current or state.worlds[entity.world].paused)
+end
 
 local function update_hearing()
   hooks.set_all_hear(by_type.CollisionBegin ~= nil or by_type.CollisionEnd ~= nil)
@@ -66,7 +73,8 @@ function events.broadcast(msg, told)
   if not those then return end
   for subscription in those.roster:each() do
     local owner = subscription.owner
-    if not (owner and (told or NONE)[owner.owner or owner]) then notify(subscription, msg) end
+    local entity = owner and (told or pausing.is_any) and (owner.owner or owner)
+    if not (entity and ((told or NONE)[entity] or is_paused(entity))) then notify(subscription, msg) end
   end
 end
 
@@ -77,14 +85,24 @@ function events.post(msg, target)
   })
 end
 
-local DRAINING = setmetatable({}, { __close = function() current, work, endless = nil, 0, {} end })
+local DRAINING = setmetatable({}, {
+  __close = function()
+    current, work, endless = nil, 0, {}
+    if not waiting[1] then return end
+    state.messages = table.move(state.messages, 1, #state.messages, #waiting + 1, waiting)
+    waiting, is_waiting = {}, {}
+  end,
+})
 
 local function deliver(entry)
   current = entry
-  if not entry.target then
-    events.broadcast(entry.msg)
-  elseif not entry.target.removed_at then
-    hooks.tell(entry.target, "HandleMessage", entry.msg)
+  local target = entry.target
+  if not target then return events.broadcast(entry.msg) end
+  if target.removed_at then return end
+  if pausing.is_any and (is_waiting[target] or is_paused(target)) then
+    waiting[#waiting + 1], is_waiting[target], entry.cause, entry.chain = entry, true, nil, 1
+  else
+    hooks.tell(target, "HandleMessage", entry.msg)
   end
 end
 

@@ -6,6 +6,7 @@ local fault = require "core.fault"
 local guard = require "core.guard"
 local hearing = require "entities.hearing"
 local library = require "scripting.library"
+local pausing = require "entities.pausing"
 local profiler = require "core.profiler"
 local role = require "core.role"
 local roster = require "core.roster"
@@ -80,7 +81,7 @@ function hooks.enlist(record)
   end
   if enlisted_version ~= class.version then enlisted_version = nil end -- the classes may yet change back
   local lookup = class_hooks(record)
-  enlist_in("Think", record, lookup)
+  if pausing.holds(record) then rosters.Think:set(record, false) else enlist_in("Think", record, lookup) end
   enlist_in("Draw", record, lookup)
   local hears = lookup and hearing.of_class(lookup, nothing) or hearing.of(record, has)
   if all_hear then hears = hears | hearing.BROADCASTS end
@@ -89,6 +90,8 @@ function hooks.enlist(record)
     changes.changed(record)
   end
 end
+
+pausing.on_change(hooks.enlist)
 
 --- Call when a component has gone on an entity. That looks at the others only if this one brings a new hook.
 function hooks.enlist_component(component)

@@ -5,6 +5,7 @@ local forces = require "physics.forces"
 local grounding = require "gameplay.character_ground"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
+local pausing = require "entities.pausing"
 local records = require "entities.records"
 local roster = require "core.roster"
 local scale = require "physics.scale"
@@ -12,6 +13,7 @@ local sensing = require "gameplay.character_sensing"
 local space = require "physics.space"
 local state = require "core.state"
 local subclasses = require "scripting.subclasses"
+local tables = require "core.tables"
 
 local character = {}
 
@@ -185,8 +187,13 @@ local function is_walking(body, is_character)
   return body.spawned and body.body_type == "dynamic" and not body.remote and is_character[body.class]
 end
 
+local function unpaused()
+  if not pausing.is_any then return active:list() end
+  return tables.map(active:list(), function(controller) return not pausing.holds(controller.owner) and controller end)
+end
+
 function character.before_step(dt)
-  local controllers = active:list()
+  local controllers = unpaused()
   if not controllers[1] then return end
   local is_character = subclasses.of(environment.built_in.Physics_Character)
   for index = 1, #controllers do
@@ -203,7 +210,7 @@ local function stand_on(controller, body, ground)
 end
 
 function character.after_step(dt)
-  local controllers = active:list()
+  local controllers = unpaused()
   if not controllers[1] then return end
   local is_character = subclasses.of(environment.built_in.Physics_Character)
   local walking, bodies, contacts = {}, {}, {}

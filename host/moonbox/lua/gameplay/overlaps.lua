@@ -3,6 +3,7 @@
 local events = require "entities.events"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
+local pausing = require "entities.pausing"
 local roster = require "core.roster"
 local state = require "core.state"
 local tables = require "core.tables"
@@ -40,7 +41,7 @@ end
 local function gather()
   local boxes, worlds = {}, {}
   for component in overlaps.active:each() do
-    if component.owner.spawned then
+    if component.owner.spawned and not (pausing.is_any and pausing.holds(component.owner)) then
       local box = box_of(component)
       local grid = within(within(worlds, box.entity.world), box.cell)
       table.insert(within(grid, floor(box.left / box.cell) * COLUMN + floor(box.bottom / box.cell)), box)

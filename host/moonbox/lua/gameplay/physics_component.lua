@@ -1,6 +1,7 @@
 -- Moves the entities that have a PhysicsComponent.
 local components = require "entities.components"
 local motion = require "entities.motion"
+local pausing = require "entities.pausing"
 local records = require "entities.records"
 local roster = require "core.roster"
 local validators = require "scripting.validators"
@@ -34,7 +35,12 @@ end
 function physics_component.move(dt)
   if not next(physics_component.active.members) then return end
   for mover in physics_component.active:each() do
-    if mover.owner.spawned and not (mover.owner.shapes or mover.owner.remote) then glide(mover, dt) end
+    local entity = mover.owner
+    if pausing.is_any and pausing.holds(entity) then
+      mover.force_x, mover.force_y = nil, nil
+    elseif entity.spawned and not (entity.shapes or entity.remote) then
+      glide(mover, dt)
+    end
   end
 end
 

@@ -3,6 +3,7 @@ local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local hooks = require "entities.hooks"
+local pausing = require "entities.pausing"
 local records = require "entities.records"
 local roster = require "core.roster"
 local spelling = require "core.spelling"
@@ -13,31 +14,56 @@ local timers = {}
 
 -- { seconds, repeats, callback: a function or a method's name, owner: an entity's record, at: a tick or between }
 -- A sequence has { arguments, step, starts } in place of the first three; see sequences.lua.
+-- While its owner's world is paused it is due in no tick, and `at` is as it was after the tick `held_since`.
 local TIMER = records.family("a timer", "timer", {
-  kept = "seconds repeats callback at arguments step starts", derived = "_due _place",
+  kept = "seconds repeats callback at arguments step starts held_since", derived = "_due _place",
 })
 TIMER.tick_keys = { at = true }
 
 local ROUNDING = 1e-6 -- ticks
+local NONE = {}
 
 local by_tick = {} -- rosters
 
 function TIMER.is_sound(timer)
   local given = timer.arguments
+  if timer.held_since ~= nil and math.type(timer.held_since) ~= "integer" then return false end
   return given == nil or type(given) == "table" and type(given.steps) == "table" and math.type(timer.step) == "integer"
 end
 
+local function make_up_for_pause(timer)
+  if timer.held_since then timer.at, timer.held_since = timer.at + (state.tick - timer.held_since), state.tick end
+end
+TIMER.before_edit = make_up_for_pause
+
 function TIMER.link(timer)
+  if timer.owner and pausing.holds(timer.owner) then
+    timer.held_since = timer.held_since or state.tick
+    return
+  elseif timer.held_since then
+    make_up_for_pause(timer)
+    timer.held_since = nil
+  end
   timer._due = math.max(state.tick + 1, math.ceil(timer.at - ROUNDING))
   by_tick[timer._due] = by_tick[timer._due] or roster.new()
   by_tick[timer._due]:set(timer, true)
 end
 
 function TIMER.unlink(timer)
+  if timer.held_since then return end
   local due = by_tick[timer._due]
   due:set(timer, false)
   if not next(due.members) then by_tick[timer._due] = nil end
 end
+
+pausing.on_change(function(entity)
+  for dependant in next, entity._dependants or NONE do
+    if dependant.family == TIMER and not dependant.held_since ~= not pausing.holds(entity) then
+      TIMER.unlink(dependant)
+      TIMER.link(dependant)
+    end
+  end
+end)
 
 local function method_of(entity, name)
   return entity[name] or function() fault.raise("A timer calls %s:%s, which is gone.", entity.class.name, name) end

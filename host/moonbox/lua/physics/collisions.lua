@@ -6,6 +6,7 @@ local kernel = require "core.kernel"
 local layouts = require "core.layouts"
 local lifecycle = require "entities.lifecycle"
 local ordered = require "core.ordered"
+local pausing = require "entities.pausing"
 local records = require "entities.records"
 local state = require "core.state"
 
@@ -92,15 +93,22 @@ local function announce(type, hook, a, b, touches, at)
   end
 end
 
---- Delivers the ends that are owed, and those that they cause.
+--- Delivers the ends that are owed, and those that they cause. Those of a paused world stay owed.
 function collisions.settle()
+  if not state.partings[1] then return end
+  local waiting = {}
   while state.partings[1] do
     local owed = state.partings
     state.partings = {}
     for at = 1, #owed, 2 do
-      announce("CollisionEnd", "OnCollisionEnd", owed[at], owed[at + 1])
+      if pausing.is_any and (pausing.holds(owed[at]) or pausing.holds(owed[at + 1])) then
+        table.move(owed, at, at + 1, #waiting + 1, waiting)
+      else
+        announce("CollisionEnd", "OnCollisionEnd", owed[at], owed[at + 1])
+      end
     end
   end
+  state.partings = waiting
 end
 
 function collisions.note_end(a, b)

@@ -29,7 +29,7 @@ local function send_worlds(changed)
     if changed[number] then
       calls.kernel_set_world(layouts.WorldDef.pack {
         number = number, gravity = { world.gravity_x, world.gravity_y }, sleeping = world.sleeping,
-        iterations = world.iterations, substeps = world.substeps, pixel = scale.pixel(number),
+        iterations = world.iterations, substeps = world.substeps, pixel = scale.pixel(number), paused = world.standing,
       })
       for _, record in ipairs(groups.refresh(world) and state.entities or {}) do
         if record.world == number then changes.changed(record) end

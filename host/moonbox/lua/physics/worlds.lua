@@ -16,8 +16,15 @@ local worlds = {}
 
 local MOST_WORLDS = 4096
 
-local WORLD = records.family("a world", "Worlds[1]", { kept = "number passes", derived = "_filters _is_sized" })
+local WORLD = records.family("a world", "Worlds[1]", {
+  kept = "number passes standing ticks_paused", derived = "_filters _is_sized",
+})
 WORLD.__index.gravity_x, WORLD.__index.gravity_y = 0.0, -980.0
+WORLD.__index.standing, WORLD.__index.ticks_paused = false, 0 -- see pausing.lua
+
+function WORLD.is_sound(world)
+  return type(world.standing) == "boolean" and math.type(world.ticks_paused) == "integer"
+end
 
 --- A physics world. Worlds never touch each other.
 ---@class World
@@ -30,6 +37,10 @@ declare("gravity", property.pair("gravity", nil, {
 
 local changed = changes.world_changed
 
+declare("paused", {
+  check = validators.flag, default = false, changed = changed,
+  doc = "From the next tick, its physics and its entities' hooks, timers and messages wait. They are still drawn.",
+})
 declare("sleeping", {
   check = validators.flag, default = true, changed = changed, doc = "Whether resting bodies sleep.",
 })

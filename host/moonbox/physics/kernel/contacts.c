@@ -44,9 +44,10 @@ void note_solid_touches(Kernel *kernel) {
     kernel->heard.count = 0;
 }
 
-// Chipmunk reports nothing about sleepers, who go on touching what they touched.
+// Chipmunk reports nothing about sleepers, who go on touching what they touched, as all do in a paused world.
 static bool slept_through(const Body *a, const Body *b) {
     uint64_t tick = a->kernel->ticks;
+    if (a->world->def.paused) return a->world == b->world;
     return a->stepped != tick && b->stepped != tick && (is_dynamic(a) || is_dynamic(b)) && a->world == b->world;
 }
 

@@ -27,7 +27,7 @@ void on_velocity(cpBody *native, cpVect gravity, double damping, double dt) {
 
 static void push(Kernel *kernel, int slot, cpVect force, double torque) {
     Body *body = kernel->bodies[slot];
-    if (!body || !is_dynamic(body) || !(force.x || force.y || torque)) return;
+    if (!body || !is_dynamic(body) || body->world->def.paused || !(force.x || force.y || torque)) return;
     if (!(body->force.x || body->force.y || body->torque)) PUSH(kernel->pushed, slot);
     body->force = add(body->force, force);
     body->torque += torque;
@@ -196,6 +196,7 @@ static void publish(Kernel *kernel, int slot) {
 static bool step_world(World *world) {
     Bodies *awake = &world->awake;
     if (!awake->count && !world->is_disturbed) return false;
+    if (world->def.paused) return world->is_disturbed; // the pairs of a body that has gone must still be forgotten
     world->is_disturbed = false;
     for (int i = 0; i < awake->count; i++) apply_drag_and_kick(awake->at[i]);
     for (int i = 0; i < world->def.substeps; i++) substep(world);
