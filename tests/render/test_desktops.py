@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import threading
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -11,10 +10,9 @@ from unittest import mock
 import pytest
 from packaging.requirements import Requirement
 
-from moonbox.core.device_events import Key, Stop
+from moonbox.core.device_events import Key
 from moonbox.render import RenderError
 from moonbox.render.desktop import cocoa, win32
-from moonbox.render.speaker import Speaker
 from support.game import ROOT
 
 pytestmark = pytest.mark.usefixtures("gl")  # which settles pyglet's options before its window module loads
@@ -122,21 +120,6 @@ def test_on_windows_a_key_has_its_character_and_its_position(monkeypatch, virtua
     for message in (WM_KEYDOWN, WM_KEYUP):
         handlers[message](message, virtual_key, scancode << 16 | 1)
     assert controls.take() == tap(*names)
-
-
-def test_what_a_sound_driver_schedules_is_run_even_after_a_failure():
-    from pyglet import clock
-
-    speaker, has_run = Speaker(), threading.Event()
-
-    def fail(_):
-        clock.schedule_once(lambda _: has_run.set(), 0.01)
-        raise OSError("no device")
-
-    clock.schedule_once(fail, 0)
-    speaker.play([Stop(None)])
-    assert has_run.wait(30)
-    speaker.close()
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from moonbox.bridge.values import text
-from moonbox.core.device_events import Cue, InputEvent, Key, Play, Pointer, Stop
+from moonbox.core.device_events import Change, Cue, InputEvent, Key, MasterVolume, Play, Pointer, Stop
 from moonbox.project import sounds
 from moonbox.project.paths import Project
 
@@ -20,10 +20,12 @@ class Devices:
     _events: list[InputEvent] = field(default_factory=list)
     _cues: deque[Cue] = field(default_factory=lambda: deque(maxlen=_MOST_CUES))
     _voices: int = 0
+    _volume: float = 1
+    _taken_volume: float = 1
 
     def __dir__(self) -> list[str]:
         """What the runtime offers to Lua."""
-        return ["take_input", "play_sound", "stop_sound", "stop_sounds"]
+        return ["take_input", "play_sound", "change_sound", "stop_sound", "stop_sounds", "volume", "set_volume"]
 
     # For Lua
 
@@ -34,18 +36,27 @@ class Devices:
         events, self._events = self._events, []
         return "".join(map(_line, events)).encode()
 
-    def play_sound(self, path: bytes, volume: float, pitch: float, loop: bool, caller: bytes) -> int:
+    def play_sound(self, path: bytes, volume: float, pitch: float, loop: bool, fade: float, caller: bytes) -> int:
         name = self._project.find_asset(text(path), "sounds", [os.fsdecode(caller)])
         clip = sounds.load(self._project.path(name), name)
         self._voices += 1
-        self._cue(Play(self._voices, clip, volume, pitch, loop))
+        self._cue(Play(self._voices, clip, volume, pitch, loop, fade))
         return self._voices
 
-    def stop_sound(self, voice: int) -> None:
-        self._cue(Stop(voice))
+    def change_sound(self, voice: int, setting: bytes, value: float, fade: float) -> None:
+        self._cue(Change(voice, text(setting), value, fade))
 
-    def stop_sounds(self) -> None:
-        self._cue(Stop(None))
+    def stop_sound(self, voice: int, fade: float) -> None:
+        self._cue(Stop(voice, fade))
+
+    def stop_sounds(self, fade: float = 0) -> None:
+        self._cue(Stop(None, fade))
+
+    def volume(self) -> float:
+        return self._volume
+
+    def set_volume(self, volume: float) -> None:
+        self._volume = volume
 
     # For front ends
 
@@ -62,8 +73,10 @@ class Devices:
 
     def take_cues(self) -> list[Cue]:
         """What Window.play should do now."""
-        cues = list(self._cues)
+        cues: list[Cue] = [] if self._volume == self._taken_volume else [MasterVolume(self._volume)]
+        cues += self._cues
         self._cues.clear()
+        self._taken_volume = self._volume
         return cues
 
     def close(self) -> None:

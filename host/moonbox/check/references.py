@@ -13,7 +13,7 @@ from moonbox.project.paths import Project
 
 _STANDARD_MODULES = {"_G", "coroutine", "debug", "math", "os", "string", "table", "utf8"}
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
-_DECODERS = {"sprites": sprites.decode, "sounds": sounds.load}
+_DECODERS = {"sprites": sprites.decode, "sounds": sounds.verify}
 
 _Finder = Callable[[str, str], object]  # takes a path and the file that names it; raises Refusal
 

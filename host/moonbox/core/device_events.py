@@ -21,13 +21,13 @@ InputEvent = Key | Pointer
 
 
 class Clip(NamedTuple):
-    samples: bytes  # 16-bit, the channels interleaved
+    """A sound file, which is decoded as it plays."""
+
+    data: bytes
     channels: int
     rate: int  # frames a second
-
-    @property
-    def seconds(self) -> float:
-        return len(self.samples) / (2 * self.channels * self.rate)
+    frames: int
+    speakers: int = 0  # a WAV file's channel mask
 
 
 class Play(NamedTuple):
@@ -36,10 +36,23 @@ class Play(NamedTuple):
     volume: float
     pitch: float
     loop: bool
+    fade: float = 0  # seconds
+
+
+class Change(NamedTuple):
+    voice: int
+    setting: str  # "volume", "pitch" or "paused"
+    value: float
+    fade: float = 0
 
 
 class Stop(NamedTuple):
     voice: int | None  # None for all
+    fade: float = 0
 
 
-Cue = Play | Stop
+class MasterVolume(NamedTuple):
+    volume: float
+
+
+Cue = Play | Change | Stop | MasterVolume

@@ -1,69 +1,61 @@
-"""Plays sound on a thread of its own, since opening a device can take seconds. Any failure means silence."""
+"""Plays the mix on a sound device, which is opened on a thread since that can take seconds. With none, it is silent."""
 
 import contextlib
-import math
-import queue
+import ctypes
 import threading
-import time
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections import deque
+from collections.abc import Generator, Sequence
 
-from moonbox.core.device_events import Cue, Play, Stop
+from moonbox.core.device_events import Cue, MasterVolume, Play
+from moonbox.render.voice import RATE, Mixer
 
-if TYPE_CHECKING:
-    from pyglet.media import Player
-
-_MOST_VOICES = 32  # past it, the one nearest its end stops
-_TAIL = 0.5  # seconds for a device to play what it has been given
-_TIDY_EVERY = 0.25  # seconds
+_PERIOD = 25  # milliseconds that are mixed at a time. The device holds three
+_MOST_CUES = 4096  # with no device, nothing takes them
+_IGNORE = ctypes.CFUNCTYPE(None)(lambda: None)
 
 
 class Speaker:
-    """Touches no device until the first cue."""
+    """Touches no device until the first sound."""
 
     def __init__(self) -> None:
-        self._cues: queue.Queue[Cue | None] = queue.Queue()
+        self._cues: deque[Cue] = deque(maxlen=_MOST_CUES)
+        self._is_needed, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="moonbox sound", daemon=True)
-        self._voices: dict[int, tuple[Player, float]] = {}  # with the time at which each is over
+        self._thread.start()
 
     def play(self, cues: Sequence[Cue]) -> None:
-        if cues and self._thread.ident is None:
-            self._thread.start()
-        for cue in cues:
-            self._cues.put(cue)
+        if any(isinstance(cue, Play) for cue in cues):
+            self._is_needed.set()
+        self._cues.extend(cue for cue in cues if self._is_needed.is_set() or isinstance(cue, MasterVolume))
 
     def close(self) -> None:
-        if self._thread.is_alive():
-            self._cues.put(None)
-            self._thread.join(timeout=1)
+        self._closing.set()
+        self._is_needed.set()
+        self._thread.join(timeout=1)
 
     def _run(self) -> None:
-        from pyglet import clock
+        import miniaudio  # now, or the first sound would hold up its tick for it
 
+        self._is_needed.wait()
+        if self._closing.is_set():
+            return
+        with contextlib.suppress(OSError):  # ALSA prints a page of errors on a machine with no sound card
+            ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(_IGNORE)
+        periods = self._periods()
+        next(periods)
+        backends = [each for each in miniaudio.Backend if each.name not in ("JACK", "CUSTOM", "NULL")]  # JACK prints
+        with (
+            contextlib.suppress(miniaudio.MiniaudioError),
+            miniaudio.PlaybackDevice(miniaudio.SampleFormat.FLOAT32, 2, RATE, _PERIOD, backends=backends) as device,
+        ):
+            device.start(periods)
+            self._closing.wait()
+
+    def _periods(self) -> Generator[bytes, int, None]:
+        """The device's own thread sends this how many frames it wants."""
+        mixer = Mixer()
+        count = yield b""
         while True:
-            with contextlib.suppress(Exception):
-                clock.tick()  # by which the Windows driver takes back its voices, and reopens a lost device
-            with contextlib.suppress(Exception):  # no cue for a while, or any of the drivers' own errors
-                self._stop([voice for voice, (_, over) in self._voices.items() if over < time.monotonic()])
-                match self._cues.get(timeout=_TIDY_EVERY):
-                    case Play() as cue:
-                        self._start(cue)
-                    case Stop(voice):
-                        self._stop([playing for playing in self._voices if voice in (playing, None)])
-                    case None:
-                        break
-        with contextlib.suppress(Exception):
-            self._stop(list(self._voices))
-
-    def _start(self, cue: Play) -> None:
-        from moonbox.render.voice import start_player  # loads the sound drivers
-
-        if len(self._voices) >= _MOST_VOICES:
-            self._stop([min(self._voices, key=lambda voice: self._voices[voice][1])])
-        player = start_player(cue)
-        seconds = math.inf if cue.loop else cue.clip.seconds / cue.pitch + _TAIL
-        self._voices[cue.voice] = player, time.monotonic() + seconds
-
-    def _stop(self, voices: list[int]) -> None:
-        for voice in voices:
-            self._voices.pop(voice)[0].delete()
+            for _ in range(len(self._cues)):
+                mixer.apply(self._cues.popleft())
+            count = yield mixer.mix(count).tobytes()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from moonbox.core.errors import Refusal
+from moonbox.project import sounds
 from moonbox.project.paths import BUILT_IN, Project, stamps
 from moonbox.replay.tape import Entry, contents, holding
 
@@ -95,7 +96,7 @@ class Files(Project, abc.ABC):
     def _on_disk(self, path: Path) -> Entry:
         try:
             stamp = stamps([path])
-            if path.suffix != ".wav" or self._read.get(path, (None,))[0] != stamp:
+            if path.suffix.lower() not in sounds.SUFFIXES or self._read.get(path, (None,))[0] != stamp:
                 self._read[path] = stamp, holding(path.read_bytes() if path.is_file() else None)
         except (OSError, ValueError):
             return holding(None)

@@ -123,6 +123,7 @@ class Simulation:
         """Starts again as a new Simulation would. WorldControl.reset says how an episode differs."""
         self._start.update(_start_with(seed, args))
         vars(self.pace).update(vars(Pace()))
+        self.devices.set_volume(1)
         with DeferredCtrlC(self.interrupt):
             self.control.reset(self.project.scene, is_episode)
 

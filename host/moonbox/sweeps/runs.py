@@ -12,7 +12,20 @@ from moonbox.project.paths import Project
 from moonbox.sim.recording_hooks import TemporarySaves
 from moonbox.sim.simulation import Simulation, to_stderr
 
-_ASSETS = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tga", ".wav", ".json"}  # that a script can load
+_ASSETS = {
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".bmp",
+    ".webp",
+    ".tga",
+    ".wav",
+    ".ogg",
+    ".mp3",
+    ".flac",
+    ".json",
+}  # that a script can load
 _MOST_BYTES = 256 << 20
 
 
