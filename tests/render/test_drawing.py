@@ -75,6 +75,16 @@ class TestMarks:
         )
         assert (at(drawn, 50, 50), at(drawn, 70, 70)) == (GREEN, RED)
 
+    def test_a_mark_with_a_layer_follows_the_sprites_of_that_layer(self, picture):
+        drawn = picture(
+            """for x, layer in ipairs { 9, 2, 1, -5 } do
+                 Draw.Rect(x * 50, 50, 60, 60, { fill = true, color = { 0, 10 * x, 0 }, layer = layer })
+               end""",
+            """Physics_Rectangle { width = 900, height = 20, y = 50, layer = 2, color = "#f00" }:Spawn()""",
+        )
+        assert [at(drawn, x, 50) for x in (75, 100, 150, 200)] == [(0, 10, 0), (0, 20, 0), RED, RED]
+        assert at(drawn, 175, 70) == (0, 30, 0)
+
     def test_the_camera_moves_the_world_and_not_the_screen(self, picture):
         camera = "Camera.SetPos(0, 0) Camera.SetZoom(2)"
         assert drawn_bounds(picture("Draw.Rect(20, 20, 10, 10)", camera)) == (670, 390, 690, 410)
@@ -97,7 +107,7 @@ class TestMarks:
         simulation, marks = drawing('Draw.Text("Score", 9, 9) Draw.Text(Sim.Tick(), 9, 50)'), Marks()
 
         def pictures():
-            return list(marks.lay_out(simulation.frame(), (1280, 720))[2].values())
+            return list(marks.lay_out(simulation.frame(), (1280, 720))[0].sprites.values())
 
         score, zero = pictures()
         simulation.tick()

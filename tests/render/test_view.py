@@ -13,7 +13,6 @@ from PIL import Image
 
 from moonbox import render
 from moonbox.core.frame import PIECE, Camera, Frame, Kind, Notice
-from moonbox.render import text
 from moonbox.render.viewport import Viewport
 from support.pixels import BACKGROUND, BLUE, GREEN, RED, WHITE, area, at, colors, drawn_bounds
 
@@ -268,12 +267,6 @@ class TestNotices:
         _, bottom, right, _ = drawn_bounds(draw(notices=[Notice(words, "error")]))
         assert right < 1280
         assert 360 < bottom < 660
-
-
-def test_text_is_spelt_simply_on_a_machine_with_no_fonts(monkeypatch):
-    monkeypatch.setattr(text, "_SYSTEM_FONTS", ())
-    monkeypatch.setattr(text, "_font", text._font.__wrapped__)
-    assert text.text_image("café → 2×3", 15, WHITE) == text.text_image("cafe -> 2x3", 15, WHITE)
 
 
 def test_a_wider_window_shows_more_world_about_the_same_centre():

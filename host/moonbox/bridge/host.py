@@ -12,8 +12,10 @@ from moonbox.bridge.values import text
 from moonbox.core import layouts
 from moonbox.core.clock import Pace
 from moonbox.core.errors import ScriptError
+from moonbox.project.fonts import Fonts
 from moonbox.project.sources import Scripts
 from moonbox.project.sprites import Sprites
+from moonbox.project.typeface import LINE_HEIGHT, typeface
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Surroundings:
 
     scripts: Scripts
     sprites: Sprites
+    fonts: Fonts
     pace: Pace
     on_print: Callable[[str], None]
     on_warning: Callable[[str], None]
@@ -60,6 +63,14 @@ class Host:
     def load_sprite(self, path: bytes, *callers: bytes) -> tuple[int, bytes, int, int]:
         key, name, width, height = self._around.sprites.load(text(path), map(os.fsdecode, callers))
         return key, os.fsencode(name), width, height
+
+    def load_font(self, path: bytes, *callers: bytes) -> int:
+        return self._around.fonts.load(text(path), map(os.fsdecode, callers))
+
+    def measure_text(self, words: bytes, font: int, wrap: float) -> tuple[float, float]:
+        """The width and the height. They and `wrap` are in ems."""
+        lines = typeface(self._around.fonts.files.get(font)).lines(words.decode(errors="replace"), wrap)
+        return float(max(line.width for line in lines)), len(lines) * LINE_HEIGHT
 
     # The run
 

@@ -26,7 +26,7 @@ class Mended(Project):
 
     def find_asset(self, path: str, folder: str, callers: Iterable[str]) -> str:
         try:
-            return super().find_asset(_SPARES[folder] if path in self._forgiven else path, folder, callers)
+            return super().find_asset(_SPARES.get(folder, path) if path in self._forgiven else path, folder, callers)
         except Refusal:
             self._refused.add(path)
             raise

@@ -88,4 +88,5 @@ class Frame:
     texts: Sequence[str] = ()
     screen: Camera = field(default_factory=Camera)  # for the marks that are placed in the window
     margins: Margins = field(default_factory=Margins)
+    fonts: Mapping[int, bytes] = field(default_factory=dict)  # the files' contents
     runs: Sequence[Run] = ()

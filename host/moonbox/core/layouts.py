@@ -42,7 +42,7 @@ class Kind(IntEnum):
     DISC = 2  # centre x, y, radius, radius, angle, radius; marked, so that its turning shows
     TRIANGLE = 3  # three corners
     PAINT = 4  # outline width (0 fills), unused, half width, half height, unused, corner radius; in one flat colour
-    TEXT = 5  # size, alignment (0 left to 1 right); only a mark, which the view makes a sprite
+    TEXT = 5  # size, alignment (0 left to 1 right), width to wrap at or 0, key of Frame.fonts or 0; only a mark
 
 
 class Piece(NamedTuple):
@@ -58,10 +58,11 @@ class Piece(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """What is drawn over the pieces, for one frame."""
+    """What is drawn for one frame."""
 
     kind: int  # SPRITE, TRIANGLE, PAINT or TEXT
     source: int  # a key of Frame.sprites, or an index of Frame.texts
+    layer: float  # it follows the pieces of this one; infinite, for a mark that covers them all
     screen: bool  # it is placed in the window, and seen by Frame.screen
     color: tuple[float, float, float, float]
     pose: tuple[float, float, float]  # x, y and angle

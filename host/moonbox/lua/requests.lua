@@ -50,6 +50,7 @@ local REQUESTS = {
   { plain, "core.profiler", "set_on" },
   { exported, "core.profiler", "take" },
   { plain, "scripting.project", "load_classes" },
+  { plain, "entities.hooks", "resume_all" },
   { plain, "sim", "configure run_scene advance tick" },
   { plain, "gym", "observe step" },
   { exported, "gym", "describe" },

@@ -1,21 +1,23 @@
 """Lays a frame's marks out as pieces, in the screen's own pixels, so that text falls exactly on them."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from moonbox.core.frame import PIECE, Frame, Kind
+from moonbox.core.frame import PIECE, Frame, Kind, Run
+from moonbox.project.typeface import LINE_HEIGHT, Line, Typeface, typeface
 from moonbox.render.text import text_image
 from moonbox.render.viewport import Viewport
 
 _LARGEST_TEXT = 256  # pixels to the em; larger text is stretched
 _MOST_TEXELS = 2048 * 2048  # of one text, in ems squared × size squared; past it too, text is stretched
-_MOST_LETTERS = 10_000
+_SIZE_STEP = 1 / 32  # pixels to the em; a smaller change keeps a text's image
 _WHITE = (255, 255, 255)
 
-_Lettering = tuple[str, int, float]  # the text, its size and its alignment
+_Lettering = tuple[Typeface, tuple[Line, ...], float, float]  # then its size and its alignment
 
 
 class Marks:
@@ -24,10 +26,9 @@ class Marks:
     def __init__(self) -> None:
         self._images: dict[_Lettering, Image] = {}
 
-    def lay_out(
-        self, frame: Frame, size: tuple[int, int]
-    ) -> tuple[NDArray[np.void], NDArray[np.float64], dict[int, Image]]:
-        marks = frame.marks
+    def lay_out(self, frame: Frame, size: tuple[int, int]) -> list[Run]:
+        """Those with no layer come last, in a run whose layer is infinite."""
+        marks = frame.marks[np.argsort(frame.marks["layer"], kind="stable")]
         views = np.array([Viewport.fit(camera, size)[1:] for camera in (frame.camera, frame.screen)])
         view = views[marks["screen"].astype(np.intp)]
         scale = view[:, 2]
@@ -36,25 +37,47 @@ class Marks:
 
         pieces = np.zeros(len(marks), PIECE)
         pieces["kind"], pieces["sprite"], pieces["color"] = marks["kind"], marks["source"], marks["color"]
+        pieces["layer"] = marks["layer"]
         pieces["geometry"] = marks["geometry"] * scale[:, None]
         _widen_hairlines(pieces)
 
         sprites = dict(frame.sprites)
         earlier, self._images = self._images, {}
         for index in np.flatnonzero(marks["kind"] == Kind.TEXT).tolist():
-            em, align = (marks["geometry"][index, :2] * (scale[index], 1)).tolist()
-            text = frame.texts[int(marks["source"][index])][:_MOST_LETTERS]
-            if not _may_show(text, em, poses[index], size):
+            size_in_units, align, wrap, font = marks["geometry"][index, :4].tolist()
+            em, data = size_in_units * float(scale[index]), frame.fonts.get(int(font))
+            text, face = frame.texts[int(marks["source"][index])], typeface(data)
+            lines = face.lines(text, wrap / size_in_units or math.inf)
+            extent = max(1, *(line.width for line in lines)), LINE_HEIGHT * len(lines)
+            if not _may_show(extent, em, poses[index], size):
                 continue
-            lettering = (text, _stored_size(text, em), align)
+            stored = _stored_size(extent, em)
+            lettering = (face, tuple(lines), stored, align)
             image = self._images.get(lettering) or earlier.get(lettering)
-            image = image or text_image(text, lettering[1], _WHITE, align=align)
+            image = image or text_image(face, lines, stored, _WHITE, align)
             self._images[lettering] = sprites[-1 - index] = image
-            stretch = 1 if lettering[1] == round(em) else em / lettering[1]
+            stretch = 1 if stored > em - _SIZE_STEP else em / stored
+            centre = max(line.width for line in lines) * stored * stretch * (0.5 - align)
             pieces["kind"][index], pieces["sprite"][index] = Kind.SPRITE, -1 - index
-            pieces["geometry"][index] = _place(image, stretch, align, poses[index])
+            pieces["geometry"][index] = _place(image, stretch, centre, poses[index])
         shown = pieces["kind"] != Kind.TEXT
-        return pieces[shown], poses[shown], sprites
+        pieces, poses = pieces[shown], poses[shown]
+        return [
+            Run(pieces[part], poses[part], pieces["layer"][part.start], sprites=sprites, in_pixels=True)
+            for part in _unbroken(pieces["layer"], frame)
+        ]
+
+
+def _unbroken(layers: NDArray[np.float64], frame: Frame) -> list[slice]:
+    """Cuts sorted marks wherever something else is drawn between two, so that a run can serve many layers."""
+    if not len(layers):
+        return []
+    others = np.sort([math.inf, *(run.layer for run in frame.runs)])
+    behind = np.searchsorted(others, layers, "right")
+    if layers[0] < math.inf:
+        behind += np.searchsorted(frame.pieces["layer"], layers, "right")
+    cuts = np.flatnonzero(np.diff(behind)) + 1
+    return [slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(layers)])]
 
 
 def _widen_hairlines(pieces: NDArray[np.void]) -> None:
@@ -64,25 +87,19 @@ def _widen_hairlines(pieces: NDArray[np.void]) -> None:
     geometry[is_paint & (geometry[:, 3] == 0), 3] = 0.5
 
 
-def _extent(text: str) -> tuple[float, float]:
-    """In ems, roughly, and no less than the truth."""
-    lines = text.expandtabs(4).splitlines() or [""]
-    return max(1, *map(len, lines)), 1.5 * len(lines)
-
-
-def _may_show(text: str, em: float, pose: NDArray[np.float64], size: tuple[int, int]) -> bool:
-    reach = math.hypot(*_extent(text)) * em
+def _may_show(extent: tuple[float, float], em: float, pose: NDArray[np.float64], size: tuple[int, int]) -> bool:
+    reach = math.hypot(*extent) * em
     return bool(em >= 1 and -reach < pose[0] < size[0] + reach and -reach < pose[1] < size[1] + reach)
 
 
-def _stored_size(text: str, em: float) -> int:
-    return max(1, min(round(em), _LARGEST_TEXT, int(math.sqrt(_MOST_TEXELS / math.prod(_extent(text))))))
+def _stored_size(extent: tuple[float, float], em: float) -> float:
+    nearest = round(em / _SIZE_STEP) * _SIZE_STEP
+    return max(1, min(nearest, _LARGEST_TEXT, int(math.sqrt(_MOST_TEXELS / math.prod(extent)))))
 
 
-def _place(image: Image, stretch: float, align: float, pose: NDArray[np.float64]) -> tuple[float, ...]:
+def _place(image: Image, stretch: float, centre: float, pose: NDArray[np.float64]) -> tuple[float, ...]:
     """The geometry of a text, whose pose this moves so that its corner is a pixel's."""
     half_width, half_height = image.width * stretch / 2, image.height * stretch / 2
-    centre = half_width * (1 - 2 * align)
     if pose[2] == 0:
         corner = pose[:2] + np.array([centre - half_width, -half_height])
         pose[:2] += np.floor(corner + 0.5) - corner

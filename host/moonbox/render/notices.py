@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from moonbox.core.frame import PIECE, Kind, Notice
+from moonbox.project.typeface import typeface
 from moonbox.render.text import text_image
 
 _COLORS = {  # of the text, and of its plate
@@ -49,9 +50,11 @@ def lay_out(
 def _plate(notice: Notice, max_width: int, density: float) -> Image.Image:
     text_color, plate_color = _COLORS[notice.tone]
     padding = round(_PADDING * density)
-    text = text_image(
-        notice.text, round(_TEXT_SIZE * density), text_color, max_width=max_width - 2 * padding, max_lines=_MOST_LINES
-    )
+    face, size = typeface(), round(_TEXT_SIZE * density)
+    lines = face.lines(notice.text, (max_width - 2 * padding) / size)
+    if len(lines) > _MOST_LINES:
+        lines = lines[: _MOST_LINES - 1] + face.lines("...")
+    text = text_image(face, lines, size, text_color)
     plate = Image.new("RGBA", (text.width + 2 * padding, text.height + padding), plate_color)
     # Drawn large and shrunk, since Pillow doesn't smooth edges.
     outline = Image.new("L", (plate.width * 3, plate.height * 3))

@@ -1,5 +1,7 @@
 """Draws a whole frame: the background, the world, its marks, and the notices over it."""
 
+import math
+
 from PIL import Image
 from pyglet import gl
 
@@ -30,9 +32,11 @@ class Renderer:
         red, green, blue = BACKGROUND
         gl.glClearColor(red / 255, green / 255, blue / 255, 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-        self._world.draw(frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size), frame.runs)
-        if len(frame.marks):
-            self._overlay.draw(*self._marks.lay_out(frame, size), Viewport.of_pixels(size))
+        marks = self._marks.lay_out(frame, size) if len(frame.marks) else []
+        runs = [*frame.runs, *(run for run in marks if run.layer < math.inf)]
+        self._world.draw(frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size), runs)
+        if marks and (top_marks := marks[-1]).layer == math.inf:  # in an atlas of their own, which text soon fills
+            self._overlay.draw(top_marks.pieces, top_marks.poses, top_marks.sprites or {}, Viewport.of_pixels(size))
         left, bottom, right, top = (round(margin * density) for margin in frame.margins)
         free = (size[0] - left - right, size[1] - bottom - top)
         corner = Viewport(size, size[0] / 2 - left, size[1] / 2 - bottom, 1)

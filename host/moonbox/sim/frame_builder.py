@@ -8,16 +8,18 @@ from numpy.typing import NDArray
 from moonbox.bridge import Runtime
 from moonbox.core.frame import MARK, PIECE, Camera, Frame, Notice
 from moonbox.physics import Universe
+from moonbox.project.fonts import Fonts
 from moonbox.project.sprites import Sprites
 
 _ROW = np.dtype((np.void, PIECE.itemsize))  # numpy copies these whole, and a PIECE field by field
 
 
 class FrameBuilder:
-    def __init__(self, runtime: Runtime, physics: Universe, sprites: Sprites) -> None:
+    def __init__(self, runtime: Runtime, physics: Universe, sprites: Sprites, fonts: Fonts) -> None:
         self._runtime = runtime
         self._physics = physics
         self._sprites = sprites
+        self._fonts = fonts
         self._pieces: NDArray[np.void] = np.zeros(0, PIECE)
         self._slots: NDArray[np.intp] = np.zeros(0, np.intp)  # of each piece
 
@@ -33,6 +35,7 @@ class FrameBuilder:
             notices,
             np.frombuffer(marks, MARK),
             texts.decode(errors="replace").split("\0"),
+            fonts=self._fonts.files,
         )
 
     def _replace(self, slots: bytes, pieces: bytes) -> None:

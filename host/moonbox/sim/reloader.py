@@ -33,7 +33,7 @@ class Trial:
         self.warned: list[str] = []
         self.errors: list[ScriptError] = []
         self.surroundings = Surroundings(
-            scripts, live.sprites, Pace(), self.printed.append, self.warned.append, self.errors.append
+            scripts, live.sprites, live.fonts, Pace(), self.printed.append, self.warned.append, self.errors.append
         )
 
     def setup(self, plan: Plan, settings: Mapping[str, object]) -> dict[str, object]:
@@ -70,12 +70,18 @@ class Reloader:
         scripts = self._live.scripts.differences(fresh)
         try:
             pictures = self._live.sprites.changed()
+            fonts = self._live.fonts.changed()
             lines = self.apply(fresh)
         except ScriptError as error:
             return Report(scripts or [str(error.file)], [error])
         for sprite in self._live.sprites.replace(pictures):
             self._runtime.ask("render.sprites.resize", *sprite)
-        return Report([*scripts, *pictures], [], lines + [f"{name}: picture changed" for name in pictures])
+        if fonts:
+            self._live.fonts.replace(fonts)
+            self._runtime.ask("entities.hooks.resume_all")  # a hook may have failed for want of one
+            self.errors.clear()
+            lines += [f"{name}: font changed" for name in fonts]
+        return Report([*scripts, *pictures, *fonts], [], lines + [f"{name}: picture changed" for name in pictures])
 
     def apply(self, fresh: Scripts) -> list[str]:
         """Brings the world to these files, and gives the report's lines. Raises ScriptError, having changed nothing."""

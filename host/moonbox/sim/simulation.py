@@ -16,6 +16,7 @@ from moonbox.core.limits import Limits
 from moonbox.core.report import WAITING, Report
 from moonbox.force_fields import ForceFields
 from moonbox.physics import Universe
+from moonbox.project.fonts import Fonts
 from moonbox.project.paths import Project, stamps
 from moonbox.project.sources import Scripts
 from moonbox.project.sprites import Sprites
@@ -81,7 +82,7 @@ class Simulation:
         self.devices.stop_sounds()  # those of a start that failed
         files = self.recording_hooks.files
         scripts, sprites = Scripts.on_disk(files, self.project.scene), Sprites(files)
-        self._around = Surroundings(scripts, sprites, self.pace, self._print, self._warn, self._log_error)
+        self._around = Surroundings(scripts, sprites, Fonts(files), self.pace, self._print, self._warn, self._log_error)
         self.physics = Universe()
         self.control = WorldControl(self._around, self.recording_hooks)
         hosts = Host(self._around), Crossing(self.physics), self.devices, self.control, ForceFields(self.physics)
@@ -90,7 +91,7 @@ class Simulation:
             self.runtime.ask("net.api.become_joiner")
         self.runtime.ask("sim.configure", *self._start.values())
         self.runtime.ask("scripting.project.load_classes", *scripts.built_in)
-        self._frames = FrameBuilder(self.runtime, self.physics, sprites)
+        self._frames = FrameBuilder(self.runtime, self.physics, sprites, self._around.fonts)
         self._reloader = Reloader(self.runtime, self._around, self.errors, self._start)
         self.control.attach(self.runtime, self._reloader)
         self.profiler.attach(self.runtime, self.physics.bound("time_solver"))
@@ -189,7 +190,7 @@ class Simulation:
 
     def _paths(self) -> set[Path]:
         names = {*self._around.scripts.files, *self._around.sprites.keys, *self.project.classes(), *self._tried}
-        return set(map(self.project.path, names))
+        return set(map(self.project.path, {*names, *self._around.fonts.keys}))
 
     def frame(self, blend: float = 1.0, notices: Sequence[Notice] = ()) -> Frame:
         return self._frames.frame(blend, notices)

@@ -25,6 +25,8 @@ _ASSETS = {
     ".mp3",
     ".flac",
     ".json",
+    ".ttf",
+    ".otf",
 }  # that a script can load
 _MOST_BYTES = 256 << 20
 

@@ -1,6 +1,7 @@
 -- Draw: what scripts draw over the sprites.
 local environment = require "scripting.environment"
 local fault = require "core.fault"
+local host = require "core.host"
 local overlay = require "render.overlay"
 local points = require "physics.points"
 local sprites = require "render.sprites"
@@ -19,12 +20,15 @@ local validators = require "scripting.validators"
 ---@field scale? number           of a sprite
 ---@field flip_x? boolean         mirrors a sprite
 ---@field align? "left"|"center"|"right"  the part of a text that is at x
+---@field font? string           the path of a TTF or OTF file
+---@field wrap? number           the width at which text goes on in a new line
+---@field layer? number          draws it just after the entities of that layer; over them all unless given
 ---@field screen? boolean         in the window's 1280×720 pixels, wherever the camera is
 local OPTIONS = {
   color = validators.color, alpha = validators.alpha, fill = validators.flag, width = validators.size,
   radius = validators.amount,
   angle = validators.number, size = validators.size, scale = validators.size, flip_x = validators.flag,
-  screen = validators.flag,
+  screen = validators.flag, font = validators.text, wrap = validators.size, layer = validators.number,
   align = validators.choice("left", "center", "right"),
 }
 
@@ -56,6 +60,12 @@ local function check(call, given, validator, ...)
   local parsed = validators.need(call, validator, ...)
   validators.options(call, OPTIONS, given)
   return given or {}, parsed
+end
+
+local function font_of(call, style)
+  if not style.font then return nil end
+  local key, problem = host.load_font(style.font, fault.caller() or "")
+  return key or fault.raise("%s %s", call, problem)
 end
 
 --- Lines, shapes and text over the sprites, from a `Draw` hook.
@@ -132,7 +142,19 @@ end
 function Draw.Text(text, x, y, style)
   text = validators.need("Draw.Text", TEXT, text)
   style = check("Draw.Text", style, POINT, x, y)
-  overlay.text(text, x, y, style)
+  overlay.text(text, x, y, style, font_of("Draw.Text", style))
+end
+
+--- The room that `Draw.Text` takes with these options. It works anywhere, also with no window.
+---@param text string|number
+---@param style? DrawOptions
+---@return number width
+---@return number height
+function Draw.MeasureText(text, style)
+  text = validators.need("Draw.MeasureText", TEXT, text)
+  validators.options("Draw.MeasureText", OPTIONS, style)
+  style = style or {}
+  return overlay.measure(text, style, font_of("Draw.MeasureText", style))
 end
 
 environment.offer("Draw", Draw)

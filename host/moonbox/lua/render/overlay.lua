@@ -1,4 +1,4 @@
--- What is drawn over the sprites, afresh in each frame, as marks. Nothing here is checked:
+-- What is drawn over the sprites or among them, afresh in each frame, as marks. Nothing here is checked:
 -- draw.lua does that for scripts, and lists the options.
 local camera = require "render.camera"
 local hooks = require "entities.hooks"
@@ -45,7 +45,7 @@ end
 local function add(kind, source, options, x, y, angle, ...)
   rows[#rows + 1] = layouts.Mark.pack {
     kind = kind, source = source, screen = options.screen, color = color_of(options), pose = { x, y, angle },
-    geometry = { ... },
+    layer = options.layer or math.huge, geometry = { ... },
   }
 end
 
@@ -130,10 +130,21 @@ function overlay.sprite(sprite, x, y, options)
     sprite.height * half)
 end
 
-function overlay.text(text, x, y, options)
-  add(TEXT, #texts, options, x, y, options.angle or 0, options.size or in_units(TEXT_SIZE, options),
-    ALIGNMENTS[options.align or "left"])
+local function text_size(options)
+  return options.size or in_units(TEXT_SIZE, options)
+end
+
+--- `font` is the host's key for one; nil is the bundled one.
+function overlay.text(text, x, y, options, font)
+  add(TEXT, #texts, options, x, y, options.angle or 0, text_size(options), ALIGNMENTS[options.align or "left"],
+    options.wrap, font)
   texts[#texts + 1] = text:gsub("\0", " ") .. "\0"
+end
+
+function overlay.measure(text, options, font)
+  local size = text_size(options)
+  local width, height = host.measure_text(text:gsub("\0", " "), font or 0, (options.wrap or math.huge) / size)
+  return width * size, height * size
 end
 
 local DRAWING = setmetatable({}, {
