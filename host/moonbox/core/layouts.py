@@ -17,6 +17,7 @@ ENTITY_COLUMNS = "id class name x y angle vx vy mass world"  # of the entity tab
 WINDOW_WIDTH, WINDOW_HEIGHT = 1280, 720  # the pixels that scripts know
 LARGEST = 1e12  # of a number that a script or a peer may give
 DEEPEST_SENT = 16  # tables within tables, in what crosses the network
+MOST_CURVES = 4  # of one plot
 LARGEST_EVENT = 64 * 1024  # bytes, in a message from a joiner
 
 OUT_OF_RANGE = 1e15  # a body whose position or speed passes this is lost

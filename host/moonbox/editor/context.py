@@ -4,7 +4,7 @@ import contextlib
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
@@ -48,6 +48,7 @@ class Status(NamedTuple):
     frozen: bool = False
     title: str = ""
     trouble: str = ""
+    plots: Sequence[str] = ()
 
 
 def literal(value: object) -> str:

@@ -54,8 +54,8 @@ local LAYERS = {
   },
   {
     "editor",
-    start = "grab api",
-    later = [[actions copies hierarchy inspection painting parts picking questions removal settings undo]],
+    start = "grab plots api",
+    later = [[actions commands copies hierarchy inspection painting parts picking questions removal settings undo]],
   },
   { "check", later = "census questions syntax unspawned" },
   { "test", later = "checks runner" },

@@ -5,6 +5,7 @@ local environment = require "scripting.environment"
 local fault = require "core.fault"
 local guard = require "core.guard"
 local host = require "core.host"
+local plots = require "editor.plots"
 local project = require "scripting.project"
 local random = require "scripting.random"
 local state = require "core.state"
@@ -17,6 +18,7 @@ local validators = require "scripting.validators"
 local function advance(has_no_input)
   control.before_tick()
   tick(has_no_input)
+  plots.sample()
   control.catch_up()
 end
 

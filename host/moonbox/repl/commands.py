@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Action = Callable[["Console", str, Screen], str | None]
 
 _PROFILED_TICKS = 60
+_FILE_AND_REST = re.compile(r"""(["']?)(?P<name>.*?\.(?:csv|json|lua))\1(?:\s+(?P<rest>.+))?""", re.I | re.S)
 _INTRODUCTION = """\
 Type Lua. Locals last from line to line, and _ is the last result. Tab completes, and Ctrl-C stops a line.
 Ask the world: Query(Body):Where("y > 100"):OrderBy("speed", "desc"):Select("id", "class", "speed")
@@ -204,14 +205,26 @@ def _errors(console: Console, _text: str, _screen: Screen) -> str:
     return safe("\n".join(map(describe, console.session.simulation.errors.entries()))) or "No errors."
 
 
-@_command(":export FILE", "Saves all the rows of the last table, as .csv or .json.")
-def _export(console: Console, name: str, _screen: Screen) -> str:
-    table = console.ask("table")
-    if not table:
-        raise Refusal("No table has been shown yet. Type :ls or a query, and then :export.")
-    titles, rows = table
-    name = name[1:-1] if name[0] == name[-1] and name[0] in "\"'" else name
+@_command(":plot [expression]", "Draws up to four numbers over time; alone, it lists the plots.")
+def _plot(console: Console, code: str, _screen: Screen) -> str:
+    names = console.ask("editor.commands.plot", code)[0]
+    return safe(f"Plotting {code}" if code else "\n".join(names)) or "Nothing is plotted. Try :plot Entities.Count()"
+
+
+@_command(":unplot [name]", "Ends one plot, or all.")
+def _unplot(console: Console, name: str, _screen: Screen) -> None:
+    console.ask("editor.commands.unplot", name)
+
+
+@_command(":export FILE [what]", "Saves the last table or plot, or the one given, as .csv or .json.")
+def _export(console: Console, text: str, _screen: Screen) -> str:
+    found = _FILE_AND_REST.fullmatch(text)
+    name, what = (found["name"], found["rest"] or "") if found else (text, "")
     path = console.folder / os.path.expanduser(name)  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    table = console.ask("editor.commands.table", what)
+    if not table:
+        raise Refusal("No table has been shown yet. Type :ls, a query or a list of rows, or :plot, and then :export.")
+    titles, rows = table
     save_table(path, list(dict.fromkeys(titles)), rows)
     return safe(f"Wrote {counted(len(rows), 'row')} to {name}.")
 

@@ -99,7 +99,7 @@ class Console:
         return show_parts(parts, screen) if parts else None
 
     def ask(self, request: str, *arguments: object) -> list[Any]:
-        """Makes one of console.lua's requests, which an interrupt may stop."""
+        """Makes one of console.lua's requests, or another by its full name. An interrupt may stop it."""
         with self._lock:
             self.check_interrupt()
             self._in_script = True
@@ -147,4 +147,5 @@ class Console:
             return []
 
     def _ask(self, request: str, *arguments: object) -> list[Any]:
-        return self.session.simulation.ask(f"console.console.{request}", self._number, *arguments)
+        simulation = self.session.simulation
+        return simulation.ask(request if "." in request else f"console.console.{request}", self._number, *arguments)

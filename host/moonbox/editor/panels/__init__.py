@@ -11,12 +11,14 @@ from moonbox.editor.panels import cards, style, toolbar
 from moonbox.editor.panels.gui import Gui
 from moonbox.editor.panels.hierarchy import Hierarchy
 from moonbox.editor.panels.inspector import Inspector
+from moonbox.editor.panels.plots import Plots
 from moonbox.editor.panels.prompt import Prompt
 from moonbox.editor.panels.spawner import Spawner
 from moonbox.render.desktop import Desktop
 
 _TOP, _LEFT, _RIGHT = 37, 210, 260
 _CONSOLE_SHUT, _CONSOLE_OPEN = 37, 226
+_INSTRUMENTS = 180
 _HIERARCHY_SHARE = 0.56  # of the left side
 _GAP = 12
 
@@ -32,14 +34,15 @@ class Panels:
         style.apply()
         self._hierarchy, self._spawner = Hierarchy(context), Spawner(context)
         self._inspector, self._prompt = Inspector(context), Prompt(context)
+        self._plots = Plots(context)
         self._timing: cards.Timing | None = None
         self._has_popup = False
 
     def margins(self) -> Margins:
         if not self._context.shows_panels:
             return Margins()
-        width, height = self._gui.size
-        bottom = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
+        width = self._gui.size[0]
+        bottom = sum(tall for _, tall, _ in self._along_the_bottom())
         right = min(_RIGHT, width / 3) if self._context.status.selected else 0
         return Margins(min(_LEFT, width / 4), bottom, right, _TOP)
 
@@ -70,8 +73,25 @@ class Panels:
         _panel("spawn", 0, top + split, left, height - top - split, self._spawner.draw)
         if right:
             _panel("inspector", width - right, top, right, height - top, self._inspector.draw)
+        y = height - bottom
+        for name, tall, draw in self._along_the_bottom():
+            _panel(name, left, y, width - left - right, tall, draw)
+            y += tall
+
+    def _along_the_bottom(self) -> list[tuple[str, float, Callable[[], None]]]:
+        """Each panel's name, height and drawing, from the top down."""
+        height = self._gui.size[1]
+        instruments = min(_INSTRUMENTS, height / 4) if self._context.status.plots else 0
+        console = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
+        panels = ("instruments", instruments, self._draw_instruments), ("console", console, self._draw_console)
+        return [panel for panel in panels if panel[1]]
+
+    def _draw_instruments(self) -> None:
+        self._plots.draw()
+
+    def _draw_console(self) -> None:
         imgui.push_font(self._gui.code_font, 0)
-        _panel("console", left, height - bottom, width - left - right, bottom, self._prompt.draw)
+        self._prompt.draw()
         imgui.pop_font()
 
     def _draw_cards(self) -> None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from importlib.resources import files
 
-from imgui_bundle import imgui
+from imgui_bundle import imgui, implot
 from pyglet.window import BaseWindow, key, mouse
 
 from moonbox.render.desktop import Desktop
@@ -40,6 +40,7 @@ class Gui:
         self._window = window
         self._covers = covers
         self._context = imgui.create_context()
+        self._plotting = implot.create_context()
         self._io = imgui.get_io()
         self._io.set_ini_filename(None)
         system = imgui.get_platform_io()
@@ -85,6 +86,7 @@ class Gui:
 
     def close(self) -> None:
         imgui.backends.opengl3_shutdown()
+        implot.destroy_context(self._plotting)
         imgui.destroy_context(self._context)
 
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:

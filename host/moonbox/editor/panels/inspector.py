@@ -1,6 +1,6 @@
 """Shows and edits the selection. lua/editor/inspection.lua makes its rows."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from imgui_bundle import ImVec2, imgui
 
@@ -8,7 +8,6 @@ from moonbox.core.errors import ScriptError
 from moonbox.editor.commands import duplicate_beside
 from moonbox.editor.context import Code, Context
 from moonbox.editor.panels import style
-from moonbox.editor.panels.plots import Place, Plots
 from moonbox.editor.panels.toolbar import command_button
 
 _LABEL_WIDTH = 112
@@ -18,11 +17,22 @@ _SWATCH = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.alpha_bar
 Row = dict[str, Any]
 
 
+class Place(NamedTuple):
+    """Where a setting or a field is; see lua/editor/parts.lua."""
+
+    id: int
+    part: str
+    key: str
+
+    @property
+    def title(self) -> str:
+        return f"#{self.id} {self.key}" if self.part == "entity" else f"#{self.id} {self.part} {self.key}"
+
+
 class Inspector:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._search = ""
-        self._plots = Plots(context)
         self._sections: style.Recent[list[dict[str, Any]]] = style.Recent(0.1)
         self._picked: tuple[Place, list[float]] | None = None  # a colour, until its picker is let go
 
@@ -39,7 +49,6 @@ class Inspector:
         self._search = style.search_box("Find a property", self._search)
         imgui.begin_child("sections")
         try:
-            self._plots.sample()
             sections = self._sections.get((status.selected, context.changes), lambda: context.ask("sections")[0])
         except ScriptError as error:  # a script's own getter has failed
             style.text(str(error), style.RED, wrap=True)
@@ -65,20 +74,19 @@ class Inspector:
         imgui.pop_id()
 
     def _draw_row(self, place: Place, row: Row) -> None:
-        if not imgui.is_rect_visible(ImVec2(1, imgui.get_frame_height())) and place not in self._plots:
+        if not imgui.is_rect_visible(ImVec2(1, imgui.get_frame_height())):
             imgui.dummy(ImVec2(1, imgui.get_frame_height()))
             return
         imgui.align_text_to_frame_padding()
-        style.name(row["key"], style.GOLD if place in self._plots else style.DIM)
+        is_plotted = place.title in self._context.status.plots
+        style.name(row["key"], style.GOLD if is_plotted else style.DIM)
         style.tip(row.get("doc", "") + "\nClick to plot it." * row["plots"])
         if row["plots"] and imgui.is_item_clicked():
-            self._plots.toggle(place)
+            self._context.do(*(("unplot", place.title) if is_plotted else ("plot", place.title, *place)))
         imgui.same_line(_LABEL_WIDTH)
         imgui.set_next_item_width(-1)
         if (value := self._edit(place, row)) is not None:
             self._context.do("set", *place, value)
-        if place in self._plots:
-            self._plots.draw(place)
 
     def _edit(self, place: Place, row: Row) -> object:
         """Draws a row's editor, and gives the value that it has just been given, if any."""

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from imgui_bundle import ImVec2, ImVec4, imgui
+from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from moonbox.repl.screen import one_line
 
@@ -24,7 +24,8 @@ _COLORS = {
     "text_disabled": DIM,
     "window_bg": _color(0x11141F, 0.94),
     "popup_bg": _color(0x1A1E2E),
-    "plot_lines": GOLD,
+    "slider_grab": _ACCENT,
+    "slider_grab_active": GOLD,
     "check_mark": GOLD,
     "scrollbar_bg": _color(0, 0),
     **dict.fromkeys(("frame_bg", "border", "separator"), _color(0x232839)),
@@ -41,6 +42,9 @@ def apply() -> None:
     style.frame_padding, style.item_spacing = ImVec2(7, 3), ImVec2(5, 4)
     for name, color in _COLORS.items():
         style.set_color_(getattr(imgui.Col_, name), color)
+    plotting = implot.get_style()
+    plotting.plot_padding, plotting.fit_padding, plotting.plot_min_size = ImVec2(2, 6), ImVec2(0, 0.15), ImVec2(1, 1)
+    plotting.set_color_(implot.Col_.axis_text, DIM)
 
 
 def text(words: str, color: ImVec4 = TEXT, *, wrap: bool = False) -> None:

@@ -22,7 +22,8 @@ local tables = require "core.tables"
 
 local console = {}
 
-local consoles = tables.memo(function() return { kept = { selected = selection.cell } } end) -- { kept, grid } by number
+local consoles = tables.memo(function() return { kept = { selected = selection.cell } } end)
+console.by_number = consoles -- each is { kept, grid }: its scope, and what :export is to write
 
 function console.eval(code, arguments)
   expressions.forget_hints()
@@ -34,11 +35,11 @@ local function answer(number, screen, ...)
   local own, values = consoles[number], table.pack(...)
   if values[1] ~= nil then scope.set(own.kept, "_", values[1]) end
   if not screen then
-    own.grid = grids.of(values[1]) or own.grid
+    own.grid = grids.of(values[1]) or grids.of_list(values[1]) or own.grid
     return export.these(...)
   end
   local parts, grid = display.of(values, screen.rows, screen.width)
-  own.grid = grid or own.grid
+  own.grid = grid or grids.of_list(values[1]) or own.grid
   return export.these(table.unpack(parts))
 end
 
@@ -77,11 +78,6 @@ end
 function console.forces(number, screen, text)
   local rows = require("force_fields.listing").rows(text)
   return answer(number, screen, screen and not rows[1] and "No forces." or rows)
-end
-
---- The titles and all the rows of the last table that was shown; nothing if there was none.
-function console.table(number)
-  return consoles[number].grid and export.grid(consoles[number].grid) or ""
 end
 
 function console.check(_, code)

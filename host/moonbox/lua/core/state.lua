@@ -26,12 +26,13 @@ KEYS.derived = {
   retagged = 0, -- rises when a script adds or removes a tag
   by_slot = {}, slot_count = 0, free_slots = {}, marked = {}, -- see changes.lua
   ticking = false,
-  drawing = false, -- see validators.not_drawing
+  drawing = false, -- true in Draw, or the name of what else may only look; see validators.not_drawing
 }
 
 -- No part of the world, so nothing puts them back.
 KEYS.outside = {
   input = {}, -- see input.lua
+  plots = {}, -- see plots.lua
   force_places = setmetatable({}, { __mode = "k" }), -- the file and line of each AddForce, by its handle
 }
 

@@ -5,8 +5,10 @@ local copies = require "editor.copies"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local grab = require "editor.grab"
+local inspection = require "editor.inspection"
 local motion = require "entities.motion"
 local parts = require "editor.parts"
+local plots = require "editor.plots"
 local property = require "entities.property"
 local removal = require "editor.removal"
 local selection = require "console.selection"
@@ -16,7 +18,7 @@ local tables = require "core.tables"
 local undo = require "editor.undo"
 local validators = require "scripting.validators"
 
-local actions = { undo = undo.last, release = grab.release }
+local actions = { undo = undo.last, release = grab.release, unplot = plots.remove }
 
 local JOINTS = { pivot = "PivotJoint", weld = "WeldJoint", rope = "RopeJoint", spring = "SpringJoint" }
 local JOINT = validators.choice("pivot", "weld", "rope", "spring")
@@ -128,6 +130,10 @@ function actions.set(id, part, key, ...)
   local revert = spec and settings.keep(record, spec) or function() object[key] = former end
   if spec then object[spec.setter](object, ...) else object[key] = ... end
   undo.add("edit of " .. key, record, revert)
+end
+
+function actions.plot(name, id, part, key)
+  plots.add("The inspector", name, function() return inspection.numbers(id, part, key) end, true)
 end
 
 return actions

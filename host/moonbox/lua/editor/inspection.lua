@@ -94,13 +94,13 @@ function inspection.sections(entity)
   return sections
 end
 
---- The numbers that a setting or a field holds now, for a plot.
+--- The numbers that a setting or a field holds now, or nothing.
 function inspection.numbers(id, part, key)
   local record = parts.find(id, part)
-  if not record then return {} end
+  if not record then return end
   local spec = property.all(record.class)[key]
   local values = spec and settings.read(record, spec) or table.pack(rawget(record.object, key))
-  return is_numbers(values) and { table.unpack(values) } or {}
+  if is_numbers(values) then return table.unpack(values) end
 end
 
 return inspection

@@ -9,13 +9,14 @@ local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local painting = require "editor.painting"
 local picking = require "editor.picking"
+local plots = require "editor.plots"
 local scale = require "physics.scale"
 local selection = require "console.selection"
 local state = require "core.state"
 local tables = require "core.tables"
 local undo = require "editor.undo"
 
-local questions = { hierarchy = hierarchy.rebuild, rows = hierarchy.rows, numbers = inspection.numbers }
+local questions = { hierarchy = hierarchy.rebuild, rows = hierarchy.rows }
 
 local Sim, Tools = environment.moonbox.Sim, environment.moonbox.Tools
 
@@ -38,6 +39,7 @@ function questions.status(view)
     enabled = is_enabled, stopped = Sim.IsStopped(), tick = state.tick, entities = state.count,
     undo = undo.title(), selected = record and record.id, frozen = record and record.body_type == "static",
     title = record and ("%s #%d"):format(record.class.name, record.id), trouble = record and trouble_of(record),
+    plots = plots.names(),
   }
 end
 

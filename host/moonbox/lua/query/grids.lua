@@ -2,12 +2,16 @@
 -- column, with holes where an entity has none.
 local columns = require "query.columns"
 local expressions = require "query.expressions"
+local fault = require "core.fault"
+local ordered = require "core.ordered"
 local query = require "query.query"
 local records = require "entities.records"
 local steps = require "query.steps"
 local tables = require "core.tables"
 
 local grids = {}
+
+local MOST_COLUMNS = 1000
 
 local titles_of = setmetatable({}, { __mode = "k" }) -- by list of rows, whose keys alone have no order
 
@@ -61,6 +65,22 @@ function grids.of(value)
   if rows then return grid_of(titles_of[value], rows, rawget) end
   local list = converted(value, function(item) return records.find(records.ENTITY, item) end)
   return list and of_records(list)
+end
+
+--- The grid of any other list: a column for each key of its rows, and `value` for items that are no plain tables.
+function grids.of_list(list)
+  if type(list) ~= "table" or debug.getmetatable(list) or list[1] == nil or not tables.is_list(list) then return nil end
+  local rows, seen, count = {}, {}, 0
+  for index, item in ipairs(list) do
+    rows[index] = type(item) == "table" and not debug.getmetatable(item) and item or { value = item }
+    for key in next, rows[index] do
+      if not seen[key] then seen[key], count = true, count + 1 end
+    end
+    if count > MOST_COLUMNS then return nil end
+  end
+  local grid = grid_of(ordered.keys(seen), rows, rawget)
+  grid.titles = tables.map(grid.titles, function(key) return type(key) == "string" and key or fault.show(key) end)
+  return grid
 end
 
 return grids

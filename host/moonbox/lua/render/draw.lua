@@ -54,7 +54,7 @@ local TEXT = {
 
 -- Gives the options, of which there may be none, and what the validator parsed.
 local function check(call, given, validator, ...)
-  if not state.drawing then
+  if state.drawing ~= true then
     fault.raise("%s works only inside a Draw hook. Call it from one: function MyClass:Draw() ... end.", call)
   end
   local parsed = validators.need(call, validator, ...)

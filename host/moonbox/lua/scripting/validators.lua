@@ -191,7 +191,9 @@ end
 
 --- For a call that changes the world, before it does: a run must come out the same with or without a window.
 function validators.not_drawing(call)
-  if state.drawing then fault.raise("%s cannot be called from Draw, which only draws. Move it to Think.", call) end
+  if not state.drawing then return end
+  local place = state.drawing == true and "Draw, which only draws" or state.drawing .. ", which only looks"
+  fault.raise("%s cannot be called from %s. Move it to Think.", call, place)
 end
 
 --- `need`, for a call that changes the world.

@@ -144,11 +144,12 @@ function checkpoints.back_to_boot()
   Sim.Persist, provenance.persist, control.is_stopped = persist, noted, false
 end
 
---- Call after `back_to_boot`, to drop what outlives a world too: typed globals, Sim.Persist and held keys.
+--- Call after `back_to_boot`, to drop what outlives a world too: typed globals, Sim.Persist, held keys and plots.
 function checkpoints.forget()
   for name in next, environment.typed do rawset(environment.globals, name, nil) end
   environment.typed, Sim.Persist, provenance.persist = {}, {}, {}
   input.reset()
+  state.plots = {}
   guard.pardon_all()
 end
 

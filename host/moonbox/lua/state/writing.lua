@@ -207,9 +207,11 @@ local function write_sources(encode, facts)
   return json.write(code, nil, 0, ""), json.write(texts, nil, 3, "  ")
 end
 
---- What the hash is taken of: all of a save but its source texts and its notes for reloading.
+--- What the hash is taken of: all of a save but its source texts, its notes for reloading and its plots.
 function writing.world()
-  return write_world(encoder.new(), world.facts())
+  local facts = world.facts()
+  facts.settings = tables.filter(facts.settings, function(module) return module ~= "plots" end)
+  return write_world(encoder.new(), facts)
 end
 
 function writing.save()
