@@ -16,6 +16,11 @@ function Player:IsDown(key) return players.has_key(self, "IsDown", "held", key) 
 ---@return boolean
 function Player:WasPressed(key) return players.has_key(self, "WasPressed", "pressed", key) end
 
+--- How far this player pushes a stick or a trigger, on any pad.
+---@param axis PadAxis
+---@return number
+function Player:Axis(axis) return players.axis(self, axis) end
+
 --- Where this player's mouse points.
 ---@return number x, number y the world point under this player's mouse
 function Player:MousePos() return players.mouse(self) end

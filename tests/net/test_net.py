@@ -158,6 +158,12 @@ def test_each_party_has_a_player_whose_keys_reach_the_server(table):
     server.step(3)
     assert server.eval('taps, a:IsDown("z"), b:IsDown("left"), a:MousePos()') == (1, False, False, 12, 34)
 
+    first.eval('Input.Press("pad2_rightshoulder") Input.SetAxis("leftx", -0.5)')
+    table.until(server, 'a:IsDown("pad_rightshoulder") and a:Axis("leftx") == -0.5 and b:Axis("leftx") == 0')
+    assert first.eval('Net.LocalPlayer():Axis("leftx")') == -0.5
+    first.eval('Input.SetAxis("leftx", 0)')
+    table.until(server, 'a:Axis("leftx") == 0')
+
     second.eval(LISTEN % "PlayerLeft")
     table.boxes.remove(first)
     first.close()

@@ -115,6 +115,7 @@ def _keys(names: Sequence[str]) -> Alias:
     text = [
         "A key or a mouse button, by LÖVE's name for it. A letter of another layout, such as é, is a key too.",
         '"scan:w" is the key where a US keyboard has W, in any layout.',
+        '"pad_a" is a button of any game pad, and "pad2_a" that of the second.',
     ]
     return Alias("Key", text, [Value("", json.dumps(name)) for name in sorted(names, key=_key_order)])
 

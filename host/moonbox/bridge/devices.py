@@ -1,4 +1,4 @@
-"""What Lua may ask of the keyboard, the mouse and the speakers. A front end connects them to real ones."""
+"""What Lua may ask of the keyboard, the mouse, pads and the speakers. A front end connects them to real ones."""
 
 import os
 from collections import deque
@@ -6,7 +6,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from moonbox.bridge.values import text
-from moonbox.core.device_events import Change, Cue, InputEvent, Key, MasterVolume, Play, Pointer, Stop
+from moonbox.core.device_events import (
+    Axis,
+    Change,
+    Cue,
+    InputEvent,
+    Key,
+    MasterVolume,
+    Pad,
+    Play,
+    Pointer,
+    Stop,
+    Text,
+    Wheel,
+)
 from moonbox.project import sounds
 from moonbox.project.paths import Project
 
@@ -18,6 +31,7 @@ class Devices:
     _project: Project
     _muted: bool = False  # for a reload's trial runs
     _events: list[InputEvent] = field(default_factory=list)
+    _pads: dict[int, Pad] = field(default_factory=dict)  # the latest news of each
     _cues: deque[Cue] = field(default_factory=lambda: deque(maxlen=_MOST_CUES))
     _voices: int = 0
     _volume: float = 1
@@ -65,7 +79,15 @@ class Devices:
         for event in events:
             if isinstance(event, Pointer) and self._events and isinstance(self._events[-1], Pointer):
                 self._events.pop()
+            elif isinstance(event, Axis):
+                self._events = [each for each in self._events if not (isinstance(each, Axis) and each[:2] == event[:2])]
+            elif isinstance(event, Pad):
+                self._pads[event.number] = event
             self._events.append(event)
+
+    def announce_pads(self) -> None:
+        """For a new engine, which has not seen them come."""
+        self._events[:0] = (pad for pad in self._pads.values() if pad.name)
 
     def waiting(self) -> list[InputEvent]:
         """What the next tick will take."""
@@ -88,6 +110,16 @@ class Devices:
 
 
 def _line(event: InputEvent) -> str:
-    if isinstance(event, Key):
-        return f"{'down' if event.down else 'up'} {event.name}\n"
-    return f"move {float(event.x)} {float(event.y)}\n"
+    match event:
+        case Key(name, down):
+            return f"{'down' if down else 'up'} {name}\n"
+        case Pointer(x, y):
+            return f"move {float(x)} {float(y)}\n"
+        case Wheel(dx, dy):
+            return f"wheel {float(dx)} {float(dy)}\n"
+        case Text(typed):
+            return f"text  {typed}\n"
+        case Pad(number, name):
+            return f"connect {number} {name}\n" if name else f"disconnect {number}\n"
+        case Axis(pad, name, value):
+            return f"axis {pad} {name} {float(value)}\n"

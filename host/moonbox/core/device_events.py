@@ -17,7 +17,33 @@ class Pointer(NamedTuple):
     y: float
 
 
-InputEvent = Key | Pointer
+class Wheel(NamedTuple):
+    """Notches to the right, and away from the user."""
+
+    dx: float
+    dy: float
+
+
+class Text(NamedTuple):
+    text: str  # printable
+
+
+class Pad(NamedTuple):
+    """A game pad was connected; or with no name, disconnected. Its buttons are keys."""
+
+    number: int
+    name: str | None
+
+
+class Axis(NamedTuple):
+    """A pad's stick or trigger moved. pads.lua has the names."""
+
+    pad: int
+    name: str
+    value: float
+
+
+InputEvent = Key | Pointer | Wheel | Text | Pad | Axis
 
 
 class Clip(NamedTuple):

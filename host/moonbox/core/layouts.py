@@ -19,6 +19,8 @@ LARGEST = 1e12  # of a number that a script or a peer may give
 DEEPEST_SENT = 16  # tables within tables, in what crosses the network
 MOST_CURVES = 4  # of one plot
 LARGEST_EVENT = 64 * 1024  # bytes, in a message from a joiner
+MOST_PADS = 8
+PAD_AXES = "leftx lefty rightx righty lefttrigger righttrigger"
 
 OUT_OF_RANGE = 1e15  # a body whose position or speed passes this is lost
 PULLEY_RADIUS = 8  # pixels, of its wheels

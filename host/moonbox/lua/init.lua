@@ -26,7 +26,7 @@ local LAYERS = {
   { "render", start = "camera draw looks overlay interpolation sprites joint_looks" },
   {
     "gameplay",
-    start = [[input keys overlaps sound systems timers easing tweens sequences character character_sensing
+    start = [[input keys pads overlaps sound systems timers easing tweens sequences character character_sensing
       character_ground physics_component]],
   },
   {

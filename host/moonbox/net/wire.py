@@ -83,14 +83,15 @@ def _form(needed: Mapping[str, Check], **optional: Check) -> Check:
     )
 
 
-_KEYS = _list(lambda key: _is_text(key) and len(key) <= 16, most=256)
+_KEYS = _list(lambda key: _is_text(key) and len(key) <= 24, most=256)
 _POINT = _list(_is_number, 2, 2)
+_AXES = _form({}, **dict.fromkeys(layouts.PAD_AXES.split(), lambda value: _is_number(value) and abs(value) <= 1))
 _EVENT = {"name": _is_text, "data": _is_value}
 _PARTS = _named(_is_value)
 _BIRTH = {"id": _is_id, "class": _is_text, "base": _is_text, "motion": _list(_is_number, 6, 6), "parts": _PARTS}
 
 FROM_PARTY = {
-    "input": _form({"held": _KEYS, "pressed": _KEYS, "mouse": _POINT}),
+    "input": _form({"held": _KEYS, "pressed": _KEYS, "mouse": _POINT}, axes=_AXES),
     "event": _form(_EVENT),
 }
 FROM_SERVER = {

@@ -4,7 +4,7 @@ import string
 
 from pyglet.window import BaseWindow, key, mouse
 
-from moonbox.core.device_events import InputEvent, Key, Pointer
+from moonbox.core.device_events import InputEvent, Key, Pointer, Text, Wheel
 from moonbox.core.frame import Camera
 from moonbox.render.desktop.base import Desktop, PhysicalKey
 from moonbox.render.viewport import Viewport
@@ -91,6 +91,13 @@ class Controls:
     def on_mouse_release(self, x: float, y: float, button: int, _modifiers: int) -> None:
         self.on_mouse_motion(x, y)
         self._hold(("button", button), [])
+
+    def on_mouse_scroll(self, x: float, y: float, sideways: float, notches: float) -> None:
+        self.on_mouse_motion(x, y)
+        self._events.append(Wheel(sideways, notches))
+
+    def on_text(self, text: str) -> None:
+        self._events += [Text(character) for character in text if character.isprintable()]
 
     def on_deactivate(self) -> None:
         """The releases will go to another window."""

@@ -28,21 +28,23 @@ class Window:
         with starting_gl():
             self._native = native_window(WINDOW_SIZE, title, visible=True, vsync=vsync)
             from moonbox.render.controls import Controls
+            from moonbox.render.pads import Pads
             from moonbox.render.renderer import Renderer  # loads OpenGL
 
             self._renderer = Renderer()
             self._desktop = desktop_of(self._native)
         self._controls = Controls(self._native, self._desktop)
+        self._pads = Pads()
         self._speaker = Speaker()
         self._native.push_handlers(self._controls, on_close=self._on_close)
 
     def poll(self) -> list[InputEvent]:
-        """Handle the events that have arrived, without waiting, and give those of the keys and the mouse."""
+        """Handle the events that have arrived, without waiting, and give those of the keys, the mouse and pads."""
         if self._native.context:
             with drawing():
                 self._make_current()
                 self._desktop.dispatch_events()
-        return self._controls.take()
+        return self._controls.take() + self._pads.take()
 
     def play(self, cues: Sequence[Cue]) -> None:
         """Start and stop sounds, without waiting."""
@@ -82,6 +84,7 @@ class Window:
 
     def close(self) -> None:
         self.closed = True
+        self._pads.close()
         self._speaker.close()
         with drawing():
             self._native.close()

@@ -3,12 +3,12 @@
 import threading
 from pathlib import Path
 
-from moonbox.core.device_events import Key, Pointer
 from moonbox.core.errors import ScriptError, describe
 from moonbox.project.paths import Project
 from moonbox.repl import commands
 from moonbox.repl.console import Console
 from moonbox.repl.screen import Screen, safe
+from moonbox.replay.events import read_event
 from moonbox.replay.files import ReplayedFiles
 from moonbox.replay.tape import Entry, Reader, this_build
 from moonbox.sim.recording_hooks import Checksum, TemporarySaves
@@ -127,8 +127,7 @@ class Player(TemporarySaves):
             self._recorded.expect(entry)
 
     def _feed(self, entry: Entry) -> None:
-        events = entry.get("input", ())
-        self._simulation.devices.feed((Key if isinstance(event[0], str) else Pointer)(*event) for event in events)
+        self._simulation.devices.feed(filter(None, map(read_event, entry.get("input", ()))))
 
     def _run_line(self, entry: Entry) -> None:
         if entry["console"] not in self._consoles:

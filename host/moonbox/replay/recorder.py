@@ -7,10 +7,10 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from moonbox.core.device_events import Key
 from moonbox.core.errors import Interrupted, ScriptError
 from moonbox.core.report import Report
 from moonbox.project.paths import Project
+from moonbox.replay.events import write_event
 from moonbox.replay.files import RecordedFiles
 from moonbox.replay.tape import Entry, Writer
 from moonbox.sim.recording_hooks import Checksum, RecordingHooks
@@ -44,8 +44,7 @@ class Recorder(RecordingHooks):
             self._write_check()
 
     def note_checksum(self, checksum: Checksum) -> None:
-        waiting = self.simulation.devices.waiting()
-        events = [event if isinstance(event, Key) else [*map(float, event)] for event in waiting]
+        events = [*map(write_event, self.simulation.devices.waiting())]
         entry = {"is": "step" if self._in_line else "tick", **checksum._asdict()}
         self._begin(entry | {"input": events} if events else entry)
 

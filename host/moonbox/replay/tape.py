@@ -12,6 +12,7 @@ from typing import Any
 from moonbox.bridge.modules import modules
 from moonbox.core.errors import Refusal
 from moonbox.physics import build
+from moonbox.replay.events import read_event
 
 FORMAT, VERSION = "moonbox recording", 1
 LONGEST_LINE = 512 << 20  # bytes; it holds the largest save
@@ -159,16 +160,7 @@ def _is_sound(entry: Entry) -> bool:
             return bool(0 <= entry["seconds"] < 1e6)
     events, speed = entry.get("input", []), entry.get("speed", 1)
     is_paced = isinstance(speed, _NUMBER) and 0 < speed < 1e308
-    return is_paced and isinstance(events, list) and all(map(_is_event, events))
-
-
-def _is_event(event: object) -> bool:
-    match event:
-        case [str(name), bool()]:
-            return name.isprintable() and " " not in name
-        case [float(x), float(y)]:
-            return abs(x) + abs(y) < 1e15
-    return False
+    return is_paced and isinstance(events, list) and all(map(read_event, events))
 
 
 def _is_sound_file(entry: Entry) -> bool:

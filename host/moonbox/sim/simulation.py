@@ -80,6 +80,7 @@ class Simulation:
 
     def _boot(self) -> None:
         self.devices.stop_sounds()  # those of a start that failed
+        self.devices.announce_pads()
         files = self.recording_hooks.files
         scripts, sprites = Scripts.on_disk(files, self.project.scene), Sprites(files)
         self._around = Surroundings(scripts, sprites, Fonts(files), self.pace, self._print, self._warn, self._log_error)

@@ -124,9 +124,10 @@ class Gui:
             for released in (_KEYS[symbol], *_MODIFIERS):
                 self._io.add_key_event(released, False)
 
-    def on_text(self, text: str) -> None:
+    def on_text(self, text: str) -> bool:
         if self._is_typing() and text.isprintable():
             self._io.add_input_characters_utf8(text)
+        return self._is_typing()
 
     def on_deactivate(self) -> None:
         self._io.clear_input_keys()

@@ -181,10 +181,14 @@ end
 ---| "CollisionEnd"      # with `a` and `b`; also sent to both entities, with `other`
 ---| "CollisionEvent"    # from a CollisionBoxComponent, with `actor` and `other`
 ---| "JointBroken"       # with `joint`, `entity`, `other` and `force`
----| "KeyDown"           # with `key`
----| "KeyUp"             # with `key`
+---| "KeyDown"           # with `key`, and `pad` for a pad's button
+---| "KeyUp"             # with `key`, and `pad` for a pad's button
+---| "TextInput"         # with `text`
 ---| "MouseDown"         # with `x`, `y`, `screen_x`, `screen_y` and `button`
 ---| "MouseUp"           # with `x`, `y`, `screen_x`, `screen_y` and `button`
+---| "MouseWheel"        # with `dx`, `dy`, `x`, `y`, `screen_x` and `screen_y`
+---| "PadConnected"      # with `pad` and `name`
+---| "PadDisconnected"   # with `pad`
 ---| "PlayerJoined"      # with `player`
 ---| "PlayerLeft"        # with `player`
 ---| "EntityCreated"     # from `Net.Spawn`, with `entity`
@@ -206,6 +210,11 @@ end
 ---@field entity Entity
 ---@field force number      what broke the joint
 ---@field key Key
+---@field text string       what was typed, in UTF-8
+---@field pad integer       its number, from 1
+---@field name string       the pad's model
+---@field dx number         notches of the wheel to the right
+---@field dy number         notches away from the user
 ---@field button integer    1 is left, 2 right and 3 middle
 ---@field x number          the world point under the mouse
 ---@field y number

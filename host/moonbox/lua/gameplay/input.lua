@@ -1,44 +1,87 @@
--- Input: the keys and the mouse, worked by a hand or by a script.
+-- Input: the keys, the mouse and pads, worked by a hand or by a script.
 local camera = require "render.camera"
 local environment = require "scripting.environment"
 local events = require "entities.events"
 local host = require "core.host"
 local keys = require "gameplay.keys"
+local ordered = require "core.ordered"
+local pads = require "gameplay.pads"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
--- `held` and `pressed` are sets of keys, `news` is the messages that the next tick begins with, and the mouse is in
--- window pixels.
+local NONE = {}
+
+-- `held` and `pressed` are sets of keys, `pads` has each connected pad's axes by its number, `news` is the messages
+-- that the next tick begins with, and the mouse is in window pixels.
 local function reset()
-  state.input = { held = {}, pressed = {}, news = {}, mouse_x = 640.0, mouse_y = 360.0 }
+  state.input = { held = {}, pressed = {}, pads = {}, news = {}, mouse_x = 640.0, mouse_y = 360.0 }
 end
 reset()
 
-local function message(key, down)
-  local input, button = state.input, keys.BUTTONS[key]
-  if not button then return { type = down and "KeyDown" or "KeyUp", key = key } end
-  local x, y = camera.to_world(input.mouse_x, input.mouse_y)
-  return {
-    type = down and "MouseDown" or "MouseUp", key = key, button = button,
-    x = x, y = y, screen_x = input.mouse_x, screen_y = input.mouse_y,
-  }
+local function announce(msg)
+  table.insert(state.input.news, msg)
+end
+
+local function at_mouse(msg)
+  msg.screen_x, msg.screen_y = state.input.mouse_x, state.input.mouse_y
+  msg.x, msg.y = camera.to_world(msg.screen_x, msg.screen_y)
+  return msg
+end
+
+-- Gives the pad's axes.
+local function connect(pad, name)
+  if not state.input.pads[pad] then
+    state.input.pads[pad] = {}
+    announce { type = "PadConnected", pad = pad, name = name or "Pad" }
+  end
+  return state.input.pads[pad]
+end
+
+local function hold_pad_button(button, down)
+  local held, own = state.input.held, button.own[button.pad]
+  if held[own] == down then return end
+  connect(button.pad)
+  held[own], held[button.shared] = down, nil
+  for _, each in ipairs(button.own) do held[button.shared] = held[button.shared] or held[each] end
+  announce { type = down and "KeyDown" or "KeyUp", key = button.shared, pad = button.pad }
 end
 
 local function hold(key, down)
-  local input = state.input
-  if input.held[key] == down then return end
-  input.held[key] = down
-  table.insert(input.news, message(key, down))
+  if pads.BUTTONS[key] then return hold_pad_button(pads.BUTTONS[key], down) end
+  local held, button = state.input.held, keys.BUTTONS[key]
+  if held[key] == down then return end
+  held[key] = down
+  announce(button and at_mouse { type = down and "MouseDown" or "MouseUp", key = key, button = button }
+    or { type = down and "KeyDown" or "KeyUp", key = key })
+end
+
+-- What each of bridge/devices.py's lines does, by its first word. It gets the second word, and the rest of the line.
+local ACTIONS = {}
+
+function ACTIONS.down(key) hold(key, true) end
+function ACTIONS.up(key) hold(key, nil) end
+function ACTIONS.move(x, y) state.input.mouse_x, state.input.mouse_y = tonumber(x), tonumber(y) end
+function ACTIONS.wheel(dx, dy) announce(at_mouse { type = "MouseWheel", dx = tonumber(dx), dy = tonumber(dy) }) end
+function ACTIONS.text(_, text) announce { type = "TextInput", text = text } end
+function ACTIONS.connect(pad, name) connect(tonumber(pad), name) end
+
+function ACTIONS.axis(pad, setting)
+  local axis, value = setting:match("(%a+) (.+)")
+  connect(tonumber(pad))[axis] = tonumber(value)
+end
+
+function ACTIONS.disconnect(number)
+  local pad = tonumber(number)
+  if not state.input.pads[pad] then return end
+  for _, key in ipairs(ordered.keys(state.input.held)) do
+    if (pads.BUTTONS[key] or NONE).pad == pad then hold(key, nil) end
+  end
+  state.input.pads[pad] = nil
+  announce { type = "PadDisconnected", pad = pad }
 end
 
 local function take_from_host()
-  for action, first, second in host.take_input():gmatch("(%a+) (%S+) ?(%S*)\n") do
-    if action == "move" then
-      state.input.mouse_x, state.input.mouse_y = tonumber(first), tonumber(second)
-    else
-      hold(first, action == "down" or nil)
-    end
-  end
+  for action, first, rest in host.take_input():gmatch("(%a+) ([^ \n]*) ?([^\n]*)\n") do ACTIONS[action](first, rest) end
 end
 
 --- Takes in the devices' events, and broadcasts those of scripts too.
@@ -50,13 +93,14 @@ local function poll(has_no_input)
   input.pressed, input.news = {}, {}
   for _, msg in ipairs(news) do
     if msg.type == "KeyDown" or msg.type == "MouseDown" then input.pressed[msg.key] = true end
+    if msg.type == "KeyDown" and msg.pad then input.pressed[pads.BUTTONS[msg.key].own[msg.pad]] = true end
   end
   for _, msg in ipairs(news) do
     if not keys.POSITIONS[msg.key] then events.broadcast(msg) end -- the key has sent one under its other name
   end
 end
 
---- The keys and the mouse.
+--- The keys, the mouse and pads.
 local Input = {}
 
 local function has_any(call, set, key, ...)
@@ -64,7 +108,7 @@ local function has_any(call, set, key, ...)
   return select("#", ...) > 0 and has_any(call, set, ...) or has
 end
 
---- Whether a key or a mouse button is held, or any of several.
+--- Whether a key, a mouse button or a pad's button is held, or any of several.
 ---@param key Key
 ---@param ... Key
 ---@return boolean
@@ -107,6 +151,55 @@ end
 function Input.MoveMouse(...)
   local x, y = validators.accept("Input.MoveMouse", validators.vector, ...)
   state.input.mouse_x, state.input.mouse_y = camera.to_screen(x, y)
+end
+
+--- How far a pad's stick or trigger is pushed; 0 with no pad.
+---@param axis PadAxis
+---@param pad? integer if left out, the one that is pushed furthest
+---@return number
+function Input.Axis(axis, pad)
+  axis = validators.need("Input.Axis", pads.AXIS, axis)
+  local all = state.input.pads
+  local axes = pad == nil and pads.furthest(all) or all[validators.need("Input.Axis's pad", pads.NUMBER, pad)]
+  return axes and axes[axis] or 0.0
+end
+
+--- The numbers of the pads that are connected, in order.
+---@return integer[]
+function Input.GetPads()
+  return ordered.keys(state.input.pads)
+end
+
+local STICK, TRIGGER = validators.range("a number from -1 to 1", -1, 1), validators.range("a number from 0 to 1", 0, 1)
+
+--- Holds a stick or a trigger there, as a hand would. That connects the pad.
+---@param axis PadAxis
+---@param value number
+---@param pad? integer 1 if left out
+function Input.SetAxis(axis, value, pad)
+  axis = validators.accept("Input.SetAxis", pads.AXIS, axis)
+  value = validators.need("Input.SetAxis's " .. axis, axis:find("trigger") and TRIGGER or STICK, value)
+  connect(validators.need("Input.SetAxis's pad", pads.NUMBER, pad == nil and 1 or pad))[axis] = value + 0.0
+end
+
+local TYPED = {
+  needs = "text in UTF-8",
+  parse = function(text) return type(text) == "string" and utf8.len(text) and text or nil end,
+}
+
+--- Sends "TextInput" for each character, as typing would. It presses no key.
+---@param text string
+function Input.Type(text)
+  for character in validators.accept("Input.Type", TYPED, text):gmatch(utf8.charpattern) do
+    ACTIONS.text(nil, character)
+  end
+end
+
+--- Turns the mouse's wheel, as a hand would.
+---@param dx number notches to the right
+---@param dy number notches away from the user
+function Input.Scroll(dx, dy)
+  ACTIONS.wheel(validators.accept("Input.Scroll", validators.vector, dx, dy))
 end
 
 environment.offer("Input", Input)

@@ -1,5 +1,6 @@
 -- The names of keys and mouse buttons, which are LÖVE's. render/controls.py gives the same ones.
 local fault = require "core.fault"
+local pads = require "gameplay.pads"
 local spelling = require "core.spelling"
 local tables = require "core.tables"
 local validators = require "scripting.validators"
@@ -17,6 +18,7 @@ keys.NAMES = NAMES
 for code = ("!"):byte(), ("~"):byte() do NAMES[string.char(code):lower()] = true end
 for number = 0, 9 do NAMES["kp" .. number] = true end
 for number = 1, 24 do NAMES["f" .. number] = true end
+for name in next, pads.BUTTONS do NAMES[name] = true end
 
 keys.POSITIONS = {} -- "scan:w" is the key where a US keyboard has W, whatever it types
 for character in ("`1234567890-=qwertyuiop[]\\asdfghjkl;'zxcvbnm,./"):gmatch(".") do
@@ -26,7 +28,9 @@ end
 local ELSEWHERE = { -- what other libraries call them
   [" "] = "space", spacebar = "space", enter = "return", esc = "escape", del = "delete", shift = "lshift",
   ctrl = "lctrl", control = "lctrl", alt = "lalt", cmd = "lgui", click = "mouse1", arrowup = "up",
-  arrowdown = "down", arrowleft = "left", arrowright = "right",
+  arrowdown = "down", arrowleft = "left", arrowright = "right", pad_up = "pad_dpup", pad_down = "pad_dpdown",
+  pad_left = "pad_dpleft", pad_right = "pad_dpright", pad_select = "pad_back", pad_lb = "pad_leftshoulder",
+  pad_rb = "pad_rightshoulder",
 }
 
 -- Such as é or ж, which other layouts have on keys of their own.

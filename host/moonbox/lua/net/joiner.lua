@@ -11,6 +11,7 @@ local messages = require "net.messages"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local packing = require "core.packing"
+local pads = require "gameplay.pads"
 local players = require "net.players"
 local replicas = require "net.replicas"
 local state = require "core.state"
@@ -153,16 +154,19 @@ function joiner.roll()
   return packing.pack(rows)
 end
 
-local sent_held, sent_mouse
+local sent_held, sent_mouse, sent_axes
 
---- A line for each message to send. A move of the mouse alone waits until `mouse_is_due`.
+--- A line for each message to send. A move of the mouse or a stick alone waits until `mouse_is_due`.
 function joiner.outgoing(has_ticked, mouse_is_due)
   local texts, input = messages.take(), state.input
   local held, pressed = values.write(ordered.keys(input.held)), has_ticked and ordered.keys(input.pressed) or NONE
   local mouse = values.write { environment.moonbox.Input.MousePos() }
-  if held ~= sent_held or pressed[1] or mouse_is_due and mouse ~= sent_mouse then
-    sent_held, sent_mouse = held, mouse
-    local members = { type = '"input"', held = held, pressed = values.write(pressed), mouse = mouse }
+  local axes = pads.furthest(input.pads)
+  for axis, value in next, axes do axes[axis] = values.write(value) end
+  axes = next(axes) and values.object(axes)
+  if held ~= sent_held or pressed[1] or mouse_is_due and (mouse ~= sent_mouse or axes ~= sent_axes) then
+    sent_held, sent_mouse, sent_axes = held, mouse, axes
+    local members = { type = '"input"', held = held, pressed = values.write(pressed), mouse = mouse, axes = axes }
     table.insert(texts, 1, values.object(members))
   end
   return table.concat(texts, "\n")

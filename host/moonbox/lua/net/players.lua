@@ -3,6 +3,7 @@ local class = require "scripting.class"
 local environment = require "scripting.environment"
 local events = require "entities.events"
 local keys = require "gameplay.keys"
+local pads = require "gameplay.pads"
 local records = require "entities.records"
 local roster = require "core.roster"
 local state = require "core.state"
@@ -11,12 +12,12 @@ local validators = require "scripting.validators"
 local players = {}
 
 local NONE = {}
-local IDLE = { held = NONE, pressed = NONE, x = 0.0, y = 0.0 }
+local IDLE = { held = NONE, pressed = NONE, axes = NONE, x = 0.0, y = 0.0 }
 
 local present = roster.new()
 
 players.own = nil -- the record of this machine's, on a joiner
-players.parties = {} -- { record, held, pressed, struck: pressed since the last tick, x, y } by number, on the server
+players.parties = {} -- { record, held, pressed, struck: pressed since the last tick, axes, x, y }, on the server
 
 function players.enter(record)
   present:set(record, true)
@@ -64,6 +65,12 @@ end
 function players.has_key(player, method, set, key)
   local controls = controls_of(player, method) or state.input
   return controls[set][keys.need(validators.call_name(player, method), key)] == true
+end
+
+function players.axis(player, axis)
+  local controls = controls_of(player, "Axis")
+  local axes = controls and controls.axes or pads.furthest(state.input.pads)
+  return (axes[validators.need(validators.call_name(player, "Axis"), pads.AXIS, axis)] or 0) + 0.0
 end
 
 function players.mouse(player)

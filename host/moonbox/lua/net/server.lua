@@ -85,7 +85,7 @@ end
 
 --- Gives a reason to drop the party, or nil; as do `input` and `event`.
 function server.join(number)
-  parties[number] = { held = {}, pressed = {}, x = 0.0, y = 0.0 }
+  parties[number] = { held = {}, pressed = {}, axes = {}, x = 0.0, y = 0.0 }
   provide_players()
   if not parties[number].record then return "the world has no room for its player" end
 end
@@ -107,6 +107,7 @@ function server.input(number, input)
   local party = parties[number]
   party.held, party.struck = tables.set(input.held), tables.copy(tables.set(input.pressed), party.struck)
   party.x, party.y = in_range(input.mouse[1]), in_range(input.mouse[2])
+  party.axes = input.axes or {}
 end
 
 function server.event(number, event)
