@@ -8,10 +8,11 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from moonbox.bridge.values import text
+from moonbox.bridge.values import text, write_values
 from moonbox.core import layouts
 from moonbox.core.clock import Pace
-from moonbox.core.errors import ScriptError
+from moonbox.core.errors import Refusal, ScriptError
+from moonbox.project.data_files import parse_json
 from moonbox.project.fonts import Fonts
 from moonbox.project.sources import Scripts
 from moonbox.project.sprites import Sprites
@@ -56,6 +57,18 @@ class Host:
     def scene(self) -> bytes | None:
         scene = self._around.scripts.scene
         return os.fsencode(scene) if scene else None
+
+    def ask_data(self, question: bytes, path: bytes, is_kept: bool) -> bytes:
+        return self._around.scripts.ask_data(text(question), path.decode(errors="surrogateescape"), is_kept)
+
+    def parse_json(self, data: bytes, name: bytes) -> bytes:
+        """For import.lua."""
+        try:
+            return write_values([parse_json(data, text(name))])
+        except UnicodeError:
+            raise Refusal(f"{text(name)} has a \\u escape that is half a character. Add its other half.") from None
+        except (RecursionError, ValueError):
+            raise Refusal(f"{text(name)} has lists or objects too deep within each other. Flatten it.") from None
 
     def digest(self, data: bytes) -> bytes:
         return hashlib.sha256(data).hexdigest().encode()

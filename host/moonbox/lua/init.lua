@@ -40,6 +40,7 @@ local LAYERS = {
     start = "control checksum",
     later = "checkpoints decoder encoder facts heap json names prototypes reading snapshot writing",
   },
+  { "data", start = "files" },
   {
     "reload",
     later = [[adoption bystanders closures comparison counterparts default_lists diff dry_run edits engine_map engines

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from moonbox.core.errors import Refusal
 
 BUILT_IN = "<moonbox>/"  # begins the name of a file that comes with moonbox; sources.lua has it too
+LARGEST_DATA = 16 << 20  # bytes
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 IS_INSTALLED = (_PACKAGE / "bundled").is_dir()  # from a wheel, and not run in a checkout
@@ -23,6 +24,7 @@ _IS_BUILT_IN = re.compile(
     r"|components/\w*Component|joints/\w*Joint)\.lua"
 )
 _is_file = os.path.isfile  # Path.is_file raises for a name that is too long
+_is_folder = os.path.isdir
 _MOST_FOLDERS = 300  # to watch on the chance; those of files in use are watched however many there are
 
 
@@ -120,6 +122,39 @@ class Project:
             raise Refusal(f'found no "{path}" inside the project, and reads nothing outside it. Put it in {folder}/.')
         hint = _suggest(wanted.name, [*self._folders(f"{place}/{wanted.parent}" for place in places), bundled])
         raise Refusal(f'found no "{path}" beside the script, in the project or in {folder}/.{hint}')
+
+    def find_data(self, path: str) -> str:
+        """The name of a file that a script may read as data."""
+        with self._reading(path) as found:
+            if found.is_dir():
+                raise Refusal(f'needs a file, and "{path}" is a folder. Files.List gives what is in it.')
+            if not found.is_file():
+                raise Refusal(f'found no file "{path}" in the project.{_suggest(found.name, [found.parent])}')
+            if found.stat().st_size > LARGEST_DATA:
+                raise Refusal(f'reads at most {LARGEST_DATA >> 20} MiB, and "{path}" is larger. Split it up.')
+            return found.relative_to(self.root).as_posix()
+
+    def kind_of(self, path: str) -> str:
+        """Gives "file" or "folder"; or "", if the project has neither there."""
+        found = self.confined(path.replace("\\", "/"))
+        return "" if not found else "file" if _is_file(found) else "folder" if _is_folder(found) else ""
+
+    def listing(self, path: str) -> str:
+        """The names in a folder, with a slash between each two. It leaves out hidden ones, and editors' backups."""
+        with self._reading(path) as folder:
+            if not folder.is_dir():
+                raise Refusal(f'found no folder "{path}" in the project.')
+            shown = (each for each in folder.iterdir() if each.name[0] not in ".#" and not each.name.endswith("~"))
+            return "/".join(sorted(each.name for each in shown if self.kind_of(str(each))))
+
+    @contextlib.contextmanager
+    def _reading(self, path: str) -> Iterator[Path]:
+        if not (found := self.confined(path.replace("\\", "/"))):
+            raise Refusal(f'reads nothing outside the project, and "{path}" is not inside it. Copy it there.')
+        try:
+            yield found
+        except OSError as error:
+            raise Refusal(f'cannot read "{path}": {str(error.strerror).lower()}.') from None
 
     def _inside(self, name: str) -> str | None:
         path = self.confined(name)

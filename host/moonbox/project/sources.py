@@ -1,13 +1,17 @@
-"""One version of a project's Lua files. A file is read when first asked for, and then stays as it was."""
+"""One version of a project's Lua files, and of the data that their top levels read.
+
+A file is read when first asked for, and then stays as it was.
+"""
 
 import difflib
 import functools
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from moonbox.core.errors import Refusal
+from moonbox.project import data_files
 from moonbox.project.paths import Project
 
 _next_id = itertools.count(1)
@@ -43,6 +47,7 @@ class Scripts:
     classes: list[str]
     files: dict[str, Script]
     scene: str | None
+    data: dict[tuple[str, str], bytes | str] = field(default_factory=dict)  # data_files' answers, by question and path
 
     @classmethod
     def on_disk(cls, project: Project, scene: str | None) -> Self:
@@ -56,6 +61,19 @@ class Scripts:
         if name not in self.files:
             self.files[name] = Script.new(self.project.read_script(name))
         return self.files[name].text
+
+    def ask_data(self, question: str, path: str, is_kept: bool = True) -> bytes:
+        """One of data_files' questions. An answer that `is_kept` is part of this version, so a change to it reloads."""
+        answers = self.data if is_kept else {}
+        if (question, path) not in answers:
+            answers[question, path] = data_files.answer(self.project, question, path)
+        if isinstance(answer := answers[question, path], str):
+            raise Refusal(answer)
+        return answer
+
+    @property
+    def data_paths(self) -> set[str]:
+        return {path for _, path in self.data}
 
     def find_module(self, module: str) -> str:
         stem = module.replace(".", "/")
@@ -79,7 +97,7 @@ class Scripts:
         return Scripts(self.project, self.built_in, [], files, None)
 
     def with_scene(self, scene: str | None) -> "Scripts":
-        return Scripts(self.project, self.built_in, self.classes, dict(self.files), scene)
+        return Scripts(self.project, self.built_in, self.classes, dict(self.files), scene, dict(self.data))
 
     def refreshed(self) -> "Scripts":
         """These files as they are on disk now. One that cannot be read is left out, and fails if a run needs it."""
@@ -92,17 +110,19 @@ class Scripts:
                     fresh.files[name] = script
                 continue
             fresh.files[name] = script if text == script.text else script.edited(text)
+        fresh.data = {key: data_files.answer(self.project, *key) for key in self.data}
         return fresh
 
     def differences(self, other: "Scripts") -> list[str]:
         edited = {name for name, script in self.files.items() if other.files.get(name) is not script}
+        edited |= {key[1] for key, answer in self.data.items() if other.data.get(key, answer) != answer}
         return sorted(edited | (self.class_files ^ other.class_files))
 
     def with_classes_of(self, other: "Scripts") -> "Scripts":
         ours, theirs = self.class_files, other.class_files
         files = {name: script for name, script in self.files.items() if name not in ours}
         files |= {name: script for name, script in other.files.items() if name in theirs}
-        return Scripts(self.project, other.built_in, other.classes, files, self.scene)
+        return Scripts(self.project, other.built_in, other.classes, files, self.scene, dict(self.data))
 
 
 def _lines(text: bytes) -> list[bytes]:

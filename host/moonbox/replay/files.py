@@ -48,6 +48,15 @@ class Files(Project, abc.ABC):
         key = f"{folder} {path} from {', '.join(files)}"
         return str(self._find(key, lambda: self._disk.find_asset(path, folder, files)))
 
+    def find_data(self, path: str) -> str:
+        return str(self._find(f"data {path}", lambda: self._disk.find_data(path)))
+
+    def kind_of(self, path: str) -> str:
+        return str(self._find(f"exists {path}", lambda: self._disk.kind_of(path)))
+
+    def listing(self, path: str) -> str:
+        return str(self._find(f"list {path}", lambda: self._disk.listing(path)))
+
     def path(self, name: str) -> Path:
         if name.startswith(BUILT_IN) and name.endswith(".lua"):  # an old one would not fit a newer engine
             return self._disk.path(name)

@@ -93,7 +93,8 @@ class Reloader:
         if not others and not is_reached:
             return self.compare(running, fresh, Plan()) if changed else []
 
-        plan = Plan(scene=True, modules=[name for name in others if name != fresh.scene and name in fresh.files])
+        readers = sorted(fresh.files.keys() - fresh.class_files) if running.data_paths & {*changed} else others
+        plan = Plan(scene=True, modules=[name for name in readers if name != fresh.scene and name in fresh.files])
         halfway = running.with_classes_of(fresh)
         if is_reached:
             halfway = self._hooks_only(running, halfway, texts)
@@ -157,7 +158,9 @@ class Reloader:
         """For a scene that needs a class which has since been deleted, or else changed past its use."""
         then = self._scene_ran_with
         classes = sorted({*then.classes, *running.classes})
-        restored = Scripts(then.project, running.built_in, classes, then.files | running.files, running.scene)
+        restored = dataclasses.replace(
+            running.with_scene(running.scene), classes=classes, files=then.files | running.files
+        )
         return restored if self._starts(restored) else then
 
     def _settings(self, *versions: Scripts) -> dict[str, object]:

@@ -191,6 +191,7 @@ class Simulation:
 
     def _paths(self) -> set[Path]:
         names = {*self._around.scripts.files, *self._around.sprites.keys, *self.project.classes(), *self._tried}
+        names |= set(filter(self.project.kind_of, self._around.scripts.data_paths))
         return set(map(self.project.path, {*names, *self._around.fonts.keys}))
 
     def frame(self, blend: float = 1.0, notices: Sequence[Notice] = ()) -> Frame:

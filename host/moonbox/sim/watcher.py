@@ -1,6 +1,7 @@
 """Notices that a project's files were saved."""
 
 import contextlib
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from moonbox.core.errors import ScriptError
+from moonbox.sim import savefile
 from moonbox.sim.session import Session
 
 _QUIET = 8  # milliseconds without an event that end a burst of saves
@@ -44,7 +46,7 @@ def _watch(session: Session, stop: threading.Event) -> None:
     while not stop.is_set():
         folders = call(session.simulation.folders) or set()
         for saved in _saves(folders, session.simulation.recording_hooks.written, stop):
-            if any(map(_is_empty_script, saved)):
+            if any(map(_is_being_written, saved)):
                 stop.wait(_WRITING)
             call(session.reload if saved else session.reload_if_touched)
             if call(session.simulation.folders) != folders:
@@ -87,11 +89,13 @@ def _saves(folders: set[Path], ignored: Path | None, stop: threading.Event) -> I
 
 def _may_matter(path: Path) -> bool:
     """Not editors' swap and backup files, nor what a running game writes."""
-    return path.name[0] not in ".#" and not path.name.endswith(("~", ".swp", ".swx", ".tmp", ".log", ".json", ".jsonl"))
+    if path.suffix == ".json" and os.path.isfile(path) and savefile.is_save(path):  # noqa: PTH113 - it never raises
+        return False
+    return path.name[0] not in ".#" and not path.name.endswith(("~", ".swp", ".swx", ".tmp", ".log", ".jsonl"))
 
 
-def _is_empty_script(path: Path) -> bool:
+def _is_being_written(path: Path) -> bool:
     try:
-        return path.suffix == ".lua" and path.stat().st_size == 0
+        return path.stat().st_size == 0
     except OSError:  # gone, perhaps only until an editor has renamed its new copy
         return path.suffix == ".lua"

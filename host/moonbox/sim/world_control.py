@@ -177,7 +177,7 @@ class WorldControl:
         """The files as the save has them, and as they are now. One that is gone stays, unless it is a class's."""
         running = self._live.scripts
         then, today = running.built_in_only(), running.built_in_only()
-        today.classes = running.classes
+        today.classes, then.data, today.data = running.classes, dict(running.data), dict(running.data)
         for name, (role, saved) in savefile.scripts_in(save).items():
             if not running.project.is_name(name):
                 raise Refusal(f"it is damaged: {name} is no file of a project")

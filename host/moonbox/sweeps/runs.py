@@ -1,5 +1,7 @@
 """What a sweep sends to a worker, and what the worker does with it."""
 
+import os
+import re
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,7 +10,7 @@ from typing import Any, NamedTuple
 
 from moonbox.core.errors import ScriptError
 from moonbox.core.limits import Limits
-from moonbox.project.paths import Project
+from moonbox.project.paths import LARGEST_DATA, Project
 from moonbox.sim.recording_hooks import TemporarySaves
 from moonbox.sim.simulation import Simulation, to_stderr
 
@@ -28,6 +30,7 @@ _ASSETS = {
     ".ttf",
     ".otf",
 }  # that a script can load
+_DATA = re.compile(r"\.(txt|csv|tsv|xml|ini|cfg|toml|ya?ml|dat|bin)")  # other data files go if a script names them
 _MOST_BYTES = 256 << 20
 
 
@@ -62,7 +65,15 @@ class Outcome(NamedTuple):
 
 def pack(project: Project) -> Package:
     """The project's scripts and assets, as they are now."""
-    assets = (path for folder in project.folders() for path in folder.glob("[!.]*") if path.suffix.lower() in _ASSETS)
+    code = b"".join(project.path(name).read_bytes() for name in project.scripts())
+
+    def is_wanted(path: Path) -> bool:
+        if path.suffix.lower() in _ASSETS:
+            return True
+        may_be_data = b"Files" in code and (_DATA.fullmatch(path.suffix.lower()) or os.fsencode(path.name) in code)
+        return bool(may_be_data and path.is_file() and path.stat().st_size <= LARGEST_DATA)
+
+    assets = (path for folder in project.folders() for path in folder.glob("[!.]*") if is_wanted(path))
     names = {path.relative_to(project.root).as_posix() for path in assets if path.is_relative_to(project.root)}
     names = {*filter(project.confined, names), *project.scripts(), *filter(None, [project.scene])}
     sizes = {name: project.path(name).stat().st_size for name in sorted(names) if project.path(name).is_file()}
