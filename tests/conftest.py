@@ -17,10 +17,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def private_folders(monkeypatch):
-    """Keeps the REPL's history and attach's files from the user's own. It is not in tmp_path, which is too long."""
+    """Keeps the REPL's history, attach's files and Storage from the user's own. tmp_path would be too long."""
     with tempfile.TemporaryDirectory(prefix="moonbox-test-") as folder:
         monkeypatch.setenv("XDG_STATE_HOME", f"{folder}/state")
         monkeypatch.setenv("MOONBOX_RUN_DIR", f"{folder}/run")
+        monkeypatch.setenv("MOONBOX_DATA_DIR", f"{folder}/data")
         yield Path(folder)
 
 

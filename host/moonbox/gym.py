@@ -42,7 +42,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f'render_mode needs to be "rgb_array" or None, got {render_mode!r}.')
         self.render_mode, self._size = render_mode, size
-        self.sandbox = Sandbox(scene, args=args)
+        self.sandbox = Sandbox(scene, args=args, keep_storage=False)
         self._args = dict(args or {})
 
         ticks, self._count, low, high = self.sandbox._simulation.ask("gym.describe")

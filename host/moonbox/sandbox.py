@@ -47,7 +47,8 @@ class Sandbox:
     """A world that runs only when told to. It opens no window, socket or file watcher, and any number can coexist.
 
     `scene` is a Lua file, a project folder, or None for an empty world with the current folder's classes.
-    `args` becomes `Sim.Args`, and `max_memory` is in MiB. A scene that fails raises ScriptError.
+    `args` becomes `Sim.Args`, and `max_memory` is in MiB. Without `keep_storage`, `Storage` is a scratch copy.
+    A scene that fails raises ScriptError.
     """
 
     def __init__(
@@ -58,8 +59,11 @@ class Sandbox:
         args: Mapping[str, object] | None = None,
         max_memory: int = Limits.memory,
         max_entities: int = Limits.entities,
+        keep_storage: bool = True,
     ) -> None:
         simulation = _simulate(Project(scene), seed, args, max_memory, max_entities)
+        if not keep_storage:
+            simulation.storage.write = None
         simulation.start()
         self._adopt(simulation, seed, args)
 

@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from moonbox.bridge.storage import Storage
 from moonbox.bridge.values import text, write_values
 from moonbox.core import layouts
 from moonbox.core.clock import Pace
@@ -26,6 +27,7 @@ class Surroundings:
     scripts: Scripts
     sprites: Sprites
     fonts: Fonts
+    storage: Storage
     pace: Pace
     on_print: Callable[[str], None]
     on_warning: Callable[[str], None]

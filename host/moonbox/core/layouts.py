@@ -19,6 +19,7 @@ LARGEST = 1e12  # of a number that a script or a peer may give
 DEEPEST_SENT = 16  # tables within tables, in what crosses the network
 MOST_CURVES = 4  # of one plot
 LARGEST_EVENT = 64 * 1024  # bytes, in a message from a joiner
+LARGEST_STORAGE = 4 << 20  # bytes of JSON
 MOST_PADS = 8
 PAD_AXES = "leftx lefty rightx righty lefttrigger righttrigger"
 

@@ -37,10 +37,10 @@ local LAYERS = {
   { "force_fields", start = "add_force", later = "codes field idleness listing place program pushing rows terms" },
   {
     "state",
-    start = "control checksum",
-    later = "checkpoints decoder encoder facts heap json names prototypes reading snapshot writing",
+    start = "control checksum json",
+    later = "checkpoints decoder encoder facts heap names prototypes reading snapshot writing",
   },
-  { "data", start = "files" },
+  { "data", start = "files storage" },
   {
     "reload",
     later = [[adoption bystanders closures comparison counterparts default_lists diff dry_run edits engine_map engines

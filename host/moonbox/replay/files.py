@@ -57,6 +57,9 @@ class Files(Project, abc.ABC):
     def listing(self, path: str) -> str:
         return str(self._find(f"list {path}", lambda: self._disk.listing(path)))
 
+    def stored(self, read: Callable[[], str]) -> str:
+        return str(self._find("storage", read))
+
     def path(self, name: str) -> Path:
         if name.startswith(BUILT_IN) and name.endswith(".lua"):  # an old one would not fit a newer engine
             return self._disk.path(name)

@@ -1,6 +1,7 @@
 """Brings a recording's entries to a simulation, and compares what follows with what followed then."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from moonbox.core.errors import ScriptError, describe
@@ -78,6 +79,9 @@ class Player(TemporarySaves):
     def save_to_read(self, path: Path) -> Path:
         own = super().save_to_read(path)
         return own if own != path and (self._current or not self._is_playing) else self._recorded.save(path)
+
+    def stored(self, read: Callable[[], str]) -> str:
+        return self._recorded.stored(read)
 
     def note_checksum(self, checksum: Checksum) -> None:
         if not self._is_playing:

@@ -38,6 +38,9 @@ class Recorder(RecordingHooks):
     def save_to_read(self, path: Path) -> Path:
         return self._files.save(path)
 
+    def stored(self, read: Callable[[], str]) -> str:
+        return self._files.stored(read)
+
     def before_tick(self) -> None:
         self._ticks_to_hash -= 1
         if self._ticks_to_hash <= 0 and time.monotonic() >= self._hash_after:

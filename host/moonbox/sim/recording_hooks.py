@@ -20,6 +20,7 @@ class Checksum(NamedTuple):
 
 class RecordingHooks:
     wants_checksums = False  # whether `note_checksum` is called as each tick begins
+    is_live = True  # whether it is a player's run, which writes Storage
     written: Path | None = None  # a file that changes all the time, and is no reason to reload
 
     def __init__(self, files: Project) -> None:
@@ -30,6 +31,10 @@ class RecordingHooks:
 
     def save_to_write(self, path: Path) -> Path:
         return path
+
+    def stored(self, read: Callable[[], str]) -> str:
+        """Storage's values as the run finds them, in JSON."""
+        return read()
 
     def before_tick(self) -> None:
         """Not for the ticks that a script runs with Sim.Step."""
@@ -50,6 +55,8 @@ class RecordingHooks:
 
 class TemporarySaves(RecordingHooks):
     """Keeps a run's saves out of the project. The run can load them all the same."""
+
+    is_live = False
 
     def __init__(self, files: Project) -> None:
         super().__init__(files)

@@ -29,19 +29,29 @@ class Trial:
     """A run of some files apart from the live world. What it would have said and done is kept here."""
 
     def __init__(self, live: Surroundings, scripts: Scripts) -> None:
+        self._live = live
         self.printed: list[str] = []
         self.warned: list[str] = []
         self.errors: list[ScriptError] = []
         self.surroundings = Surroundings(
-            scripts, live.sprites, live.fonts, Pace(), self.printed.append, self.warned.append, self.errors.append
+            scripts,
+            live.sprites,
+            live.fonts,
+            live.storage.copy(),
+            Pace(),
+            self.printed.append,
+            self.warned.append,
+            self.errors.append,
         )
 
     def setup(self, plan: Plan, settings: Mapping[str, object]) -> dict[str, object]:
         """As lua/reload/trial.lua wants it. It may run twice, and the second time it is not listened to."""
         scripts = self.surroundings.scripts
-        unheard = dataclasses.replace(Trial(self.surroundings, scripts).surroundings, pace=self.surroundings.pace)
+        unheard = dataclasses.replace(Trial(self._live, scripts).surroundings, pace=self.surroundings.pace)
         hosts = [
-            Hosts((Host(surroundings), Crossing(Universe()), Devices(scripts.project, _muted=True)))
+            Hosts(
+                (Host(surroundings), surroundings.storage, Crossing(Universe()), Devices(scripts.project, _muted=True))
+            )
             for surroundings in (self.surroundings, unheard)
         ]
         files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": plan.modules}

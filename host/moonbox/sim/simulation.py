@@ -1,6 +1,7 @@
 """One running project: it owns the parts, and is all that the front ends talk to. tick.lua is its tick."""
 
 import contextlib
+import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,8 +10,9 @@ from typing import Any, Protocol
 
 from moonbox.bridge import Crossing, Devices, Host, Hosts, Runtime, Surroundings
 from moonbox.bridge.ctrl_c import DeferredCtrlC
+from moonbox.bridge.storage import Storage, Values, as_json, as_texts
 from moonbox.core.clock import Pace
-from moonbox.core.errors import ErrorLog, ScriptError, describe
+from moonbox.core.errors import ErrorLog, Refusal, ScriptError, describe
 from moonbox.core.frame import Frame, Notice
 from moonbox.core.limits import Limits
 from moonbox.core.report import WAITING, Report
@@ -24,6 +26,7 @@ from moonbox.sim.frame_builder import FrameBuilder
 from moonbox.sim.profiler import Profiler
 from moonbox.sim.recording_hooks import RecordingHooks
 from moonbox.sim.reloader import Reloader
+from moonbox.sim.storage_file import StorageFile
 from moonbox.sim.world_control import WorldControl
 
 Writer = Callable[[str], None]
@@ -69,6 +72,8 @@ class Simulation:
         self.on_warning: Writer | None = None  # on_message takes these two unless they are set
         self.on_error: Writer | None = None
         self.devices = Devices(self.recording_hooks.files)
+        self._storage_file = StorageFile(project, self._warn)
+        self.storage = Storage(self._read_storage, self._storage_file.write if self.recording_hooks.is_live else None)
         self._start = _start_with(seed, args)
         self.first_save: Path | None = None
         self.link: Link | None = None
@@ -83,11 +88,13 @@ class Simulation:
         self.devices.announce_pads()
         files = self.recording_hooks.files
         scripts, sprites = Scripts.on_disk(files, self.project.scene), Sprites(files)
-        self._around = Surroundings(scripts, sprites, Fonts(files), self.pace, self._print, self._warn, self._log_error)
+        self._around = Surroundings(
+            scripts, sprites, Fonts(files), self.storage, self.pace, self._print, self._warn, self._log_error
+        )
         self.physics = Universe()
         self.control = WorldControl(self._around, self.recording_hooks)
         hosts = Host(self._around), Crossing(self.physics), self.devices, self.control, ForceFields(self.physics)
-        self.runtime = Runtime(Hosts(hosts), self._limits)
+        self.runtime = Runtime(Hosts((*hosts, self.storage)), self._limits)
         if self._is_joiner:
             self.runtime.ask("net.api.become_joiner")
         self.runtime.ask("sim.configure", *self._start.values())
@@ -210,9 +217,19 @@ class Simulation:
     def close(self) -> None:
         if self.link:
             self.link.close()
-        self.runtime.ask("gameplay.systems.shut_down")
+        try:
+            self.runtime.ask("gameplay.systems.shut_down")
+        finally:
+            self._storage_file.flush()
         self.devices.close()
         self.physics.close()
+
+    def _read_storage(self) -> Values:
+        recorded = self.recording_hooks.stored(lambda: as_json(self._storage_file.read(bool(self.storage.write))))
+        try:
+            return as_texts(json.loads(recorded))
+        except (AttributeError, RecursionError, ValueError):
+            raise Refusal("cannot read the storage in this recording, which is damaged.") from None
 
     def _print(self, text: str) -> None:
         self.on_print(text)

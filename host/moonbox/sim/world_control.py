@@ -87,6 +87,7 @@ class WorldControl:
         self._runtime.ask("gameplay.systems.shut_down")
         self._back_to_bare(scripts)
         self._ask("forget")
+        self._live.storage.forget()
         self._reloader.errors.clear()
         try:
             self._run_files()

@@ -3,16 +3,18 @@
 import os
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from moonbox.bridge.storage import as_json
 from moonbox.core.errors import ScriptError
 from moonbox.core.limits import Limits
 from moonbox.project.paths import LARGEST_DATA, Project
 from moonbox.sim.recording_hooks import TemporarySaves
 from moonbox.sim.simulation import Simulation, to_stderr
+from moonbox.sim.storage_file import StorageFile
 
 _ASSETS = {
     ".png",
@@ -38,6 +40,7 @@ _MOST_BYTES = 256 << 20
 class Package:
     scene: str | None
     files: dict[str, bytes] = field(repr=False)
+    stored: str = field(repr=False)  # Storage's values, in JSON
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,17 @@ def pack(project: Project) -> Package:
             f"The files in {project.root} are over {_MOST_BYTES >> 20} MiB, which is the most that a sweep sends. The "
             f"largest is {max(sizes, key=sizes.__getitem__)}. Give the scene a folder of its own."
         )
-    return Package(project.scene, {name: project.path(name).read_bytes() for name in sizes})
+    stored = StorageFile(project, to_stderr).read() if b"Storage" in code else {}
+    return Package(project.scene, {name: project.path(name).read_bytes() for name in sizes}, as_json(stored))
+
+
+class _Packed(TemporarySaves):
+    def __init__(self, package: Package, folder: Path) -> None:
+        super().__init__(Project(folder / (package.scene or "")))
+        self._stored = package.stored
+
+    def stored(self, read: Callable[[], str]) -> str:
+        return self._stored
 
 
 class Runner:
@@ -94,7 +107,7 @@ class Runner:
         for name, data in plan.package.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        self._saves = TemporarySaves(Project(folder / (plan.package.scene or "")))
+        self._saves = _Packed(plan.package, folder)
         self._simulation: Simulation | None = None
 
     def run(self, start: Start) -> Outcome:
