@@ -22,6 +22,7 @@ LARGEST_EVENT = 64 * 1024  # bytes, in a message from a joiner
 LARGEST_STORAGE = 4 << 20  # bytes of JSON
 MOST_PADS = 8
 PAD_AXES = "leftx lefty rightx righty lefttrigger righttrigger"
+MOST_PARTICLES = 100_000  # that a frame shows
 
 OUT_OF_RANGE = 1e15  # a body whose position or speed passes this is lost
 PULLEY_RADIUS = 8  # pixels, of its wheels
@@ -71,6 +72,45 @@ class Mark(NamedTuple):
     color: tuple[float, float, float, float]
     pose: tuple[float, float, float]  # x, y and angle
     geometry: tuple[float, float, float, float, float, float]  # as a piece's
+
+
+class Emission(NamedTuple):
+    """Particles that are born evenly, in time and along a line."""
+
+    born: float  # the first one, in ticks of its cloud's age
+    interval: float
+    place: Two
+    step: Two
+    direction: float
+    count: int
+    seed: int
+    first: int  # its serial number, which with the seed decides all that is random about a particle
+
+
+class ParticleLook(NamedTuple):
+    """A cloud's settings. The last three count its items in the lists that go with it."""
+
+    layer: float
+    life: Two
+    speed: Two
+    spin: Two
+    spread: float
+    area: Two
+    gravity: Two
+    drag: float
+    colors: int
+    sizes: int
+    sprites: int
+
+
+class Trail(NamedTuple):
+    points: int  # one for each tick
+    ticks: int  # that it takes to fade
+    blend: float  # how much of the last step shows
+    layer: float
+    order: int
+    width: float
+    color: tuple[float, float, float, float]
 
 
 class WorldDef(NamedTuple):
@@ -205,7 +245,7 @@ def as_lua() -> str:
     entries = [f"{name} = {value!r}" for name, value in _constants()]
     for enum in _ENUMS:
         entries.append(f"{enum.__name__} = {{ {', '.join(f'{each.name} = {each.value}' for each in enum)} }}")
-    entries += map(_lua_row, (*_KERNEL_ROWS, Piece, Mark))
+    entries += map(_lua_row, (*_KERNEL_ROWS, Piece, Mark, Emission, ParticleLook, Trail))
     return f"local pack, NONE = string.pack, {{}} return {{ {', '.join(entries)} }}"
 
 

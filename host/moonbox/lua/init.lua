@@ -23,7 +23,7 @@ local LAYERS = {
     start = [[anchors blueprints colliders collisions geometry groups joint_settings joints mass sync outcome points
       forces scale shape_classes shapes sizes space worlds]],
   },
-  { "render", start = "camera draw looks overlay interpolation sprites joint_looks" },
+  { "render", start = "camera draw looks overlay interpolation sprites joint_looks effects logs particles trails" },
   {
     "gameplay",
     start = [[input keys pads overlaps sound systems timers easing tweens sequences character character_sensing
@@ -47,7 +47,11 @@ local LAYERS = {
       instances items lists matching merge origins outline pairing reach renaming scenery stage summary survey trial
       unchanged write]],
   },
-  { "net", start = "values messages players shared_fields api", later = "joiner parts publisher replicas server" },
+  {
+    "net",
+    start = "values messages players shared_fields api",
+    later = "effects joiner parts publisher replicas server",
+  },
   {
     "console",
     start = "bounded selection",

@@ -57,6 +57,8 @@ local REQUESTS = {
   { plain, "gameplay.systems", "shut_down" },
   { plain, "render.looks", "take_changed" },
   { plain, "render.overlay", "draw" },
+  { plain, "render.particles", "take" },
+  { plain, "render.trails", "take" },
   { plain, "render.sprites", "resize" },
   { plain, "query.export", "entities query columns" },
   { plain, "state.checksum", "take take_each_tick" },

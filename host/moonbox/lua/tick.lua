@@ -11,6 +11,7 @@ local hooks = require "entities.hooks"
 local input = require "gameplay.input"
 local outcome = require "physics.outcome"
 local overlaps = require "gameplay.overlaps"
+local particles = require "render.particles"
 local pausing = require "entities.pausing"
 local physics_component = require "gameplay.physics_component"
 local players = require "net.players"
@@ -18,6 +19,7 @@ local profiler = require "core.profiler"
 local state = require "core.state"
 local sync = require "physics.sync"
 local timers = require "gameplay.timers"
+local trails = require "render.trails"
 
 local DT = state.DT
 
@@ -55,6 +57,10 @@ local PHASES = {
     events.broadcast { type = "AfterTick", dt = DT }
   end },
   { "collisions", collisions.settle },
+  { "components", function()
+    particles.advance()
+    trails.advance()
+  end },
 }
 
 local function set_ticking(ticking)

@@ -10,6 +10,8 @@ from moonbox.core.frame import MARK, PIECE, Camera, Frame, Notice
 from moonbox.physics import Universe
 from moonbox.project.fonts import Fonts
 from moonbox.project.sprites import Sprites
+from moonbox.sim.particles import particle_runs
+from moonbox.sim.trails import trail_runs
 
 _ROW = np.dtype((np.void, PIECE.itemsize))  # numpy copies these whole, and a PIECE field by field
 
@@ -27,6 +29,8 @@ class FrameBuilder:
         self._replace(*self._runtime.ask("render.looks.take_changed"))
         by_slot = self._physics.poses(blend)
         marks, texts, *camera = self._runtime.ask("render.overlay.draw", blend, by_slot.tobytes() if blend < 1 else b"")
+        trails = trail_runs(self._runtime.ask("render.trails.take", blend), Camera(*camera).zoom)
+        particles = particle_runs(self._runtime.ask("render.particles.take", blend), self._sprites.pictures)
         return Frame(
             self._pieces,
             by_slot.T.take(self._slots, axis=1).T,  # the view reads it column by column
@@ -35,6 +39,7 @@ class FrameBuilder:
             notices,
             np.frombuffer(marks, MARK),
             texts.decode(errors="replace").split("\0"),
+            runs=[*trails, *particles],
             fonts=self._fonts.files,
         )
 

@@ -21,6 +21,7 @@ local NONE = {}
 ---@field link fun(component)?           makes it act, from its record alone; a reload unlinks, edits and links again
 ---@field unlink fun(component)?         undoes `link`
 ---@field check_removal fun(component, replacement)?  raises if its entity cannot do without it
+---@field is_sound (fun(component): boolean)?  as a family's
 ---@field detach fun(component)?         once, as it comes off an entity that lives on
 
 --- Gives a class of components, and its subclasses, the engine's part of their work.
@@ -33,7 +34,11 @@ local function act(component, step, ...)
   local owner = component.class
   while owner and not class.parts[owner].engine.behaviour do owner = rawget(owner, "super") end
   local action = owner and class.parts[owner].engine.behaviour[step]
-  if action then action(component, ...) end
+  if action then return action(component, ...) end
+end
+
+function COMPONENT.is_sound(component)
+  return act(component, "is_sound") ~= false
 end
 
 function COMPONENT.link(component)

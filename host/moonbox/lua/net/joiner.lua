@@ -2,6 +2,7 @@
 local changes = require "entities.changes"
 local class = require "scripting.class"
 local classes = require "scripting.classes"
+local effects = require "net.effects"
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
 local events = require "entities.events"
@@ -76,6 +77,7 @@ end
 
 -- An event whose sender is unknown must not pass for the server's.
 local function deliver(event)
+  if event.name == messages.BURST then return effects.burst(event.data) end
   local sender = event.from and known[event.from] and known[event.from].record
   if sender or not event.from then messages.deliver(event, sender) end
 end

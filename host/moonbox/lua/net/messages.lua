@@ -14,6 +14,9 @@ local LARGEST = layouts.LARGEST_EVENT
 local BUILT_IN = tables.set [[Tick AfterTick CollisionBegin CollisionEnd CollisionEvent JointBroken KeyDown KeyUp
   MouseDown MouseUp EntityCreated PlayerJoined PlayerLeft ItemUsed StatChanged InventoryChanged]]
 
+messages.BURST = "moonbox.Burst" -- see effects.lua
+BUILT_IN[messages.BURST] = true
+
 local outbox -- JSON texts; nil unless there is a connection
 
 function messages.open()
@@ -34,6 +37,12 @@ local function data_of(msg)
   local data = tables.copy(msg)
   data.type, data.from = nil, nil
   return data
+end
+
+--- Sends the parties an event of the engine's own, if there is a connection.
+function messages.send(name, data)
+  local text = outbox and values.write(data)
+  if text then outbox[#outbox + 1] = text_of(name, text) end
 end
 
 --- Net.Emit. A joiner hears its own event when the server sends it back, so that all hear events in one order.

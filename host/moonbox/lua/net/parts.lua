@@ -1,7 +1,9 @@
 -- An entity as it crosses: named parts, each sent when it changes. They are "set:KEY" for a setting, "field:KEY" for
--- a shared field, "shapes", "tags", "props" and "voided": the shared fields that are nil. The motion is not one.
+-- a shared field, "effect:SLOT" for an emitter or a trail, "shapes", "tags", "props" and "voided": the shared fields
+-- that are nil. The motion is not one.
 local changes = require "entities.changes"
 local class = require "scripting.class"
+local effects = require "net.effects"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local fields = require "net.shared_fields"
@@ -9,8 +11,7 @@ local ordered = require "core.ordered"
 local property = require "entities.property"
 local shape_classes = require "physics.shape_classes"
 local shapes = require "physics.shapes"
-local sources = require "core.sources"
-local state = require "core.state"
+local sprites = require "render.sprites"
 local tables = require "core.tables"
 local validators = require "scripting.validators"
 local values = require "net.values"
@@ -34,10 +35,7 @@ end
 -- As the setter takes it; nil unless it has been set.
 local function setting(record, key)
   local value = rawget(record, key)
-  if key == "sprite" and value then
-    local name = state.records[value].name
-    return sources.is_built_in(name) and name:match("[^/]*$") or name
-  end
+  if key == "sprite" and value then return sprites.path(value) end
   if rawget(record, key .. "_x") then return { record[key .. "_x"], record[key .. "_y"] } end
   return value
 end
@@ -65,6 +63,7 @@ function parts.describe(record)
   }
   for key in next, settings_of(record) do described["set:" .. key] = setting(record, key) end
   for key, value in next, record.shared_fields or NONE do described["field:" .. key] = value end
+  for _, each in ipairs(record.components or NONE) do described["effect:" .. each.index] = effects.describe(each) end
   for name, value in next, described do described[name] = values.write(value) end
   return described
 end
@@ -83,6 +82,10 @@ end
 
 function APPLY.field(record, value, key)
   fields.put("SetShared", record, key, value)
+end
+
+function APPLY.effect(record, described, slot)
+  effects.apply(record, described, math.tointeger(slot))
 end
 
 function APPLY.props(record, given)
@@ -127,6 +130,7 @@ function parts.names(record, described)
   local names = { shapes = true, tags = true }
   for key in next, settings_of(record) do names["set:" .. key] = rawget(record, key) ~= nil or nil end
   for key in next, record.shared_fields or NONE do names["field:" .. key] = true end
+  for _, each in ipairs(record.components or NONE) do names["effect:" .. each.index] = true end
   for name in next, described do names[name] = true end
   return names
 end

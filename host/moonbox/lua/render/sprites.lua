@@ -6,6 +6,7 @@ local environment = require "scripting.environment"
 local fault = require "core.fault"
 local host = require "core.host"
 local records = require "entities.records"
+local sources = require "core.sources"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -60,6 +61,12 @@ function sprites.load(call, path, owner)
   if not key then fault.raise("%s %s", call, name) end
   by_request[request] = sprites.counterpart { key = key, name = name, width = width, height = height }
   return by_request[request]
+end
+
+--- The path that finds a sprite on another machine.
+function sprites.path(sprite)
+  local name = state.records[sprite].name
+  return sources.is_built_in(name) and name:match("[^/]*$") or name
 end
 
 function sprites.resize(key, width, height)
