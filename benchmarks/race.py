@@ -81,9 +81,9 @@ def _run_moonbox(name: str) -> Run:
         return Run(seconds * 1000 / TICKS, box.eval("check()"))
 
 
-def _run_window() -> Run:
-    """The difference of a long and a short run leaves the start out. The result is how many sprites show."""
-    with scene_file("draw") as scene, xvfb() as server:
+def in_window(name: str) -> tuple[float, Image.Image]:
+    """The ms of a frame, and the last one. The difference of a long and a short run leaves the start out."""
+    with scene_file(name) as scene, xvfb() as server:
         Image.new("RGB", (8, 8), DOT).save(scene.with_name("dot.png"))
         screenshot, seconds = scene.with_name("last.png"), []
         command = [sys.executable, "-m", "moonbox", "run", str(scene), "--fast", "--screenshot", str(screenshot)]
@@ -92,9 +92,14 @@ def _run_window() -> Run:
             _output("moonbox", [*command, "--ticks", str(ticks)], server.environment)
             seconds.append(time.perf_counter() - start)
         with Image.open(screenshot) as image:
-            pixels = image.convert("RGB")
+            return (seconds[1] - seconds[0]) * 1000 / FRAMES, image.convert("RGB")
+
+
+def _run_window() -> Run:
+    """The result is how many sprites show."""
+    ms, pixels = in_window("draw")
     centres = ((int(10 + i % 100 * 12.6), pixels.height - 10 - i // 100 * 14) for i in range(5000))  # as in the scene
-    return Run((seconds[1] - seconds[0]) * 1000 / FRAMES, sum(pixels.getpixel(centre) == DOT for centre in centres))
+    return Run(ms, sum(pixels.getpixel(centre) == DOT for centre in centres))
 
 
 def _run_love(name: str) -> Run:

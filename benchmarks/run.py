@@ -9,6 +9,7 @@ from pathlib import Path
 
 import growth
 import memory
+import particles
 import race
 import reloading
 import scale
@@ -28,7 +29,12 @@ TABLES: dict[str, dict[str, Callable[[], Iterable[Row]]]] = {
     "race": {name: functools.partial(race.race, name) for name in race.GOALS},
     "joints": {"stiffness": stiffness.figures},
     "waiting": {"reloading": reloading.figures, "starting": starting.figures, "queries": scale.waits},
-    "growth": {"cliffs": growth.figures, "scale": scale.growth, "memory": memory.figures},
+    "growth": {
+        "cliffs": growth.figures,
+        "scale": scale.growth,
+        "memory": memory.figures,
+        "particles": particles.figures,
+    },
     "soak": {"ticks": memory.over_many_ticks, "reloads": reloading.over_many},
 }
 USUAL = ["race", "joints", "waiting", "growth"]

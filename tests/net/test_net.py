@@ -316,3 +316,20 @@ def test_a_stand_in_gives_way_when_its_class_arrives_and_a_default_spares_a_shar
         assert joiner.reload().ok
         table.until(joiner, "Entities.Count(Crate) == 1")
     assert joiner.eval("Entities.Get(1).hp, x_of(Entities.Get(1))") == (3, 700)
+
+
+def test_particles_and_trails_show_on_joiners_and_so_does_a_last_burst(table):
+    def colors():
+        return {tuple(row) for run in joiner._simulation.frame().runs for row in run.pieces["color"][:, :3].tolist()}
+
+    server, joiner = table.serve(), table.join()
+    server.eval("""
+        c, sparks = Net.Spawn(Crate { velocity = { 600, 0 } }), ParticleComponent { rate = 60, sprite = "gem.png" }
+        c:AddComponent(sparks:SetColor("#f00"))
+        c:AddComponent(TrailComponent { color = "#0f0" })
+    """)
+    wait_until(lambda: table.until(joiner, "true") or colors() == {(255, 0, 0), (0, 255, 0)})
+    server.eval('sparks:SetRate(0):SetColor("#00f"):Burst(7) c:Remove()')
+    table.until(joiner, "Query(Crate):Count() == 0")
+    (run,) = joiner._simulation.frame().runs
+    assert (run.pieces["color"][:, 2] == 255).sum() == 7
