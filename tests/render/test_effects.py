@@ -15,7 +15,7 @@ BUSY = """
     sparks = ParticleComponent { rate = 200, life = { 0.2, 1 }, sprite = "gem.png", color = { "#f00", "#00f" } }
     ball:AddComponent(sparks)
     ball:AddComponent(TrailComponent { seconds = 0.5 })
-    Timers.Every(0.25, function() sparks:Burst(9):SetSpread(Sim.Tick() % 4) end)
+    ball:Every(0.25, function() sparks:Burst(9):SetSpread(Sim.Tick() % 4) end)
 """
 
 
@@ -119,12 +119,12 @@ class TestParticles:
         assert np.unique(poses(box)[:, 0], return_counts=True)[1].tolist() == [10_000, 90_000]
 
     def test_an_edit_reaches_new_particles_and_spares_the_old(self, game):
-        box = emitter(game, 'rate = 60, color = "#f00"', "p:Burst(5)")
+        box = emitter(game, 'rate = 60, color = "#f00"')
         box.step(10)
         game.edit("scripts/main.lua", "#f00", "#0f0")
         assert box.reload().ok
         box.step(3)
-        assert runs(box)[0].pieces["color"][:, 1].tolist() == [0] * 15 + [255] * 3
+        assert runs(box)[0].pieces["color"][:, 1].tolist() == [0] * 10 + [255] * 3
 
 
 class TestTrails:
@@ -159,11 +159,11 @@ class TestState:
         game.scene(BUSY)
         box = game.open()
         box.step(50)
-        box.eval('Sim.Save("mid")')
+        box.eval('Sim.Save("mid.json")')
         middle = shown(box)
         box.step(40)
         end = shown(box)
-        box.eval('Sim.Load("mid")')
+        box.eval('Sim.Load("mid.json")')
         assert shown(box) == middle != end
         box.step(40)
         assert shown(box) == end

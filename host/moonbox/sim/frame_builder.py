@@ -30,7 +30,7 @@ class FrameBuilder:
         by_slot = self._physics.poses(blend)
         marks, texts, *camera = self._runtime.ask("render.overlay.draw", blend, by_slot.tobytes() if blend < 1 else b"")
         trails = trail_runs(self._runtime.ask("render.trails.take", blend), Camera(*camera).zoom)
-        particles = particle_runs(self._runtime.ask("render.particles.take", blend), self._sprites.pictures)
+        particles = particle_runs(self._runtime.ask("render.particles.take", blend), self._sprites)
         return Frame(
             self._pieces,
             by_slot.T.take(self._slots, axis=1).T,  # the view reads it column by column

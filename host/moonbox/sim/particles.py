@@ -1,9 +1,9 @@
 """Works out where particles are, in closed form, from the emissions that lua/render/particles.lua has logged."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,7 @@ from numpy.typing import NDArray
 from moonbox.core import layouts
 from moonbox.core.clock import TICK
 from moonbox.core.frame import PIECE, Kind, Run
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from moonbox.project.sprites import Sprites
 
 _Array = NDArray[Any]
 
@@ -21,7 +19,7 @@ _LOOK, _EMISSION = np.dtype(layouts.dtype(layouts.ParticleLook)), np.dtype(layou
 _LEAST_DRAG = 1e-6  # so that one formula serves with drag and without
 
 
-def particle_runs(packed: Sequence[bytes], pictures: Mapping[int, "Image"]) -> list[Run]:
+def particle_runs(packed: Sequence[bytes], loaded: Sprites) -> list[Run]:
     """A run for each layer, from what `particles.take` gave."""
     if not packed:
         return []
@@ -33,7 +31,7 @@ def particle_runs(packed: Sequence[bytes], pictures: Mapping[int, "Image"]) -> l
 
     pieces = np.zeros(len(each.age), PIECE)
     pieces["color"] = each.blended(colors, looks["colors"])
-    _shape(pieces, each, sizes, sprites, pictures)
+    _shape(pieces, each, sizes, sprites, loaded)
     poses, layers = each.poses(), looks["layer"][cloud_of]
     starts = np.flatnonzero(np.diff(layers, prepend=-math.inf))
     bounds = pairwise([*np.searchsorted(each.emission, starts).tolist(), len(pieces)])
@@ -115,7 +113,7 @@ class _Particles:
         return np.asarray(rows.take(index, 0, mode="clip") + rises.take(index, 0, mode="clip") * share[:, None])
 
 
-def _shape(pieces: _Array, each: _Particles, sizes: _Array, sprites: _Array, pictures: Mapping[int, "Image"]) -> None:
+def _shape(pieces: _Array, each: _Particles, sizes: _Array, sprites: _Array, loaded: Sprites) -> None:
     """Makes each piece its sprite or a dot, of its size."""
     looks, geometry = each.looks, pieces["geometry"]
     has_sprite = each.of_cloud(looks["sprites"] > 0)
@@ -125,7 +123,7 @@ def _shape(pieces: _Array, each: _Particles, sizes: _Array, sprites: _Array, pic
         geometry[:, 2], geometry[:, 3], geometry[:, 5] = half, half, half * ~has_sprite
     if np.any(has_sprite):
         frame = np.where(has_sprite, each.step_of(looks["sprites"], looks["sprites"])[0], -1)
-        sides = np.array([*(pictures[int(key)].size for key in sprites.tolist()), (1, 1)], float)
+        sides = np.array([*(loaded.pictures[int(key)].size for key in sprites.tolist()), (1, 1)], float)
         longer = sides.max(axis=1).take(frame)
         scale = np.where(each.of_cloud(looks["sizes"] > 0), half / longer, 0.5)
         pieces["sprite"] = sprites.take(frame)
