@@ -163,13 +163,14 @@ class TestState:
         middle = shown(box)
         box.step(40)
         end = shown(box)
+        box.eval("Sim.Stop()")
+        box.step(50)
+        assert shown(box) == middle
+        box.step(7)
         box.eval('Sim.Load("mid.json")')
         assert shown(box) == middle != end
         box.step(40)
         assert shown(box) == end
-        box.eval("Sim.Stop()")
-        box.step(50)
-        assert shown(box) == middle
 
     def test_they_freeze_in_a_paused_world(self, game):
         game.scene(BUSY)
