@@ -33,6 +33,7 @@ Column = IntEnum("Column", "ANGLE X Y VX VY SPIN MOVED PUSHES EVENTS RESULTS", s
 BodyType = IntEnum("BodyType", "NONE DYNAMIC KINEMATIC STATIC", start=0)
 JointKind = IntEnum("JointKind", "NONE PIVOT WELD DISTANCE ROPE SPRING SLIDER WHEEL MOTOR GEAR PULLEY", start=0)
 EventKind = IntEnum("EventKind", "RUNAWAY CROWDED BROKEN SPLIT END TOUCH", start=0)
+LoadKind = IntEnum("LoadKind", "APPLIED DRAG BUOYANCY CONTACT FRICTION JOINT", start=0)
 
 # The type of a Lua value in a force field's arrays. LACKS needs a field that the entity does not have, and only Lua
 # can tell what UNSURE is.
@@ -219,8 +220,17 @@ class Hit(NamedTuple):
     fraction: float
 
 
-_KERNEL_ROWS: tuple[Any, ...] = WorldDef, Placement, BodyDef, PartDef, JointDef, Event, Hit
-_KERNEL_ENUMS: tuple[type[IntEnum], ...] = Column, BodyType, JointKind, EventKind
+class Load(NamedTuple):
+    """A force on a body, and the world point that it acts at."""
+
+    kind: int
+    source: int  # the other body's slot, or the joint's id
+    point: Two
+    force: Two
+
+
+_KERNEL_ROWS: tuple[Any, ...] = WorldDef, Placement, BodyDef, PartDef, JointDef, Event, Hit, Load
+_KERNEL_ENUMS: tuple[type[IntEnum], ...] = Column, BodyType, JointKind, EventKind, LoadKind
 _ENUMS: tuple[type[IntEnum], ...] = *_KERNEL_ENUMS, Code, Kind
 
 

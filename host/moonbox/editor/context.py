@@ -90,6 +90,7 @@ class Context:
         self.overlays: set[str] = set()
         self.shows_panels = True
         self.shows_help = False
+        self.shows_arrows = True
         self.shows_matches = False
         self.free: tuple[float, ...] = (0, 0, *WINDOW_SIZE)  # left, bottom, right and top, between the panels
         self.changes = 0  # counts the lines that have run, so that panels know to look again

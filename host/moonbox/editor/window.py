@@ -115,5 +115,6 @@ class Editor(Window):
             **{"left": left, "bottom": bottom, "right": right, "top": top},
             "pixel": self._native.scale / viewport.scale,
             "matches": context.shows_matches and context.shows_panels,
+            "arrows": context.shows_arrows,
             "line": self._input.gesture and self._input.gesture.line,
         }

@@ -60,7 +60,7 @@ local LAYERS = {
   {
     "editor",
     start = "grab plots api",
-    later = [[actions commands copies hierarchy inspection painting parts picking questions removal settings undo]],
+    later = [[actions arrows commands copies hierarchy inspection loads painting parts picking questions removal settings undo]],
   },
   { "check", later = "census questions syntax unspawned" },
   { "test", later = "checks runner" },

@@ -76,7 +76,7 @@ local REQUESTS = {
   { plain, "net.joiner", "load_scene own update roll outgoing" },
   { plain, "console.console", "eval line list show forces check watch classes complete help close" },
   { with_values, "console.calls", "call find is_valid get set method" },
-  { read_only, "editor.questions", "status entity_at bodies_at pose sections classes hierarchy rows" },
+  { read_only, "editor.questions", "status entity_at bodies_at pose sections classes hierarchy rows loads" },
   { plain, "editor.plots", "rows" },
   { exported, "editor.plots", "names" },
   { plain, "editor.commands", "plot unplot table" },

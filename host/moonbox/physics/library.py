@@ -34,6 +34,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "cast": (c_int, *[c_double] * 6),
     "touching": (c_int, c_double),
     "contacts": (c_int, c_char_p, c_double),
+    "loads": (c_int, c_double, c_double),
     "is_sleeping": (c_int, c_double),
     "joint_force": (c_double, c_double),
 }

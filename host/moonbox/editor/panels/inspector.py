@@ -45,7 +45,8 @@ class Inspector:
             duplicate_beside(context)
         imgui.same_line()
         command_button(context, "delete")
-        imgui.new_line()
+        if style.button("Forces", "Arrows for its velocity, and for each force on it", lit=context.shows_arrows):
+            context.shows_arrows = not context.shows_arrows
         self._search = style.search_box("Find a property", self._search)
         imgui.begin_child("sections")
         try:

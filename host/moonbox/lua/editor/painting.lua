@@ -1,5 +1,6 @@
 -- The overlays, and the outlines of what is selected, matched or in trouble.
 local anchors = require "physics.anchors"
+local arrows = require "editor.arrows"
 local geometry = require "physics.geometry"
 local grab = require "editor.grab"
 local hierarchy = require "editor.hierarchy"
@@ -17,7 +18,7 @@ local state = require "core.state"
 local painting = {}
 
 local MOST_BODIES = 1000 -- that one frame marks; zooming in shows the rest
-local LOOK_AHEAD = 0.15 -- seconds of travel that a velocity's line shows
+local LOOK_AHEAD = arrows.LOOK_AHEAD
 local COLORS = {
   selected = "#ffd166", matched = "#4de1ff", suspended = "#ff5555", dynamic = "#7dffa0", static = "#aab4cc",
   kinematic = "#c9a0ff", asleep = "#5b7cff", contact = "#ff7a59", joint = "#ff9de2", plain = "#ffffff",
@@ -81,7 +82,7 @@ local FOR_BODIES = {
   { "velocities", function(body)
     local x, y = centre_of(body)
     local vx, vy = motion.current(body).vx, body.vy
-    if vx * vx + vy * vy > 1 then overlay.line(x, y, x + vx * LOOK_AHEAD, y + vy * LOOK_AHEAD, pen("plain", 1.5)) end
+    if vx * vx + vy * vy > 1 then overlay.arrow(x, y, x + vx * LOOK_AHEAD, y + vy * LOOK_AHEAD, pen("plain", 1.5)) end
   end },
   { "centres", function(body)
     local x, y = centre_of(body)
@@ -146,6 +147,7 @@ end
 
 local function paint_hand()
   if selection.record() then trace(selection.record(), pen("selected", 2.5)) end
+  if selection.record() and view.arrows then arrows.paint(selection.record(), view.pixel) end
   if view.line then tie("selected", table.unpack(view.line)) end
   local body, anchor, x, y = grab.held()
   if not body then return end

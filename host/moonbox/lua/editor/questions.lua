@@ -5,6 +5,7 @@ local environment = require "scripting.environment"
 local hierarchy = require "editor.hierarchy"
 local hooks = require "entities.hooks"
 local inspection = require "editor.inspection"
+local loads = require "editor.loads"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local painting = require "editor.painting"
@@ -61,6 +62,10 @@ end
 
 function questions.pose(id)
   return state.by_id[id] and hit(state.by_id[id])
+end
+
+function questions.loads(id)
+  return loads.on(state.by_id[id])
 end
 
 function questions.sections()

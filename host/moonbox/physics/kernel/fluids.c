@@ -78,6 +78,7 @@ static void soak(Body *body, const Part *fluid, const Points *submerged) {
     double displaced = fluid->def->fluid_density * figure.area;
     double damping = displaced * fluid->def->fluid_drag * world->dt;
     Velocity rising = {up, cross(lever, up)}, drifting = {perp(up), cross(lever, perp(up))};
+    cpVect unresisted = frame.velocity.linear;
     resist(&frame, rising, dot(current, up), damping);
     resist(&frame, drifting, dot(current, perp(up)), damping);
     resist(&frame, (Velocity){{0, 0}, 1}, 0, damping * figure.spread);
@@ -90,6 +91,11 @@ static void soak(Body *body, const Part *fluid, const Points *submerged) {
     double borne = most(length(weight), inner(rising, body->burden));
     double headroom = depth / world->dt + borne - inner(rising, frame.velocity) + dot(current, up);
     double buoyancy = clamp(headroom / inner(rising, lifted), 0, displaced * length(weight));
+    Felt *felt = &body->felt;
+    if (body->soaked < world->steps) *felt = (Felt){.applied = felt->applied, .drag = felt->drag};
+    felt->fluid_drag = add(felt->fluid_drag, mul(sub(frame.velocity.linear, unresisted), body->def.mass));
+    felt->lift_lever = add(felt->lift_lever, mul(lever, buoyancy));
+    felt->lift += buoyancy;
     frame.velocity = plus(frame.velocity, lifted, buoyancy);
 
     cp.BodySetVelocity(native, frame.velocity.linear);

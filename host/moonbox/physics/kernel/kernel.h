@@ -69,6 +69,9 @@ typedef struct {
     bool is_touched;
 } Frame;
 
+// What acted on a body when it was last awake, for loads.c alone. Fluids' are impulses, and the lever is times `lift`.
+typedef struct { cpVect applied, drag, fluid_drag, lift_lever; double lift; } Felt;
+
 struct Body {
     BodyDef def;
     Kernel *kernel;
@@ -101,6 +104,7 @@ struct Body {
     uint64_t soaked;  // the last of its world's `steps` that it was in a fluid for
     Velocity buoyed, burden; // as fluids left it then, and what the rest of the step before took from that
     uint64_t mark;    // of the last walk that met it
+    Felt felt;
 };
 
 enum { ROW_ALONG, ROW_ACROSS, ROW_TURN, ROW_LIMIT, ROW_MOTOR, ROW_SPRING, ROW_STEADY, ROW_COUNT };

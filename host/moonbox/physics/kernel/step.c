@@ -50,6 +50,7 @@ static void apply_drag_and_kick(Body *body) {
     const BodyDef *def = &body->def;
     Motion *motion = motion_of(body);
     bool is_pushed = body->force.x || body->force.y || body->torque, is_touching = false;
+    body->felt = (Felt){.applied = body->force, .drag = mul(motion->velocity, -def->mass * least(def->drag, 1 / TICK))};
     if (!is_dynamic(body) || !(is_pushed || def->drag || def->angular_drag)) return;
     motion->velocity = mul(motion->velocity, most(0, 1 - def->drag * TICK));
     motion->spin *= most(0, 1 - def->angular_drag * TICK);
