@@ -14,7 +14,10 @@ local pond = Physics_Rectangle { pos = { 0, -200 }, width = 9000, height = 400, 
 pond:Spawn():AddComponent(FluidComponent { density = 4 })
 """
 PUSH = " function it:Think() self:ApplyForce(300, 0) end"
-ROPES = "it:AddComponent(RopeJoint { other_anchor = { -100, 116 } }) it:AddComponent(SpringJoint { other_anchor = { 9, 99 } })"
+ROPES = """
+it:AddComponent(RopeJoint { other_anchor = { -100, 116 } })
+it:AddComponent(SpringJoint { other_anchor = { 9, 99 } })
+"""
 
 
 def loads(box):

@@ -16,6 +16,7 @@ from moonbox.core.device_events import (
     Pad,
     Play,
     Pointer,
+    Slide,
     Stop,
     Text,
     Wheel,
@@ -39,7 +40,16 @@ class Devices:
 
     def __dir__(self) -> list[str]:
         """What the runtime offers to Lua."""
-        return ["take_input", "play_sound", "change_sound", "stop_sound", "stop_sounds", "volume", "set_volume"]
+        return [
+            "take_input",
+            "slide",
+            "play_sound",
+            "change_sound",
+            "stop_sound",
+            "stop_sounds",
+            "volume",
+            "set_volume",
+        ]
 
     # For Lua
 
@@ -49,6 +59,9 @@ class Devices:
             return b""
         events, self._events = self._events, []
         return "".join(map(_line, events)).encode()
+
+    def slide(self, name: bytes, value: float) -> None:
+        self.feed([Slide(text(name), float(value))])
 
     def play_sound(self, path: bytes, volume: float, pitch: float, loop: bool, fade: float, caller: bytes) -> int:
         name = self._project.find_asset(text(path), "sounds", [os.fsdecode(caller)])
@@ -81,6 +94,8 @@ class Devices:
                 self._events.pop()
             elif isinstance(event, Axis):
                 self._events = [each for each in self._events if not (isinstance(each, Axis) and each[:2] == event[:2])]
+            elif isinstance(event, Slide):
+                self._events = [each for each in self._events if not (isinstance(each, Slide) and each[0] == event[0])]
             elif isinstance(event, Pad):
                 self._pads[event.number] = event
             self._events.append(event)
@@ -121,5 +136,7 @@ def _line(event: InputEvent) -> str:
             return f"text  {typed}\n"
         case Pad(number, name):
             return f"connect {number} {name}\n" if name else f"disconnect {number}\n"
+        case Slide(name, value):
+            return f"slide {float(value)} {name}\n"
         case Axis(pad, name, value):
             return f"axis {pad} {name} {float(value)}\n"

@@ -43,7 +43,14 @@ class Axis(NamedTuple):
     value: float
 
 
-InputEvent = Key | Pointer | Wheel | Text | Pad | Axis
+class Slide(NamedTuple):
+    """One of the project's sliders was moved."""
+
+    name: str
+    value: float
+
+
+InputEvent = Key | Pointer | Wheel | Text | Pad | Axis | Slide
 
 
 class Clip(NamedTuple):

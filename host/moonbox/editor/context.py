@@ -49,6 +49,7 @@ class Status(NamedTuple):
     title: str = ""
     trouble: str = ""
     plots: Sequence[str] = ()
+    sliders: Sequence[tuple[str, float, float, float, float]] = ()  # name, min, max, initial value and value
 
 
 def literal(value: object) -> str:

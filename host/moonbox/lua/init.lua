@@ -27,7 +27,7 @@ local LAYERS = {
   {
     "gameplay",
     start = [[input keys pads overlaps sound systems timers easing tweens sequences character character_sensing
-      character_ground physics_component]],
+      character_ground physics_component sliders]],
   },
   {
     "query",
@@ -60,7 +60,8 @@ local LAYERS = {
   {
     "editor",
     start = "grab plots api",
-    later = [[actions arrows commands copies hierarchy inspection loads painting parts picking questions removal settings undo]],
+    later = [[actions arrows commands copies hierarchy inspection loads painting parts picking questions removal
+      settings undo]],
   },
   { "check", later = "census questions syntax unspawned" },
   { "test", later = "checks runner" },

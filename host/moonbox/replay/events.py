@@ -1,9 +1,12 @@
 """Input events as a recording has them."""
 
-from moonbox.core.device_events import Axis, InputEvent, Key, Pad, Pointer, Text, Wheel
+import re
+
+from moonbox.core.device_events import Axis, InputEvent, Key, Pad, Pointer, Slide, Text, Wheel
 from moonbox.core.layouts import MOST_PADS, PAD_AXES
 
 _FARTHEST = 1e15
+_IS_A_LINE = re.compile(r"[^\n\ud800-\udfff]+")
 
 
 def write_event(event: InputEvent) -> object:
@@ -32,6 +35,8 @@ def read_event(written: object) -> InputEvent | None:
             return Pad(pad, model)
         case {"axis": [pad, name, float(value)]} if _is_pad(pad) and name in PAD_AXES.split() and abs(value) <= 1:
             return Axis(pad, name, value)
+        case {"slide": [str(name), float(value)]} if _IS_A_LINE.fullmatch(name) and abs(value) < _FARTHEST:
+            return Slide(name, value)
     return None
 
 

@@ -7,7 +7,7 @@ from pyglet.window import BaseWindow
 
 from moonbox.core.frame import Margins
 from moonbox.editor.context import Context
-from moonbox.editor.panels import cards, style, toolbar
+from moonbox.editor.panels import cards, sliders, style, toolbar
 from moonbox.editor.panels.gui import Gui
 from moonbox.editor.panels.hierarchy import Hierarchy
 from moonbox.editor.panels.inspector import Inspector
@@ -18,7 +18,8 @@ from moonbox.render.desktop import Desktop
 
 _TOP, _LEFT, _RIGHT = 37, 210, 260
 _CONSOLE_SHUT, _CONSOLE_OPEN = 37, 226
-_INSTRUMENTS = 180
+_PLOTS, _SLIDERS = 180, 250  # a height and a width
+_ROW, _PADDING = 25, 12
 _HIERARCHY_SHARE = 0.56  # of the left side
 _GAP = 12
 
@@ -80,14 +81,23 @@ class Panels:
 
     def _along_the_bottom(self) -> list[tuple[str, float, Callable[[], None]]]:
         """Each panel's name, height and drawing, from the top down."""
-        height = self._gui.size[1]
-        instruments = min(_INSTRUMENTS, height / 4) if self._context.status.plots else 0
+        height, status = self._gui.size[1], self._context.status
+        rows = len(status.sliders) * _ROW
+        instruments = min(_PLOTS if status.plots else rows and rows + _PADDING, _PLOTS, height / 4)
         console = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
         panels = ("instruments", instruments, self._draw_instruments), ("console", console, self._draw_console)
         return [panel for panel in panels if panel[1]]
 
     def _draw_instruments(self) -> None:
-        self._plots.draw()
+        status = self._context.status
+        if status.sliders:
+            imgui.begin_child("sliders", ImVec2(min(_SLIDERS, self._gui.size[0] / 5) if status.plots else 0, 0))
+            sliders.draw(self._context)
+            imgui.end_child()
+        if status.sliders and status.plots:
+            imgui.same_line()
+        if status.plots:
+            self._plots.draw()
 
     def _draw_console(self) -> None:
         imgui.push_font(self._gui.code_font, 0)

@@ -32,7 +32,7 @@ KEYS.derived = {
 -- No part of the world, so nothing puts them back.
 KEYS.outside = {
   input = {}, -- see input.lua
-  plots = {}, -- see plots.lua
+  plots = {}, sliders = {}, -- see plots.lua and sliders.lua
   force_places = setmetatable({}, { __mode = "k" }), -- the file and line of each AddForce, by its handle
 }
 

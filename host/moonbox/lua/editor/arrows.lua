@@ -10,7 +10,7 @@ local arrows = {}
 arrows.LOOK_AHEAD = 0.15 -- seconds of travel that a velocity's arrow shows
 
 local WEIGHT, LONGEST, SHORTEST = 70, 180, 2 -- pixels, of an arrow
-local TEXT_SIZE, LETTER = 13, 7 -- pixels; a letter's width at most
+local TEXT_SIZE = 12
 local MOST_ARROWS = 24 -- the strongest
 local COLORS = {
   velocity = "#ffffff", gravity = "#c9a0ff", applied = "#ffd166", drag = "#aab4cc", buoyancy = "#6cc4ff",
@@ -23,7 +23,9 @@ end
 
 -- Beyond the tip, and then up or down until it is clear of the labels that are there.
 local function label(text, x, y, dx, dy, color, pixel, placed)
-  local width, height, length = #text * LETTER * pixel, (TEXT_SIZE + 3) * pixel, math.sqrt(dx * dx + dy * dy)
+  local style = { color = color, size = TEXT_SIZE * pixel, align = "center" }
+  local width, height = overlay.measure(text, style) + 6 * pixel, (TEXT_SIZE + 4) * pixel
+  local length = math.sqrt(dx * dx + dy * dy)
   x, y = x + dx / length * (width + height) / 2, y + dy / length * height * 0.8
   local index = 1
   while placed[index] do
@@ -34,7 +36,7 @@ local function label(text, x, y, dx, dy, color, pixel, placed)
   end
   placed[#placed + 1] = { x = x, y = y, width = width }
   overlay.rect(x, y, width, height, { color = "#11141fc0", fill = true, radius = 3 * pixel })
-  overlay.text(text, x, y - 0.35 * TEXT_SIZE * pixel, { color = color, size = TEXT_SIZE * pixel, align = "center" })
+  overlay.text(text, x, y, style)
 end
 
 -- All forces have one scale. It is set by the weight, until some force would then be too long.

@@ -13,6 +13,7 @@ local picking = require "editor.picking"
 local plots = require "editor.plots"
 local scale = require "physics.scale"
 local selection = require "console.selection"
+local sliders = require "gameplay.sliders"
 local state = require "core.state"
 local tables = require "core.tables"
 local undo = require "editor.undo"
@@ -40,7 +41,7 @@ function questions.status(view)
     enabled = is_enabled, stopped = Sim.IsStopped(), tick = state.tick, entities = state.count,
     undo = undo.title(), selected = record and record.id, frozen = record and record.body_type == "static",
     title = record and ("%s #%d"):format(record.class.name, record.id), trouble = record and trouble_of(record),
-    plots = plots.names(),
+    plots = plots.names(), sliders = sliders.list(),
   }
 end
 

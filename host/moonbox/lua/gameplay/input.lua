@@ -6,6 +6,7 @@ local host = require "core.host"
 local keys = require "gameplay.keys"
 local ordered = require "core.ordered"
 local pads = require "gameplay.pads"
+local sliders = require "gameplay.sliders"
 local state = require "core.state"
 local validators = require "scripting.validators"
 
@@ -63,6 +64,7 @@ function ACTIONS.up(key) hold(key, nil) end
 function ACTIONS.move(x, y) state.input.mouse_x, state.input.mouse_y = tonumber(x), tonumber(y) end
 function ACTIONS.wheel(dx, dy) announce(at_mouse { type = "MouseWheel", dx = tonumber(dx), dy = tonumber(dy) }) end
 function ACTIONS.text(_, text) announce { type = "TextInput", text = text } end
+function ACTIONS.slide(value, name) sliders.move(name, tonumber(value)) end
 function ACTIONS.connect(pad, name) connect(tonumber(pad), name) end
 
 function ACTIONS.axis(pad, setting)

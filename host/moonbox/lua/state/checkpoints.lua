@@ -12,6 +12,7 @@ local library = require "scripting.library"
 local names = require "state.names"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
+local sliders = require "gameplay.sliders"
 local snapshot = require "state.snapshot"
 local sources = require "core.sources"
 local state = require "core.state"
@@ -123,7 +124,7 @@ end
 
 function checkpoints.back_to_start()
   for _, thread in ipairs(start.coroutines) do warn_of_coroutine(thread) end
-  checkpoints.restore(start)
+  sliders.keep_through(checkpoints.restore, start)
   control.is_stopped = true
 end
 
@@ -140,22 +141,22 @@ end
 
 function checkpoints.back_to_boot()
   local persist, noted = Sim.Persist, provenance.persist
-  checkpoints.restore(boot)
+  sliders.keep_through(checkpoints.restore, boot)
   Sim.Persist, provenance.persist, control.is_stopped = persist, noted, false
 end
 
---- Call after `back_to_boot`, to drop what outlives a world too: typed globals, Sim.Persist, held keys and plots.
+--- Call after `back_to_boot`, to drop what outlives a world too: typed globals, Sim.Persist, held keys and instruments.
 function checkpoints.forget()
   for name in next, environment.typed do rawset(environment.globals, name, nil) end
   environment.typed, Sim.Persist, provenance.persist = {}, {}, {}
   input.reset()
-  state.plots = {}
+  state.plots, state.sliders, state.settings.slid = {}, {}, nil
   guard.pardon_all()
 end
 
 --- Call after `back_to_boot`.
 function checkpoints.load_save(save)
-  provenance.origins = { start = {}, edited = {} }
+  provenance.origins, state.settings.slid = { start = {}, edited = {} }, nil
   world.build(require("state.reading").read(save))
 end
 
