@@ -1,9 +1,8 @@
--- Ten fountains, each with 2,000 particles in the air from the first frame on.
+-- Ten streams fill the window. Lives are short, so that each has its 2,000 particles by the tenth tick.
 for i = 1, 10 do
-  local fountain = ParticleComponent {
-    sprite = "dot.png", rate = 1000, life = 2, speed = { 200, 500 }, spread = 0.8, gravity = -400,
+  local stream = ParticleComponent {
+    sprite = "dot.png", rate = 12000, life = 1 / 6, area = { 110, 600 }, speed = { 50, 150 + i }, gravity = -400,
     color = { "#ffffff", "#ffffff80" }, size = { 8, 4 },
   }
-  Entity { x = 150 + i * 90, y = 380 }:Spawn():AddComponent(fountain)
+  Entity { x = 35 + i * 110, y = 360 }:Spawn():AddComponent(stream)
 end
-Sim.Step(120)

@@ -76,6 +76,14 @@ class TestParticles:
         assert [2 * each["geometry"].max() for each in (early, late)] == pytest.approx([30, 10])
         assert early["sprite"] != late["sprite"]
 
+    def test_one_at_the_very_end_of_its_life_keeps_to_its_own_sprites(self, game):
+        settings = 'sprite = "gem.png", rate = 12000, life = 1 / 6'
+        box = emitter(game, "", f"for _ = 1, 10 do e:AddComponent(ParticleComponent {{ {settings} }}) end")
+        box.step(10)
+        for _ in range(10):
+            box.step()
+            assert len(poses(box)) == pytest.approx(20_000, abs=10)
+
     def test_dots_and_sprites_are_drawn_in_their_layers(self, game, gl):
         game.scene("""
             Physics_Rectangle { width = 900, height = 10, y = 100, color = "#f00", layer = 1 }:Spawn()

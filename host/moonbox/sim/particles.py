@@ -102,9 +102,9 @@ class _Particles:
 
     def step_of(self, counts: _Array, spans: _Array) -> tuple[_Array, _Array]:
         """Which item each has reached, in the clouds' lists laid end to end, and how far it is towards the next."""
-        place = self.progress * self.of_cloud(spans) + self.of_cloud(np.cumsum(counts) - counts)
-        index = place.astype(np.intp)
-        return index, place - index
+        place = self.progress * self.of_cloud(spans)
+        whole = place.astype(np.intp)
+        return whole + self.of_cloud((np.cumsum(counts) - counts).astype(np.intp)), place - whole
 
     def blended(self, rows: _Array, counts: _Array) -> _Array:
         """Each cloud has so many of the rows, which are spread evenly over a particle's life."""
