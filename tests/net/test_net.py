@@ -170,6 +170,16 @@ def test_each_party_has_a_player_whose_keys_reach_the_server(table):
     table.until(second, f"heard[1] and heard[1].player:GetID() == {ids[0]} and #Net.Players() == 1")
 
 
+def test_the_servers_pause_reaches_parties_and_those_that_come_late(table):
+    server, first = table.serve(), table.join()
+    table.until(first, "#Net.Players() == 1")
+    server.eval("Worlds[1]:SetPaused(true)")
+    for party in (first, table.join()):
+        table.until(party, "Worlds[1]:IsPaused()")
+    server.eval("Worlds[1]:SetPaused(false)")
+    table.until(first, "not Worlds[1]:IsPaused()")
+
+
 def test_events_reach_all_in_one_order_and_the_server_says_who_sent_them(table):
     server, first, second = table.serve(), table.join(), table.join()
     for box in table.boxes:

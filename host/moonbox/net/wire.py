@@ -100,6 +100,7 @@ FROM_SERVER = {
     "update": _form(
         {},
         scene=_is_text,
+        paused=_list(_is_id),
         created=_list(_form(_BIRTH, player=_is_text, arguments=_is_value)),
         changed=_list(_form({"id": _is_id, "parts": _PARTS, "unset": _list(_is_text)})),
         events=_list(_form(_EVENT, **{"from": _is_id})),

@@ -17,6 +17,7 @@ local players = require "net.players"
 local replicas = require "net.replicas"
 local state = require "core.state"
 local sync = require "physics.sync"
+local tables = require "core.tables"
 local values = require "net.values"
 
 local joiner = {}
@@ -27,6 +28,7 @@ local known = {} -- by id: the server's birth, with its parts as they are now, a
 local own_id
 local seen_slots -- state.by_slot, which is another table once the world has been replaced
 local is_new_roll = false
+local paused -- the set of the server's paused worlds' numbers, once it has said
 
 local function remove(id)
   local record = state.by_id[id] or known[id] and known[id].record
@@ -99,10 +101,18 @@ local function replace_stand_ins()
   create(births)
 end
 
+-- A world that is as it was on the server keeps what a script here has made of it.
+local function follow_pauses(before)
+  for number, world in ipairs(paused and state.worlds or NONE) do
+    if not before or before[number] ~= paused[number] then world.paused = paused[number] end
+  end
+end
+
 -- Stop, Load and Restart here replace the local world alone.
 local function keep_up()
   if seen_slots == state.by_slot then return replace_stand_ins() end
   seen_slots, changes.noted, is_new_roll = state.by_slot, {}, true
+  follow_pauses()
   for _, record in ipairs(state.entities) do
     if record.remote and not record.removed_at then lifecycle.discard(record) end
   end
@@ -129,6 +139,11 @@ end
 
 function joiner.update(update)
   keep_up()
+  if update.paused then
+    local before = paused
+    paused = tables.set(update.paused)
+    follow_pauses(before)
+  end
   for _, id in ipairs(update.removed or NONE) do -- a player leaves before its successor joins, as on the server
     local birth = known[id]
     if birth and birth.player and birth.record then players.leave(birth.record) end

@@ -117,10 +117,17 @@ function server.event(number, event)
   return not ok and "it sent a malformed event" or problem
 end
 
-local told_scene
+local NONE_PAUSED = values.array {}
 
-local function update(lists, scene)
-  local members = { scene = scene and values.write(scene) }
+local told_scene, told_paused = nil, NONE_PAUSED
+local has_paused = false -- ever, so that a scene which starts paused is resumed for one that comes late
+
+local function paused_worlds()
+  return values.array(tables.map(state.worlds, function(world) return world.paused and world.number end))
+end
+
+local function update(lists, scene, paused)
+  local members = { scene = scene and values.write(scene), paused = paused }
   for name, list in next, lists do members[name] = list[1] and values.array(list) end
   if not next(members) then return nil end
   members.type = '"update"'
@@ -132,12 +139,13 @@ end
 function server.publish(has_newcomers)
   provide_players()
   local news, is_new_roll = publisher.news()
-  local scene = host.scene()
+  local scene, paused = host.scene(), paused_worlds()
   news.events = messages.take()
   sync.flush()
-  local for_all = update(news, scene ~= told_scene and scene or nil)
-  told_scene = scene
-  local for_newcomers = has_newcomers and update({ created = publisher.everything(), events = news.events }, scene)
+  local for_all = update(news, scene ~= told_scene and scene or nil, paused ~= told_paused and paused or nil)
+  told_scene, told_paused, has_paused = scene, paused, has_paused or paused ~= NONE_PAUSED
+  local for_newcomers = has_newcomers and update({ created = publisher.everything(), events = news.events }, scene,
+    has_paused and paused or nil)
   return for_all, is_new_roll and publisher.roll() or nil, for_newcomers or nil
 end
 
