@@ -6,6 +6,7 @@ import pytest
 
 MAIN = "scripts/main.lua"
 GUNS = 'Guns = { { name = "pistol", ammo = 10 }, { name = "rifle", ammo = 30 } }'
+DRAIN = "while next(walls) do local wall = next(walls); walls[wall] = nil"
 COUNT = "function count(set) local n = 0 for _ in pairs(set) do n = n + 1 end return n end"
 
 
@@ -72,10 +73,39 @@ def test_a_list_in_the_props_of_an_entity_is_merged_and_reported(play):
     assert box.eval("Guard.bag") == ["n", "a", "p"]
 
 
-def test_a_list_with_holes_is_edited_by_key(play):
-    box, save = play("L = { 'a', 'b', 'c' }", "L[1] = nil")
-    save("'c'", "'n'")
-    assert box.eval("L[1], L[2], L[3]") == (None, "b", "n")
+@pytest.mark.parametrize(
+    ("first", "played", "edited", "merged"),
+    [
+        ("{ 'a', 'b', 'c' }", "L[1] = nil", "{ 'a', 'b', 'n' }", "-bn---"),
+        ("{ 'a', 'b', 'c' }", "L[2], L[4] = nil, 'p'", "{ 'n', 'a', 'b', 'c' }", "na-cp-"),
+        ("{ 'a', 'b', 'c' }", "L[1], L[4] = nil, 'p'", "{ 'b', 'c' }", "bcp---"),
+        ("{ 'a', 'b' }", "L[4], L[6] = 'p', 'q'", "{ 'n', 'o', 'a', 'b' }", "noabpq"),
+        ("{ 'a', nil, 'c' }", "L[2], L[4] = 'p', 'q'", "{ 'n', 'a', nil, 'c' }", "napcq-"),
+        ("{ [1] = 'a', [2] = 'b' }", "L[2] = nil", "{ [1] = 'a', [2] = 'b', [3] = 'n' }", "a-n---"),
+        ("{ [1] = 'a', [2] = 'b' }", "L[3] = 'p'", "{ [1] = 'a' }", "a-p---"),
+        ("{}; L[1] = 'a'; L[2] = 'b'", "L[1], L[2] = 'b', 'a'", "{}; L[1] = 'n'; L[2] = 'b'", "na----"),
+    ],
+)
+@pytest.mark.parametrize("is_default", [False, True])
+def test_a_hole_is_an_item_of_a_list_and_a_map_keeps_its_keys(game, play, first, played, edited, merged, is_default):
+    if is_default:
+        text = "Hero = class('Hero', Entity)\nlocal L = %s\nHero.defaults = { L = L }"
+        game.write("entities/Hero.lua", text % first)
+        box, _ = play("", f"L = Hero().L; {played}")
+        game.write("entities/Hero.lua", text % edited)
+        assert box.reload().ok
+        merged = "ba----" if "L[1]" in first else merged  # both have changed L[1]
+    else:
+        box, save = play(f"L = {first}", played)
+        save(first, edited)
+    assert box.eval("local s = '' for i = 1, 6 do s = s .. (L[i] or '-') end return s") == merged
+
+
+def test_a_record_is_known_in_a_list_in_which_play_has_made_a_hole(play):
+    box, save = play(GUNS, "Guns[1] = nil; held = Guns[2]; held.ammo = 3")
+    save("Guns = { ", "Guns = { { name = 'bow' }, ")
+    save("ammo = 30", "ammo = 30, scope = true")
+    assert box.eval("Guns[1].name, Guns[2], Guns[3] == held, held.scope") == ("bow", None, True, True)
 
 
 def test_the_report_names_the_value_from_play_that_a_key_or_a_local_loses(play):
@@ -152,14 +182,26 @@ def test_a_key_that_play_took_out_is_not_brought_back_or_taken_for_one_of_plays(
     assert box.eval("count(Jobs)") == 1
 
 
-def test_a_scene_that_loops_over_such_keys_is_not_moved_by_another_edit(play):
-    box, save = play("""Speed = 1
+@pytest.mark.parametrize("loop", ["for wall in pairs(walls) do", "for wall in next, walls do", DRAIN])
+def test_a_scene_that_loops_over_such_keys_is_not_moved_by_another_edit(play, loop):
+    scene = """Speed = 1
         local walls, y = {}, 0
         for x = 1, 20 do walls[{ x = x }] = true end
-        for wall in pairs(walls) do y = y + 1; Entity{ x = wall.x, y = y }:Spawn() end""")
+        %s y = y + 1; Entity{ x = wall.x, y = y }:Spawn() end"""
+    box, save = play(scene % loop)
     before = box.eval("Entities.All()")
     assert save("Speed = 1", "Speed = 2") == "Speed 1 → 2"
     assert box.eval("Entities.All()") == before
+
+
+def test_next_at_a_top_level_meets_every_key_once_as_the_table_changes(play):
+    box, _ = play("""local set, a = { 1, x = 2 }, { 1 }
+        local function size() local n = 0 for _ in next, set do next(set) n = n + 1 end return n end
+        set[a], set[{ 2 }] = true, true; Sizes = { size() }
+        set[1], set.x, set[a] = nil; Sizes[2] = size()
+        set[a], set[print] = true, true; Sizes[3] = size()
+        for key in next, set do set[key] = nil; next(set) end Sizes[4] = size()""")
+    assert box.eval("Sizes") == [4, 1, 3, 0]
 
 
 def test_an_iterator_goes_on_until_its_own_text_is_edited(play):

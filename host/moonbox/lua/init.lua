@@ -43,9 +43,9 @@ local LAYERS = {
   { "data", start = "files storage" },
   {
     "reload",
-    later = [[adoption bystanders closures comparison counterparts default_lists diff dry_run edits engine_map engines
-      instances items lists matching merge origins outline pairing reach renaming scenery stage summary survey trial
-      unchanged write]],
+    later = [[adoption bystanders closures comparison constructors counterparts default_lists diff dry_run edits
+      engine_map engines instances items lists matching merge origins outline pairing reach renaming scenery
+      stage summary survey trial unchanged write]],
   },
   {
     "net",

@@ -81,6 +81,46 @@ function ordered.pairs(subject)
   end, subject, nil
 end
 
+local BY_ADDRESS = { table = true, ["function"] = true, thread = true }
+local GLANCE = 16 -- keys; a look at all of them would make each `next(subject)` as slow as a loop
+
+local function has_addresses(subject)
+  local key = rawlen(subject) > GLANCE and rawlen(subject) or nil
+  for _ = 1, GLANCE do
+    key = next(subject, key)
+    if key == nil or BY_ADDRESS[type(key)] then return key ~= nil end
+  end
+  return false
+end
+
+-- By table: its keys in order, the `places` of those, and the `first` place that may still have one.
+local traversals = setmetatable({}, { __mode = "k" })
+
+local function add_new_keys(traversal, subject)
+  local places, new = traversal.places, {}
+  for key, value in next, subject do
+    if (places[key] or 0) < traversal.first then new[key] = value end
+  end
+  for _, key in ipairs(ordered.keys(new)) do traversal[#traversal + 1], places[key] = key, #traversal + 1 end
+end
+
+--- `next`, but where some keys are tables or functions, its order does not depend on their addresses.
+function ordered.next(subject, key)
+  if key == nil and type(subject) == "table" and not traversals[subject] and has_addresses(subject) then
+    traversals[subject] = { places = {}, first = 1 }
+  end
+  local traversal = traversals[subject]
+  local place = traversal and (key == nil and traversal.first - 1 or traversal.places[key])
+  if not place then return next(subject, key) end
+  repeat
+    place = place + 1
+    if key == nil then traversal.first = place end
+    if traversal[place] == nil then add_new_keys(traversal, subject) end
+  until traversal[place] == nil or rawget(subject, traversal[place]) ~= nil
+  if traversal[place] == nil then return nil end
+  return traversal[place], rawget(subject, traversal[place])
+end
+
 --- What a table's __pairs gives, `most` entries at most, in a plain table; and whether it had more.
 function ordered.through_pairs(subject, most)
   local shown, count = {}, 0

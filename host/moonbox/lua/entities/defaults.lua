@@ -16,7 +16,7 @@ local MOTION = { pos = true, angle = true, velocity = true, angular_velocity = t
 local equal, is_plain = deep.equal, validators.is_plain
 
 -- Key by key inside tables, and item by item inside lists. Gives whether anything changed.
-local function update_field(holder, key, before, after, merge_list, depth)
+local function update_field(holder, key, before, after, merge_list, path, depth)
   local live = rawget(holder, key)
   if not (is_plain(live) and is_plain(before) and is_plain(after)) or depth > 20 then
     if not equal(live, before) or equal(before, after) then return false end
@@ -24,8 +24,9 @@ local function update_field(holder, key, before, after, merge_list, depth)
     return true
   end
   if equal(before, after) then return false end
-  local function update_inner(inner, was, is) return update_field(live, inner, was, is, merge_list, depth + 1) end
-  local changed = merge_list(before, after, live, deep.copy, update_inner)
+  path = type(key) == "string" and key or path .. "[]"
+  local function update_inner(inner, was, is) return update_field(live, inner, was, is, merge_list, path, depth + 1) end
+  local changed = merge_list(path, before, after, live, deep.copy, update_inner)
   local is_list = changed ~= nil
   for _, inner in ipairs(deep.keys(before, after)) do
     local is_item = is_list and math.type(inner) == "integer" and inner > 0
@@ -56,7 +57,7 @@ local function update(record, key, before, after, merge_list)
   elseif record.id and key == "slots" then
     record.slots = after
   elseif not spec then
-    return update_field(object, key, before, after, merge_list, 0)
+    return update_field(object, key, before, after, merge_list, "", 0)
   elseif not has_setting(record, spec, before) then
     return false
   elseif after ~= nil then
@@ -99,7 +100,7 @@ end
 
 --- Updates those of `instances` that did not get a changed key in their props and still have its old default.
 --- `before` and `after` are snapshots. Calls `count(class, key, was_updated)` for each key of each instance.
---- `merge_list` is reload/default_lists.lua.
+--- `merge_list` is from reload/default_lists.lua.
 function defaults.spread(instances, before, after, merge_list, count)
   local keys = {}
   for _, record in ipairs(instances) do

@@ -1,8 +1,11 @@
 -- Two trial runs and the live world, with what is what between the three.
 local class = require "scripting.class"
+local constructors = require "reload.constructors"
 local deep = require "scripting.deep"
+local default_lists = require "reload.default_lists"
 local engine_map = require "reload.engine_map"
 local heap = require "state.heap"
+local lists = require "reload.lists"
 local matching = require "reload.matching"
 local pairing = require "reload.pairing"
 local provenance = require "scripting.provenance"
@@ -77,12 +80,25 @@ local function tie_named(self)
   tie_classes(to_new, old, new)
 end
 
+-- Both versions of each file that differs.
+local function edited_texts(old, new)
+  local texts = {}
+  for run, other in next, { [old] = new, [new] = old } do
+    for file, text in next, run.sources.texts do
+      if other.sources.texts[file] ~= text then texts[#texts + 1] = text end
+    end
+  end
+  return texts
+end
+
 --- Pairs the records, which is enough to know the entities' ids.
 function comparison.new(old, new)
   local to_new, to_old = engine_map.between(old.base, new.base)
   local self = setmetatable({ old = old, new = new }, comparison)
   self.to_new, self.to_old = engine_map.layer(to_new), engine_map.layer(to_old)
   function self.compare(before, after) return compare(self, before, after) end
+  self.form_of = constructors.reader(edited_texts(old, new))
+  self.merge_defaults = default_lists(self.form_of)
   old.births, new.births = matching.of(old), matching.of(new)
   tie_to_live(old)
   tie_to_live(new)
@@ -119,13 +135,19 @@ function comparison:complete()
   survey(old, self.records.old)
   survey(new, self.records.new)
 
-  pairing.extend(old, new, to_new, self.to_old, pairing.same_line)
-  pairing.extend(old, heap.live, old.to_live, old.base.from_live, pairing.same_code)
+  pairing.extend(self, new, to_new, self.to_old, pairing.same_line)
+  pairing.extend(self, heap.live, old.to_live, old.base.from_live, pairing.same_code)
   local to_old, to_live = self.to_old, new.to_live
   for node, twin in next, to_new do
     to_old[twin] = node
     if to_live[twin] == nil then to_live[twin] = old.to_live[node] end
   end
+end
+
+--- Whether a run's table is a list, perhaps an empty one. The items of any other are edited by key.
+function comparison:is_list(run, subject)
+  local place = run.places[subject]
+  return lists.is_list(subject, place and lists.has_index(subject) and self.form_of(place.path))
 end
 
 -- An iterator from `gmatch` is made anew in each run. It is known by its text and its pattern.

@@ -95,7 +95,7 @@ function edits.find(compared)
     local record = kind == "record" and live or kind == "object" and heap.live.records[live]
     local is_live = twin and live and not (record and is_gone(record, compared.new.records[twin] or twin))
     if is_live and kind ~= "function" and kind ~= "class" then
-      local is_list = kind == "table" and lists.is_edited(compared, node, twin, live)
+      local is_list = kind == "table" and lists.is_edited(compared, node, twin)
       local changes = (kind == "record" and record_changes or table_changes)(compared, node, twin, is_list)
         or is_list and {}
       if changes and kind == "object" and is_same_scene then

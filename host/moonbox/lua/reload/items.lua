@@ -139,9 +139,9 @@ end
 -- functions.
 local function fits(list, origin)
   for index, item in ipairs(list) do
-    if type(item) == "function" or type(item) ~= type(origin[index]) or is_renamed(item, origin[index]) then
-      return false
-    end
+    local other = origin[index]
+    if other == nil then other = lists.HOLE end
+    if type(item) == "function" or type(item) ~= type(other) or is_renamed(item, other) then return false end
   end
   return origin[#list + 1] == nil
 end
@@ -149,7 +149,8 @@ end
 --- Calls `propose(item, other_item, is_sure)` for the items of two lists that seem to be the same.
 function items:match_by_content(list, other_list, propose)
   local a = tables.map(lists.items(list), function(item) return self.old_entry(item) end)
-  local b = tables.map(lists.items(other_list), function(item) return self.other_entry(item) end)
+  local others = lists.items(other_list, nil, self.is_live and #a or nil)
+  local b = tables.map(others, function(item) return self.other_entry(item) end)
   match(a, b, propose, true)
 end
 

@@ -9,32 +9,47 @@ function lists.is_index(key)
   return math.type(key) == "integer" and key > 0
 end
 
---- How many items a table has from index 1 on, whatever its other keys; nil if there is a hole among them.
-function lists.length(subject)
-  local count = 0
+local HOLE = "\0hole" -- stands for nil among the items
+lists.HOLE = HOLE
+
+local SPARSEST = 16 -- indices for each item of a list
+
+-- The highest index, and how many there are.
+local function measure(subject)
+  local last, count = 0, 0
   for key in next, subject do
-    if lists.is_index(key) then count = count + 1 end
-    if count > 0 and rawget(subject, count) == nil then return nil end
+    if lists.is_index(key) then last, count = math.max(last, key), count + 1 end
   end
-  return count
+  return last, count
 end
 
---- A table's items, in a plain list. Those in `map` are given as what it has for them.
-function lists.items(subject, map)
-  local items = {}
-  for index = 1, math.huge do
+function lists.has_index(subject)
+  return measure(subject) > 0
+end
+
+--- Whether a table's indices, whatever its other keys, are those of a list. `form` is what constructors.lua says.
+function lists.is_list(subject, form)
+  local last, count = measure(subject)
+  return form ~= "map" and (last == count or form == "list" and last <= count * SPARSEST)
+end
+
+--- A list's items, in a plain one, with HOLE for nil. Those in `map` are given as what it has for them.
+--- With `reach`, they end at the first hole beyond that index: play may keep anything there.
+function lists.items(subject, map, reach)
+  local items, last = {}, reach or measure(subject)
+  while last > 0 and rawget(subject, last) == nil do last = last - 1 end
+  while rawget(subject, last + 1) ~= nil do last = last + 1 end
+  for index = 1, last do
     local item = rawget(subject, index)
-    if item == nil then return items end
-    items[index] = map and map[item] or item
+    items[index] = item == nil and HOLE or map and map[item] or item
   end
+  return items
 end
 
---- Whether three tables all hold lists, and the two runs' differ.
-function lists.is_edited(compared, before, after, live)
-  if rawget(before, 1) == nil and rawget(after, 1) == nil then return false end
-  local length = lists.length(before)
-  if not (length and lists.length(after) and lists.length(live)) then return false end
-  for index = 1, length + 1 do
+--- Whether the two runs' tables hold lists that differ.
+function lists.is_edited(compared, before, after)
+  if not (compared:is_list(compared.old, before) and compared:is_list(compared.new, after)) then return false end
+  for index = 1, math.max(measure(before), (measure(after))) do
     if compared:is_changed(rawget(before, index), rawget(after, index)) then return true end
   end
   return false
@@ -65,7 +80,7 @@ local function settle(compared, before, after, live, changes)
         or lost ~= nil and compared.yields_to_play
       if rawequal(lost, after[to]) then lost = nil end
       fates[to] = (at or is_kept) and { at = at, is_kept = is_kept, before = item, lost = lost } or nil
-    elseif at and (lost == nil or diff.is_quantity(item) and diff.is_quantity(lost)) then
+    elseif at and (lost == nil or lost == HOLE or diff.is_quantity(item) and diff.is_quantity(lost)) then
       changes[#changes + 1], live[at] = { index = index, before = item, lost = lost }, nil
     end
   end
@@ -97,7 +112,7 @@ end
 --- Gives the merged list, its changes ({ index, before, after, lost: play's value }), and whether it was reordered.
 --- It changes none of the three. `adopt(item)` gives the live value for one of `after`.
 function lists.merge(compared, before, after, live, adopt)
-  after, live = lists.items(after), lists.items(live)
+  after, live = lists.items(after), lists.items(live, nil, measure(before))
   local count, changes, from_play = #live, {}, {}
   for _, item in ipairs(live) do
     if type(item) == "table" then from_play[item] = true end
@@ -130,9 +145,14 @@ function lists.merge(compared, before, after, live, adopt)
   return merged, changes, has_new_order
 end
 
---- Gives a table these items in place of its own.
-function lists.write(subject, items)
-  for index = 1, math.max(#items, #lists.items(subject)) do rawset(subject, index, items[index]) end
+--- Gives a live table what `merge` made of it and `before`. What lies in the way, beyond a hole, moves along.
+function lists.write(subject, items, before)
+  local count, index = #lists.items(subject, nil, measure(before)), 1
+  while index <= math.max(#items, count) do
+    if index > count then items[#items + 1] = rawget(subject, index) end
+    if items[index] == HOLE then rawset(subject, index, nil) else rawset(subject, index, items[index]) end
+    index = index + 1
+  end
 end
 
 return lists

@@ -8,6 +8,8 @@ local DEPTH = {
   ["function"] = 1, ["if"] = 1, ["do"] = 1, ["repeat"] = 1, ["("] = 1, ["["] = 1, ["{"] = 1,
   ["end"] = -1, ["until"] = -1, [")"] = -1, ["]"] = -1, ["}"] = -1,
 }
+outline.DEPTH = DEPTH -- what each token adds to the nesting
+
 local BEGINS = tables.set "local function if for while repeat return"
 local ENDS = tables.set "end nil true false ) ] } ; ..."
 

@@ -44,9 +44,10 @@ local function lone_cells(run, is_paired)
   return by_name
 end
 
---- Extends `map`, from the nodes of `old` to those of `other`, along their edges. `judge` compares two functions.
---- `reserved` has the nodes of `other` that belong to its base.
-function pairing.extend(old, other, map, reserved, judge)
+--- Extends `map`, from the nodes of the old run to those of `other`, along their edges. `judge` compares two
+--- functions. `reserved` has the nodes of `other` that belong to its base.
+function pairing.extend(compared, other, map, reserved, judge)
+  local old = compared.old
   local taken, queues, heads = engine_map.layer(reserved), { {}, {}, {}, {}, {} }, { 1, 1, 1, 1, 1 }
   for _, node in next, map do taken[node] = true end
   local matcher = items.matcher(old, other, map, taken)
@@ -77,7 +78,8 @@ function pairing.extend(old, other, map, reserved, judge)
     end
     if has_keys then table.insert(queues[KEYS], node) end
     if not next(open) then return end
-    local is_list = has_items and old:kind(node) == "table" and lists.length(node) and lists.length(map[node])
+    local is_list = has_items and old:kind(node) == "table" and compared:is_list(old, node)
+      and (other == heap.live or compared:is_list(other, map[node]))
     if is_list then table.insert(queues[LISTS], node) end
     local other_edges = other:edges(map[node])
     for _, key in ipairs(ordered.keys(open)) do

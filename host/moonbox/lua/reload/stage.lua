@@ -4,7 +4,6 @@ local checkpoints = require "state.checkpoints"
 local class = require "scripting.class"
 local classes = require "scripting.classes"
 local comparison = require "reload.comparison"
-local default_lists = require "reload.default_lists"
 local defaults = require "entities.defaults"
 local edits = require "reload.edits"
 local engines = require "reload.engines"
@@ -75,7 +74,7 @@ local function check_classes(compared, in_use)
       end
     end
   end
-  engines.check(old, old_defaults.spread, old_defaults.instances(), before, after, default_lists)
+  engines.check(old, old_defaults.spread, old_defaults.instances(), before, after, compared.merge_defaults)
 end
 
 local pending -- the comparison that `merge` is to make
@@ -148,7 +147,7 @@ local function apply(compared)
   report:note_entities(merge.apply(compared, found), removed)
   for _, birth in ipairs(compared.scenery) do table.insert(provenance.births[compared.scene], birth) end
   refit_all(living, makeup)
-  report:spread_defaults(living, before, defaults.snapshot())
+  report:spread_defaults(compared, before, defaults.snapshot())
   provenance.enter(nil)
   if compared.edits_built_in then checkpoints.outdate_declarations() end
   return report

@@ -1,7 +1,6 @@
 -- The report of a reload: a line for each class or file in which something changed.
 local class = require "scripting.class"
 local deep = require "scripting.deep"
-local default_lists = require "reload.default_lists"
 local defaults = require "entities.defaults"
 local fault = require "core.fault"
 local heap = require "state.heap"
@@ -41,7 +40,7 @@ local function show(run, value)
     local name = record.family.is_numbered and record.name:match("[^/]*$") or record.name
     return name and fault.show(name) or record.class.name
   end
-  return kind == "class" and value.name or value == nil and "unset" or fault.show(value)
+  return kind == "class" and value.name or (value == nil or value == lists.HOLE) and "unset" or fault.show(value)
 end
 
 local function arrow(compared, before, after)
@@ -188,7 +187,7 @@ function summary:note_classes(compared)
 end
 
 --- Spreads the changed defaults, and notes how far each got, under the class that changed it.
-function summary:spread_defaults(instances, before, after)
+function summary:spread_defaults(compared, before, after)
   local tallies, has_changes = {}, false
   local function source_of(owner, key)
     local parent = rawget(owner, "super")
@@ -210,7 +209,7 @@ function summary:spread_defaults(instances, before, after)
     for key in next, tallies[owner] do tallies[owner][key] = tallies[source_of(owner, key)][key] end
   end
 
-  defaults.spread(instances:list(), before, after, default_lists, function(owner, key, updated)
+  defaults.spread(compared.instances:list(), before, after, compared.merge_defaults, function(owner, key, updated)
     local tally = tallies[owner][key]
     tally.live, tally.updated = tally.live + 1, tally.updated + (updated and 1 or 0)
   end)

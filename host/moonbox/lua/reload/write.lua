@@ -38,7 +38,8 @@ end
 --- `edit` is one of those that edits.lua finds.
 return function(compared, adopter, edit)
   local live = edit.live
-  if edit.old_list then lists.write(live, merge_list(compared, adopter, edit.old_list, edit.node, live)) end
+  local before = edit.old_list
+  if before then lists.write(live, merge_list(compared, adopter, before, edit.node, live), before) end
   for _, key in ipairs(edit.keys) do
     local change = edit.changes[key]
     if edit.kind == "record" then

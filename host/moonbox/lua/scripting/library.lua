@@ -124,6 +124,11 @@ function ordered.on_unordered(keys, subject)
   if provenance.file() then fingerprint.sort(keys, subject, state.records) end
 end
 
+local function next_key(subject, key)
+  if provenance.is_idle or not provenance.file() then return next(subject, key) end
+  return ordered.next(subject, key)
+end
+
 local function install(globals)
   for _, name in ipairs(UNCHANGED) do globals[name] = _G[name] end
   globals.coroutine = copy({ create = create_coroutine, wrap = wrap_coroutine }, copy(coroutine))
@@ -159,6 +164,7 @@ end
 
 install(environment.built_in)
 install(environment.globals)
+environment.globals.next = next_key
 
 string_metatable.install(copy({ rep = repeat_string }, copy(string)))
 library.claim_strings = string_metatable.claim

@@ -13,6 +13,7 @@ provenance.class_files = {} -- a set
 provenance.persist = {} -- the plain part of Sim.Persist, as the scene found it
 provenance.origins = nil -- { start, edited }, for reload/origins.lua
 provenance.read_an_id = false
+provenance.is_idle = true -- while no top level runs in any coroutine
 
 -- In a reload's trial runs:
 provenance.earlier_draws = nil -- the live engine's `draws`
@@ -30,6 +31,7 @@ function provenance.enter(file, is_new_run)
   local thread = coroutine.running()
   local outer = running[thread]
   running[thread] = file
+  provenance.is_idle = next(running) == nil
   if is_new_run then provenance.births[file], provenance.draws[file] = {}, {} end
   if not file then line_ids, places = {}, {} end
   return outer
