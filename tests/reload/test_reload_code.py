@@ -124,6 +124,25 @@ def test_functions_and_constants_of_a_class_reach_what_the_scene_made(game, hill
     assert hills.eval(TOPS) == [[1, 21, 1], [2, 22, 1], [3, 23, 1]]
 
 
+@pytest.mark.parametrize(
+    ("scene", "maker"),
+    [
+        ("Hill['Ro' .. 'w']()", "Hill.static.Row"),
+        ("local hill = CreateEntity('Hi' .. 'll'); hill[('row'):gsub('r', 'R')](hill); hill:Remove()", "Hill:Row"),
+        ("_G['Ro' .. 'w']()", "Row"),
+    ],
+)
+def test_a_name_that_the_scene_puts_together_is_one_that_it_uses_after_a_load_too(game, scene, maker):
+    game.write(HILL, HILLS.replace("Hill.static.Row", maker))
+    game.scene(scene)
+    box = game.open()
+    save(game, box, HILL, "HEIGHT = 10", "HEIGHT = 20")
+    assert box.eval("Entities.Named('h2').top") == 40
+    box.restore(box.snapshot())
+    save(game, box, HILL, "HEIGHT = 20", "HEIGHT = 30")
+    assert box.eval("Entities.Named('h2').top") == 60
+
+
 def test_an_initialize_that_is_saved_with_a_constant_still_leaves_live_entities_their_values(game, hills):
     save(
         game, hills, HILL, "COUNT = 2", "COUNT = 3", "age = 1", "age = AGE", "local SPEED", "local AGE = 5\nlocal SPEED"
@@ -167,6 +186,20 @@ def test_a_class_and_a_component_that_are_renamed_with_their_files_keep_their_in
     assert box.eval("Sim.Step(60); return foe.said, placed.hp, placed:GetComponent(Gas).left") == ("new 3", 1, 2)
     box.eval("Sim.Stop()")
     assert box.eval("Entities.Count(), placed:GetID(), placed.class == Orc, Foe") == (1, 1, True, None)
+
+
+def test_a_class_that_is_renamed_before_the_scene_is_edited_to_match_keeps_its_instances(game):
+    game.write(FOE, RINGER)
+    game.scene("placed = Foe{ hp = 9 }:Spawn()")
+    box = game.open()
+    box.eval("foe = Foe():Spawn(); placed.hp = 1; Sim.Step(130)")
+    rename(game, "Foe", "Orc")
+    game.edit(MAIN, "Orc", "Foe")
+    assert "Orc: renamed from Foe" in save(game, box, "entities/Orc.lua", '"old "', '"new "')
+    assert save(game, box, MAIN, "Foe{ hp = 9", "Orc{ hp = 9, rank = 2") == f"{MAIN}: rank unset → 2 on Orc #1"
+    assert box.eval("Sim.Step(60); return Entities.Count(), placed.hp, placed.said") == (2, 1, "new 3")
+    box.eval("Sim.Stop()")
+    assert box.eval("Entities.Count(), placed.class == Orc, placed.hp, placed.rank") == (1, True, 9, 2)
 
 
 def test_a_class_that_only_takes_the_place_of_another_is_not_that_one_renamed(game):
@@ -233,6 +266,19 @@ def test_an_edit_that_bears_on_unedited_tiles_sees_them(game, old, new, question
     box = game.open()
     save(game, box, MAIN, old, new)
     assert box.eval(question) == answer
+
+
+def test_random_tiles_that_one_edit_passes_by_keep_their_numbers_until_the_seed_is_edited(game):
+    scene = "local SEED = 1\nmath.randomseed(SEED)\n" + TILES.replace("hp = i", "hp = math.random(1000000)")
+    game.scene(scene)
+    box = game.open()
+    first = box.eval(ROWS)
+    save(game, box, MAIN, "ball =", "luck = math.random(1000000)\nball =")
+    assert box.eval("luck") not in [row[-1] for row in first]
+    save(game, box, MAIN, "x * 50", "x * 60")
+    assert [row[-1] for row in box.eval(ROWS)] == [row[-1] for row in first]
+    save(game, box, MAIN, "SEED = 1", "SEED = 2")
+    assert box.eval(ROWS) == game.open().eval(ROWS)
 
 
 def test_tiles_whose_class_counts_them_are_counted_with_a_new_one(game):

@@ -1,4 +1,5 @@
 -- Sim: time, and control of the run.
+local class = require "scripting.class"
 local classes = require "scripting.classes"
 local control = require "state.control"
 local environment = require "scripting.environment"
@@ -7,6 +8,7 @@ local guard = require "core.guard"
 local host = require "core.host"
 local plots = require "editor.plots"
 local project = require "scripting.project"
+local provenance = require "scripting.provenance"
 local random = require "scripting.random"
 local state = require "core.state"
 local tables = require "core.tables"
@@ -106,7 +108,11 @@ function sim.tick()
 end
 
 function sim.run_scene(file)
-  project.load(file)
+  do
+    provenance.looked_up = {}
+    local _ <close> = class.note_lookups(provenance.looked_up)
+    project.load(file)
+  end
   typos.warn_of_hooks(classes.by_name)
 end
 

@@ -23,6 +23,7 @@ class Plan:
 
     scene: bool = False
     modules: Sequence[str] = ()
+    is_old: bool = False  # its scene made the live world, perhaps when a class had another name
 
 
 class Trial:
@@ -57,7 +58,7 @@ class Trial:
         files = {"built_in": scripts.built_in, "classes": scripts.classes, "modules": plan.modules}
         scene = scripts.scene if plan.scene else None
         line_ids = scripts.files[scene].line_ids if scene in scripts.files else ()
-        return {"hosts": hosts, "scene": scene, "line_ids": line_ids, **files, **settings}
+        return {"hosts": hosts, "scene": scene, "line_ids": line_ids, "is_old": plan.is_old, **files, **settings}
 
 
 def _class_texts(old: Scripts, new: Scripts) -> dict[str, bytes]:
@@ -114,7 +115,7 @@ class Reloader:
             lines, running = self.compare(running, halfway, Plan()), halfway
         elif not others and running.differences(halfway):
             return [*self.compare(running, fresh, Plan()), _UNREACHED.format(fresh.scene)]
-        elif self._scene_ran_with is not running and not self._starts(running):
+        elif self._scene_ran_with is not running and not self._starts(running, is_old=True):
             running = self._last_that_started(running)
         try:
             lines += self.compare(running, fresh, plan)
@@ -142,7 +143,7 @@ class Reloader:
         if plan.scene:
             edited = {name: script.text for name, script in new.files.items() if name == new.scene}
         is_narrow = old is self._live.scripts and not plan.modules and sorted(edited) == old.differences(new)
-        setups = before.setup(plan, settings), after.setup(plan, settings)
+        setups = before.setup(dataclasses.replace(plan, is_old=True), settings), after.setup(plan, settings)
         self._runtime.ask("reload.stage.compare", *setups, edited if is_narrow else None)
         self._live.scripts = new
         self.errors.clear()
@@ -153,13 +154,13 @@ class Reloader:
         """For a trial that nobody listens to."""
         return Trial(self._live, scripts).setup(plan, self._settings(scripts))
 
-    def try_out(self, scripts: Scripts, modules: Sequence[str] = ()) -> None:
+    def try_out(self, scripts: Scripts, modules: Sequence[str] = (), is_old: bool = False) -> None:
         """Raises ScriptError unless these files start."""
-        self._runtime.ask("reload.stage.try_out", self.setup(scripts, Plan(scene=True, modules=modules)))
+        self._runtime.ask("reload.stage.try_out", self.setup(scripts, Plan(True, modules, is_old)))
 
-    def _starts(self, scripts: Scripts, modules: Sequence[str] = ()) -> bool:
+    def _starts(self, scripts: Scripts, modules: Sequence[str] = (), is_old: bool = False) -> bool:
         try:
-            self.try_out(scripts, modules)
+            self.try_out(scripts, modules, is_old)
         except ScriptError:
             return False
         return True
@@ -171,7 +172,7 @@ class Reloader:
         restored = dataclasses.replace(
             running.with_scene(running.scene), classes=classes, files=then.files | running.files
         )
-        return restored if self._starts(restored) else then
+        return restored if self._starts(restored, is_old=True) else then
 
     def _settings(self, *versions: Scripts) -> dict[str, object]:
         edited = (name for version in versions for name in self._live.scripts.differences(version))

@@ -6,6 +6,8 @@ local provenance = require "scripting.provenance"
 local sources = require "core.sources"
 local tables = require "core.tables"
 
+local bystanders = {}
+
 local HARMLESS = tables.set "class require" -- calls
 local OPENS_CALL, ENDS_CALLEE = tables.set "( {", tables.set ") ]"
 local SEES_ALL = { "subclasse", "_G", "_ENV" } -- a file with one of these may know of a class without naming it
@@ -77,8 +79,15 @@ local function spread(files, leads)
   return files
 end
 
+--- Reads the files ahead of need.
+function bystanders.prepare()
+  for file, text in next, sources.texts do
+    if sources.is_project_file(file) and provenance.class_files[file] then describe(file, text) end
+  end
+end
+
 --- The set of those among `files`. `edited` has the new texts of the class files that differ.
-return function(files, edited, scene)
+function bystanders.find(files, edited, scene)
   local by_name, needs, readers, active = {}, {}, {}, {}
   for _, file in ipairs(files) do by_name[class_name(file)] = file end
 
@@ -112,3 +121,5 @@ return function(files, edited, scene)
   spread(running, function(file) return needs[file] end)
   return tables.set(tables.map(files, function(file) return not running[file] and sources.texts[file] and file end))
 end
+
+return bystanders

@@ -145,6 +145,7 @@ local function update_provenance(old, new)
   for file, made in next, new.provenance.births do
     provenance.births[file], provenance.draws[file] = matching.for_live(made, new.to_live), new.provenance.draws[file]
   end
+  provenance.looked_up = tables.copy(new.provenance.looked_up, tables.copy(provenance.looked_up))
   provenance.class_files = deep.copy(new.provenance.class_files) -- the trial's own table is reset with its engine
   for file, text in next, new.sources.texts do sources.note(file, text) end
 end

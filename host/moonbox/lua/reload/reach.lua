@@ -1,4 +1,5 @@
--- Tells, by the names in the files, whether an edit to a class can change what the scene makes.
+-- Tells whether an edit to a class can change what the scene makes: by the names in the files, and by those that the
+-- scene's run looked up.
 -- It errs towards yes, which only costs a run of the scene.
 local hooks = require "entities.hooks"
 local lexer = require "core.lexer"
@@ -12,6 +13,8 @@ local reach = {}
 local AT_BIRTH = tables.set "initialize Spawn OnSpawn" -- these run for whatever names their class
 local OWN_RULE = tables.copy(AT_BIRTH, tables.set(hooks.NAMES)) -- an edit to these leaves live entities their values
 OWN_RULE.defaults = true
+
+local BY_ANY_NAME = tables.set "_G _ENV load" -- code with one of these may get at any global
 
 local function names_in(first, last)
   local names = {}
@@ -31,6 +34,8 @@ local function names_given(statement)
   -- A class is named all over, so its name stands only for what runs without being named.
   local is_implicit = target.text == "new" or target.text:find("^Set%u") or target.text:find("^__")
   if provenance.classes[holder] and target ~= first and not is_implicit then names[holder] = nil end
+  names.static = nil
+  if #(target.path or "") == 1 and first.text ~= "local" then tables.copy(BY_ANY_NAME, names) end
   return names
 end
 
@@ -61,7 +66,7 @@ local function mentions(text, name)
 end
 
 -- Follows names from the statements that give them to those that use them, until a scene or a module does.
-local function is_reached(texts, edited)
+local function is_reached(texts, edited, looked_up)
   local queue, seen = {}, {}
   local function add(file, statement)
     for name in next, statement.gives do
@@ -73,6 +78,7 @@ local function is_reached(texts, edited)
   for _, each in ipairs(edited) do add(table.unpack(each)) end
   for _, entry in ipairs(queue) do
     local name, scope = table.unpack(entry)
+    if scope == texts and looked_up[name] then return true end
     for file, text in next, scope do
       if not provenance.class_files[file] and mentions(text, name) then return true end
     end
@@ -96,14 +102,14 @@ function reach.touches_scene(new_texts)
     each_edited(after, before, note)
     texts[file] = after
   end
-  return is_reached(texts, edited)
+  return is_reached(texts, edited, provenance.looked_up)
 end
 
 --- Whether a scene with this text may come to use any of a set of global names or methods.
 function reach.scene_uses(names, scene, text)
   local texts = tables.filter(sources.texts, sources.is_project_file)
   texts[scene] = text
-  return is_reached(texts, { { scene, { gives = names } } })
+  return is_reached(texts, { { scene, { gives = names } } }, provenance.looked_up)
 end
 
 --- A class file's new text, with its functions and constants as they were: only the edits that are to leave live

@@ -78,4 +78,14 @@ function renaming.apply(names)
   rename(provenance.classes, names)
 end
 
+--- For a scene that has not been edited since its classes were renamed: lets a run know them by the names that it uses.
+function renaming.lend_former_names(run, scene)
+  local by_name = run.require("scripting.classes").by_name
+  for _, birth in ipairs(provenance.births[scene] or {}) do
+    local former, owner = birth.label, birth.record and birth.record.class
+    local subject = former and owner and former ~= owner.name and by_name[owner.name]
+    if subject then by_name[former], run.environment.globals[former] = subject, subject end
+  end
+end
+
 return renaming

@@ -79,7 +79,11 @@ end
 
 local pending -- the comparison that `merge` is to make
 
-stage.prepare = engines.prepare
+--- Does a part of the next reload that needs no edit.
+function stage.prepare()
+  engines.prepare()
+  bystanders.prepare()
+end
 
 --- Raises unless some files start, with no error in any hook.
 function stage.try_out(setup)
@@ -94,11 +98,11 @@ function stage.compare(old_setup, new_setup, edited)
   heap.live.cells, pending = {}, nil
   local scene = new_setup.scene
   local lines = edited and scene and scenery.leave_out(old_setup, new_setup, edited[scene]) or {}
-  new_setup.bystanders = edited and not scene and bystanders(new_setup.classes, edited, host.scene())
+  new_setup.bystanders = edited and not scene and bystanders.find(new_setup.classes, edited, host.scene())
   old_setup.bystanders = new_setup.bystanders
   local compared = run_both(loan, old_setup, new_setup)
   compared:complete()
-  compared.bystanders, compared.scenery = new_setup.bystanders or {}, scenery.births(scene, lines)
+  compared.bystanders, compared.scenery = new_setup.bystanders or {}, scenery.notes(scene, lines)
   compared.instances, compared.scene = instances.new(), scene
   check_classes(compared, compared.instances:census())
   pending, compared.loan, compared.edits_built_in = compared, loan:transfer(), new_setup.edits_built_in
@@ -145,7 +149,7 @@ local function apply(compared)
   report:note_loose(compared)
   report:note_classes(compared)
   report:note_entities(merge.apply(compared, found), removed)
-  for _, birth in ipairs(compared.scenery) do table.insert(provenance.births[compared.scene], birth) end
+  if compared.scenery then scenery.restore(compared.scene, compared.scenery) end
   refit_all(living, makeup)
   report:spread_defaults(compared, before, defaults.snapshot())
   provenance.enter(nil)

@@ -4,6 +4,7 @@ local engines = require "reload.engines"
 local errors = require "scripting.errors"
 local project = require "scripting.project"
 local provenance = require "scripting.provenance"
+local renaming = require "reload.renaming"
 local sources = require "core.sources"
 local tables = require "core.tables"
 
@@ -11,6 +12,7 @@ local trial = {}
 
 --- `setup` is { hosts, built_in, edits_built_in, classes, scene, line_ids: the scene's, modules, seed, args }, and
 --- perhaps `bystanders`, a set of class files that need not run, and `abridged`, the part of the scene that must.
+--- It `is_old` if its scene is the one that made the live world.
 --- `ids` are those that its entities are to get. Gives a heap, or raises what the files raised.
 function trial.run(loan, setup, is_second_run, ids)
   local run = loan:borrow(setup, setup.hosts[is_second_run and 2 or 1])
@@ -29,6 +31,7 @@ function trial.run(loan, setup, is_second_run, ids)
     local files = tables.map(setup.classes, function(file) return not skipped[file] and file end)
     run.project.load_classes(table.unpack(files))
     if setup.abridged then run.provenance.abridged[setup.scene] = setup.abridged end
+    if setup.is_old then renaming.lend_former_names(run, setup.scene) end
     if setup.scene then sim.run_scene(setup.scene) end
   end)
   for _, module in ipairs(setup.modules) do

@@ -1,5 +1,6 @@
 -- Classes that behave as MiddleClass 4's do.
 local fault = require "core.fault"
+local sources = require "core.sources"
 local super = require "scripting.super"
 local tables = require "core.tables"
 
@@ -97,11 +98,25 @@ local function writer(accessors, declared)
   end
 end
 
+local looked_up -- a set, while `class.note_lookups` lasts
+
+local function noting(subject, read)
+  local names, is_table = looked_up, type(read) == "table"
+  return function(self, key)
+    if type(key) == "string" then names[key], names[subject.name] = true, true end
+    if is_table then return read[key] end
+    return read(self, key)
+  end
+end
+
 local function relink_fields(subject)
   class.version = class.version + 1
   local own = parts[subject]
   own.fields = flat(subject, "accessors")
   own.lookup.__index = reader(own.lookup, own.fields, inherited(subject, "members", "__index"))
+  if looked_up and not sources.is_built_in(own.engine.file or sources.BUILT_IN) then
+    own.lookup.__index = noting(subject, own.lookup.__index)
+  end
   own.lookup.__newindex = writer(own.fields, inherited(subject, "members", "__newindex"))
   for child in next, subject.subclasses do relink_fields(child) end
 end
@@ -124,6 +139,22 @@ function class.relink_all()
   for subject in next, parts do
     if not rawget(subject, "super") then class.relink(subject) end
   end
+end
+
+local function set_looked_up(names)
+  looked_up = names
+  for subject, own in next, parts do
+    if not sources.is_built_in(own.engine.file or sources.BUILT_IN) then relink_fields(subject) end
+  end
+end
+
+local NOTING = setmetatable({}, { __close = function() set_looked_up(nil) end })
+
+--- Until the result is closed, adds to a set each name that is looked up in a class or through an instance of a
+--- project's class, and the name of that class.
+function class.note_lookups(names)
+  set_looked_up(names)
+  return NOTING
 end
 
 local function spread(subject, section, flattened, name)
@@ -150,6 +181,7 @@ function class.accessor(subject, name, get, set)
 end
 
 local function find_static(subject, name)
+  if looked_up and type(name) == "string" then looked_up[name], looked_up[subject.name] = true, true end
   local lineage = ancestry[subject]
   for index = 1, #lineage do
     local own = lineage[index]

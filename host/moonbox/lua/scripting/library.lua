@@ -19,7 +19,7 @@ local library = {}
 function library.on_set_metatable(_subject) end
 function library.on_rawset(_subject, _key) end
 
-local copy = tables.copy
+local copy, next = tables.copy, next
 
 local UNCHANGED = {
   "assert", "error", "getmetatable", "ipairs", "next", "rawequal", "rawget", "rawlen", "select", "tonumber",

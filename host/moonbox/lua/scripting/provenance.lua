@@ -11,6 +11,7 @@ provenance.draws = {} -- by file, and then by site: the random bits and clock re
 provenance.classes = {} -- those that the engine and files defined, by a key that is the same in every run
 provenance.class_files = {} -- a set
 provenance.persist = {} -- the plain part of Sim.Persist, as the scene found it
+provenance.looked_up = {} -- a set: the names of the classes and members that the scene's run asked for
 provenance.origins = nil -- { start, edited }, for reload/origins.lua
 provenance.read_an_id = false
 provenance.is_idle = true -- while no top level runs in any coroutine

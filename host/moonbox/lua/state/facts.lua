@@ -17,7 +17,7 @@ local tables = require "core.tables"
 
 local world = {}
 
-local NOTES = { "births", "draws", "classes", "class_files", "persist" }
+local NOTES = { "births", "draws", "classes", "class_files", "persist", "looked_up" }
 local NONE = {}
 
 local function touching_pairs(active)

@@ -127,7 +127,7 @@ local function read_origin(decode, notes, saved)
     local site, line = site_from_words(decode:value(entry[2]))
     notes.draws[decode:value(entry[1])][site] = decode:fill({ line = line }, entry[3])
   end
-  notes.persist = decode:value(saved.persist)
+  notes.persist, notes.looked_up = decode:value(saved.persist), tables.set(decode:value(saved.looked_up or NONE))
 end
 
 local function read_files(decode, facts)

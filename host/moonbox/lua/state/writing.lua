@@ -180,7 +180,9 @@ local function write_origin(encode, notes)
     table.sort(lines)
     table.move(lines, 1, #lines, #draws + 1, draws)
   end
-  return object("births", births, "draws", draws, "persist", json.write(encode:datum(notes.persist), nil, 0, ""))
+  local looked_up = json.write(tables.map(ordered.keys(notes.looked_up), json.string), nil, 0, "")
+  return object("births", births, "draws", draws, "persist", json.write(encode:datum(notes.persist), nil, 0, ""),
+    "looked_up", looked_up)
 end
 
 local function write_sources(encode, facts)
