@@ -44,8 +44,8 @@ local LAYERS = {
   {
     "reload",
     later = [[adoption bystanders closures comparison constructors counterparts default_lists diff dry_run edits
-      engine_map engines instances items lists matching merge origins outline pairing reach renaming scenery
-      stage summary survey trial unchanged write]],
+      engine_map engines inline_steps instances items lists matching merge origins outline pairing reach renaming
+      scenery sequences stage step_lists summary survey trial unchanged write]],
   },
   {
     "net",

@@ -16,12 +16,14 @@ local LEFT = {
     .. "entity's Rebuild() does.",
   thread = "A coroutine in %s:%d goes on with its old code. To renew it, make it again. A Sequence would take the edit "
     .. "at the step where it is.",
+  table = "A Sequence from %s:%d keeps its old steps, since %s. To renew it, start it again, as an entity's Rebuild() "
+    .. "does.",
 }
 
 --- `successors` has the functions that the trial runs have paired, and gains the others.
 function closures.new(compared, adopter, successors)
   local self = { compared = compared, adopter = adopter, successors = successors, find_code = prototypes.finder() }
-  self.revisions, self.left = {}, {} -- `left` has a line for each function or coroutine that keeps its old code
+  self.revisions, self.left = {}, {} -- `left` has a line for each thing that cannot take the edit
   return setmetatable(self, closures)
 end
 
@@ -41,10 +43,27 @@ local function version(source, text, functions)
   return { source = source, functions = functions, code = code, upvalues = upvalues }
 end
 
--- A variable of the file's top level is an upvalue of every function on the way in.
+--- A variable of the file's top level is an upvalue of every function on the way in.
 local function is_top_level(text, outlined, name)
   if outlined.nth == 1 then return true end
   return text.upvalues[outlined.nth][name] ~= nil and is_top_level(text, outlined.parent, name)
+end
+closures.is_top_level = is_top_level
+
+--- { old, new: versions }, of some text that a file has had and of the one that it is to have.
+function closures:revision(file, text)
+  local known, new_file = tables.within(self.revisions, file), self.compared.moved[file] or file
+  if not known[text] then
+    local after = self.compared.new.sources.texts[new_file] or text
+    local olds, news = counterparts(text, after)
+    known[text] = { old = version("@" .. file, text, olds), new = version("@" .. new_file, after, news) }
+  end
+  return known[text]
+end
+
+--- A closure of a function of the new text, whose variables are yet to be joined.
+function closures.make(revision, outlined)
+  return prototypes.make(revision.new.code, outlined.nth)
 end
 
 -- A closure's function in the text that it came from, and { old, new: versions }. Nil unless its file was edited.
@@ -54,12 +73,8 @@ local function revision_of(self, closure)
   local before, after = compared.old.sources.texts[file], compared.new.sources.texts[new_file]
   local code = before and after and (before ~= after or file ~= new_file) and self.find_code(closure)
   if not code or code.text == after and file == new_file then return nil end
-  local known = tables.within(self.revisions, file)
-  if not known[code.text] then
-    local olds, news = counterparts(code.text, after)
-    known[code.text] = { old = version(code.source, code.text, olds), new = version("@" .. new_file, after, news) }
-  end
-  return known[code.text].old.functions[code.nth], known[code.text]
+  local revision = self:revision(file, code.text)
+  return revision.old.functions[code.nth], revision
 end
 
 -- For each name of a top-level variable, a function of the new run that has it; false if two variables have the name.
@@ -77,11 +92,8 @@ local function find_holders(run, text)
   return holders
 end
 
--- A live function that has the variable which a closure's new code means by a name, and its index there.
-local function find_variable(self, closure, old, revision, name)
-  local index, is_files = revision.old.upvalues[old.nth][name], is_top_level(revision.new, old.twin, name)
-  if index and is_files == is_top_level(revision.old, old, name) then return closure, index end
-  if not is_files then return nil end
+--- A live function that has a variable of a file's top level, and its index there.
+function closures:file_variable(revision, name)
   if name == "_ENV" then
     local globals = sources.script(revision.old.source) and environment.globals or environment.built_in
     return function() return globals end, 1
@@ -92,8 +104,20 @@ local function find_variable(self, closure, old, revision, name)
   return holder, holder and indices_of(holder)[name]
 end
 
+-- Likewise, for the variable which a closure's new code means by a name.
+local function find_variable(self, closure, old, revision, name)
+  local index, is_files = revision.old.upvalues[old.nth][name], is_top_level(revision.new, old.twin, name)
+  if index and is_files == is_top_level(revision.old, old, name) then return closure, index end
+  if is_files then return self:file_variable(revision, name) end
+end
+
+--- Notes for the report that a function, a coroutine or a sequence's record cannot take the edit.
+function closures:note_left(node, file, line, reason)
+  self.left[node] = LEFT[type(node)]:format(file, line, reason)
+end
+
 local function note_left(self, node, text, outlined, reason)
-  self.left[node] = LEFT[type(node)]:format(text.source:sub(2), outlined.first.line, reason)
+  self:note_left(node, text.source:sub(2), outlined.first.line, reason)
 end
 
 local function needs_super(closure, old, revision)
@@ -106,7 +130,7 @@ local function rebuild(self, closure)
   local old, revision = revision_of(self, closure)
   if not old or not old.first then return nil end
   if not old.twin then return note_left(self, closure, revision.old, old, "the file no longer has it") end
-  local successor, missing = prototypes.make(revision.new.code, old.twin.nth), {}
+  local successor, missing = closures.make(revision, old.twin), {}
   for index, _, name in heap.upvalues(successor) do
     local holder, its_index = find_variable(self, closure, old, revision, name)
     if its_index then debug.upvaluejoin(successor, index, holder, its_index) else missing[#missing + 1] = name end

@@ -94,11 +94,11 @@ end
 --- Pairs the records, which is enough to know the entities' ids.
 function comparison.new(old, new)
   local to_new, to_old = engine_map.between(old.base, new.base)
-  local self = setmetatable({ old = old, new = new }, comparison)
+  local self = setmetatable({ old = old, new = new, former_items = {} }, comparison)
   self.to_new, self.to_old = engine_map.layer(to_new), engine_map.layer(to_old)
   function self.compare(before, after) return compare(self, before, after) end
   self.form_of = constructors.reader(edited_texts(old, new))
-  self.merge_defaults = default_lists(self.form_of)
+  self.merge_defaults = default_lists(self.form_of, self.former_items)
   old.births, new.births = matching.of(old), matching.of(new)
   tie_to_live(old)
   tie_to_live(new)

@@ -23,10 +23,10 @@ local function comparison_of(before, after, live)
   }
 end
 
-local function merge(before, after, live, copy, update)
+local function merge(former_items, before, after, live, copy, update)
   local compared = comparison_of(before, after, live)
   local merged, changes, is_reordered = lists.merge(compared, before, after, live, copy)
-  lists.write(live, merged, before)
+  lists.write(live, merged, before, former_items)
   local is_changed, originals = changes[1] ~= nil or is_reordered, {}
   for item, own in next, compared.old.to_live do originals[own] = compared.to_new[item] and item end
   for index, own in ipairs(merged) do
@@ -35,13 +35,13 @@ local function merge(before, after, live, copy, update)
   return is_changed
 end
 
---- `form_of` is a reader of constructors.lua's. Gives a function that gives nil unless the defaults at a path are
+--- Takes a comparison's `form_of` and `former_items`. Gives a function that gives nil unless the defaults at a path are
 --- lists, and else whether the live one changed. `copy(item)` makes an entity's own copy of a new item, and
 --- `update(index, before, after)` edits a table that the merged list has kept.
-return function(form_of)
+return function(form_of, former_items)
   return function(path, before, after, live, copy, update)
     local form = (lists.has_index(before) or lists.has_index(after)) and (form_of(path) or "unknown")
     if not (form and lists.is_list(before, form) and lists.is_list(after, form)) then return nil end
-    return merge(before, after, live, copy, update)
+    return merge(former_items, before, after, live, copy, update)
   end
 end

@@ -146,8 +146,10 @@ function lists.merge(compared, before, after, live, adopt)
 end
 
 --- Gives a live table what `merge` made of it and `before`. What lies in the way, beyond a hole, moves along.
-function lists.write(subject, items, before)
-  local count, index = #lists.items(subject, nil, measure(before)), 1
+--- `former_items` gains the items that it had, under the table.
+function lists.write(subject, items, before, former_items)
+  former_items[subject] = lists.items(subject, nil, measure(before))
+  local count, index = #former_items[subject], 1
   while index <= math.max(#items, count) do
     if index > count then items[#items + 1] = rawget(subject, index) end
     if items[index] == HOLE then rawset(subject, index, nil) else rawset(subject, index, items[index]) end

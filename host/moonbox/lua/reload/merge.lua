@@ -11,6 +11,7 @@ local origins = require "reload.origins"
 local property = require "entities.property"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
+local sequences = require "reload.sequences"
 local sources = require "core.sources"
 local state = require "core.state"
 local tables = require "core.tables"
@@ -206,6 +207,7 @@ function merge.apply(compared, found)
 
   admit(adopter.records)
   compared.closures = closures.new(compared, adopter, replacements)
+  sequences.edit_inline(compared)
   local changed = compared.instances:replace(compared.closures)
   for _, edit in ipairs(found) do changed[edit.live] = true end
   settle_classes(compared, parents, changed)

@@ -20,6 +20,7 @@ local provenance = require "scripting.provenance"
 local rebuilding = require "entities.rebuilding"
 local renaming = require "reload.renaming"
 local scenery = require "reload.scenery"
+local sequences = require "reload.sequences"
 local summary = require "reload.summary"
 local trial = require "reload.trial"
 
@@ -134,6 +135,16 @@ local function refit_all(living, makeup)
   living:each(is_remade, function(record) rebuilding.refit(record, makeup[record.class].specs) end)
 end
 
+-- A function that has only given way to its successor is no change of a default.
+local function renew_functions(snapshot, successors)
+  heap.walk({ snapshot }, function(node, visit)
+    heap.follow(node, function(child)
+      visit(type(child) == "table" and not debug.getmetatable(child) and child)
+      return successors[child] or nil
+    end)
+  end)
+end
+
 local function apply(compared)
   local _ <close> = compared.loan
   local living = compared.instances
@@ -151,7 +162,9 @@ local function apply(compared)
   report:note_entities(merge.apply(compared, found), removed)
   if compared.scenery then scenery.restore(compared.scene, compared.scenery) end
   refit_all(living, makeup)
+  renew_functions(before, compared.closures.successors)
   report:spread_defaults(compared, before, defaults.snapshot())
+  sequences.keep_places(compared)
   provenance.enter(nil)
   if compared.edits_built_in then checkpoints.outdate_declarations() end
   return report

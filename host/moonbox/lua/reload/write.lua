@@ -39,7 +39,9 @@ end
 return function(compared, adopter, edit)
   local live = edit.live
   local before = edit.old_list
-  if before then lists.write(live, merge_list(compared, adopter, before, edit.node, live), before) end
+  if before then
+    lists.write(live, merge_list(compared, adopter, before, edit.node, live), before, compared.former_items)
+  end
   for _, key in ipairs(edit.keys) do
     local change = edit.changes[key]
     if edit.kind == "record" then
