@@ -9,8 +9,10 @@ from pathlib import Path
 
 from moonbox.core.limits import Limits
 from moonbox.project import examples
+from moonbox.render import film
 
 _SCENE = "a Lua file, a project folder or an example's name"
+_HEADLESS = "no window; in real time until Sim.Quit() or a signal, unless --ticks"
 
 
 class _Version(argparse.Action):
@@ -65,6 +67,12 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
 
     _add_check_flags(command("check", help="look for mistakes in a project, with no window"))
 
+    play = command("play", help="run a game as a player gets it: no tools, REPL, history or reloading")
+    play.add_argument("scene", nargs="?", default=".", metavar="folder", help=f"{_SCENE} (default: this folder)")
+    _add_play_flags(play)
+
+    _add_pack_flags(command("pack", help="make a program of a game, for people who have no Python"))
+
     if not words or words[0] not in commands.choices:
         _add_run_flags(parser)
         if words and (words[0].endswith(".lua") or words[0] in examples.scenes()):
@@ -73,6 +81,14 @@ def parse(words: Sequence[str] | None = None) -> argparse.Namespace:
     if options.command and words[0] != options.command:
         parser.error(f"flags go after the command: moonbox {options.command} ...")
     return options
+
+
+def parse_packed(scene: str, words: Sequence[str] | None = None) -> argparse.Namespace:
+    """A packed game's words are the flags of `moonbox play`."""
+    parser = argparse.ArgumentParser(description="A game made with moonbox.", allow_abbrev=False)
+    parser.set_defaults(command="play", scene=scene)
+    _add_play_flags(parser)
+    return parser.parse_args(words)
 
 
 def _add_world_flags(parser: argparse.ArgumentParser, as_recorded: bool = False, sweeps: bool = False) -> None:
@@ -94,16 +110,35 @@ def _add_start_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_run_flags(parser: argparse.ArgumentParser) -> None:
-    _add_view_flags(parser, "no window; in real time until Sim.Quit() or a signal, unless --ticks")
+    _add_view_flags(parser, _HEADLESS)
     _add_start_flags(parser)
 
 
-def _add_view_flags(parser: argparse.ArgumentParser, headless: str) -> None:
+def _add_play_flags(parser: argparse.ArgumentParser) -> None:
+    _add_result_flags(parser, _HEADLESS)
+    _add_world_flags(parser)
+    parser.set_defaults(load=None, record=None, history=0)
+
+
+def _add_pack_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("scene", nargs="?", default=".", metavar="folder", help="a project, or its scene (default: this folder)")
+    flag("--out", type=Path, default=Path("dist"), metavar="DIR", help="where to put the pack (default: dist)")
+    flag("--no-check", action="store_true", help="pack even if moonbox check finds problems")
+
+
+def _add_result_flags(parser: argparse.ArgumentParser, headless: str) -> None:
     flag = parser.add_argument
     flag("--headless", action="store_true", help=headless)
     flag("--ticks", type=_count, metavar="N", help="stop after N ticks, then print the entity table")
     flag("--eval", action="append", default=[], metavar="CODE", help="print this in the table's place; may be repeated")
     flag("--json", action="store_true", help="print results as JSON")
+
+
+def _add_view_flags(parser: argparse.ArgumentParser, headless: str) -> None:
+    _add_result_flags(parser, headless)
+    flag = parser.add_argument
+    flag("--film", type=_film_path, metavar="FILE.gif", help="save the run as a .gif or a .webp")
     flag("--screenshot", type=_picture_path, metavar="FILE.png", help="save a picture at the end")
     flag("--fast", action="store_true", help="one frame a tick, with no waiting")
     flag("--profile", action="store_true", help="at the end, print the time taken by phase, class and hook")
@@ -177,6 +212,13 @@ def _picture_path(word: str) -> Path:
     path = Path(word)
     if not (path.suffix and path.parent.is_dir()):
         raise argparse.ArgumentTypeError(f"needs a file such as shot.png in a folder that exists, got {word}")
+    return path
+
+
+def _film_path(word: str) -> Path:
+    path = Path(word)
+    if not (path.suffix.lower() in film.SUFFIXES and path.parent.is_dir()):
+        raise argparse.ArgumentTypeError(f"needs a .gif or a .webp file in a folder that exists, got {word}")
     return path
 
 

@@ -17,9 +17,9 @@ from moonbox.sim.simulation import to_stderr
 _MODULES = {"repl": "run", "serve": "net", "join": "net"}
 
 
-def dispatch(words: Sequence[str] | None) -> int:
+def dispatch(words: Sequence[str] | None, packed_scene: str | None = None) -> int:
     """Gives the exit status."""
-    options = arguments.parse(words)
+    options = arguments.parse_packed(packed_scene, words) if packed_scene else arguments.parse(words)
     try:
         _locate_scene(options)
         command = options.command or "run"

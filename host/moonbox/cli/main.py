@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from moonbox.cli.status import FAILED, INTERRUPTED, OK, OutputError
 
 
-def main(words: Sequence[str] | None = None) -> int:
+def main(words: Sequence[str] | None = None, packed_scene: str | None = None) -> int:
+    """A packed game's program gives the path of its scene."""
     try:
         with _ending_on_ctrl_c():
             from moonbox.cli import streams
@@ -18,7 +19,7 @@ def main(words: Sequence[str] | None = None) -> int:
             streams.prepare()
             from moonbox.cli.dispatch import dispatch
         with streams.checked_stdout():
-            return dispatch(words)
+            return dispatch(words, packed_scene)
     except (ImportError, OutputError) as error:  # the first is how the physics kernel refuses to load
         print(f"moonbox: {error}", file=sys.stderr)
         return FAILED

@@ -16,6 +16,7 @@ from moonbox.repl.profile import profiled
 from moonbox.repl.screen import counted
 from moonbox.replay.player import Player
 from moonbox.replay.tape import Entry, Reader
+from moonbox.sim.filming import filmed
 from moonbox.sim.recording_hooks import folder_project
 from moonbox.sim.session import SHORTEST_FRAME, TICKS_BUDGET, Session
 from moonbox.sim.simulation import simulating, to_stderr
@@ -72,13 +73,14 @@ def _default_to_recorded(header: Entry, options: Namespace) -> None:
 def _play(player: Player, options: Namespace) -> None:
     simulation = player.session.simulation
     player.start()
-    if options.headless or not render.has_display():
-        while not player.is_over:
-            player.advance()
-    else:
-        title = f"moonbox - replay of {options.file.name} - {_KEYS}"
-        with contextlib.closing(render.Window(title, vsync=not options.fast)) as window:
-            _show(player, window, options.fast)
+    with filmed(simulation, options.film):
+        if options.headless or not render.has_display():
+            while not player.is_over:
+                player.advance()
+        else:
+            title = f"moonbox - replay of {options.file.name} - {_KEYS}"
+            with contextlib.closing(render.Window(title, vsync=not options.fast)) as window:
+                _show(player, window, options.fast)
     player.finish()
     if options.screenshot:
         render.save_image(render.capture(simulation.frame()), options.screenshot)

@@ -19,10 +19,10 @@ from moonbox.repl.screen import JSON, WHOLE
 from moonbox.repl.signals import handling_signals
 from moonbox.repl.tables import show_table
 from moonbox.replay.recorder import Recorder
+from moonbox.sim.filming import filmed
 from moonbox.sim.recording_hooks import RecordingHooks
 from moonbox.sim.session import Session
 from moonbox.sim.simulation import Simulation, simulating, to_stderr, to_stdout
-from moonbox.sim.watcher import watching
 
 _TICKS_WITHOUT_DISPLAY = 300
 _START_YOUR_OWN = "For a game of your own to edit, run   moonbox new mygame"
@@ -79,7 +79,7 @@ def play(simulation: Simulation, options: Namespace) -> bool:
     if options.json or options.eval:
         simulation.on_print = to_stderr  # stdout is for the results alone
 
-    with profiled(simulation) if options.profile else contextlib.nullcontext():
+    with filmed(simulation, options.film), profiled(simulation) if options.profile else contextlib.nullcontext():
         _run_to_end(simulation, options)
     print_results(simulation, options)
     return not simulation.errors.ever
@@ -129,6 +129,7 @@ def _run_live(session: Session, options: Namespace) -> None:
 def _live(session: Session, console: Console | None, quit_at_end: bool) -> Iterator[None]:
     """While this lasts, saved files reload, `console` reads standard input, and `moonbox attach` finds the session."""
     from moonbox.attach.server import serving
+    from moonbox.sim.watcher import watching  # a packed game lacks its library
 
     with (
         handling_signals(session, console if on_terminal() else None),

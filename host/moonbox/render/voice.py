@@ -38,7 +38,8 @@ class _Gain:
         """A column with its value in each of the next frames, or one number while it is steady."""
         if self.value == self._target:
             return self.value
-        values = (self.value + self._step * np.arange(1, count + 1)).clip(*sorted((self.value, self._target)))
+        low, high = sorted((self.value, self._target))
+        values: NDArray[np.float64] = np.clip(self.value + self._step * np.arange(1, count + 1), low, high)
         self.value = float(values[-1])
         return values[:, None]
 

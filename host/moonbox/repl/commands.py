@@ -15,6 +15,7 @@ from moonbox.repl.formats import as_json, save_table
 from moonbox.repl.profile import as_values, show_profile
 from moonbox.repl.screen import Screen, counted, safe
 from moonbox.repl.tables import show_table
+from moonbox.sim.filming import Filming
 from moonbox.sim.session import Unfinished
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 Action = Callable[["Console", str, Screen], str | None]
 
 _PROFILED_TICKS = 60
+_LONGEST_FILM = 3600  # seconds
 _FILE_AND_REST = re.compile(r"""(["']?)(?P<name>.*?\.(?:csv|json|lua))\1(?:\s+(?P<rest>.+))?""", re.I | re.S)
 _INTRODUCTION = """\
 Type Lua. Locals last from line to line, and _ is the last result. Tab completes, and Ctrl-C stops a line.
@@ -183,6 +185,34 @@ def _profile(console: Console, text: str, screen: Screen) -> str:
 
     if session.is_serving:
         raise Unfinished(lambda: console.reply_of(go_on))
+    return go_on()
+
+
+@_command(":film FILE SECONDS", "Saves the next seconds as a .gif or a .webp; steps if paused.", has_json=True)
+def _film(console: Console, text: str, screen: Screen) -> str:
+    """As :profile, this answers later. Ctrl-C, a pause or a quit saves what there is so far."""
+    words = re.fullmatch(r"""(["']?)(.+?)\1\s+([0-9]{0,4}\.?[0-9]{1,6})""", text)
+    if not (words and 0 < float(words[3]) <= _LONGEST_FILM):
+        raise Refusal(f":film needs a file and up to {_LONGEST_FILM} seconds, as in :film run.gif 5, got {text}.")
+    session, pace = console.session, console.session.simulation.pace
+    path = console.folder / os.path.expanduser(words[2])  # noqa: PTH111
+    filming, steps = Filming(session.simulation, path, max(round(float(words[3]) * 60), 1)), pace.paused
+
+    def go_on() -> str:
+        with contextlib.ExitStack() as ending:
+            ending.callback(filming.close)
+            while not (filming.is_over or pace.quit or (pace.paused and not steps)):
+                console.check_interrupt()
+                if pace.paused or not session.is_serving:
+                    console.step(1)
+                if session.is_serving:
+                    ending.pop_all()
+                    raise Unfinished(lambda: console.reply_of(go_on))
+        if not filming.ticks:
+            raise Refusal("No tick ran, so there was nothing to film.")
+        said = safe(f"Wrote {filming.ticks / 60:.4g} s to {words[2]}.")
+        return as_json(said) if screen.json else said
+
     return go_on()
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from moonbox.core.errors import Refusal, ScriptError, describe
+from moonbox.render import RenderError
 from moonbox.repl import commands
 from moonbox.repl.formats import as_json
 from moonbox.repl.link import Reply
@@ -85,7 +86,7 @@ class Console:
             result = work()
         except ScriptError as error:
             message = safe(describe(error))
-        except Refusal as refusal:
+        except (Refusal, RenderError) as refusal:
             message = safe(str(refusal))
         leave = self.leaving or self.session.simulation.pace.quit
         return Reply(result, message, message is None, bool(self.watched), leave)

@@ -77,6 +77,8 @@ class Simulation:
         self._start = _start_with(seed, args)
         self.first_save: Path | None = None
         self.link: Link | None = None
+        self.after_tick: list[Callable[[], None]] = []  # not for the ticks that a script runs with Sim.Step
+        self.on_close = contextlib.ExitStack()
         self.profiler = Profiler()
         self._is_joiner = False
         self._limits = limits
@@ -147,6 +149,8 @@ class Simulation:
         if link:
             with self.profiler.network:
                 link.send(has_ticked=True)
+        for call in self.after_tick:
+            call()
 
     def talk(self) -> None:
         """Keeps the other parties in step, if there are any, while no tick runs."""
@@ -223,6 +227,7 @@ class Simulation:
             self._storage_file.flush()
         self.devices.close()
         self.physics.close()
+        self.on_close.close()
 
     def _read_storage(self) -> Values:
         recorded = self.recording_hooks.stored(lambda: as_json(self._storage_file.read(bool(self.storage.write))))
