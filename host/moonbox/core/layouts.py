@@ -83,7 +83,7 @@ class Emission(NamedTuple):
     place: Two
     step: Two
     direction: float
-    count: int
+    amount: int
     seed: int
     first: int  # its serial number, which with the seed decides all that is random about a particle
 

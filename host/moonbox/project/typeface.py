@@ -42,7 +42,7 @@ class Typeface:
         self._ruler = self._open(_MEASURING_SIZE)
         self.advance = functools.cache(self._advance)
         self.glyph = functools.lru_cache(maxsize=2048)(self._glyph)
-        self.lines = functools.lru_cache(maxsize=1024)(self._lines)
+        self._laid_out = functools.lru_cache(maxsize=1024)(self._lay_out)
 
     def _open(self, size: int) -> "FreeTypeFont":
         from PIL import ImageFont
@@ -73,9 +73,12 @@ class Typeface:
             return None
         return Glyph(ink, left, top)
 
-    def _lines(self, text: str, wrap: float = math.inf) -> list[Line]:
+    def lines(self, text: str, wrap: float = math.inf) -> list[Line]:
         """At least one. `wrap` is in ems."""
-        paragraphs = unicodedata.normalize("NFC", text[:_MOST_LETTERS]).expandtabs(4).splitlines() or [""]
+        return self._laid_out(text[:_MOST_LETTERS], wrap)
+
+    def _lay_out(self, text: str, wrap: float) -> list[Line]:
+        paragraphs = unicodedata.normalize("NFC", text).expandtabs(4).splitlines() or [""]
         broken = (line for paragraph in paragraphs for line in self._wrapped(paragraph, wrap + _SLACK))
         return [Line(line, sum(map(self.advance, line))) for line in broken]
 

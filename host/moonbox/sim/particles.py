@@ -43,13 +43,13 @@ def _living(emissions: _Array, cloud_of: _Array, now: _Array, looks: _Array) -> 
     age = now[cloud_of] - emissions["born"]
     is_sound = (np.abs(emissions.view((float, _EMISSION.itemsize // 8))) < layouts.OUT_OF_RANGE).all(axis=1)
     kept = np.flatnonzero(is_sound & (age >= 0) & (age < looks["life"][cloud_of, 1] / TICK + 1))
-    counts = emissions["count"].clip(0, layouts.MOST_PARTICLES)
+    counts = emissions["amount"].clip(0, layouts.MOST_PARTICLES)
     if counts[kept].sum() > layouts.MOST_PARTICLES:
         kept = kept[np.argsort(age[kept], kind="stable")]
         counts[kept] = np.diff(np.minimum(np.cumsum(counts[kept]), layouts.MOST_PARTICLES), prepend=0)
     kept = kept[np.lexsort((kept, looks["layer"][cloud_of[kept]]))]
     living = emissions[kept]
-    living["count"] = counts[kept]
+    living["amount"] = counts[kept]
     return living, cloud_of[kept]
 
 
@@ -57,7 +57,7 @@ class _Particles:
     """Those that are alive. An array has a number for each."""
 
     def __init__(self, emissions: _Array, looks: _Array, cloud_of: _Array, now: _Array) -> None:
-        counts = emissions["count"].astype(np.intp)
+        counts = emissions["amount"].astype(np.intp)
         self._emissions, self.looks, self._cloud_of = emissions, looks, cloud_of
         self.emission = np.repeat(np.arange(len(counts)), counts)
         self._rank = np.arange(len(self.emission)) - self._spread(np.cumsum(counts) - counts)  # within its emission
@@ -97,7 +97,7 @@ class _Particles:
             poses[axis] = born_at + flown * along(heading) + fallen * self.of_cloud(looks["gravity"][:, axis])
             poses[axis] += (for_area[axis] - 0.5) * self.of_cloud(looks["area"][:, axis])
         poses[2] = self._within(looks["spin"], for_spin) * age
-        poses[2] += for_angle * self.of_cloud(looks["spin"].any(axis=1) * math.tau)
+        poses[2] += for_angle * math.tau * self.of_cloud(np.abs(looks["spin"]).sum(axis=1) > 0)
         return poses.T
 
     def step_of(self, counts: _Array, spans: _Array) -> tuple[_Array, _Array]:

@@ -39,9 +39,10 @@ def trail_runs(packed: Sequence[bytes], zoom: float) -> list[Run]:
     widths = np.fmax(trails["width"], 1 / zoom)[of]
     thin, wide = np.flatnonzero(widths * zoom <= _WIDE), np.flatnonzero(widths * zoom > _WIDE)
     is_joined = last[wide][:-1] == first[wide][1:]
-    lines = _lines(points[first[thin]], points[last[thin]], widths[thin])
-    strips = _strips(points[first[wide]], points[last[wide]], widths[wide], is_joined)
-    pieces, poses = map(np.concatenate, zip(lines, strips, strict=True)) if len(wide) else lines
+    pieces, poses = _lines(points[first[thin]], points[last[thin]], widths[thin])
+    if len(wide):
+        triangles, places = _strips(points[first[wide]], points[last[wide]], widths[wide], is_joined)
+        pieces, poses = np.concatenate([pieces, triangles]), np.concatenate([poses, places])
     step_of = np.concatenate([thin, wide, wide])
     of, age = of[step_of], (heads[of] - (first + last) / 2)[step_of]
     pieces["color"] = trails["color"][of]

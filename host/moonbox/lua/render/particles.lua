@@ -97,7 +97,7 @@ function particles.burst_from(emitter, source, count)
   local emitted = emitter.emitted or 0
   emitter.emitted = emitted + count
   local place = { anchors.to_world(source, setting(emitter, "offset")) }
-  emit(emitter, source, { born = 0, first = emitted // 1 + 1, count = count, place = place })
+  emit(emitter, source, { born = 0, first = emitted // 1 + 1, amount = count, place = place })
 end
 
 --- A joiner's copy waits for no spawn, since the server sends the bursts that the entity was made with.
@@ -131,7 +131,7 @@ local function stream(emitter, entity)
   if count == 0 then return end
   if math.max(math.abs(dx), math.abs(dy)) > CUT * scale.pixel(entity.world) then dx, dy = 0, 0 end
   emit(emitter, entity, {
-    born = born, interval = 1 / per_tick, first = first, count = count,
+    born = born, interval = 1 / per_tick, first = first, amount = count,
     place = { x - dx * (1 - born), y - dy * (1 - born) }, step = { dx / per_tick, dy / per_tick },
   })
 end
