@@ -222,10 +222,17 @@ local SCALE = tables.copy(validators.size)
 
 function SCALE.parse(scale, second)
   if type(second) == "number" and second ~= scale then
-    fault.warn("scale", "SetScale takes one number, and ignores the second. To make a rectangle wider than it is high, "
-      .. "use SetWidth and SetHeight.")
+    fault.warn("scale", "SetScale takes one number, and ignores the second. To make a picture wider than it is high, "
+      .. "use SetStretch; for a rectangle, SetWidth and SetHeight.")
   end
   return validators.size.parse(scale)
+end
+
+local FACTORS = tables.copy(validators.vector)
+FACTORS.needs, FACTORS.type = "one number, or two", { takes = "number|number[]", parts = "x y?" }
+
+function FACTORS.parse(x, y)
+  return validators.vector.parse(x, y == nil and type(x) == "number" and x or y)
 end
 
 local declare = property.of(Entity, ENTITY)
@@ -272,6 +279,14 @@ declare("sprite_fit", {
   doc = "Whether the sprite is stretched over the shapes, or has its own size × scale.",
 })
 declare("flip_x", { check = validators.flag, changed = restyled, doc = "Mirrors the sprite." })
+declare("stretch", property.pair("stretch", 1, {
+  check = FACTORS, is_prop = false, changed = restyled,
+  doc = "Scales its picture along its own axes, and not its body. 0 hides it, and a negative factor mirrors it.",
+}))
+declare("parallax", property.pair("parallax", 1, {
+  check = FACTORS, is_prop = false, changed = restyled,
+  doc = "How much of the camera's movement its picture shows: 1 as the world does, and 0 to stay in the window.",
+}))
 declare("color", {
   check = validators.color, default = { 255, 255, 255 }, doc = "The colour of its shapes, or the tint of its sprite.",
   get = function(record) return record.color[1], record.color[2], record.color[3], record.alpha end,

@@ -80,7 +80,8 @@ def _setting(spec: Mapping[str, Any]) -> Setting:
     results = [Value(part.name.rstrip("?"), "number" + maybe) for part in parts] or [Value("", whole + maybe)]
     getter = Call(spec["getter"], topics.about_setting(spec, sets=False), True, results=results)
     field = Value(key, whole + maybe, doc) if spec["is_field"] else None
-    return Setting(Value(f"{key}?", takes.removesuffix("|nil"), doc), field, spec.get("default", ""), setter, getter)
+    prop = Value(f"{key}?", takes.removesuffix("|nil"), doc)
+    return Setting(prop, field, spec.get("default", ""), setter, getter, spec["is_prop"])
 
 
 def _variable(name: str, comment: Comment) -> Value:

@@ -32,6 +32,7 @@ class Setting:
     default: str
     setter: Call
     getter: Call
+    is_prop: bool = True
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Holder:
     @property
     def keys(self) -> list[Value]:
         """What its props and defaults may have, beyond its parent's."""
-        return [*self.props, *(each.prop for each in self.settings)]
+        return [*self.props, *(each.prop for each in self.settings if each.is_prop)]
 
     def is_a(self, name: str) -> bool:
         return name in (self.name, *self.ancestors)

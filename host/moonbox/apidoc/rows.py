@@ -29,7 +29,7 @@ def setting_row(setting: Setting) -> Row:
     name = _code(key) + ("†" if setting.field else "")
     calls = f"{_code(_signature(setting.setter))} {_code(setting.getter.name)}"
     choices = [f"One of {_code(setting.prop.type)}."] if setting.prop.type.startswith('"') else []
-    about = " ".join([setting.prop.doc, *choices])
+    about = " ".join([setting.prop.doc, *choices, *([] if setting.is_prop else ["It is not a prop."])])
     return Row(name, key + setting.prop.doc, (name, calls, setting.default and _code(setting.default), about))
 
 

@@ -37,19 +37,12 @@ class Devices:
     _voices: int = 0
     _volume: float = 1
     _taken_volume: float = 1
+    _is_fullscreen: bool = False
 
     def __dir__(self) -> list[str]:
         """What the runtime offers to Lua."""
-        return [
-            "take_input",
-            "slide",
-            "play_sound",
-            "change_sound",
-            "stop_sound",
-            "stop_sounds",
-            "volume",
-            "set_volume",
-        ]
+        sound = ["play_sound", "change_sound", "stop_sound", "stop_sounds", "volume", "set_volume"]
+        return ["take_input", "slide", *sound, "is_fullscreen", "set_fullscreen"]
 
     # For Lua
 
@@ -78,6 +71,12 @@ class Devices:
 
     def stop_sounds(self, fade: float = 0) -> None:
         self._cue(Stop(None, fade))
+
+    def is_fullscreen(self) -> bool:
+        return self._is_fullscreen
+
+    def set_fullscreen(self, flag: bool) -> None:
+        self._is_fullscreen = flag
 
     def volume(self) -> float:
         return self._volume

@@ -75,9 +75,11 @@ class Host:
     def digest(self, data: bytes) -> bytes:
         return hashlib.sha256(data).hexdigest().encode()
 
-    def load_sprite(self, path: bytes, *callers: bytes) -> tuple[int, bytes, int, int]:
+    def load_sprite(self, path: bytes, *callers: bytes) -> tuple[int, bytes, int, int, bytes | None]:
+        """A sheet also has its timing, as lua/render/sheets.lua unpacks it."""
         key, name, width, height = self._around.sprites.load(text(path), map(os.fsdecode, callers))
-        return key, os.fsencode(name), width, height
+        sheet = self._around.sprites.sheets.get(name)
+        return key, os.fsencode(name), width, height, sheet.packed() if sheet else None
 
     def load_font(self, path: bytes, *callers: bytes) -> int:
         return self._around.fonts.load(text(path), map(os.fsdecode, callers))

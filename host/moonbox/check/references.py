@@ -31,6 +31,7 @@ class References:
     def missing(self) -> Iterator[Problem]:
         finders: dict[str, _Finder] = {
             "LoadSprite": functools.partial(self._asset, "sprites"),
+            "LoadSheet": self._sheet,
             "Draw.Sprite": functools.partial(self._asset, "sprites"),
             ":SetSprite": self._entity_sprite,
             "Sound.Play": functools.partial(self._asset, "sounds"),
@@ -41,6 +42,12 @@ class References:
             for callee, find in finders.items():
                 yield from _not_found(callee.lstrip(":"), find, outline.literals(callee), file)
             yield from _not_found("sprite", self._entity_sprite, self._sprite_props(outline), file)
+
+    def _sheet(self, path: str, file: str) -> None:
+        if path.lower().endswith(".json"):
+            sprites.Sprites(self._project).load(path, [file])
+        else:
+            self._asset("sprites", path, file)
 
     def _module(self, name: str, _: str) -> None:
         try:

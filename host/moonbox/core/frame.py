@@ -26,6 +26,30 @@ class Camera(NamedTuple):
     zoom: float = 1.0
 
 
+class Display(NamedTuple):
+    """What scripts have asked of the window.
+
+    With a `resolution`, the world is drawn in an area of that shape. Cameras and the pointer still go by 1280×720
+    pixels, fitted into that area; lua/render/camera.lua turns those into the scripts' own.
+    """
+
+    title: str | None = None
+    background: tuple[float, float, float] = (30, 35, 48)
+    resolution: tuple[int, int] | None = None
+    is_pixel_art: bool = False
+    is_fullscreen: bool = False
+
+    def area(self, size: tuple[int, int]) -> tuple[tuple[int, int], tuple[int, int]]:
+        """The bottom left corner and the size of what the bars leave of a window."""
+        if not self.resolution:
+            return (0, 0), size
+        scale = min(size[0] / self.resolution[0], size[1] / self.resolution[1])
+        if self.is_pixel_art and scale >= 1:
+            scale = math.floor(scale)
+        width, height = (max(round(side * scale), 1) for side in self.resolution)
+        return ((size[0] - width) // 2, (size[1] - height) // 2), (width, height)
+
+
 class Notice(NamedTuple):
     """Text from the sandbox itself, shown over the world."""
 
@@ -90,3 +114,5 @@ class Frame:
     margins: Margins = field(default_factory=Margins)
     fonts: Mapping[int, bytes] = field(default_factory=dict)  # the files' contents
     runs: Sequence[Run] = ()
+    sprite_keys: NDArray[np.intp] | None = None  # in place of the pieces' own, so that an animation keeps `pieces`
+    display: Display = field(default_factory=Display)

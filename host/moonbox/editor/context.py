@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from moonbox.core.device_events import Pointer
-from moonbox.core.frame import WINDOW_SIZE, Camera, Notice
+from moonbox.core.frame import WINDOW_SIZE, Camera, Display, Notice
 from moonbox.editor.camera import EditorCamera
 from moonbox.render.viewport import Viewport
 from moonbox.repl.console import Console
@@ -87,6 +87,7 @@ class Context:
         self.tool = Tool()
         self.camera = EditorCamera()
         self.game_camera = Camera()  # in the last frame
+        self.display = Display()
         self.pointer = Pointer(Camera().x, Camera().y)
         self.overlays: set[str] = set()
         self.shows_panels = True

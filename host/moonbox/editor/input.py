@@ -29,7 +29,7 @@ class EditorInput:
 
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
         context = self._context
-        before, context.pointer = context.pointer, pointer_at(self._window, x, y)
+        before, context.pointer = context.pointer, pointer_at(self._window, x, y, context.display)
         if self._is_panning:
             context.camera = context.camera.dragged(before, context.pointer)
 

@@ -56,7 +56,7 @@ class Editor(Window):
 
     def start_drawing(self, frame: Frame) -> None:
         context = self._context
-        context.game_camera = frame.camera
+        context.game_camera, context.display = frame.camera, frame.display
         if self._wants_panels and context.status.enabled and not self._panels:
             self._open_panels()
         if context.status.enabled:
@@ -65,7 +65,7 @@ class Editor(Window):
             frame = dataclasses.replace(
                 frame,
                 camera=context.camera.over(frame.camera),
-                screen=Camera(*context.camera),
+                screen=context.camera.over(frame.screen),
                 notices=[*frame.notices, *context.notices()],
                 margins=margins,
             )
@@ -101,13 +101,13 @@ class Editor(Window):
 
     def _within(self, margins: Margins) -> tuple[float, float, float, float]:
         left, bottom, right, top = (margin * self._native.scale for margin in margins)
-        viewport = Viewport.fit(Camera(), self._size())
+        viewport = Viewport.of_window(Camera(), self._size(), self._context.display)
         return *viewport.to_world(left, bottom), *viewport.to_world(viewport.size[0] - right, viewport.size[1] - top)
 
     def _view(self) -> dict[str, object]:
         """What lua/editor/painting.lua is to show, and where."""
         context, (width, height) = self._context, self._size()
-        viewport = Viewport.fit(context.camera.over(context.game_camera), (width, height))
+        viewport = Viewport.of_window(context.camera.over(context.game_camera), (width, height), context.display)
         left, bottom = viewport.to_world(-_BEYOND, -_BEYOND)
         right, top = viewport.to_world(width + _BEYOND, height + _BEYOND)
         return {

@@ -23,11 +23,14 @@ local LAYERS = {
     start = [[anchors blueprints colliders collisions geometry groups joint_settings joints mass sync outcome points
       forces scale shape_classes shapes sizes space worlds]],
   },
-  { "render", start = "camera draw looks overlay interpolation sprites joint_looks effects logs particles trails" },
+  {
+    "render",
+    start = "camera draw looks overlay interpolation sprites sheets window joint_looks effects logs particles trails",
+  },
   {
     "gameplay",
     start = [[input keys pads overlaps sound systems timers easing tweens sequences character character_sensing
-      character_ground physics_component sliders]],
+      character_ground physics_component sliders animation]],
   },
   {
     "query",

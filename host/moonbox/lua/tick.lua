@@ -1,4 +1,5 @@
 -- One tick: its phases, in the order that they run.
+local animation = require "gameplay.animation"
 local camera = require "render.camera"
 local character = require "gameplay.character"
 local checksum = require "state.checksum"
@@ -32,6 +33,7 @@ local PHASES = {
     input.poll(step.has_no_input)
     players.poll()
   end },
+  { "components", function() animation.advance(DT) end },
   { "timers", timers.run },
   { "messages", function() events.broadcast { type = "Tick", dt = DT } end },
   { "Think", function() hooks.each("Think", DT) end },

@@ -1,15 +1,21 @@
-"""Decodes the pictures that scripts ask for, and keeps them. It needs no GL."""
+"""Decodes the pictures and sheets that scripts ask for, and keeps them. It needs no GL.
+
+Each has a name by which a save or a joiner can ask for it again: "crate.png" is a picture, "hero.json" and
+"hero.png#16x16+0+0" (with a margin and a spacing) are sheets, and a sheet's name and "#3" is its third frame.
+"""
 
 import hashlib
+import re
 import warnings
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from moonbox.core.errors import Refusal, ScriptError
 from moonbox.project.paths import Project
+from moonbox.project.sheets import Sheet, cut_aseprite, cut_grid
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,26 +25,49 @@ _FIRST_PART = 1_000_000  # apart from the files' keys, which must not depend on 
 
 _Box = tuple[int, int, int, int]  # left, top, right and bottom
 
+_NAME = re.compile(
+    r"(?P<file>.*?)(?:(?P<grid>#[1-9]\d{0,4}x[1-9]\d{0,4}\+\d{1,5}\+\d{1,5})|(?<=\.json))(?:#(?P<frame>\d{1,9}))?", re.I
+)
+
+
+class Edits(NamedTuple):
+    """What is different on disk, for `Sprites.replace`."""
+
+    digests: dict[str, bytes]  # by file name
+    pictures: dict[str, "Image"]
+    sheets: dict[str, Sheet]
+
 
 class Sprites:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.keys: dict[str, int] = {}  # by file name
         self.pictures: dict[int, Image] = {}
-        self._digests: dict[str, bytes] = {}  # of the files, as they were decoded
+        self.sheets: dict[str, Sheet] = {}
+        self.digests: dict[str, bytes] = {}  # of the files, as they were decoded
+        self._keys: dict[str, int] = {}  # by name
         self._names: dict[tuple[str, ...], str] = {}  # by path and callers, so that a deleted file's picture lives on
         self._parts: dict[tuple[int, _Box], int] = {}  # keys, by the whole picture's key
 
     def load(self, path: str, callers: Iterable[str]) -> tuple[int, str, int, int]:
-        """Gives the picture's key, file name, width and height."""
-        request = (path, *callers)
-        name = self._names.get(request) or self._project.find_asset(path, "sprites", request[1:])
-        if name not in self.keys:
-            digest, picture = self._digest(name), decode(self._project.path(name), name)
-            self._digests[name], self.pictures[len(self.keys) + 1] = digest, picture
-            self.keys[name] = len(self.keys) + 1
-        self._names[request] = name
-        return self.keys[name], name, *self.pictures[self.keys[name]].size
+        """Gives the key, name, width and height of a picture or a frame; a sheet has its first frame's size."""
+        parsed = _NAME.fullmatch(path)
+        file, grid, frame = parsed.groups("") if parsed else (path, "", "")
+        request = (file, *callers)
+        if file in self.digests and len(request) == 1:
+            self._names[request] = file
+        name = found = self._names.get(request) or self._project.find_asset(file, "sprites", request[1:])
+        if parsed:
+            name += grid
+            if name not in self.sheets:
+                digest = self._digest(found)
+                self.sheets[name] = self._cut(name, {})
+                self.digests.setdefault(found, digest)
+            if frame and not 0 < int(frame) <= len(self.sheets[name].frames):
+                raise Refusal(f'"{found}" has no frame {frame}.')
+            name += f"#{int(frame)}" if frame else ""
+        key = self._key(name, self._frame if parsed else self._decode)
+        self._names[request] = found
+        return key, name, *self.pictures[key].size
 
     def part(self, key: int, left: int, top: int, width: int, height: int) -> int:
         """The key of a rectangle of a picture. It is a picture of its own, so that no filter reaches past its edges."""
@@ -48,32 +77,81 @@ class Sprites:
             self.pictures[self._parts[cut]] = self.pictures[key].crop(cut[1])
         return self._parts[cut]
 
-    def changed(self) -> dict[str, tuple[bytes, "Image"]]:
-        """The pictures whose files are different now, for `replace`. Raises ScriptError for one that is broken."""
-        pictures = {}
-        for name, known in self._digests.items():
-            if (digest := self._digest(name)) and digest != known:
-                try:
-                    pictures[name] = digest, decode(self._project.path(name), name)
-                except Refusal as refusal:
-                    raise ScriptError(f"moonbox {refusal}", name) from None
-        return pictures
+    def changed(self, warn: Callable[[str], None]) -> Edits:
+        """Raises ScriptError for a file that is broken.
 
-    def replace(self, pictures: Mapping[str, tuple[bytes, "Image"]]) -> list[tuple[int, int, int]]:
-        """Gives each one's key, width and height."""
-        for name, (digest, picture) in pictures.items():
-            self._digests[name], self.pictures[self.keys[name]] = digest, picture
-        replaced = {self.keys[name] for name in pictures}
-        for (whole, box), key in self._parts.items():
-            if whole in replaced:
-                self.pictures[key] = self.pictures[whole].crop(box)
-        return [(self.keys[name], *picture.size) for name, (_, picture) in pictures.items()]
+        A picture that no longer suits a sheet is only warned of, since no script may want that sheet any more.
+        """
+        now = {name: self._digest(name) for name in self.digests}
+        edits = Edits({name: now[name] for name in now if now[name] not in (b"", self.digests[name])}, {}, {})
+        try:
+            for name in sorted(edits.digests, key=self.sheets.__contains__):  # a sheet needs its new picture
+                if name in self.sheets:
+                    edits.sheets[name] = self._cut(name, edits.pictures)
+                else:
+                    edits.pictures[name] = decode(self._project.path(name), name)
+        except Refusal as refusal:
+            raise ScriptError(f"moonbox {refusal}", name) from None
+        for name, sheet in self.sheets.items():
+            if sheet.picture in edits.pictures and name not in edits.sheets:
+                try:
+                    edits.sheets[name] = self._cut(name, edits.pictures)
+                except Refusal as refusal:
+                    warn(f"moonbox {refusal} Its frames stay as they were.")
+        return edits
+
+    def replace(self, edits: Edits) -> list[str]:
+        """Gives the names of the pictures, sheets and frames that are now others."""
+        self.digests |= edits.digests
+        self.sheets |= {name: sheet.following(self.sheets[name]) for name, sheet in edits.sheets.items()}
+        cut = [name for name in self._keys if name in edits.sheets or name.rpartition("#")[0] in edits.sheets]
+        fresh = edits.pictures | {name: self._frame(name) for name in cut}
+        by_key = {self._keys[name]: picture for name, picture in fresh.items()}
+        self.pictures |= by_key
+        self.pictures |= {key: by_key[whole].crop(box) for (whole, box), key in self._parts.items() if whole in by_key}
+        return list(fresh)
+
+    def _key(self, name: str, make: Callable[[str], "Image"]) -> int:
+        if name not in self._keys:
+            self.pictures[len(self._keys) + 1] = make(name)
+            self._keys[name] = len(self._keys) + 1
+        return self._keys[name]
+
+    def _decode(self, name: str) -> "Image":
+        digest, picture = self._digest(name), decode(self._project.path(name), name)
+        self.digests[name] = digest
+        return picture
+
+    def _frame(self, name: str) -> "Image":
+        if name in self.sheets:
+            return self.sheets[name].frames[0]
+        sheet, _, number = name.rpartition("#")
+        return self.sheets[sheet].frames[int(number) - 1]
+
+    def _cut(self, name: str, edited: Mapping[str, "Image"]) -> Sheet:
+        def opened(file: str) -> tuple[str, "Image"]:
+            key = self._key(file, self._decode)
+            return file, edited.get(file, self.pictures[key])
+
+        if not name.lower().endswith(".json"):
+            file, _, grid = name.rpartition("#")
+            return cut_grid(*opened(file), *map(int, re.findall(r"\d+", grid)))
+        try:
+            data = self._project.path(name).read_bytes()
+        except OSError as error:
+            raise Refusal(f'cannot read "{name}": {error.strerror}.') from None
+        return cut_aseprite(name, data, lambda path: opened(self._project.find_asset(_beside(path), "sprites", [name])))
 
     def _digest(self, name: str) -> bytes:
         try:
             return hashlib.sha1(self._project.path(name).read_bytes(), usedforsecurity=False).digest()
         except OSError:
             return b""
+
+
+def _beside(path: str) -> str:
+    """Older versions of Aseprite write the whole path that the picture had on the artist's machine."""
+    return PureWindowsPath(path).name if PureWindowsPath(path).anchor else path
 
 
 def decode(path: Path, name: str) -> "Image":

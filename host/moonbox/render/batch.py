@@ -38,11 +38,12 @@ class Batch:
         sprites: Mapping[int, Image],
         viewport: Viewport,
         runs: Sequence[Run] = (),
+        sprite_keys: NDArray[np.intp] | None = None,
     ) -> None:
         """With `runs`, the pieces must be sorted by their layer and order."""
         runs = sorted((run for run in runs if len(run.pieces)), key=lambda run: (run.layer, run.order))
         self._keep([pieces, *(run.pieces for run in runs)])
-        own = self._sighted(pieces, poses, sprites, viewport) if len(pieces) else None
+        own = self._sighted(pieces, poses, sprites, viewport, sprite_keys) if len(pieces) else None
         draws, drawn = [], 0
         for run in runs:
             if sighted := self._sighted(run.pieces, run.poses, run.sprites or sprites, _viewport_of(run, viewport)):
@@ -65,13 +66,18 @@ class Batch:
             table.free()
 
     def _sighted(
-        self, pieces: NDArray[np.void], poses: NDArray[np.float64], sprites: Mapping[int, Image], viewport: Viewport
+        self,
+        pieces: NDArray[np.void],
+        poses: NDArray[np.float64],
+        sprites: Mapping[int, Image],
+        viewport: Viewport,
+        keys: NDArray[np.intp] | None = None,
     ) -> _Sighted | None:
         looks = self._looks[id(pieces)]
         rows = looks.in_sight(poses, viewport)
         if not len(rows):
             return None
-        looks.choose_images(sprites, viewport.scale, self._programs.is_software)
+        looks.choose_images(sprites, keys, viewport.scale, self._programs)
         return looks, rows, viewport
 
     def _send(self, draws: Sequence[_Sighted]) -> None:

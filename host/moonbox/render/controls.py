@@ -5,7 +5,7 @@ import string
 from pyglet.window import BaseWindow, key, mouse
 
 from moonbox.core.device_events import InputEvent, Key, Pointer, Text, Wheel
-from moonbox.core.frame import Camera
+from moonbox.core.frame import Camera, Display
 from moonbox.render.desktop.base import Desktop, PhysicalKey
 from moonbox.render.viewport import Viewport
 
@@ -51,15 +51,17 @@ def names_of(symbol: int | None, physical: PhysicalKey | None) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def pointer_at(window: BaseWindow, x: float, y: float) -> Pointer:
-    width, height = window.get_size()
-    return Pointer(*Viewport.fit(Camera(), (max(width, 1), max(height, 1))).to_world(x, y))
+def pointer_at(window: BaseWindow, x: float, y: float, display: Display) -> Pointer:
+    width, height = (max(side, 1) for side in window.get_framebuffer_size())
+    density = width / max(window.get_size()[0], 1)
+    return Pointer(*Viewport.of_window(Camera(), (width, height), display).to_world(x * density, y * density))
 
 
 class Controls:
     """The `on_` methods are pyglet's handlers."""
 
     def __init__(self, window: BaseWindow, desktop: Desktop) -> None:
+        self.display = Display()  # as last drawn
         self._window = window
         self._desktop = desktop
         self._events: list[InputEvent] = []
@@ -79,7 +81,7 @@ class Controls:
         self._hold(("code", physical.code) if physical else symbol, [])
 
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
-        self._events.append(pointer_at(self._window, x, y))
+        self._events.append(pointer_at(self._window, x, y, self.display))
 
     on_mouse_drag = on_mouse_enter = on_mouse_motion
 

@@ -12,11 +12,12 @@ from moonbox.core.frame import Kind
 from moonbox.render.atlas import Atlas, Request
 from moonbox.render.buffers import Table
 from moonbox.render.mipmaps import choose_mipmaps, tally
-from moonbox.render.programs import LARGEST_POINT, Needs
+from moonbox.render.programs import LARGEST_POINT, Needs, Programs
 from moonbox.render.viewport import Viewport
 
 # The columns of a look, as piece.vert reads them.
 _COLOR, _GEOMETRY, _KIND, _REGION = slice(0, 4), slice(4, 10), 10, slice(12, 16)
+_HALF_SIZE = slice(6, 8)
 
 _SOFT_EDGE = 2  # pixels that a piece may cover beyond its outline
 
@@ -34,11 +35,13 @@ class Looks:
         self._rows[:, _KIND] = pieces["kind"]
         is_sprite = self._rows[:, _KIND] == Kind.SPRITE
         self._sprites = slice(None) if is_sprite.all() else np.flatnonzero(is_sprite)  # a slice is quicker
-        self._request_of: NDArray[np.intp] = np.zeros(0, np.intp)  # of each sprite
+        self._request_of: NDArray[np.intp] = np.zeros(len(pieces), np.intp)
+        self._places: dict[object, int] = {}  # in `requests`, by their keys
 
         # What the table was made from.
+        self._keys = pieces["sprite"].astype(np.intp)
         self._images: dict[int, Image] = {}
-        self._octave = math.nan
+        self._octave, self._is_pixel_art = math.nan, False
         self._generation = 0
 
     def in_sight(self, poses: NDArray[np.float64], viewport: Viewport) -> NDArray[np.float32]:
@@ -60,27 +63,47 @@ class Looks:
         rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3] = x[chosen], y[chosen], angle[chosen], shown
         return rows
 
-    def choose_images(self, sprites: Mapping[int, Image], scale: float, is_software: bool) -> None:
-        """Brings `requests` and `needs` up to date."""
+    def choose_images(
+        self, sprites: Mapping[int, Image], keys: NDArray[np.intp] | None, scale: float, programs: Programs
+    ) -> None:
+        """Brings `requests` and `needs` up to date. `keys` are in place of the pieces' own."""
         octave = round(math.log2(scale) * 4) / 4  # in steps, so that a smooth zoom seldom resends looks
-        if octave == self._octave and all(sprites.get(key) is image for key, image in self._images.items()):
-            return
-        keys, image_of, _ = tally(self.pieces["sprite"][self._sprites].astype(np.intp))
-        self._images = {key: sprites[key] for key in keys.tolist()}
-        drawn_sizes = np.abs(self._rows[self._sprites, _GEOMETRY][:, 2:4]) * (2 * 2**octave)
-        self.requests, self._request_of = choose_mipmaps([*self._images.values()], image_of, drawn_sizes, is_software)
-        filters = np.array([Needs.FILTER * (request.enlargement == 1) for request in self.requests], np.uint8)
-        self.needs = np.full(len(self.pieces), Needs.SHAPES, np.uint8)
-        self.needs[self._sprites] = (filters | np.uint8(Needs.SPRITES))[self._request_of]
-        self.needs[~(self._fits_a_point(2**octave) & is_software)] |= np.uint8(Needs.LARGE)
-        self._octave, self._generation = octave, 0
+        earlier, self._keys = self._keys, self._keys if keys is None else keys
+        is_repainted = any(sprites.get(key) is not image for key, image in self._images.items())
+        if is_repainted or (octave, programs.is_pixel_art) != (self._octave, self._is_pixel_art):
+            self._octave, self._is_pixel_art = octave, programs.is_pixel_art
+            self._images, self.requests, self._places = {}, [], {}
+            is_point = self._fits_a_point(2**octave) & programs.is_software
+            self.needs = np.where(is_point, np.uint8(Needs.SHAPES), np.uint8(Needs.SHAPES | Needs.LARGE))
+            self._choose(self._sprites, sprites, programs)
+        elif self._keys is not earlier:
+            self._choose(np.flatnonzero(self._keys != earlier), sprites, programs)
+
+    def _choose(self, chosen: slice | NDArray[np.intp], sprites: Mapping[int, Image], programs: Programs) -> None:
+        keys, image_of, _ = tally(self._keys[chosen])
+        images = [sprites[key] for key in keys.tolist()]
+        self._images.update(zip(keys.tolist(), images, strict=True))
+        if self._is_pixel_art:
+            requests, request_of = [Request(image, image.size) for image in images], image_of
+        else:
+            drawn_sizes = np.abs(self._rows[chosen, _HALF_SIZE]) * (2 * 2**self._octave)
+            requests, request_of = choose_mipmaps(images, image_of, drawn_sizes, programs.is_software)
+        for request in requests:
+            if self._places.setdefault(request.key, len(self.requests)) == len(self.requests):
+                self.requests.append(request)
+        self._request_of[chosen] = np.array([self._places[request.key] for request in requests], np.intp)[request_of]
+        is_filtered = np.array([each.enlargement == 1 and not self._is_pixel_art for each in requests], np.uint8)
+        needs = is_filtered * np.uint8(Needs.FILTER) | np.uint8(Needs.SPRITES)
+        self.needs[chosen] = self.needs[chosen] & np.uint8(Needs.LARGE) | needs[request_of]
+        self._generation = 0
 
     def send(self, atlas: Atlas) -> bool:
         """Gives false if the atlas has no room for the images."""
         if self._generation != atlas.generation:
             if (regions := atlas.place(self.requests)) is None:
                 return False
-            self._rows[self._sprites, _REGION] = np.array(regions, np.float32).reshape(-1, 4).take(self._request_of, 0)
+            if regions:
+                self._rows[:, _REGION] = np.array(regions, np.float32).take(self._request_of, 0, mode="clip")
             self.table.fill(self._rows)
             self._generation = atlas.generation
         return True

@@ -41,5 +41,5 @@ void main() {
     vec2 offset = gl_PointCoord - 0.5; // y is down
     vec2 place = vec2(offset.x * axis.x - offset.y * axis.y, -dot(offset, axis.yx));
 #endif
-    pixel = (SHAPES == 0 || SPRITES == 1 && form.w < 0 ? sprite(place) : shape(place)) * tint;
+    pixel = (SHAPES == 0 || SPRITES == 1 && form.w < 0 ? sprite(place) : shape(place * mapping.xy)) * tint;
 }

@@ -19,7 +19,7 @@ flat out vec2 axis; // the piece's x axis, as long as the point is wide
 flat out vec4 tint; // premultiplied
 flat out vec4 form; // the half size in pixels; then a shape's corner radius and rim, or a sprite's sharpness and -1
 flat out vec4 detail; // a sprite's least and greatest atlas coordinates; a shape's mark's x and radius, and its stroke
-flat out vec4 mapping; // from a sprite's place to the atlas: a factor, then an offset
+flat out vec4 mapping; // a factor for the place; then, for a sprite, an offset into the atlas
 
 vec2 turned(vec2 point, vec2 direction) {
     return mat2(direction, -direction.y, direction.x) * point;
@@ -35,7 +35,8 @@ void dress_sprite(vec2 half_size, vec2 facing, vec4 region, bool is_hard) {
 
 void dress_shape(vec2 half_size, float kind, float corner_radius, float stroke) {
     float inradius = min(half_size.x, half_size.y);
-    form = vec4(half_size, clamp(corner_radius, 0, inradius), clamp((inradius - 3) / 6, 0, RIM_WIDTH));
+    mapping.xy = kind == DISC ? inradius / half_size : vec2(1); // a stretched disc is a circle, seen through this
+    form = vec4(half_size * mapping.xy, clamp(corner_radius, 0, inradius), clamp((inradius - 3) / 6, 0, RIM_WIDTH));
     if (kind == DISC && inradius > 3) detail.xy = vec2(0.7, 0.13) * inradius;
     if (kind == PAINT) form.w = 0;
     if (kind == PAINT && stroke > 0) detail.z = stroke;
@@ -49,12 +50,15 @@ void main() {
     vec3 c = texelFetch(looks, look + 2).xyz; // the last two, and the kind
     float kind = SHAPES == 1 ? c.z : SPRITE;
 
+    // A quarter of a pixel off, so that no texel's edge runs through the centres of pixels.
+    if (CRISP == 1 && kind == SPRITE) pose.xy = (floor(pose.xy * view.z * 2 + 0.5) - 0.5) / 2 / view.z;
+
     vec2 heading = vec2(cos(pose.z), sin(pose.z)), direction = turned(vec2(cos(c.x), sin(c.x)), heading);
     vec2 half_size = max(abs(ab.zw), 1e-6);
     vec2 point = pose.xy * view.z + (kind == PAINT ? vec2(0) : turned(ab.xy, heading));
     // An upright sprite has hard edges, so that tiles meet without a seam.
     bool is_tile = kind == SPRITE && c.y == 1;
-    bool is_hard = is_tile || kind == SPRITE && abs(direction.x * direction.y) < 5e-5;
+    bool is_hard = is_tile || kind == SPRITE && (CRISP == 1 || abs(direction.x * direction.y) < 5e-5);
 
     tint = vec4(color.rgb * color.a, color.a);
     if (!is_hard && kind != TRIANGLE) tint *= min(2 * half_size.x, 1) * min(2 * half_size.y, 1); // the thinnest fade

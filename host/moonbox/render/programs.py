@@ -23,6 +23,7 @@ class Needs(IntFlag):
     SHAPES = 2
     LARGE = 4  # draw quads; without it each piece is one point, a quarter of the work for a software renderer
     FILTER = 8  # mix four texels for a sprite's pixel; without it the nearest will do
+    CRISP = 16  # pixel art: no sprite has a soft edge, and its texels are all as wide
 
 
 class Programs:
@@ -30,13 +31,15 @@ class Programs:
 
     def __init__(self) -> None:
         self.is_software = is_software()
+        self.corner = (0, 0)  # of the framebuffer's pixels, at which viewports begin
+        self.is_pixel_art = False
         self._program = functools.cache(_linked)
-        self._program(sum(Needs))  # so that a driver that can't is found at the start
+        self._program(sum(Needs) - Needs.CRISP)  # so that a driver that can't is found at the start
 
     def use(self, needs: int, viewport: Viewport, atlas_size: tuple[int, int]) -> None:
-        program, (width, height) = self._program(needs), viewport.size
+        program, (width, height) = self._program(needs | Needs.CRISP * self.is_pixel_art), viewport.size
         margin = 0 if needs & Needs.LARGE else LARGEST_POINT  # a point is dropped once its centre leaves the viewport
-        gl.glViewport(-margin, -margin, width + 2 * margin, height + 2 * margin)
+        gl.glViewport(self.corner[0] - margin, self.corner[1] - margin, width + 2 * margin, height + 2 * margin)
         gl.glUseProgram(program)
         gl.glUniform4f(gl.glGetUniformLocation(program, b"view"), width, height, viewport.scale, margin)
         gl.glUniform2f(gl.glGetUniformLocation(program, b"atlas_size"), *atlas_size)

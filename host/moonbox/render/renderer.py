@@ -12,8 +12,6 @@ from moonbox.render.notices import lay_out
 from moonbox.render.programs import Programs
 from moonbox.render.viewport import Viewport
 
-BACKGROUND = (30, 35, 48)
-
 
 class Renderer:
     """Belongs to the context that was current when it was made, and is freed with it.
@@ -22,21 +20,37 @@ class Renderer:
     """
 
     def __init__(self) -> None:
-        programs = Programs()
+        self._programs = programs = Programs()
         self._world = Batch(programs)
         self._overlay = Batch(programs)
         self._marks = Marks()
         self._notices = Batch(programs)
 
     def draw(self, frame: Frame, size: tuple[int, int], density: float) -> None:
-        red, green, blue = BACKGROUND
-        gl.glClearColor(red / 255, green / 255, blue / 255, 1)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        corner, area = frame.display.area(size)
+        if area != size:
+            _clear((0, 0, 0))
+            gl.glEnable(gl.GL_SCISSOR_TEST)
+            gl.glScissor(*corner, *area)
+        try:
+            self._programs.corner, self._programs.is_pixel_art = corner, frame.display.is_pixel_art
+            self._draw_game(frame, area)
+        finally:
+            gl.glDisable(gl.GL_SCISSOR_TEST)
+        self._programs.corner, self._programs.is_pixel_art = (0, 0), False
+        self._draw_notices(frame, size, density)
+
+    def _draw_game(self, frame: Frame, size: tuple[int, int]) -> None:
+        _clear(frame.display.background)
         marks = self._marks.lay_out(frame, size) if len(frame.marks) else []
         runs = [*frame.runs, *(run for run in marks if run.layer < math.inf)]
-        self._world.draw(frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size), runs)
+        self._world.draw(
+            frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size), runs, frame.sprite_keys
+        )
         if marks and (top_marks := marks[-1]).layer == math.inf:  # in an atlas of their own, which text soon fills
             self._overlay.draw(top_marks.pieces, top_marks.poses, top_marks.sprites or {}, Viewport.of_pixels(size))
+
+    def _draw_notices(self, frame: Frame, size: tuple[int, int], density: float) -> None:
         left, bottom, right, top = (round(margin * density) for margin in frame.margins)
         free = (size[0] - left - right, size[1] - bottom - top)
         corner = Viewport(size, size[0] / 2 - left, size[1] / 2 - bottom, 1)
@@ -64,3 +78,8 @@ class Renderer:
             gl.glDeleteFramebuffers(1, framebuffer)  # which binds the window's again
             gl.glDeleteRenderbuffers(1, colors)
         return Image.frombytes("RGB", size, bytes(pixels), "raw", "RGBX", 0, -1)  # -1: the bottom row comes first
+
+
+def _clear(color: tuple[float, float, float]) -> None:
+    gl.glClearColor(*(channel / 255 for channel in color), 1)
+    gl.glClear(gl.GL_COLOR_BUFFER_BIT)

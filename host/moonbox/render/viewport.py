@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from moonbox.core.frame import WINDOW_SIZE, Camera
+from moonbox.core.frame import WINDOW_SIZE, Camera, Display
 
 
 class Viewport(NamedTuple):
@@ -18,6 +18,13 @@ class Viewport(NamedTuple):
         """Show all that the camera sees at 1280×720, and more where the window has another shape."""
         fit = min(size[0] / WINDOW_SIZE[0], size[1] / WINDOW_SIZE[1])
         return cls(size, camera.x, camera.y, camera.zoom * fit)
+
+    @classmethod
+    def of_window(cls, camera: Camera, size: tuple[int, int], display: Display) -> Self:
+        """As `fit` in the game's area, but over the whole window, bars and all."""
+        corner, area = display.area(size)
+        inner = cls.fit(camera, area)
+        return cls(size, *inner.to_world(size[0] / 2 - corner[0], size[1] / 2 - corner[1]), inner.scale)
 
     @classmethod
     def of_pixels(cls, size: tuple[int, int]) -> Self:

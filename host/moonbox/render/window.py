@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from moonbox.core.device_events import Cue, InputEvent
-from moonbox.core.frame import WINDOW_SIZE, Frame
+from moonbox.core.frame import WINDOW_SIZE, Display, Frame
 from moonbox.render.desktop import desktop_of
 from moonbox.render.errors import RenderError, drawing, starting_gl
 from moonbox.render.native import has_display, native_window
@@ -24,6 +24,7 @@ class Window:
         if not has_display():
             raise RenderError("There is no display to open a window on. Set DISPLAY, or use --headless.")
         self.closed = False
+        self._title = title  # unless a script gives one
         self._is_unshown = False  # whether a frame has been started, and is not on the screen yet
         with starting_gl():
             self._native = native_window(WINDOW_SIZE, title, visible=True, vsync=vsync)
@@ -60,6 +61,7 @@ class Window:
         self.show()
         if self._native.context:
             with drawing():
+                self._arrange(frame.display)
                 self._make_current()
                 self._renderer.draw(frame, self._size(), self._native.scale)
                 self._draw_over()
@@ -88,6 +90,13 @@ class Window:
         self._speaker.close()
         with drawing():
             self._native.close()
+
+    def _arrange(self, display: Display) -> None:
+        before, self._controls.display = self._controls.display, display
+        if display.title != before.title:
+            self._native.set_caption(self._title if display.title is None else display.title)
+        if display.is_fullscreen != before.is_fullscreen:
+            self._native.set_fullscreen(display.is_fullscreen)
 
     def _draw_over(self) -> None:
         """For a subclass, to add to each frame."""

@@ -80,19 +80,26 @@ class Reloader:
         fresh = self._live.scripts.refreshed()
         scripts = self._live.scripts.differences(fresh)
         try:
-            pictures = self._live.sprites.changed()
+            pictures = self._reload_pictures()  # first, since an edited script may need a new frame or tag
             fonts = self._live.fonts.changed()
             lines = self.apply(fresh)
         except ScriptError as error:
             return Report(scripts or [str(error.file)], [error])
-        for sprite in self._live.sprites.replace(pictures):
-            self._runtime.ask("render.sprites.resize", *sprite)
         if fonts:
             self._live.fonts.replace(fonts)
             self._runtime.ask("entities.hooks.resume_all")  # a hook may have failed for want of one
             self.errors.clear()
             lines += [f"{name}: font changed" for name in fonts]
         return Report([*scripts, *pictures, *fonts], [], lines + [f"{name}: picture changed" for name in pictures])
+
+    def _reload_pictures(self) -> list[str]:
+        edits = self._live.sprites.changed(self._live.on_warning)
+        for name in self._live.sprites.replace(edits):
+            self._runtime.ask("render.sprites.refresh", name)
+        if edits.sheets:
+            self._runtime.ask("entities.hooks.resume_all")  # a hook may have failed for want of a clip
+            self.errors.clear()
+        return list(edits.digests)
 
     def apply(self, fresh: Scripts) -> list[str]:
         """Brings the world to these files, and gives the report's lines. Raises ScriptError, having changed nothing."""

@@ -107,6 +107,8 @@ class Session:
         while left > 0 and not pace.quit and not (window and window.closed):
             start = time.perf_counter()
             due = int(not pace.paused) if fast else clock.advance(start)
+            if window and not due and self.simulation.awaits_first_tick():
+                due = 1
             for _ in range(int(min(due, left))):
                 self.simulation.tick()
                 left -= 1
@@ -117,6 +119,7 @@ class Session:
             if window:
                 self.simulation.devices.feed(window.poll())
                 window.play(self.simulation.devices.take_cues())
+            if window and not self.simulation.awaits_first_tick():
                 with self.simulation.profiler.drawing:
                     window.start_drawing(self.simulation.frame() if fast else self.frame(clock.blend))
                     if not (fast and due):  # else the next tick comes at once, and runs while this frame is drawn

@@ -201,12 +201,16 @@ class Simulation:
         return stamps(self._paths())
 
     def _paths(self) -> set[Path]:
-        names = {*self._around.scripts.files, *self._around.sprites.keys, *self.project.classes(), *self._tried}
+        names = {*self._around.scripts.files, *self._around.sprites.digests, *self.project.classes(), *self._tried}
         names |= set(filter(self.project.kind_of, self._around.scripts.data_paths))
         return set(map(self.project.path, {*names, *self._around.fonts.keys}))
 
+    def awaits_first_tick(self) -> bool:
+        """Whether the scene has started and is about to run. A frame now would show it before any Think."""
+        return not self.pace.paused and self.runtime.ask("sim.tick")[0] == 0
+
     def frame(self, blend: float = 1.0, notices: Sequence[Notice] = ()) -> Frame:
-        return self._frames.frame(blend, notices)
+        return self._frames.frame(blend, notices, self.devices.is_fullscreen())
 
     @contextlib.contextmanager
     def redirected(self, **writers: Writer) -> Iterator[None]:

@@ -28,6 +28,7 @@ end
 function manual.of_setting(spec)
   return {
     key = spec.key, setter = spec.setter, getter = spec.getter, is_field = spec.field and true or false,
+    is_prop = spec.is_prop ~= false,
     needs = spec.check.needs, type = spec.check.type, doc = spec.doc,
     default = spec.default ~= nil and preview.within(8, 60)(spec.default) or nil,
   }

@@ -125,7 +125,7 @@ end)
 function actions.set(id, part, key, ...)
   local record = parts.find(id, part)
   if not record then return end
-  local object, spec = record.object, property.all(record.class)[key]
+  local object, spec = record.object, property.with_setters(record.class)[key]
   local former = rawget(object, key)
   local revert = spec and settings.keep(record, spec) or function() object[key] = former end
   if spec then object[spec.setter](object, ...) else object[key] = ... end

@@ -66,7 +66,7 @@ end
 
 -- With `declarer`, only the settings that this class declares.
 local function setting_rows(record, declarer)
-  return tables.map(property.listed(property.all(record.class)), function(spec)
+  return tables.map(property.listed(property.with_setters(record.class)), function(spec)
     return (not declarer or class.parts[declarer].settings[spec.key] == spec) and setting_row(record, spec)
   end)
 end
@@ -98,7 +98,7 @@ end
 function inspection.numbers(id, part, key)
   local record = parts.find(id, part)
   if not record then return end
-  local spec = property.all(record.class)[key]
+  local spec = property.with_setters(record.class)[key]
   local values = spec and settings.read(record, spec) or table.pack(rawget(record.object, key))
   if is_numbers(values) then return table.unpack(values) end
 end

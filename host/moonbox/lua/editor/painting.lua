@@ -1,6 +1,7 @@
 -- The overlays, and the outlines of what is selected, matched or in trouble.
 local anchors = require "physics.anchors"
 local arrows = require "editor.arrows"
+local camera = require "render.camera"
 local geometry = require "physics.geometry"
 local grab = require "editor.grab"
 local hierarchy = require "editor.hierarchy"
@@ -67,7 +68,8 @@ local function trace(record, style)
   if shapes[1] then return end
   local width, height = picking.extent(record)
   local least = 16 * view.pixel
-  trace_box(frame.x, frame.y, math.max(width, least), math.max(height, least), frame.angle, 0, style)
+  local dx, dy = camera.parallax_offset(record)
+  trace_box(frame.x + dx, frame.y + dy, math.max(width, least), math.max(height, least), frame.angle, 0, style)
 end
 
 local function centre_of(body)

@@ -1,11 +1,12 @@
 -- What a click at a world point means.
+local camera = require "render.camera"
 local motion = require "entities.motion"
 local space = require "physics.space"
 local state = require "core.state"
 
 local picking = {}
 
-local BACKDROP = 1280 * 720 / 2 -- square pixels; a larger sprite with no body is selected in the hierarchy only
+local BACKDROP = 1 / 2 -- of the window; a larger sprite with no body is selected in the hierarchy only
 
 -- Seen before unseen, loose before fixed, then as drawn.
 local function is_before(a, b)
@@ -27,12 +28,14 @@ end
 function picking.extent(record)
   local sprite = state.records[record.sprite]
   if not sprite then return 0, 0 end
-  return sprite.width * record.scale, sprite.height * record.scale
+  local across, up = math.abs(record.stretch_x or 1), math.abs(record.stretch_y or 1)
+  return sprite.width * record.scale * across, sprite.height * record.scale * up
 end
 
 local function covers(record, x, y, reach)
   local width, height = picking.extent(record)
-  local dx, dy = x - motion.current(record).x, y - record.y
+  local offset_x, offset_y = camera.parallax_offset(record)
+  local dx, dy = x - motion.current(record).x - offset_x, y - record.y - offset_y
   local cos, sin = math.cos(record.angle), math.sin(record.angle)
   return math.abs(dx * cos + dy * sin) <= math.max(width / 2, 3 * reach)
     and math.abs(dy * cos - dx * sin) <= math.max(height / 2, 3 * reach)
@@ -42,11 +45,13 @@ end
 function picking.entity(x, y, reach, selected)
   local best, least = picking.bodies(x, y, reach)[1], math.huge
   if best then return best end
+  local half_width, half_height = camera.middle()
+  local backdrop = BACKDROP * 4 * half_width * half_height
   for _, record in ipairs(state.entities) do
     if record.spawned and not record.removed_at and not (record.shapes and record.shapes[1]) then
       local width, height = picking.extent(record)
       local area = width * height
-      if area <= least and (area < BACKDROP or record == selected) and covers(record, x, y, reach) then
+      if area <= least and (area < backdrop or record == selected) and covers(record, x, y, reach) then
         best, least = record, area
       end
     end

@@ -32,7 +32,7 @@ end
 
 --- Gives `to` the settings of `from`, and those of its fields that refer to nothing.
 function settings.copy(from, to)
-  local specs = property.listed(property.all(from.class))
+  local specs = property.listed(property.with_setters(from.class))
   for _, spec in ipairs(specs) do
     if rawget(from, spec.key) ~= nil then settings.write(to, spec, settings.read(from, spec)) end
   end

@@ -5,11 +5,11 @@ local state = require "core.state"
 local changes = {}
 
 -- A slot is an entity's row in the host's arrays. It is free again only after the next step, so that nothing that
--- was queued for the old entity reaches a new one. `marked` is what has not crossed yet; its `restyled` is a set of
--- slots, which looks.lua empties.
+-- was queued for the old entity reaches a new one. `marked` is what has not crossed yet; its `restyled` and
+-- `reframed` are sets of slots, which looks.lua empties.
 local function start_empty(restyled)
   state.by_slot, state.slot_count, state.free_slots = {}, 0, {}
-  state.marked = { worlds = {}, changed = {}, released = {}, retired = {}, restyled = restyled }
+  state.marked = { worlds = {}, changed = {}, released = {}, retired = {}, restyled = restyled, reframed = {} }
 end
 
 start_empty {}
@@ -22,6 +22,12 @@ end
 function changes.restyled(record)
   changes.note(record)
   if record.spawned then state.marked.restyled[record._slot] = true end
+end
+
+--- Call when its sprite has become another of the same size, which is far cheaper to draw than a new look.
+function changes.reframed(record)
+  changes.note(record)
+  if record.spawned then state.marked.reframed[record._slot] = true end
 end
 
 --- Call when a setting of the body has changed.

@@ -195,6 +195,7 @@ end
 ---| "StatChanged"       # sent to a player, with `stat`, `value` and `old`
 ---| "InventoryChanged"  # sent to a player, with `item`, `count` and `old`
 ---| "ItemUsed"          # sent to a player, with `item`
+---| "AnimationEnded"    # sent to an entity, with `clip` and `component`
 
 --- What a listener gets: the sender's data, and `type`. The other fields here are those of moonbox's own messages.
 ---@class Message

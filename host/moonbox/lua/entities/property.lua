@@ -26,6 +26,7 @@ local property = {}
 ---@field resolve (fun(record: table, value: any): any)?  what a value such as a path stands for; it may raise
 ---@field get (fun(record: table): ...)?
 ---@field field (boolean|fun(record: table): any)?  self[key] reads it
+---@field is_prop boolean?  false leaves its key to scripts, as a plain field in props, defaults and queries
 
 local count = 0
 
@@ -112,19 +113,32 @@ function property.of(owner, family)
     if spec.field then
       local read = spec.field == true and get or spec.field
       class.accessor(owner, key, function(self) return by_object[self] and read(by_object[self]) end, setter)
-    elseif family == records.ENTITY then
+    elseif family == records.ENTITY and spec.is_prop ~= false then
       property.warn_of_assigning(owner, key, spec.setter)
     end
   end
 end
 
-local cache, cache_version = {}, nil
+local every, all, cache_version = {}, {}, nil
 
---- The specs of a class's settings, inherited ones too, by key.
+local function is_prop(_, spec)
+  return spec.is_prop ~= false
+end
+
+--- The specs of a class's settings that a key names, inherited ones too, by that key.
 function property.all(owner)
-  if cache_version ~= class.version then cache, cache_version = {}, class.version end
-  cache[owner] = cache[owner] or class.flat(owner, "settings")
-  return cache[owner]
+  if cache_version ~= class.version then every, all, cache_version = {}, {}, class.version end
+  if not all[owner] then
+    every[owner] = class.flat(owner, "settings")
+    all[owner] = tables.filter(every[owner], is_prop)
+  end
+  return all[owner]
+end
+
+--- The same, with those that have only a setter and a getter.
+function property.with_setters(owner)
+  property.all(owner)
+  return every[owner]
 end
 
 --- Sorts specs into the order of their declaration, which is the order to set them in. For so few, an insertion sort

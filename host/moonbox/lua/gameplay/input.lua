@@ -13,7 +13,7 @@ local validators = require "scripting.validators"
 local NONE = {}
 
 -- `held` and `pressed` are sets of keys, `pads` has each connected pad's axes by its number, `news` is the messages
--- that the next tick begins with, and the mouse is in window pixels.
+-- that the next tick begins with, and the mouse is in the host's pixels; see camera.lua.
 local function reset()
   state.input = { held = {}, pressed = {}, pads = {}, news = {}, mouse_x = 640.0, mouse_y = 360.0 }
 end
@@ -24,7 +24,7 @@ local function announce(msg)
 end
 
 local function at_mouse(msg)
-  msg.screen_x, msg.screen_y = state.input.mouse_x, state.input.mouse_y
+  msg.screen_x, msg.screen_y = camera.from_host(state.input.mouse_x, state.input.mouse_y)
   msg.x, msg.y = camera.to_world(msg.screen_x, msg.screen_y)
   return msg
 end
@@ -129,7 +129,7 @@ end
 --- Where the mouse points.
 ---@return number x, number y the world point under the mouse
 function Input.MousePos()
-  return camera.to_world(state.input.mouse_x, state.input.mouse_y)
+  return camera.to_world(camera.from_host(state.input.mouse_x, state.input.mouse_y))
 end
 
 --- Holds a key down until `Release`, as a hand would.
@@ -152,7 +152,7 @@ end
 ---@overload fun(point: number[])
 function Input.MoveMouse(...)
   local x, y = validators.accept("Input.MoveMouse", validators.vector, ...)
-  state.input.mouse_x, state.input.mouse_y = camera.to_screen(x, y)
+  state.input.mouse_x, state.input.mouse_y = camera.to_host(camera.to_screen(x, y))
 end
 
 --- How far a pad's stick or trigger is pushed; 0 with no pad.

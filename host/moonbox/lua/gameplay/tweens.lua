@@ -19,7 +19,7 @@ end
 local COORDINATES = { x = coordinate "x", y = coordinate "y" }
 
 local function settings_of(record)
-  return record and record.class and property.all(record.class) or NONE
+  return record and record.class and property.with_setters(record.class) or NONE
 end
 
 -- Nil for a field, which wins over a setting of its name.

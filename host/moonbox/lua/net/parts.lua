@@ -25,7 +25,7 @@ local NOT_SENT = { pos = true, angle = true, velocity = true, angular_velocity =
 local function settings_of(record)
   local specs, shape_specs = {}, record.own_shape and class.parts[record.own_shape.class].settings or NONE
   for _, owner in ipairs { environment.built_in.Body, record.class } do
-    for key, spec in next, property.all(owner) do
+    for key, spec in next, property.with_setters(owner) do
       if not (NOT_SENT[key] or shape_specs[key]) then specs[key] = spec end
     end
   end
@@ -43,7 +43,7 @@ end
 local function describe_shapes(record)
   return tables.map(record.shapes, function(shape)
     local described = { kind = shape.kind }
-    for key in next, property.all(shape.class) do described[key] = setting(shape, key) end
+    for key in next, property.with_setters(shape.class) do described[key] = setting(shape, key) end
     return described
   end)
 end
@@ -77,7 +77,7 @@ local APPLY = {}
 
 function APPLY.set(record, value, key)
   local spec = settings_of(record)[key]
-  if spec and (value ~= nil or rawget(record, key) ~= nil) then set(record, spec, value) end
+  if spec and (value ~= nil or setting(record, key) ~= nil) then set(record, spec, value) end
 end
 
 function APPLY.field(record, value, key)
@@ -112,7 +112,7 @@ function APPLY.shapes(record, list)
     local owner = shape_classes.by_kind[wanted.kind] or fault.raise("there is no shape %s.", fault.show(wanted.kind))
     while record.shapes[index] and record.shapes[index].kind ~= wanted.kind do shapes.remove(record.shapes[index]) end
     local shape = record.shapes[index] or shapes.add(record, wanted.kind)
-    for key, spec in ordered.pairs(property.all(owner)) do set(shape, spec, wanted[key]) end
+    for key, spec in ordered.pairs(property.with_setters(owner)) do set(shape, spec, wanted[key]) end
   end
   while record.shapes[#list + 1] do shapes.remove(record.shapes[#list + 1]) end
   changes.reshaped(record)
@@ -128,7 +128,7 @@ end
 --- The names of the parts to apply to a new record: those described, and those that its `initialize` may have set.
 function parts.names(record, described)
   local names = { shapes = true, tags = true }
-  for key in next, settings_of(record) do names["set:" .. key] = rawget(record, key) ~= nil or nil end
+  for key in next, settings_of(record) do names["set:" .. key] = setting(record, key) ~= nil or nil end
   for key in next, record.shared_fields or NONE do names["field:" .. key] = true end
   for _, each in ipairs(record.components or NONE) do names["effect:" .. each.index] = true end
   for name in next, described do names[name] = true end

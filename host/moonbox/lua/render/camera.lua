@@ -12,10 +12,35 @@ local camera = {}
 local HALF_WIDTH, HALF_HEIGHT = layouts.WINDOW_WIDTH / 2, layouts.WINDOW_HEIGHT / 2
 local CUT = 100 -- pixels in one tick; no frame shows a longer move on the way, as with entities
 
--- It may also have `bounds`, and `follow`: { entity, lag, offset_x, offset_y }.
+-- It may also have `bounds`, `follow`: { entity, lag, offset_x, offset_y }, and `shake`: { pixels, seconds, left }.
 state.settings.camera = { x = HALF_WIDTH, y = HALF_HEIGHT, zoom = 1 }
 
 local last_x, last_y, last_zoom = HALF_WIDTH, HALF_HEIGHT, 1 -- as the latest tick began
+
+--- The middle of the window, in the pixels that scripts know.
+function camera.middle()
+  local window = state.settings.window
+  if window and window.width then return window.width / 2, window.height / 2 end
+  return HALF_WIDTH, HALF_HEIGHT
+end
+
+--- The host takes the window to be at least 1280×720, whatever its resolution. Gives the scripts' pixels in one of its.
+function camera.host_pixel()
+  local half_width, half_height = camera.middle()
+  return math.min(half_width / HALF_WIDTH, half_height / HALF_HEIGHT)
+end
+
+function camera.from_host(x, y)
+  local half_width, half_height = camera.middle()
+  if half_width == HALF_WIDTH and half_height == HALF_HEIGHT then return x, y end -- exactly, for recordings
+  return half_width + (x - HALF_WIDTH) * camera.host_pixel(), half_height + (y - HALF_HEIGHT) * camera.host_pixel()
+end
+
+function camera.to_host(x, y)
+  local half_width, half_height = camera.middle()
+  if half_width == HALF_WIDTH and half_height == HALF_HEIGHT then return x, y end
+  return HALF_WIDTH + (x - half_width) / camera.host_pixel(), HALF_HEIGHT + (y - half_height) / camera.host_pixel()
+end
 
 local function within(centre, low, high, half)
   if high - low <= 2 * half then return (low + high) / 2 end
@@ -25,7 +50,8 @@ end
 local function bounded(x, y, zoom)
   local bounds = state.settings.camera.bounds
   if not bounds then return x, y end
-  return within(x, bounds[1], bounds[3], HALF_WIDTH / zoom), within(y, bounds[2], bounds[4], HALF_HEIGHT / zoom)
+  local half_width, half_height = camera.middle()
+  return within(x, bounds[1], bounds[3], half_width / zoom), within(y, bounds[2], bounds[4], half_height / zoom)
 end
 
 local function aim(follow)
@@ -48,19 +74,43 @@ function camera.view()
   return x, y, zoom
 end
 
+local function strength(shake)
+  return shake and shake.pixels * shake.left / shake.seconds or 0
+end
+
+--- `view`, with the shake. Two waves that never fall into step pass for noise, and need no random numbers.
+function camera.shaken_view()
+  local x, y, zoom = camera.view()
+  local reach, time = strength(state.settings.camera.shake) / zoom, state.tick + interpolation.blend
+  return x + reach * math.sin(time * 2.3), y + reach * math.cos(time * 1.7), zoom
+end
+
 function camera.to_world(screen_x, screen_y)
   local x, y, zoom = camera.view()
-  return x + (screen_x - HALF_WIDTH) / zoom, y + (screen_y - HALF_HEIGHT) / zoom
+  local half_width, half_height = camera.middle()
+  return x + (screen_x - half_width) / zoom, y + (screen_y - half_height) / zoom
 end
 
 function camera.to_screen(world_x, world_y)
   local x, y, zoom = camera.view()
-  return HALF_WIDTH + (world_x - x) * zoom, HALF_HEIGHT + (world_y - y) * zoom
+  local half_width, half_height = camera.middle()
+  return half_width + (world_x - x) * zoom, half_height + (world_y - y) * zoom
+end
+
+--- Where an entity's parallax puts its picture, from where it is. frame_builder.py does the same for a frame.
+function camera.parallax_offset(record)
+  if not record.parallax_x then return 0, 0 end
+  local x, y = camera.view()
+  local half_width, half_height = camera.middle()
+  return (x - half_width) * (1 - record.parallax_x), (y - half_height) * (1 - record.parallax_y)
 end
 
 function camera.start_tick()
   local now = state.settings.camera
   last_x, last_y, last_zoom = now.x, now.y, now.zoom
+  if not now.shake then return end
+  now.shake.left = now.shake.left - state.DT
+  if now.shake.left < state.DT / 2 then now.shake = nil end
 end
 
 function camera.follow(dt)
@@ -145,6 +195,18 @@ function Camera.Follow(entity, how)
   now.x, now.y = camera.view()
   now.follow = entity and { entity = entity, lag = how and how.lag or 0 } or nil
   if entity then now.follow.offset_x, now.follow.offset_y = validators.vector.parse(how and how.offset or { 0, 0 }) end
+end
+
+--- Shakes the picture, less and less. The camera's position and the mouse's stay as they are. A stronger shake that
+--- is under way goes on instead.
+---@param pixels number how far, at first
+---@param seconds number
+function Camera.Shake(pixels, seconds)
+  local now = state.settings.camera
+  validators.accept("Camera.Shake's pixels", validators.amount, pixels)
+  validators.need("Camera.Shake's seconds", validators.amount, seconds)
+  if seconds == 0 or pixels < strength(now.shake) then return end
+  now.shake = { pixels = pixels, seconds = seconds, left = seconds }
 end
 
 --- The world point at a pixel of the window.

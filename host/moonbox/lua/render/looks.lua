@@ -12,12 +12,24 @@ local Kind = layouts.Kind
 local SPRITE, BOX, DISC, TRIANGLE = Kind.SPRITE, Kind.BOX, Kind.DISC, Kind.TRIANGLE
 local BODY_WITHOUT_SHAPES = {}
 local THINNEST = 1 -- pixels; the radius that a line is drawn with
+local LEAST_AREA = 1e-12 -- that a stretch can leave, as a share
+
+-- A box that is at an angle to the stretch would be sheared. It keeps its length and its area.
+local function stretched(record, kind, a, b, c, d, e, f)
+  local across, up = record.stretch_x, record.stretch_y
+  if kind == TRIANGLE then return { a * across, b * up, c * across, d * up, e * across, f * up } end
+  if kind == SPRITE then return { a * across, b * up, c * across, d * up, e, f } end
+  local dx, dy = math.cos(e) * across, math.sin(e) * up
+  local along = math.sqrt(dx * dx + dy * dy)
+  local beside = math.abs(across * up) / along
+  return { a * across, b * up, c * along, d * beside, math.atan(dy, dx), f * math.min(along, beside) }
+end
 
 local function add_piece(rows, record, kind, sprite, ...)
   local r, g, b = table.unpack(record.color)
   rows[#rows + 1] = layouts.Piece.pack {
     slot = record._slot, order = record.order, layer = record.layer, kind = kind, sprite = sprite,
-    color = { r, g, b, record.alpha }, geometry = { ... },
+    color = { r, g, b, record.alpha }, geometry = record.stretch_x and stretched(record, kind, ...) or { ... },
   }
 end
 
@@ -80,17 +92,38 @@ local function add_entity(rows, record)
   for _, shape in ipairs(shapes) do ADD_SHAPE[shape.kind](rows, record, shape) end
 end
 
---- The slots whose look has changed since the last call, and their pieces now, both packed.
+local function is_shown(record)
+  if not (record and record.spawned and record.visible) then return false end
+  return not record.stretch_x or math.abs(record.stretch_x * record.stretch_y) > LEAST_AREA
+end
+
+local function take_reframed()
+  local found = {}
+  for slot in next, state.marked.reframed do
+    local record = state.by_slot[slot]
+    if is_shown(record) and record.sprite then
+      found[#found + 1], found[#found + 2] = slot, state.records[record.sprite].key
+    end
+  end
+  state.marked.reframed = {}
+  return found
+end
+
+--- What has changed since the last call, packed: the slots that have another look, their pieces now, the slot and the
+--- two factors of those that have parallax, and the slot and the sprite's key of those that only show another frame.
 function looks.take_changed()
   sync.flush()
-  local slots, rows = {}, {}
+  local slots, rows, parallax = {}, {}, {}
   for slot in next, state.marked.restyled do
     slots[#slots + 1] = slot
     local record = state.by_slot[slot]
-    if record and record.spawned and record.visible then add_entity(rows, record) end
+    if is_shown(record) then
+      add_entity(rows, record)
+      if record.parallax_x then table.insert(parallax, packing.pack { slot, record.parallax_x, record.parallax_y }) end
+    end
   end
   state.marked.restyled = {}
-  return packing.pack(slots), table.concat(rows)
+  return packing.pack(slots), table.concat(rows), table.concat(parallax), packing.pack(take_reframed())
 end
 
 return looks

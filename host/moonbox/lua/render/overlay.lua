@@ -160,7 +160,7 @@ function overlay.draw(blend, poses)
   for _, paint in ipairs(painters) do paint() end
   local _ <close> = profiler.enter_phase "Draw"
   hooks.each("Draw")
-  return table.concat(rows), table.concat(texts), camera.view()
+  return table.concat(rows), table.concat(texts), camera.shaken_view()
 end
 
 return overlay

@@ -15,7 +15,11 @@ local sprites = {}
 local SPRITE = records.family("a sprite", "sprite", { kept = "key name width height" })
 SPRITE.is_numbered = true
 
---- A picture, from `LoadSprite`.
+local SHEET = records.family("a sheet", "sheet", { kept = "key name width height timing" }) -- see sheets.lua
+SHEET.is_numbered = true
+sprites.SHEET = SHEET
+
+--- A picture, from `LoadSprite` or a sheet's `Frame`.
 ---@class Sprite
 local Sprite = class.define("Sprite")
 
@@ -39,28 +43,34 @@ local by_key = {} -- the host's number for a picture
 sprites.by_key = by_key
 local by_request = {}
 
---- This engine's sprite for a picture of the host's.
+--- This engine's sprite or sheet for a picture of the host's.
 function sprites.counterpart(picture)
   local key = picture.key
   if not by_key[key] then
-    by_key[key] = setmetatable({}, Sprite.__instanceDict)
-    records.new(SPRITE, by_key[key], { key = key, name = picture.name, width = picture.width, height = picture.height })
+    by_key[key] = setmetatable({}, (picture.timing and sprites.Sheet or Sprite).__instanceDict)
+    records.new(picture.timing and SHEET or SPRITE, by_key[key],
+      { key = key, name = picture.name, width = picture.width, height = picture.height, timing = picture.timing })
   end
   return by_key[key]
 end
 
+--- The sprite or the sheet that the host finds for a path and the files that may have named it.
+function sprites.find(call, path, ...)
+  local key, name, width, height, timing = host.load_sprite(path, ...)
+  if not key then fault.raise("%s %s", call, name) end
+  return sprites.counterpart { key = key, name = name, width = width, height = height, timing = timing }
+end
+
 --- The sprite at a path: beside the calling file, beside the files of the class `owner` and its ancestors (whose
 --- defaults may have named it), in the project, or among the bundled ones.
-function sprites.load(call, path, owner)
+function sprites.load(call, path, owner, may_be_sheet)
   local files = { (fault.caller()) }
   for each in class.lineage(owner) do files[#files + 1] = classes.file_of(each) end
   local request = table.concat(files, "\n") .. "\n" .. path
-  if by_request[request] then return by_request[request] end
-
-  local key, name, width, height = host.load_sprite(path, table.unpack(files))
-  if not key then fault.raise("%s %s", call, name) end
-  by_request[request] = sprites.counterpart { key = key, name = name, width = width, height = height }
-  return by_request[request]
+  local found = by_request[request] or sprites.find(call, path, table.unpack(files))
+  by_request[request] = found
+  if may_be_sheet or not state.records[found].timing then return found end
+  fault.raise('%s needs one picture, and "%s" is a sheet. Write LoadSheet("%s"):Frame(1).', call, path, path)
 end
 
 --- The path that finds a sprite on another machine.
@@ -69,9 +79,13 @@ function sprites.path(sprite)
   return sources.is_built_in(name) and name:match("[^/]*$") or name
 end
 
-function sprites.resize(key, width, height)
+--- Call when the host has another picture under a name.
+function sprites.refresh(name)
+  local key, _, width, height, timing = host.load_sprite(name)
   local sprite = state.records[by_key[key]]
   if not sprite then return end
+  sprite.timing = timing
+  if sprite.width == width and sprite.height == height then return end
   sprite.width, sprite.height = width, height
   for _, record in ipairs(state.entities) do
     if record.sprite == sprite.object and not record.removed_at then changes.reshaped(record) end

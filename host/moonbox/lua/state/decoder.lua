@@ -118,7 +118,7 @@ local TAGS = {
   ["$instances"] = function(self, id) return class.parts[self:class(id)].lookup end,
   ["$object"] = function(self, name) return self:record(name).object end,
   ["$sprite"] = function(_, name)
-    local ok, sprite = pcall(sprites.load, "it needs a sprite, and", (name:gsub("^<.*/", "")))
+    local ok, sprite = pcall(sprites.load, "it needs a sprite, and", name:gsub("^<.*/", ""), nil, true)
     return ok and sprite or errors.refuse("%s", (sprite:gsub("^.-:%d+: ", "")))
   end,
   ["$record"] = function() damaged("a script's value is one of the engine's records") end,

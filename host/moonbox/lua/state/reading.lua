@@ -60,7 +60,7 @@ local function fill_record(decode, record, entry)
   for key, piece in next, entry.data do
     local is_reserved = record.family.derived[key] or rawget(record, key) ~= nil or key == "family"
     if is_reserved then damaged("%s has the key %s", entry.name, key) end
-    local spec = record.class and property.all(record.class)[key]
+    local spec = record.class and property.with_setters(record.class)[key]
     local is_endless = type(piece) == "table" and piece["$float"] == "inf" and (spec or key == "slots")
     record[key] = (records.SCRIPT_KEYS[key] or is_endless) and decode:value(piece) or decode:datum(piece)
   end
@@ -76,7 +76,7 @@ end
 
 -- A setting must be one that its setter would take.
 local function check_settings(record, name)
-  for key, spec in next, record.class and property.all(record.class) or NONE do
+  for key, spec in next, record.class and property.with_setters(record.class) or NONE do
     local is_set = rawget(record, key) ~= nil or rawget(record, key .. "_x") ~= nil
     if is_set and not (record.id and (key == "shapes" or key == "angle")) then
       local stored = rawget(record, key)
