@@ -100,6 +100,15 @@ def test_a_collision_that_ends_during_a_pause_is_told_after_it(lua):
     """) == ["begin", "resume", "end", "begin"]
 
 
+def test_an_entity_that_an_edit_moves_out_of_a_paused_world_runs(game):
+    game.scene('CreateWorld{}\nhero = Entity{ world = 1 }:Spawn()\nhero:After(0.5, "Remove")')
+    box = game.open()
+    box.eval("Worlds[1]:SetPaused(true) Sim.Step(100)")
+    game.edit("scripts/main.lua", "world = 1", "world = 2")
+    box.reload()
+    box.eval("Sim.Step(29) assert(hero:IsValid()) Sim.Step() assert(not hero:IsValid())")
+
+
 def test_a_timer_edited_during_a_pause_counts_from_the_resume(game):
     game.scene('hero = Entity():Spawn()\nhero:After(9, "Remove")')
     box = game.open()

@@ -63,7 +63,8 @@ function hierarchy.rebuild(condition, keys)
   if condition ~= "" then hierarchy.matches = matching(condition) end
   local worlds, count = grouped(condition ~= "" and hierarchy.matches or state.entities)
   for number, world in ipairs(worlds) do
-    if heading(0, tostring(number), "World " .. number, world.count, true) then
+    local title = "World " .. number .. (state.worlds[number].paused and ", paused" or "")
+    if heading(0, tostring(number), title, world.count, true) then
       add_classes(number, world, condition ~= "")
     end
   end

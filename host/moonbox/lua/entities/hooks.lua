@@ -81,7 +81,8 @@ function hooks.enlist(record)
   end
   if enlisted_version ~= class.version then enlisted_version = nil end -- the classes may yet change back
   local lookup = class_hooks(record)
-  if pausing.holds(record) then rosters.Think:set(record, false) else enlist_in("Think", record, lookup) end
+  enlist_in("Think", record, lookup)
+  if pausing.is_any and pausing.holds(record) then rosters.Think:set(record, false) end
   enlist_in("Draw", record, lookup)
   local hears = lookup and hearing.of_class(lookup, nothing) or hearing.of(record, has)
   if all_hear then hears = hears | hearing.BROADCASTS end

@@ -5,6 +5,7 @@ local fault = require "core.fault"
 local guard = require "core.guard"
 local hooks = require "entities.hooks"
 local motion = require "entities.motion"
+local pausing = require "entities.pausing"
 local props = require "entities.props"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
@@ -184,6 +185,7 @@ function ENTITY.after_edit(record)
   record.components = record.components and record.components[1] and record.components or nil
   changes.reshaped(record)
   hooks.enlist(record)
+  pausing.review(record)
 end
 
 return lifecycle

@@ -8,7 +8,7 @@ local state = require "core.state"
 
 local pausing = {}
 
-pausing.is_any = false -- whether a world sits out this tick, which spares a crowd from asking `holds`
+pausing.is_any = false -- whether `holds` may be true of any entity, which spares a crowd from asking
 
 local observers = {}
 

@@ -36,22 +36,26 @@ local function make_up_for_pause(timer)
 end
 TIMER.before_edit = make_up_for_pause
 
-function TIMER.link(timer)
+-- Holds or frees an unlinked timer, as its owner's world stands. Gives whether it is held.
+local function follow_pause(timer)
   if timer.owner and pausing.holds(timer.owner) then
-    timer.held_since = timer.held_since or state.tick
-    return
-  elseif timer.held_since then
-    make_up_for_pause(timer)
-    timer.held_since = nil
+    timer.held_since, timer._due = timer.held_since or state.tick, nil
+    return true
   end
+  make_up_for_pause(timer)
+  timer.held_since = nil
+end
+
+function TIMER.link(timer)
+  if pausing.is_any and follow_pause(timer) then return end
   timer._due = math.max(state.tick + 1, math.ceil(timer.at - ROUNDING))
   by_tick[timer._due] = by_tick[timer._due] or roster.new()
   by_tick[timer._due]:set(timer, true)
 end
 
 function TIMER.unlink(timer)
-  if timer.held_since then return end
   local due = by_tick[timer._due]
+  if not due then return end
   due:set(timer, false)
   if not next(due.members) then by_tick[timer._due] = nil end
 end
@@ -60,7 +64,7 @@ pausing.on_change(function(entity)
   for dependant in next, entity._dependants or NONE do
     if dependant.family == TIMER and not dependant.held_since ~= not pausing.holds(entity) then
       TIMER.unlink(dependant)
-      TIMER.link(dependant)
+      if not follow_pause(dependant) then TIMER.link(dependant) end
     end
   end
 end)

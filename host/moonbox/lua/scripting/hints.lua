@@ -16,7 +16,7 @@ local GETTERS = {
 hints.GETTERS = GETTERS
 
 local WITHHELD = {
-  io = "Scripts have no io. Use print, require or LoadSprite.",
+  io = "Scripts have no io. Use print, require, Files.Read or Storage.Set.",
   dofile = "Scripts have no dofile. Use require.",
   loadfile = "Scripts have no loadfile. Use require.",
   loadstring = "In Lua 5.4 it is called load.",

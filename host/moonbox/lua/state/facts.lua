@@ -7,6 +7,7 @@ local host = require "core.host"
 local lifecycle = require "entities.lifecycle"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
+local pausing = require "entities.pausing"
 local project = require "scripting.project"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
@@ -83,7 +84,10 @@ function world.install(facts)
   tables.refill(sources.texts, facts.texts)
   class.relink_all()
 
-  for _, each in ipairs(state.worlds) do changes.world_changed(each) end
+  for _, each in ipairs(state.worlds) do
+    changes.world_changed(each)
+    pausing.is_any = pausing.is_any or each.standing
+  end
   for _, record in ipairs(facts.active) do
     if record.id then lifecycle.reinstate(record) end
   end
