@@ -334,7 +334,8 @@ def test_particles_and_trails_show_on_joiners_and_so_does_a_last_burst(table):
 
     server, joiner = table.serve(), table.join()
     server.eval("""
-        c, sparks = Net.Spawn(Crate { velocity = { 600, 0 } }), ParticleComponent { rate = 60, sprite = "gem.png" }
+        c = Net.Spawn(Crate { velocity = { 600, 0 } })
+        sparks = ParticleComponent { rate = 60, sprite = { LoadSheet("gem.png", 24, 24):Frame(2), "coin.png" } }
         c:AddComponent(sparks:SetColor("#f00"))
         c:AddComponent(TrailComponent { color = "#0f0" })
     """)

@@ -1,10 +1,11 @@
 import math
 
+import numpy as np
 import pytest
 
 from moonbox.core.limits import Limits
 from moonbox.project.paths import Project
-from moonbox.render import capture
+from moonbox.render import capture, layering
 from moonbox.render.marks import Marks
 from moonbox.sim.simulation import Simulation
 from support.pixels import BACKGROUND, GREEN, RED, WHITE, at, colors, drawn_bounds
@@ -85,6 +86,16 @@ class TestMarks:
         assert [at(drawn, x, 50) for x in (75, 100, 150, 200)] == [(0, 10, 0), (0, 20, 0), RED, RED]
         assert at(drawn, 175, 70) == (0, 30, 0)
 
+    def test_marks_in_many_layers_look_as_they_do_in_few(self, picture, monkeypatch):
+        draw = """for i = 1, 30 do
+            Draw.Circle(i * 30, 300, 25, { layer = i, color = "#0f0" }) Draw.Text(i, i * 30, 310, { layer = i })
+        end"""
+        scene = """Camera.SetZoom(2)
+            for i = 1, 30 do Entity { sprite = "crate.png", x = i * 30, y = 300, layer = i }:Spawn() end"""
+        merged = np.asarray(picture(draw, scene), int)
+        monkeypatch.setattr(layering, "_MOST_RUNS", 99)
+        assert np.abs(merged - np.asarray(picture(draw, scene))).max() <= 2
+
     def test_the_camera_moves_the_world_and_not_the_screen(self, picture):
         camera = "Camera.SetPos(0, 0) Camera.SetZoom(2)"
         assert drawn_bounds(picture("Draw.Rect(20, 20, 10, 10)", camera)) == (670, 390, 690, 410)
@@ -107,7 +118,7 @@ class TestMarks:
         simulation, marks = drawing('Draw.Text("Score", 9, 9) Draw.Text(Sim.Tick(), 9, 50)'), Marks()
 
         def pictures():
-            return list(marks.lay_out(simulation.frame(), (1280, 720))[0].sprites.values())
+            return list(marks.lay_out(simulation.frame(), (1280, 720))[1].sprites.values())
 
         score, zero = pictures()
         simulation.tick()

@@ -58,6 +58,18 @@ def test_wrapped_text_fills_what_was_measured(game, gl, options, zoom):
     assert (height - size) * zoom < top - bottom <= height * zoom
 
 
+@pytest.mark.parametrize("align", ["left", "center"])
+def test_text_over_pixel_art_has_the_screens_own_pixels(game, gl, align):
+    def drawn(settings, x, y, size):
+        game.scene(f"""{settings} local pen = Entity():Spawn()
+            local style = {{ size = {size}, screen = true, align = "{align}" }}
+            function pen:Draw() Draw.Text("Score 12", {x}, {y}, style) end
+        """)
+        return picture_of(game.open())
+
+    assert drawn("Window.SetResolution(320, 180) Window.SetPixelArt(true)", 100, 50, 7) == drawn("", 400, 200, 28)
+
+
 def picture_of(box):
     return fromarray(box.render())
 

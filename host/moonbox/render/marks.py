@@ -1,7 +1,6 @@
 """Lays a frame's marks out as pieces, in the screen's own pixels, so that text falls exactly on them."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +25,8 @@ class Marks:
     def __init__(self) -> None:
         self._images: dict[_Lettering, Image] = {}
 
-    def lay_out(self, frame: Frame, size: tuple[int, int]) -> list[Run]:
-        """Those with no layer come last, in a run whose layer is infinite."""
+    def lay_out(self, frame: Frame, size: tuple[int, int]) -> tuple[Run, Run]:
+        """Those that have a layer, sorted by it, and those that cover all."""
         marks = frame.marks[np.argsort(frame.marks["layer"], kind="stable")]
         views = np.array([Viewport.fit(camera, size)[1:] for camera in (frame.camera, frame.screen)])
         view = views[marks["screen"].astype(np.intp)]
@@ -61,23 +60,12 @@ class Marks:
             pieces["kind"][index], pieces["sprite"][index] = Kind.SPRITE, -1 - index
             pieces["geometry"][index] = _place(image, stretch, centre, poses[index])
         shown = pieces["kind"] != Kind.TEXT
-        pieces, poses = pieces[shown], poses[shown]
-        return [
-            Run(pieces[part], poses[part], pieces["layer"][part.start], sprites=sprites, in_pixels=True)
-            for part in _unbroken(pieces["layer"], frame)
-        ]
-
-
-def _unbroken(layers: NDArray[np.float64], frame: Frame) -> list[slice]:
-    """Cuts sorted marks wherever something else is drawn between two, so that a run can serve many layers."""
-    if not len(layers):
-        return []
-    others = np.sort([math.inf, *(run.layer for run in frame.runs)])
-    behind = np.searchsorted(others, layers, "right")
-    if layers[0] < math.inf:
-        behind += np.searchsorted(frame.pieces["layer"], layers, "right")
-    cuts = np.flatnonzero(np.diff(behind)) + 1
-    return [slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(layers)])]
+        over = pieces["layer"] == math.inf
+        among, above = (
+            Run(pieces[chosen], poses[chosen], math.inf, sprites=sprites, in_pixels=True)
+            for chosen in (shown & ~over, shown & over)
+        )
+        return among, above
 
 
 def _widen_hairlines(pieces: NDArray[np.void]) -> None:
@@ -101,6 +89,7 @@ def _place(image: Image, stretch: float, centre: float, pose: NDArray[np.float64
     """The geometry of a text, whose pose this moves so that its corner is a pixel's."""
     half_width, half_height = image.width * stretch / 2, image.height * stretch / 2
     if pose[2] == 0:
+        centre = round(centre)  # for pixel art, whose poses are moved to half pixels
         corner = pose[:2] + np.array([centre - half_width, -half_height])
         pose[:2] += np.floor(corner + 0.5) - corner
     return centre, 0, half_width, half_height, 0, 0

@@ -1,12 +1,11 @@
 """Draws a whole frame: the background, the world, its marks, and the notices over it."""
 
-import math
-
 from PIL import Image
 from pyglet import gl
 
 from moonbox.core.frame import Frame
 from moonbox.render.batch import Batch
+from moonbox.render.layering import with_marks
 from moonbox.render.marks import Marks
 from moonbox.render.notices import lay_out
 from moonbox.render.programs import Programs
@@ -42,13 +41,13 @@ class Renderer:
 
     def _draw_game(self, frame: Frame, size: tuple[int, int]) -> None:
         _clear(frame.display.background)
-        marks = self._marks.lay_out(frame, size) if len(frame.marks) else []
-        runs = [*frame.runs, *(run for run in marks if run.layer < math.inf)]
-        self._world.draw(
-            frame.pieces, frame.poses, frame.sprites, Viewport.fit(frame.camera, size), runs, frame.sprite_keys
-        )
-        if marks and (top_marks := marks[-1]).layer == math.inf:  # in an atlas of their own, which text soon fills
-            self._overlay.draw(top_marks.pieces, top_marks.poses, top_marks.sprites or {}, Viewport.of_pixels(size))
+        viewport, above = Viewport.fit(frame.camera, size), None
+        if len(frame.marks):
+            among, above = self._marks.lay_out(frame, size)
+            frame = with_marks(frame, among, viewport)
+        self._world.draw(frame.pieces, frame.poses, frame.sprites, viewport, frame.runs, frame.sprite_keys)
+        if above:  # in an atlas of their own, which text soon fills
+            self._overlay.draw(above.pieces, above.poses, above.sprites or {}, Viewport.of_pixels(size))
 
     def _draw_notices(self, frame: Frame, size: tuple[int, int], density: float) -> None:
         left, bottom, right, top = (round(margin * density) for margin in frame.margins)
