@@ -15,6 +15,7 @@ from moonbox.core.clock import Pace
 from moonbox.core.errors import Refusal, ScriptError
 from moonbox.project.data_files import parse_json
 from moonbox.project.fonts import Fonts
+from moonbox.project.maps import MapError
 from moonbox.project.sources import Scripts
 from moonbox.project.sprites import Sprites
 from moonbox.project.typeface import LINE_HEIGHT, typeface
@@ -80,6 +81,23 @@ class Host:
         key, name, width, height = self._around.sprites.load(text(path), map(os.fsdecode, callers))
         sheet = self._around.sprites.sheets.get(name)
         return key, os.fsencode(name), width, height, sheet.packed() if sheet else None
+
+    def picture_part(self, name: bytes, left: float, top: float, width: float, height: float, *clear: int) -> int:
+        """A key of Frame.sprites, for drawing only. `clear` is a colour to leave out."""
+        sprites = self._around.sprites
+        return sprites.part(sprites.load(text(name), ())[0], *map(round, (left, top, width, height)), *clear)
+
+    def find_map(self, path: bytes, *callers: bytes) -> bytes:
+        return os.fsencode(self._around.scripts.project.find_asset(text(path), "maps", map(os.fsdecode, callers)))
+
+    def read_map(self, name: bytes, level: bytes) -> tuple[bytes | int | None, ...]:
+        """Its text and version; or two Nones, and a fault's message, file and line."""
+        scripts = self._around.scripts
+        try:
+            found = scripts.maps.read(scripts.project, self._around.sprites, os.fsdecode(name), text(level))
+        except MapError as error:
+            return None, None, error.message.encode(errors="replace"), os.fsencode(str(error.file)), error.line or 1
+        return found.text, found.version
 
     def load_font(self, path: bytes, *callers: bytes) -> int:
         return self._around.fonts.load(text(path), map(os.fsdecode, callers))

@@ -23,6 +23,8 @@ LARGEST_STORAGE = 4 << 20  # bytes of JSON
 MOST_PADS = 8
 PAD_AXES = "leftx lefty rightx righty lefttrigger righttrigger"
 MOST_PARTICLES = 100_000  # that a frame shows
+CHUNK_SIDE = 32  # cells of a map
+TILE_ID_BITS = 21  # of a cell, below its three flips
 
 OUT_OF_RANGE = 1e15  # a body whose position or speed passes this is lost
 PULLEY_RADIUS = 8  # pixels, of its wheels
@@ -114,6 +116,42 @@ class Trail(NamedTuple):
     color: tuple[float, float, float, float]
 
 
+class TileSheet(NamedTuple):
+    """One layer of a map, as it is drawn now. Its tiles, `period` and `middle` are in the map's pixels."""
+
+    number: int  # another, once all its runs are new
+    slot: int
+    order: int
+    layer: float
+    is_shown: bool
+    scale: float
+    color: tuple[float, float, float, float]
+    parallax: Two
+    shift: Two  # in the world, so that parallax moves nothing while the camera is at the map's origin
+    period: Two  # of a picture that repeats, or 0
+    middle: Two  # of that picture
+
+
+class TileRun(NamedTuple):
+    """It replaces the sheet's run of the same `chunk` and `is_animated`. Runs are drawn in the order of those."""
+
+    sheet: int
+    is_animated: bool
+    chunk: Two
+    count: int  # of its Tiles
+
+
+class Tile(NamedTuple):
+    sprite: int  # a key of Frame.sprites, or 0 for a plain colour
+    x: float
+    y: float
+    width: float
+    height: float
+    angle: float
+    flips: int  # 4 for horizontal, 2 for vertical and 1 for diagonal
+    color: tuple[float, float, float, float]
+
+
 class WorldDef(NamedTuple):
     number: int
     gravity: Two
@@ -129,6 +167,8 @@ class Placement(NamedTuple):
 
     slot: int
     order: int
+    section: int  # from 1, if the parts that follow are only that section's; see physics/kernel/parts.c
+    sections: int  # how many the body has
 
 
 class BodyDef(NamedTuple):
@@ -255,7 +295,7 @@ def as_lua() -> str:
     entries = [f"{name} = {value!r}" for name, value in _constants()]
     for enum in _ENUMS:
         entries.append(f"{enum.__name__} = {{ {', '.join(f'{each.name} = {each.value}' for each in enum)} }}")
-    entries += map(_lua_row, (*_KERNEL_ROWS, Piece, Mark, Emission, ParticleLook, Trail))
+    entries += map(_lua_row, (*_KERNEL_ROWS, TileSheet, TileRun, Tile, Piece, Mark, Emission, ParticleLook, Trail))
     return f"local pack, NONE = string.pack, {{}} return {{ {', '.join(entries)} }}"
 
 

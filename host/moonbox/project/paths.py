@@ -20,7 +20,7 @@ HOME = _PACKAGE / "bundled" if IS_INSTALLED else _PACKAGE.parents[1]
 DEMO = HOME / "scripts" / "main.lua"
 
 _IS_BUILT_IN = re.compile(
-    r"entities/(Entity|Body|Player|PlayerClient|Physics_(Rectangle|Circle|Polygon|Chain|Compound|Character)"
+    r"entities/(Entity|Body|Tilemap|Player|PlayerClient|Physics_(Rectangle|Circle|Polygon|Chain|Compound|Character)"
     r"|components/\w*Component|joints/\w*Joint)\.lua"
 )
 _is_file = os.path.isfile  # Path.is_file raises for a name that is too long

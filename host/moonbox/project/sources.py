@@ -12,6 +12,7 @@ from typing import Self
 
 from moonbox.core.errors import Refusal
 from moonbox.project import data_files
+from moonbox.project.maps import Maps
 from moonbox.project.paths import Project
 
 _next_id = itertools.count(1)
@@ -48,6 +49,7 @@ class Scripts:
     files: dict[str, Script]
     scene: str | None
     data: dict[tuple[str, str], bytes | str] = field(default_factory=dict)  # data_files' answers, by question and path
+    maps: Maps = field(default_factory=Maps)
 
     @classmethod
     def on_disk(cls, project: Project, scene: str | None) -> Self:
@@ -97,7 +99,9 @@ class Scripts:
         return Scripts(self.project, self.built_in, [], files, None)
 
     def with_scene(self, scene: str | None) -> "Scripts":
-        return Scripts(self.project, self.built_in, self.classes, dict(self.files), scene, dict(self.data))
+        return Scripts(
+            self.project, self.built_in, self.classes, dict(self.files), scene, dict(self.data), self.maps.copy()
+        )
 
     def refreshed(self) -> "Scripts":
         """These files as they are on disk now. One that cannot be read is left out, and fails if a run needs it."""
@@ -116,13 +120,15 @@ class Scripts:
     def differences(self, other: "Scripts") -> list[str]:
         edited = {name for name, script in self.files.items() if other.files.get(name) is not script}
         edited |= {key[1] for key, answer in self.data.items() if other.data.get(key, answer) != answer}
-        return sorted(edited | (self.class_files ^ other.class_files))
+        return sorted(edited | self.maps.differences(other.maps) | (self.class_files ^ other.class_files))
 
     def with_classes_of(self, other: "Scripts") -> "Scripts":
         ours, theirs = self.class_files, other.class_files
         files = {name: script for name, script in self.files.items() if name not in ours}
         files |= {name: script for name, script in other.files.items() if name in theirs}
-        return Scripts(self.project, other.built_in, other.classes, files, self.scene, dict(self.data))
+        return Scripts(
+            self.project, other.built_in, other.classes, files, self.scene, dict(self.data), self.maps.copy()
+        )
 
 
 def _lines(text: bytes) -> list[bytes]:

@@ -2,6 +2,7 @@
 
 Each has a name by which a save or a joiner can ask for it again: "crate.png" is a picture, "hero.json" and
 "hero.png#16x16+0+0" (with a margin and a spacing) are sheets, and a sheet's name and "#3" is its third frame.
+"tiles.png#32,0,16,16" is a `_crop`.
 """
 
 import hashlib
@@ -23,11 +24,10 @@ if TYPE_CHECKING:
 _GREY_STEPS = {"L;2": 255 // 3, "L;4": 255 // 15}  # by Pillow's raw mode
 _FIRST_PART = 1_000_000  # apart from the files' keys, which must not depend on what has been drawn
 
-_Box = tuple[int, int, int, int]  # left, top, right and bottom
-
 _NAME = re.compile(
     r"(?P<file>.*?)(?:(?P<grid>#[1-9]\d{0,4}x[1-9]\d{0,4}\+\d{1,5}\+\d{1,5})|(?<=\.json))(?:#(?P<frame>\d{1,9}))?", re.I
 )
+_CROP = re.compile(r"(.*)#(\d{1,5},\d{1,5}(?:,[1-9]\d{0,3}){2}(?:(?:,\d{1,3}){3})?)")
 
 
 class Edits(NamedTuple):
@@ -46,10 +46,14 @@ class Sprites:
         self.digests: dict[str, bytes] = {}  # of the files, as they were decoded
         self._keys: dict[str, int] = {}  # by name
         self._names: dict[tuple[str, ...], str] = {}  # by path and callers, so that a deleted file's picture lives on
-        self._parts: dict[tuple[int, _Box], int] = {}  # keys, by the whole picture's key
+        self._parts: dict[tuple[int, tuple[int, ...]], int] = {}  # keys, by the whole picture's key
 
     def load(self, path: str, callers: Iterable[str]) -> tuple[int, str, int, int]:
         """Gives the key, name, width and height of a picture or a frame; a sheet has its first frame's size."""
+        if crop := _CROP.fullmatch(path):
+            name = f"{self.load(crop[1], callers)[1]}#{crop[2]}"
+            key = self._key(name, self._cropped)
+            return key, name, *self.pictures[key].size
         parsed = _NAME.fullmatch(path)
         file, grid, frame = parsed.groups("") if parsed else (path, "", "")
         request = (file, *callers)
@@ -69,12 +73,12 @@ class Sprites:
         self._names[request] = found
         return key, name, *self.pictures[key].size
 
-    def part(self, key: int, left: int, top: int, width: int, height: int) -> int:
-        """The key of a rectangle of a picture. It is a picture of its own, so that no filter reaches past its edges."""
-        cut = (key, (left, top, left + width, top + height))
+    def part(self, key: int, *numbers: int) -> int:
+        """The key of a `_crop` of a picture. It is a picture of its own, so that no filter reaches past its edges."""
+        cut = (key, numbers)
         if cut not in self._parts:
             self._parts[cut] = _FIRST_PART + len(self._parts)
-            self.pictures[self._parts[cut]] = self.pictures[key].crop(cut[1])
+            self.pictures[self._parts[cut]] = _crop(self.pictures[key], *numbers)
         return self._parts[cut]
 
     def changed(self, warn: Callable[[str], None]) -> Edits:
@@ -108,8 +112,10 @@ class Sprites:
         fresh = edits.pictures | {name: self._frame(name) for name in cut}
         by_key = {self._keys[name]: picture for name, picture in fresh.items()}
         self.pictures |= by_key
-        self.pictures |= {key: by_key[whole].crop(box) for (whole, box), key in self._parts.items() if whole in by_key}
-        return list(fresh)
+        self.pictures |= {key: _crop(by_key[of], *box) for (of, box), key in self._parts.items() if of in by_key}
+        crops = [name for name in self._keys if (crop := _CROP.fullmatch(name)) and crop[1] in fresh]
+        self.pictures |= {self._keys[name]: self._cropped(name) for name in crops}
+        return [*fresh, *crops]
 
     def _key(self, name: str, make: Callable[[str], "Image"]) -> int:
         if name not in self._keys:
@@ -127,6 +133,10 @@ class Sprites:
             return self.sheets[name].frames[0]
         sheet, _, number = name.rpartition("#")
         return self.sheets[sheet].frames[int(number) - 1]
+
+    def _cropped(self, name: str) -> "Image":
+        whole, _, numbers = name.rpartition("#")
+        return _crop(self.pictures[self._keys[whole]], *map(int, numbers.split(",")))
 
     def _cut(self, name: str, edited: Mapping[str, "Image"]) -> Sheet:
         def opened(file: str) -> tuple[str, "Image"]:
@@ -152,6 +162,18 @@ class Sprites:
 def _beside(path: str) -> str:
     """Older versions of Aseprite write the whole path that the picture had on the artist's machine."""
     return PureWindowsPath(path).name if PureWindowsPath(path).anchor else path
+
+
+def _crop(picture: "Image", left: int, top: int, width: int, height: int, *clear: int) -> "Image":
+    """A rectangle of a picture. `clear` is a red, green and blue to make transparent."""
+    from PIL import Image
+
+    part = picture.crop((left, top, left + min(width, picture.width), top + min(height, picture.height)))
+    if not clear:
+        return part
+    pixels = np.array(part)
+    pixels[(pixels[..., :3] == clear).all(axis=2)] = 0
+    return Image.fromarray(pixels)
 
 
 def decode(path: Path, name: str) -> "Image":

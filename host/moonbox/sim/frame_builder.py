@@ -11,6 +11,7 @@ from moonbox.project.fonts import Fonts
 from moonbox.project.sprites import Sprites
 from moonbox.sim.entity_pieces import EntityPieces
 from moonbox.sim.particles import particle_runs
+from moonbox.sim.tile_runs import TileRuns
 from moonbox.sim.trails import trail_runs
 
 
@@ -21,8 +22,10 @@ class FrameBuilder:
         self._sprites = sprites
         self._fonts = fonts
         self._entities = EntityPieces()
+        self._tiles = TileRuns()
 
     def frame(self, blend: float, notices: Sequence[Notice], is_fullscreen: bool) -> Frame:
+        self._tiles.update(*self._runtime.ask("tilemap.drawing.take"))
         self._entities.update(*self._runtime.ask("render.looks.take_changed"))
         by_slot = self._physics.poses(blend)
         marks, texts, x, y, zoom = self._runtime.ask(
@@ -44,7 +47,7 @@ class FrameBuilder:
             screen,
             sprite_keys=self._entities.sprite_keys,
             display=display,
-            runs=[*trails, *particles],
+            runs=[*self._tiles.runs(by_slot, Camera(x, y)), *trails, *particles],
             fonts=self._fonts.files,
         )
 

@@ -1,6 +1,7 @@
 """Decides which versions of the files a reload compares. lua/reload/ does the comparing."""
 
 import dataclasses
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from moonbox.core.clock import Pace
 from moonbox.core.errors import ErrorLog, Interrupted, ScriptError
 from moonbox.core.report import Report
 from moonbox.physics import Universe
+from moonbox.project.maps import MapError, NoSuchLevel
 from moonbox.project.paths import BUILT_IN
 from moonbox.project.sources import Scripts
 
@@ -78,11 +80,15 @@ class Reloader:
 
     def reload(self) -> Report:
         fresh = self._live.scripts.refreshed()
+        fresh.maps = self._live.scripts.maps
         scripts = self._live.scripts.differences(fresh)
         try:
             pictures = self._reload_pictures()  # first, since an edited script may need a new frame or tag
             fonts = self._live.fonts.changed()
-            lines = self.apply(fresh)
+            fresh.maps = fresh.maps.refreshed(fresh.project, self._live.sprites)
+            are_scripts_edited, scripts = bool(scripts), self._live.scripts.differences(fresh)
+            scripts += self._check_maps(fresh, are_scripts_edited)
+            lines = self.apply(fresh) + self.catch_up_maps()
         except ScriptError as error:
             return Report(scripts or [str(error.file)], [error])
         if fonts:
@@ -90,7 +96,11 @@ class Reloader:
             self._runtime.ask("entities.hooks.resume_all")  # a hook may have failed for want of one
             self.errors.clear()
             lines += [f"{name}: font changed" for name in fonts]
-        return Report([*scripts, *pictures, *fonts], [], lines + [f"{name}: picture changed" for name in pictures])
+        return Report(
+            [*dict.fromkeys([*scripts, *pictures]), *fonts],
+            [],
+            lines + [f"{name}: picture changed" for name in pictures],
+        )
 
     def _reload_pictures(self) -> list[str]:
         edits = self._live.sprites.changed(self._live.on_warning)
@@ -100,6 +110,26 @@ class Reloader:
             self._runtime.ask("entities.hooks.resume_all")  # a hook may have failed for want of a clip
             self.errors.clear()
         return list(edits.digests)
+
+    def _check_maps(self, fresh: Scripts, are_scripts_edited: bool) -> list[str]:
+        """Raises ScriptError unless the live Tilemaps can take their files. Gives those that can be read only now."""
+        words, known = self._runtime.ask("tilemap.reloading.in_use")[0].split(b"\0"), self._live.scripts.maps.files
+        mended = set()
+        for name, level in zip(map(os.fsdecode, words[::2]), map(text, words[1::2]), strict=False):
+            try:
+                found = fresh.maps.read(fresh.project, self._live.sprites, name, level)
+            except MapError as error:
+                is_renamed = isinstance(error, NoSuchLevel) and are_scripts_edited
+                if is_renamed or not fresh.project.path(name).exists():
+                    continue
+                raise
+            self._runtime.ask("tilemap.reloading.check", found.text, are_scripts_edited)
+            mended |= {name} - known
+        return sorted(mended)
+
+    def catch_up_maps(self) -> list[str]:
+        """Brings the live Tilemaps to this version of their files, and gives the report's lines."""
+        return text(self._runtime.ask("tilemap.reloading.catch_up")[0]).splitlines()
 
     def apply(self, fresh: Scripts) -> list[str]:
         """Brings the world to these files, and gives the report's lines. Raises ScriptError, having changed nothing."""

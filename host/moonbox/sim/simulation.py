@@ -203,7 +203,7 @@ class Simulation:
     def _paths(self) -> set[Path]:
         names = {*self._around.scripts.files, *self._around.sprites.digests, *self.project.classes(), *self._tried}
         names |= set(filter(self.project.kind_of, self._around.scripts.data_paths))
-        return set(map(self.project.path, {*names, *self._around.fonts.keys}))
+        return set(map(self.project.path, {*names, *self._around.fonts.keys, *self._around.scripts.maps.files}))
 
     def awaits_first_tick(self) -> bool:
         """Whether the scene has started and is about to run. A frame now would show it before any Think."""

@@ -63,6 +63,7 @@ class WorldControl:
         self._reloader.note_scene_ran()
         with _refusing("cannot bring the files' edits along: "):
             self._reloader.apply(running)
+        self._reloader.catch_up_maps()
 
     def start_scene(self, path: bytes | None) -> None:
         """With None, the scene that is running. If it fails, the world stays as it is."""
@@ -200,6 +201,7 @@ class WorldControl:
             lines += self._reloader.compare(then, today, Plan(modules=modules)) if changed else []
         except ScriptError as error:
             lines += [f"Today's files do not fit, so it runs the code that it was saved with. {error}"]
+        lines += self._reloader.catch_up_maps()
         self._reloader.note_scene_ran()
         if lines:
             self._live.on_warning("\n  ".join([f"Since {title} was saved:", *lines]))

@@ -31,6 +31,7 @@ _ASSETS = {
     ".json",
     ".ttf",
     ".otf",
+    *(".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".ldtk", ".ldtkl"),
 }  # that a script can load
 _DATA = re.compile(r"\.(txt|csv|tsv|xml|ini|cfg|toml|ya?ml|dat|bin)")  # other data files go if a script names them
 _MOST_BYTES = 256 << 20

@@ -143,9 +143,11 @@ function lifecycle.create_as(remote_id, owner, ...)
   return entity
 end
 
-function lifecycle.spawn(record)
+--- `prepare()` runs when the entity is in its world, before its OnSpawn.
+function lifecycle.spawn(record, prepare)
   if record._respawning then
     record._respawning = nil
+    if prepare then prepare() end
     return hooks.tell(record, "OnSpawn")
   end
   if record.spawned then
@@ -157,6 +159,7 @@ function lifecycle.spawn(record)
   if record.id % 16 == 0 then record._spawned_at = { fault.caller() } end
   changes.enter(record)
   hooks.enlist(record)
+  if prepare then prepare() end
   hooks.tell(record, "OnSpawn")
 end
 

@@ -17,6 +17,10 @@ records.families = {} -- by `name`, which saves use
 --- The keys of a record whose values are a script's own, with an identity. Its other tables are just values.
 records.SCRIPT_KEYS = { given = true, arguments = true, listener = true, system = true, callback = true }
 
+--- Kept keys that a reload does not compare, since their module brings them up to date; and
+--- `merge(before, after, live)` for those that have a three-way merge of their own.
+records.UNMERGED, records.MERGES = {}, {}
+
 --- Declares keys that a family's records may have, as words under `kept` and `derived`. Saves, Stop, the hash and
 --- reloads take the kept ones. They leave the derived ones out, so `link` must be able to work those out again.
 function records.declare(family, keys)

@@ -1,6 +1,7 @@
 -- An entity as it crosses: named parts, each sent when it changes. They are "set:KEY" for a setting, "field:KEY" for
--- a shared field, "effect:SLOT" for an emitter or a trail, "shapes", "tags", "props" and "voided": the shared fields
--- that are nil. The motion is not one.
+-- a shared field, "effect:SLOT" for an emitter or a trail, "tiles:KEY" for a chunk that SetTile has changed, "shapes",
+-- "tags", "props" and "voided": the shared fields that are nil. The motion is not one.
+local cells = require "tilemap.cells"
 local changes = require "entities.changes"
 local class = require "scripting.class"
 local effects = require "net.effects"
@@ -64,6 +65,7 @@ function parts.describe(record)
   for key in next, settings_of(record) do described["set:" .. key] = setting(record, key) end
   for key, value in next, record.shared_fields or NONE do described["field:" .. key] = value end
   for _, each in ipairs(record.components or NONE) do described["effect:" .. each.index] = effects.describe(each) end
+  for key, chunk in next, record.painted or NONE do described["tiles:" .. key] = chunk end
   for name, value in next, described do described[name] = values.write(value) end
   return described
 end
@@ -93,6 +95,12 @@ function APPLY.props(record, given)
     local is_shared = (record.shared_fields or NONE)[key] ~= nil or (record.voided_fields or NONE)[key]
     if fields.is_free(record, key) and not is_shared then rawset(record.object, key, value) end
   end
+end
+
+function APPLY.tiles(record, chunk, key)
+  if chunk ~= nil and not cells.is_chunk(chunk) then fault.raise("it is no chunk of tiles.") end
+  tables.within(record, "painted")[key] = chunk
+  changes.changed(record)
 end
 
 function APPLY.voided(record, keys)

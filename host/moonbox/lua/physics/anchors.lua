@@ -30,7 +30,7 @@ function anchors.to_world(frame, point)
   return frame.x + x, frame.y + y
 end
 
-local function to_local(frame, point)
+function anchors.to_local(frame, point)
   return { turned(point[1] - frame.x, point[2] - frame.y, -frame.angle) }
 end
 
@@ -62,7 +62,7 @@ function anchors.fix(joint, form, given)
   local anchor = given.anchor or not form.spans and given.other_anchor or { own.x, own.y }
   local other_anchor = given.other_anchor or form.spans and other ~= WORLD and { other.x, other.y } or anchor
   local axis = given.axis or form.axis or { 1.0, 0.0 }
-  joint.anchor, joint.other_anchor = to_local(own, anchor), to_local(other, other_anchor)
+  joint.anchor, joint.other_anchor = anchors.to_local(own, anchor), anchors.to_local(other, other_anchor)
   joint.axis = { turned(axis[1], axis[2], -other.angle) }
   joint.span = math.sqrt((anchor[1] - other_anchor[1]) ^ 2 + (anchor[2] - other_anchor[2]) ^ 2)
   anchors.rest(joint)
@@ -83,8 +83,8 @@ function anchors.set(joint, form, key, x, y)
   end
   local frame = key == "anchor" and own or other
   local point = { x or frame.x, y or frame.y }
-  joint[key] = to_local(frame, point)
-  if key == "anchor" and not form.spans then joint.other_anchor = to_local(other, point) end
+  joint[key] = anchors.to_local(frame, point)
+  if key == "anchor" and not form.spans then joint.other_anchor = anchors.to_local(other, point) end
 end
 
 return anchors

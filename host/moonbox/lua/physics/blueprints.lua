@@ -8,6 +8,7 @@ local packing = require "core.packing"
 
 local blueprints = {}
 
+local NONE = {}
 local TYPES = {}
 for name, code in next, layouts.BodyType do TYPES[name:lower()] = code end
 
@@ -15,8 +16,8 @@ for name, code in next, layouts.BodyType do TYPES[name:lower()] = code end
 local def, part = { centre = {} }, {}
 
 local function add_parts(rows, body, index, outlines)
-  local shape, fluid = body.shapes[index], body._fluid
-  part.owner, part.sensor, part.one_way = index, body.sensor or false, body.one_way or false
+  local shape, fluid = body.shapes[index] or NONE, body._fluid
+  part.owner, part.sensor = index, body.sensor or false
   part.friction, part.restitution = shape.friction or body.friction, shape.restitution or body.restitution
   part.surface_speed, part.fluid_density = body.surface_speed, fluid and mass.per_area(fluid.density)
   part.fluid_drag, part.flow = fluid and fluid.drag, fluid and { fluid.flow_x, fluid.flow_y }
@@ -24,6 +25,7 @@ local function add_parts(rows, body, index, outlines)
   for at = 1, #outlines do
     local outline = outlines[at]
     part.corners, part.radius = #outline // 2, outline.radius + body.margin
+    part.one_way = body.one_way or outline.one_way
     rows[#rows + 1] = layouts.PartDef.pack(part)
     rows[#rows + 1] = packing.pack(outline)
   end
@@ -45,6 +47,13 @@ function blueprints.add(rows, body)
   def.hears, def.stays = hears ~= 0, hears & hearing.STAYS ~= 0
   rows[#rows + 1] = layouts.BodyDef.pack(def)
   for index = 1, #outlines do add_parts(rows, body, index, outlines[index]) end
+end
+
+--- Adds one numbered section of a body: outlines that are no shape's, each of which may be `one_way`.
+function blueprints.add_section(rows, body, number, outlines)
+  rows[#rows + 1] = layouts.Placement.pack { slot = body._slot, section = number }
+  rows[#rows + 1] = layouts.BodyDef.pack { world = body.world, parts = #outlines }
+  add_parts(rows, body, 0, outlines)
 end
 
 return blueprints

@@ -38,20 +38,24 @@ local function send_worlds(changed)
   end
 end
 
+--- For a Tilemap: adds the sections that have changed to a list of strings, and gives how many it has in all.
+function sync.add_sections(_rows, _record) end
+
 local function send_bodies(changed)
-  local rows, placement = {}, {}
+  local rows, sections, placement = {}, {}, {}
   for index = 1, #changed do
     local record = changed[index]
     record._is_changed = nil
     if not record.removed_at then
       record._has_body = record.shapes and true
       placement.slot, placement.order = record._slot, record.order
+      placement.sections = record.map_text and record.shapes and sync.add_sections(sections, record)
       rows[#rows + 1] = layouts.Placement.pack(placement)
       if record.shapes then blueprints.add(rows, record) else rows[#rows + 1] = NO_BODY end
       sizes.note(record)
     end
   end
-  local packed = table.concat(rows)
+  local packed = table.concat(rows) .. table.concat(sections)
   calls.kernel_set_bodies(packed, #packed)
 end
 

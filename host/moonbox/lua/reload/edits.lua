@@ -55,7 +55,7 @@ end
 local function record_changes(compared, record, twin)
   local changes
   each_key(compared, record, twin, function(key, before, after)
-    if IDENTITY[key] or record.family.derived[key] then return end
+    if IDENTITY[key] or record.family.derived[key] or records.UNMERGED[key] then return end
     if records.SCRIPT_KEYS[key] then
       if not compared:is_changed(before, after) then return end
     elseif not compared:differs(before, after) then

@@ -37,6 +37,7 @@ end
 
 -- What is new, but belongs to or joins something that was removed in play, is removed from the start.
 local function is_orphan(compared, record)
+  if record.owner and record.owner.removed_at == 0 then return true end
   for _, value in next, record do
     local kind = compared.new:kind(value)
     local other = kind == "record" and value or kind == "object" and compared.new.records[value]

@@ -71,6 +71,7 @@ local function is_plain(scripted, name, words)
   if not (PURE[name] or class.is_class(value) and class.descends(value, environment.built_in.Entity)) then
     return false
   end
+  if not PURE[name] and class.descends(value, environment.built_in.Tilemap) then return false end -- it makes others
   for key in next, scripted[value] do
     if words[key] or RUNS_UNNAMED[key] or tostring(key):find("^Set") or tostring(key):find("^__") then return false end
   end

@@ -8,13 +8,14 @@ local lists = require "reload.lists"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local records = require "entities.records"
+local tables = require "core.tables"
 
 local summary = {}
 summary.__index = summary
 
 local MOST_VALUES = 8 -- on one line; methods and defaults are always named
 local SETTING_NAMES = { spin = "angular_velocity" } -- where a record's key is not what scripts call it
-local UNTOLD = { given = true, arguments = true, at = true, shared_fields = true, voided_fields = true }
+local UNTOLD = tables.set "given arguments at shared_fields voided_fields map_entities objects_version"
 local CONSTRUCTORS = { initialize = true, Spawn = true }
 
 function summary.new(scene)

@@ -18,6 +18,7 @@ end
 
 local function record_value(compared, adopter, record, key, change)
   local before, after, live = change.before, change.after, rawget(record, key)
+  if records.MERGES[key] then return records.MERGES[key](before, after, live) end
   if change.is_member_list then
     local merged = merge_list(compared, adopter, before, after, live)
     return (after or merged[1]) and merged

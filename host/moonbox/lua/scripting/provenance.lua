@@ -71,8 +71,31 @@ local function site_in(file)
   return site, outermost, innermost
 end
 
+local part -- { file, site, within: the file that was running }, while `attribute` lasts
+local PART = { __close = function(ended) part = ended.outer end }
+
+--- The file and the site that made a record; nil for one from play.
+function provenance.birth_of(record)
+  for file, made in next, provenance.births do
+    for index = #made, 1, -1 do
+      if made[index].record == record then return { file = file, site = made[index].site } end
+    end
+  end
+end
+
+--- Until the result is closed, what is made and drawn belongs to a named part of a `birth_of`, such as a map's object.
+function provenance.attribute(birth, name)
+  if not birth then return nil end
+  local site = name:gsub("[\n@]", " ") .. "@" .. birth.site
+  part = setmetatable({ file = birth.file, site = site, within = provenance.file(), outer = part }, PART)
+  return part
+end
+
 function provenance.note_birth(record)
   local file = running[coroutine.running()]
+  if part and part.within == file then
+    return table.insert(provenance.births[part.file], { record = record, site = part.site, line = part.site })
+  end
   if not file then return end
   local site, line = site_in(file)
   local place = places[site] or { __index = { site = site, line = line } }
@@ -106,7 +129,7 @@ function provenance.recall(topic, draw, may_repeat)
   local value, file = draw(), running[coroutine.running()]
   if not file then return value end
   local site, _, line = site_in(file)
-  site = topic .. "@" .. site
+  site = topic .. "@" .. (part and part.within == file and part.site or site)
   local values = provenance.draws[file][site] or { line = line or 0 }
   provenance.draws[file][site] = values
 

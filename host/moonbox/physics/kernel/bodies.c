@@ -4,10 +4,6 @@
 #define THINNEST_PART 1.0 // pixels; a sliver of a concave polygon is no reason to sweep the whole
 #define GLIDE 100.0       // pixels, and 1 radian; a script that moves an entity further in a tick teleports it
 
-static const PartDef *after(const PartDef *def) {
-    return (const PartDef *)((const cpVect *)(def + 1) + (int)def->corners);
-}
-
 // The angle goes first: a body turns about its centre of mass, which moves its position.
 void body_write(Body *body) {
     const Motion *motion = motion_of(body);
@@ -17,69 +13,10 @@ void body_write(Body *body) {
     cp.BodySetAngularVelocity(body->native, is_static(body) ? 0 : motion->spin);
 }
 
-// Chipmunk never tests a static part against a sleeper, so one that comes or goes must wake those under it.
-static void index_static(Part *part) {
-    World *world = part->body->world;
-    cpBB box = cp.ShapeGetBB(part->native);
-    part->proxy = cp.BoxShapeNew2(cp.SpaceGetStaticBody(world->statics), box, 0);
-    cp.ShapeSetUserData(part->proxy, part);
-    cp.SpaceAddShape(world->statics, part->proxy);
-    world->statics_version++;
-    world->static_part_count++;
-    wake_within(world, box);
-}
-
-static void unindex_static(Part *part) {
-    World *world = part->body->world;
-    wake_within(world, cp.ShapeGetBB(part->proxy));
-    cp.SpaceRemoveShape(world->statics, part->proxy);
-    cp.ShapeFree(part->proxy);
-    part->proxy = NULL;
-    world->statics_version++;
-    world->static_part_count--;
-}
-
-static void add_native(Part *part) {
-    const PartDef *def = part->def;
-    const cpVect *corners = corners_of(part);
-    cpBody *body = part->body->native;
-    cpShape *shape = def->corners == 1   ? cp.CircleShapeNew(body, def->radius, corners[0])
-                     : def->corners == 2 ? cp.SegmentShapeNew(body, corners[0], corners[1], def->radius)
-                                         : cp.PolyShapeNewRaw(body, (int)def->corners, corners, def->radius);
-    cp.ShapeSetUserData(shape, part);
-    cp.ShapeSetFriction(shape, sqrt(def->friction)); // Chipmunk multiplies two, which gives their geometric mean
-    cp.ShapeSetElasticity(shape, sqrt(def->restitution));
-    cp.ShapeSetSensor(shape, def->sensor != 0);
-    cp.ShapeSetFilter(shape, (cpShapeFilter){0, (unsigned)def->category, (unsigned)def->mask});
-    part->native = cp.SpaceAddShape(part->body->world->space, shape);
-    if (is_static(part->body)) index_static(part);
-    if (def->fluid_density) PUSH(part->body->world->fluids, part);
-}
-
-static void free_parts(Body *body) {
-    for (Part *part = body->parts; part && part < body->parts + body->part_count; part++) {
-        if (part->native) cp.ShapeFree(part->native);
-        if (part->proxy) cp.ShapeFree(part->proxy);
-        free(part->neighbours.at);
-    }
-    free(body->parts);
-    free(body->outlines);
-}
-
-static void remove_parts(Body *body) {
-    for (int i = 0; i < body->part_count; i++) {
-        if (body->parts[i].proxy) unindex_static(&body->parts[i]);
-        if (body->parts[i].def->fluid_density) forget_fluid(&body->parts[i]);
-        if (body->parts[i].native) cp.SpaceRemoveShape(body->world->space, body->parts[i].native);
-    }
-    free_parts(body);
-    body->world->is_disturbed = true;
-}
-
 static void measure(Body *body) {
     double thinnest = INFINITY, thickest = 0, pixel = body->world->def.pixel;
     body->reach = body->swing = 0;
-    for (Part *part = body->parts; part < body->parts + body->part_count; part++) {
+    for (Part *part = body->own.parts; part < body->own.parts + body->own.count; part++) {
         double inner = inner_radius(part);
         thinnest = least(thinnest, inner);
         thickest = most(thickest, inner);
@@ -89,28 +26,6 @@ static void measure(Body *body) {
         }
     }
     body->stride = most(most(thinnest, least(thickest, THINNEST_PART * pixel)), 1e-3 * pixel) / 2;
-}
-
-// One block has the parts, and after them their hulls' points and normals.
-static void make_parts(Body *body, const PartDef *defs, size_t size) {
-    body->part_count = (int)body->def.parts;
-    body->outlines_size = size;
-    body->outlines = memcpy(allocate(size, 1), defs, size);
-    body->parts = allocate(body->part_count * sizeof(Part) + 2 * (size - body->part_count * sizeof(PartDef)), 1);
-    cpVect *room = (cpVect *)(body->parts + body->part_count);
-    const PartDef *def = (const PartDef *)body->outlines;
-    for (int i = 0; i < body->part_count; i++, def = after(def)) {
-        int count = (int)def->corners;
-        Hull hull = {.count = count, .radius = def->radius, .points = room, .normals = room + count};
-        body->parts[i] = (Part){.def = def, .body = body, .id = ++body->kernel->part_ids, .hull = hull};
-        room += 2 * count;
-    }
-}
-
-// Chipmunk's tree is never balanced, so it grows as deep as it is large when neighbours come in order. This gives the
-// next of `count` places in a scattered order.
-static int scattered(int index, int count) {
-    return count < 16 ? index : (int)(index * 2654435761ull % (unsigned)count);
 }
 
 static Body *body_new(Kernel *kernel, int slot, const BodyDef *def) {
@@ -149,7 +64,8 @@ static void redefine(Body *body, const BodyDef *def) {
 }
 
 void body_free(Body *body) {
-    free_parts(body);
+    for (int i = 0; i <= body->sections.count; i++) section_free(section_at(body, i));
+    free(body->sections.at);
     cp.BodyFree(body->native);
     free(body);
 }
@@ -158,7 +74,9 @@ void body_destroy(Body *body) {
     Kernel *kernel = body->kernel;
     World *world = body->world;
     release_joints(body);
-    remove_parts(body);
+    section_remove(body, &body->own);
+    set_section_count(body, 0);
+    free(body->sections.at);
     cp.SpaceRemoveBody(world->space, body->native);
     unlist_awake(body);
     forget_overlaps(body);
@@ -190,45 +108,64 @@ static void set_body(Kernel *kernel, const Placement *placement, const char *end
 
     bool is_new = !kernel->bodies[slot];
     bool is_changed = is_new || memcmp(&body->def, def, sizeof *def);
-    bool is_reshaped = is_new || size != body->outlines_size || memcmp(body->outlines, parts, size);
+    bool is_reshaped = is_new || !section_has(&body->own, parts, size);
     if (is_new) body = body_new(kernel, slot, def);
     else redefine(body, def);
     body->order = placement->order;
     kernel->defs[slot] = *def;
     if (is_changed || is_reshaped) wake(body);
     if (is_reshaped) {
-        if (!is_new) remove_parts(body);
-        make_parts(body, parts, size);
+        if (!is_new) section_remove(body, &body->own);
+        section_make(body, &body->own, parts, (int)def->parts, size);
         if (!has_room_for(body)) {
             body_lose(body, EVENT_KIND_CROWDED);
             return;
         }
-        for (int i = 0; i < body->part_count; i++) add_native(&body->parts[scattered(i, body->part_count)]);
+        section_add(&body->own);
     }
+    set_section_count(body, (int)placement->sections);
     measure(body);
 }
 
-// `packed` has, for each body, a Placement, a BodyDef, and each PartDef with its corners.
+static void set_section(Kernel *kernel, const Placement *placement, const char *end) {
+    const BodyDef *def = (const BodyDef *)(placement + 1);
+    const PartDef *parts = (const PartDef *)(def + 1);
+    size_t size = (size_t)(end - (const char *)parts);
+    Body *body = kernel->bodies[(int)placement->slot];
+    Section *section = body ? section_at(body, (int)placement->section) : NULL;
+    if (!section || section_has(section, parts, size)) return;
+    section_remove(body, section);
+    section_make(body, section, parts, (int)def->parts, size);
+    section_add(section);
+}
+
+// `packed` has, for each body and each section, a Placement, a BodyDef, and each PartDef with its corners.
 API void kernel_set_bodies(Kernel *kernel, const char *packed, double size) {
     typedef struct {
         const Placement *placement;
         const char *end;
     } Entry;
-    LIST(Entry) statics = {0};
+    LIST(Entry) statics = {0}, sections = {0};
     for (const char *at = packed; at < packed + (size_t)size;) {
         const Placement *placement = (const Placement *)at;
         const BodyDef *def = (const BodyDef *)(placement + 1);
         const PartDef *part = (const PartDef *)(def + 1);
-        for (int i = 0; i < def->parts; i++) part = after(part);
+        for (int i = 0; i < def->parts; i++) part = next_def(part);
         at = (const char *)part;
-        if (def->type == BODY_TYPE_STATIC) PUSH(statics, (Entry){placement, at});
+        if (placement->section) PUSH(sections, (Entry){placement, at});
+        else if (def->type == BODY_TYPE_STATIC) PUSH(statics, (Entry){placement, at});
         else set_body(kernel, placement, at);
     }
     for (int i = 0; i < statics.count; i++) {
         Entry entry = statics.at[scattered(i, statics.count)];
         set_body(kernel, entry.placement, entry.end);
     }
+    for (int i = 0; i < sections.count; i++) {
+        Entry entry = sections.at[scattered(i, sections.count)];
+        set_section(kernel, entry.placement, entry.end);
+    }
     free(statics.at);
+    free(sections.at);
     build_waiting_joints(kernel);
 }
 
@@ -251,10 +188,7 @@ static void teleport(Body *body, double distance) {
     if (is_static(body)) wake_touching(body);
     body_write(body);
     cp.SpaceReindexShapesForBody(body->world->space, body->native);
-    for (int i = 0; is_static(body) && i < body->part_count; i++) {
-        unindex_static(&body->parts[i]);
-        index_static(&body->parts[i]);
-    }
+    for (int i = 0; is_static(body) && i <= body->sections.count; i++) section_reindex(section_at(body, i));
     body->world->is_disturbed = true;
 }
 

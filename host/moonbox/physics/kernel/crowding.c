@@ -21,7 +21,7 @@ bool has_room_for(Body *body) {
     Parts *found = &body->kernel->found;
     double room = most_overlaps(world) - world->collisions;
     forget_overlaps(body);
-    for (Part *part = body->parts; part < body->parts + body->part_count; part++) {
+    for (Part *part = body->own.parts; part < body->own.parts + body->own.count; part++) {
         find_parts(body->kernel, world->space, hull_of(part)->box);
         for (int i = 0; i < found->count; i++) {
             const Part *other = found->at[i];
@@ -62,8 +62,8 @@ void lose_crowded(World *world) {
         Body *body = world->awake.at[i];
         int *others = &counts[(square_of(body) >> 32) * size >> 32];
         double added = 0;
-        if (*others > 1 && body->part_count)
-            added = *others * (can_collide(body->parts->def, body->parts->def) ? AROUND : PASSING);
+        if (*others > 1 && body->own.count)
+            added = *others * (can_collide(body->own.parts->def, body->own.parts->def) ? AROUND : PASSING);
         if (added > FEW && pairs + added > room) body->mark = lost, has_lost = true;
         else pairs += added, ++*others;
     }

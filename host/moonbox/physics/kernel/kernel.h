@@ -57,6 +57,9 @@ struct Part {
     uint64_t surveyed;
 };
 
+// Parts that come and go together; see parts.c.
+typedef struct { double *outlines; size_t size; Part *parts; int count; } Section; // outlines: PartDefs and corners
+
 // Or an impulse, or how a row's speed depends on a body's.
 typedef struct { cpVect linear; double spin; } Velocity;
 
@@ -80,10 +83,8 @@ struct Body {
     int slot;
     int awake_at;     // its place in its world's `awake`, or -1
     double order;     // of creation
-    double *outlines; // each PartDef with its corners
-    size_t outlines_size;
-    Part *parts;
-    int part_count;
+    Section own;
+    LIST(Section) sections;
     Joint *joints;   // the first; see next_joint
     double stride;   // how far it can move in a step with no risk of passing through a thing
     double reach;    // how far its parts are from its position, at most
@@ -212,6 +213,7 @@ static inline bool is_dynamic(const Body *body) { return body->def.type == BODY_
 static inline bool is_static(const Body *body) { return body->def.type == BODY_TYPE_STATIC; }
 static inline Part *part_of(cpShape *shape) { return cp.ShapeGetUserData(shape); }
 static inline const cpVect *corners_of(const Part *part) { return (const cpVect *)(part->def + 1); }
+static inline Section *section_at(Body *body, int at) { return at ? &body->sections.at[at - 1] : &body->own; }
 static inline Joint *next_joint(const Joint *joint, const Body *body) { return joint->next[joint->ends[0] != body]; }
 static inline Body *other_end(const Joint *joint, const Body *body) { return joint->ends[joint->ends[0] == body]; }
 static inline double inner(Velocity a, Velocity b) { return dot(a.linear, b.linear) + a.spin * b.spin; }
@@ -260,6 +262,17 @@ void body_move(Kernel *kernel, int slot, Motion to);
 void body_destroy(Body *body);
 void body_lose(Body *body, int event_kind);
 void body_free(Body *body);
+
+// parts.c
+const PartDef *next_def(const PartDef *def);
+int scattered(int index, int count);
+void section_make(Body *body, Section *section, const PartDef *defs, int count, size_t size);
+void section_add(Section *section);
+bool section_has(const Section *section, const PartDef *defs, size_t size);
+void section_reindex(Section *section);
+void section_remove(Body *body, Section *section);
+void section_free(Section *section);
+void set_section_count(Body *body, int count);
 
 // crowding.c
 bool has_room_for(Body *body);

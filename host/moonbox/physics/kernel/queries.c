@@ -103,20 +103,24 @@ static bool passes_through(const Part *part, const Part *other) {
     return true;
 }
 
+static void list_overlapping(const Part *part) {
+    Body *body = part->body;
+    Parts *found = &body->kernel->found;
+    find_parts(body->kernel, body->world->space, cp.ShapeGetBB(part->native));
+    for (int i = 0; i < found->count; i++) {
+        const Part *other = found->at[i];
+        if (other->body == body || is_listed(other->body) || (is_static(body) && is_static(other->body))) continue;
+        if (!passes_through(part, other) && cp.ShapesCollide(part->native, other->native).count) list(other->body);
+    }
+}
+
 // What overlaps a body now, and is not something that it passes through unnoticed.
 API int kernel_touching(Kernel *kernel, double slot) {
     Body *body = kernel->bodies[(int)slot];
     begin(kernel);
     find_contacts(kernel, body);
-    for (int at = 0; body && at < body->part_count; at++) {
-        const Part *part = &body->parts[at];
-        find_parts(kernel, body->world->space, cp.ShapeGetBB(part->native));
-        for (int i = 0; i < kernel->found.count; i++) {
-            const Part *other = kernel->found.at[i];
-            if (other->body == body || is_listed(other->body) || (is_static(body) && is_static(other->body))) continue;
-            if (!passes_through(part, other) && cp.ShapesCollide(part->native, other->native).count) list(other->body);
-        }
-    }
+    for (int at = 0; body && at <= body->sections.count; at++)
+        for (int i = 0; i < section_at(body, at)->count; i++) list_overlapping(&section_at(body, at)->parts[i]);
     return deliver_bodies(kernel);
 }
 
@@ -129,7 +133,7 @@ static void note_hit(cpShape *shape, cpVect point, cpVect normal, double fractio
 static bool is_inner(const Kernel *kernel, int index, cpVect before) {
     const Part *part = kernel->hits.at[index].part;
     cpPointQueryInfo nearest;
-    for (int i = index - 1; part->body->part_count > 1 && i >= 0; i--) {
+    for (int i = index - 1; (part->body->own.count > 1 || part->body->sections.count) && i >= 0; i--) {
         const Part *earlier = kernel->hits.at[i].part;
         if (earlier != part && earlier->body == part->body && earlier->def->owner == part->def->owner &&
             cp.ShapePointQuery(earlier->native, before, &nearest) < 0)

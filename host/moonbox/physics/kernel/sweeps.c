@@ -39,7 +39,7 @@ static bool meets(const Encounter *each, cpVect move, double depth, double *frac
 
 static void add_encounters(Body *body, Part *obstacle, double distance) {
     if (body->joints && are_joined_apart(body, obstacle->body)) return;
-    for (Part *part = body->parts; part < body->parts + body->part_count; part++) {
+    for (Part *part = body->own.parts; part < body->own.parts + body->own.count; part++) {
         Encounter each = {.mover = part, .obstacle = obstacle};
         if (!can_collide(part->def, obstacle->def) || (is_sensed(&each) && !body->def.bullet)) continue;
         if (!boxes_meet(grown(hull_of(part)->box, distance), hull_of(obstacle)->box)) continue;
@@ -191,7 +191,7 @@ static void stop_bullet(Body *bullet) {
         Body *other = kernel->others.at[i];
         cpVect whole = sub(move_of(bullet), move_of(other)), move = whole;
         kernel->encounters.count = 0;
-        for (int j = 0; j < other->part_count; j++) add_encounters(bullet, &other->parts[j], length(move));
+        for (int j = 0; j < other->own.count; j++) add_encounters(bullet, &other->own.parts[j], length(move));
         double fraction = limit(bullet, &move), when = same(move, whole) ? fraction : 0;
         if (same(mul(move, fraction), whole) || when > soonest || (when == soonest && other->order > struck->order))
             continue;

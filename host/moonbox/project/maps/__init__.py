@@ -1,0 +1,97 @@
+"""Reads Tiled's and LDtk's files into one form, which lua/tilemap/documents.lua describes."""
+
+import contextlib
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from moonbox.project.maps import ldtk, tiled
+from moonbox.project.maps.files import Files, MapError, NoSuchLevel, digest_of
+from moonbox.project.paths import Project
+from moonbox.project.sprites import Sprites
+
+__all__ = ["Map", "MapError", "Maps", "NoSuchLevel"]
+
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f"\\]')
+
+_Key = tuple[str, str]  # a file's name, and a level's, which is empty for the first or only one
+
+
+@dataclass(frozen=True)
+class Map:
+    text: bytes  # of a Lua table
+    version: bytes  # its digest
+    digests: Mapping[str, bytes]  # of the files that it was read from
+
+
+@dataclass
+class Maps:
+    """One version of a project's maps. A map is read when first asked for, and then stays as it was."""
+
+    _known: dict[_Key, Map] = field(default_factory=dict)
+    _corners: dict[str, object] = field(default_factory=dict)  # an infinite map's stays put as the map grows
+
+    @property
+    def files(self) -> set[str]:
+        return {name for known in self._known.values() for name in known.digests}
+
+    def read(self, project: Project, sprites: Sprites, name: str, level: str) -> Map:
+        """Raises MapError."""
+        if (name, level) not in self._known:
+            files = Files(project, sprites)
+            with files.reading(name) as content:
+                if isinstance(content, dict) and ("defs" in content or "layerInstances" in content):
+                    described = ldtk.describe(files, content, level)
+                elif level:
+                    raise NoSuchLevel(f'A Tiled map has no levels, so none is "{level}". Leave `level` out.', name)
+                else:
+                    described = tiled.describe(files, content, self._corners.get(name))
+                text = _as_lua(described | {"file": name, "level": level}).encode(errors="replace")
+            self._known[name, level] = Map(text, hashlib.sha256(text).hexdigest().encode(), files.digests)
+            self._corners[name] = described.get("corner")
+        return self._known[name, level]
+
+    def copy(self) -> "Maps":
+        return Maps(dict(self._known), self._corners)
+
+    def refreshed(self, project: Project, sprites: Sprites) -> "Maps":
+        """As they are on disk now. One that is broken is left out; one whose own file is gone lives on."""
+        fresh, now = self.copy(), {name: digest_of(project, name) for name in self.files}
+        for key, known in self._known.items():
+            if now[key[0]] and any(now[name] != digest for name, digest in known.digests.items()):
+                del fresh._known[key]
+                with contextlib.suppress(MapError):
+                    if fresh.read(project, sprites, *key).version == known.version:
+                        self._known[key] = fresh._known[key]
+        return fresh
+
+    def differences(self, other: "Maps") -> set[str]:
+        """The files whose edits have made a map another."""
+        names = set()
+        for key, known in self._known.items():
+            if key not in other._known:
+                names.add(key[0])
+            elif (theirs := other._known[key]).version != known.version:
+                names |= {name for name, digest in theirs.digests.items() if known.digests.get(name) != digest} or {
+                    key[0]
+                }
+        return names
+
+
+def _as_lua(value: object) -> str:
+    match value:
+        case None:
+            return "nil"
+        case bool():
+            return str(value).lower()
+        case str():
+            return '"' + _UNSAFE.sub(lambda found: f"\\{ord(found[0]):03}", value) + '"'
+        case dict():
+            entries = (f"[{_as_lua(key)}]={_as_lua(item)}" for key, item in value.items() if item is not None)
+            return "{" + ",".join(entries) + "}"
+        case list() | tuple():
+            return "{" + ",".join(map(_as_lua, value)) + "}"
+        case int() | float() if abs(value) < 2**63:
+            return str(value)
+    raise ValueError(f"{value} is out of range")
