@@ -10,8 +10,8 @@ local LAYERS = {
   },
   {
     "scripting",
-    start = [[class super subclasses classes environment fingerprint library string_metatable provenance project random
-      errors hints validators deep]],
+    start = [[class super subclasses classes environment fingerprint library string_metatable provenance newer_names
+      project random errors hints validators deep]],
   },
   {
     "entities",

@@ -6,6 +6,7 @@ local errors = require "scripting.errors"
 local fault = require "core.fault"
 local guard = require "core.guard"
 local host = require "core.host"
+local newer_names = require "scripting.newer_names"
 local provenance = require "scripting.provenance"
 local sources = require "core.sources"
 local tables = require "core.tables"
@@ -30,6 +31,7 @@ end
 function project.compile(file)
   local text, problem = host.read_script(file)
   if not text then error(errors.in_file(file, problem), 0) end
+  if not sources.is_built_in(file) then newer_names.make_way(text) end
   local chunk, syntax = sources.compile(file, text, globals_for(file))
   return chunk or error(errors.syntax(file, syntax), 0), text
 end

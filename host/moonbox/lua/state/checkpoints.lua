@@ -10,6 +10,7 @@ local hooks = require "entities.hooks"
 local input = require "gameplay.input"
 local library = require "scripting.library"
 local names = require "state.names"
+local newer_names = require "scripting.newer_names"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
 local sliders = require "gameplay.sliders"
@@ -158,6 +159,9 @@ end
 function checkpoints.load_save(save)
   provenance.origins, state.settings.slid = { start = {}, edited = {} }, nil
   world.build(require("state.reading").read(save))
+  for file, text in next, sources.texts do -- the save may be older than a name
+    if sources.is_project_file(file) then newer_names.make_way(text) end
+  end
 end
 
 function checkpoints.tell_loaded()
