@@ -22,6 +22,14 @@ end
 CreateEntity(Entity, { Draw = function() if frames then frames = frames + 1 end end }):Spawn()
 """
 
+WORKSHOP = """
+CreateEntity(Physics_Rectangle, { pos = { 640, 220 }, width = 1280, height = 20, body_type = "static" }):Spawn()
+CreateEntity(Entity, { Draw = function() if frames then frames = frames + 1 end end }):Spawn()
+Tools.Slider("wind", 0, 5, 1)
+Tools.Plot("bodies", "Entities.Count()")
+"""
+POSES = '("%a %a %a"):format(Entities.Get(3):GetAngle(), Entities.Get(3):GetPos())'
+
 OTHER_PROGRAM = """
 import select, sys
 from moonbox.render.desktop import desktop_of
@@ -42,6 +50,7 @@ FILTER, FIRST_MATCH = (100, 640), (100, 561)
 FIND_CLASS, FIRST_CLASS = (100, 258), (100, 236)
 FIND_PROPERTY, FIRST_PROPERTY = (1150, 595), (1220, 545)
 CONSOLE, PAUSE, NOWHERE = (600, 18), (85, 702), (640, 600)
+SLIDER_END, WRITE = (465, 198), (1250, 545)
 
 RED, CYAN = (255, 85, 85), (77, 225, 255)
 
@@ -172,6 +181,54 @@ def test_two_bodies_are_roped_together(user):
     user.drag((500, 400), (800, 400))
     user.until("box:GetComponent(RopeJoint) and box:GetComponent(RopeJoint).other == ball")
     user.until("box:GetComponent(RopeJoint).length == 300")
+
+
+def test_a_machine_is_built_with_the_pointer_and_its_export_runs_to_the_same_result(game, xvfb):
+    game.scene(WORKSHOP)
+    user = User(game, xvfb)
+    user.press("F5", "ctrl+5")
+    user.drag((300, 260), (460, 290))
+    user.press("ctrl+6")
+    for x in (320, 440):
+        user.drag((x, 265), (x, 235))
+    user.press("ctrl+1")
+    for x in (320, 440):
+        user.click((x + 2, 266))
+    user.run('Tools.Do("set", 5, "component 1", "rate", -6)')
+    user.press("ctrl+7")
+    for corner in (520, 231), (700, 231), (900, 500):
+        user.click(corner)
+    user.press("ctrl+z")
+    for corner in (700, 270), (521, 232):
+        user.click(corner)
+    user.press("ctrl+f", "ctrl+e")
+    script = game.root / "scripts" / "build.lua"
+    wait_until(script.exists)
+    built = user.repl.ask(f"Sim.Step(120) return {POSES}")
+
+    user.press("Escape")
+    user.click(SLIDER_END)
+    user.run("Sim.Step() selected = Entities.Get(1)")
+    assert user.repl.ask('Tools.Slider("wind", 0, 5, 1)') == "5.0"
+    user.wait_frames(5)
+    user.type(FIND_PROPERTY, "width")
+    user.type(FIRST_PROPERTY, "1300\n")
+    user.click(WRITE)
+    wait_until(lambda: (game.root / "scripts" / "main.lua").read_text() == WORKSHOP.replace("1280", "1300"))
+
+    user.run('Tools.Do("draw", "circle", 900, 500, 9)')
+    user.press("F5")
+    user.until("not Sim.IsStopped() and Entities.Count() == 7")
+    user.press("F5")
+    user.until("Sim.IsStopped() and Entities.Count() == 6")
+    user.quit()
+
+    game.scene(WORKSHOP + 'require "scripts.build"')
+    again = game.open()
+    again.step(120)
+    assert again.eval(POSES) == built
+    assert "circle:AddComponent(PivotJoint { other = box })" in script.read_text()
+    assert again.eval("Entities.Get(3):GetPos()")[0] > 500
 
 
 def test_the_hierarchy_lights_up_matches_and_the_console_knows_the_selection(user):

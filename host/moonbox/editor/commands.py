@@ -4,10 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from moonbox.editor.camera import EditorCamera
-from moonbox.editor.context import JOINTS, OVERLAYS, Context, Tool
+from moonbox.editor.context import JOINTS, OVERLAYS, SHAPES, Context, Tool
+from moonbox.editor.gestures import close_polygon
+from moonbox.repl.screen import counted
+from moonbox.repl.scripts import unused_path
 
 _SAVE = "quicksave.json"
 _SLOW = 0.2
+_STOP = "Sim.Stop()"
 _PLAY_OR_STOP = "if Sim.IsStopped() then Sim.Play() else Sim.Stop() end"
 _BESIDE = 40  # pixels from an original to a copy that a button makes
 
@@ -30,6 +34,24 @@ def duplicate_beside(context: Context) -> None:
     if original := context.ask("pose", context.status.selected)[0]:
         beside = _BESIDE * original["pixel"]
         context.do("duplicate", original["x"] + beside, original["y"] + beside)
+
+
+def export(context: Context, what: str = "", then: Callable[[], None] | None = None) -> None:
+    context.run(f':export "{unused_path(context.session.simulation.project)}" {what}', then=then)
+
+
+def _stop_or_play(context: Context) -> None:
+    unkept = not (context.question or context.status.stopped) and context.ask("unkept")[0]
+    context.question = f"Stop would discard {counted(unkept, 'part')} that you built." if unkept else ""
+    if not unkept:
+        context.run(_PLAY_OR_STOP)
+
+
+def _undo(context: Context) -> None:
+    if context.corners:
+        context.corners.pop()
+    else:
+        context.do("undo")
 
 
 def _toggle_physics(context: Context) -> None:
@@ -55,7 +77,7 @@ def _reset_view(context: Context) -> None:
 
 def _taking(tool: Tool) -> Callable[[Context], None]:
     def take(context: Context) -> None:
-        context.tool, context.shows_help = tool, False
+        context.tool, context.shows_help, context.question = tool, False, ""
 
     return take
 
@@ -65,13 +87,14 @@ COMMANDS = {
     "panels": Command("f2", "Show or hide the panels", _toggle_panels),
     "physics": Command("f3", "Show what the physics sees", _toggle_physics),
     "timing": Command("f4", "Show where the time goes", _toggle_timing),
-    "stop": Command("f5", "Stop and go back to the start, or play", _running(_PLAY_OR_STOP)),
+    "stop": Command("f5", "Stop and go back to the start, or play", _stop_or_play),
     "pause": Command("f6", "Pause or resume", _running("if Sim.IsPaused() then Sim.Resume() else Sim.Pause() end")),
     "step": Command("f7", "Run one tick", _running("Sim.Pause() Sim.Step()")),
     "slow": Command("f8", "Slow motion", _running(f"Sim.SetSpeed(Sim.GetSpeed() < 1 and 1 or {_SLOW})")),
     "save": Command("f9", f"Save to {_SAVE}", _running(f'Sim.Save("{_SAVE}")', f"Saved {_SAVE}.")),
     "load": Command("f10", f"Load {_SAVE}", _running(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.")),
-    "undo": Command("ctrl+z", "Undo", lambda context: context.do("undo")),
+    "undo": Command("ctrl+z", "Undo", _undo),
+    "export": Command("ctrl+e", "Export all that was built by hand, as Lua", export),
     "freeze": Command("ctrl+f", "Freeze or thaw the selection", lambda context: context.do("freeze")),
     "duplicate": Command(
         "ctrl+v", "Duplicate it at the pointer", lambda context: context.do("duplicate", *context.point)
@@ -82,10 +105,23 @@ COMMANDS = {
         name: Command(f"ctrl+{number}", f"Join with a {name}", _taking(Tool("join", name)))
         for number, name in enumerate(JOINTS, 1)
     },
+    **{
+        name: Command(f"ctrl+{number}", f"Draw a {name}", _taking(Tool("draw", name)))
+        for number, name in enumerate(SHAPES, len(JOINTS) + 1)
+    },
+    "close": Command("return", "Close the polygon", close_polygon),
     "view": Command("home", "The game's own view; again, fit it between the panels", _reset_view),
 }
 
 BY_KEY = {command.key: command for command in COMMANDS.values()}
+
+# To the question that Stop asks: each button's label, its hint, and what it does.
+ANSWERS: tuple[tuple[str, str, Callable[[Context], None]], ...] = (
+    ("Keep", "Stop here, and make the world as it is now the start", _running("Sim.Play() Sim.Stop()")),
+    ("Export", "Write it as Lua, and then stop", lambda context: export(context, then=lambda: context.run(_STOP))),
+    ("Discard", "Stop  (F5)", _running(_STOP)),
+    ("Cancel", "Do not stop  (Escape)", lambda _: None),
+)
 
 GESTURES = {
     "Drag": "Pull or throw a body; while paused, move anything",

@@ -1,6 +1,7 @@
 """What the input and the panels share: the way to the world, and the state of the tools that is no part of it."""
 
 import contextlib
+import math
 import re
 import threading
 import time
@@ -13,6 +14,7 @@ from moonbox.core.device_events import Pointer
 from moonbox.core.frame import WINDOW_SIZE, Camera, Display, Notice
 from moonbox.editor.camera import EditorCamera
 from moonbox.render.viewport import Viewport
+from moonbox.repl.commands import is_command
 from moonbox.repl.console import Console
 from moonbox.repl.link import Reply
 from moonbox.repl.screen import Screen
@@ -20,7 +22,15 @@ from moonbox.sim.session import Session
 
 OVERLAYS = ("shapes", "centres", "contacts", "joints", "velocities", "sleepers", "timing")
 JOINTS = ("pivot", "weld", "rope", "spring")
+SHAPES = ("box", "circle", "polygon")
 
+_ADVICE = {  # by a tool's kind, or its name
+    "spawn": "Click to place a {}.",
+    "join": "Drag from a body to another, or to empty space.",
+    "box": "Drag from corner to corner.",
+    "circle": "Drag from the centre to the rim.",
+    "polygon": "Click each corner, and then the first again.",
+}
 _NOTICE_SHOWN = 6.0  # seconds
 _PATIENCE = 10.0  # seconds that a line may run: the window is frozen meanwhile, so no key could stop it
 
@@ -34,8 +44,8 @@ class Code(str):
 class Tool(NamedTuple):
     """What the left button does."""
 
-    kind: str = "hand"  # or "join" or "spawn"
-    name: str = ""  # of the joint or the class
+    kind: str = "hand"  # or "join", "spawn" or "draw"
+    name: str = ""  # of the joint, the class or the shape
 
 
 class Status(NamedTuple):
@@ -84,7 +94,9 @@ class Context:
         self.session = session
         self.pace = session.simulation.pace
         self.status = Status()
-        self.tool = Tool()
+        self._tool = Tool()
+        self.corners: list[tuple[float, float]] = []  # of the polygon that is being drawn
+        self.question = ""  # that Stop has asked
         self.camera = EditorCamera()
         self.game_camera = Camera()  # in the last frame
         self.display = Display()
@@ -100,29 +112,47 @@ class Context:
         self._notice: Notice | None = None
         self._notice_until = 0.0
 
+    @property
+    def tool(self) -> Tool:
+        return self._tool
+
+    @tool.setter
+    def tool(self, tool: Tool) -> None:
+        self._tool, self.corners = tool, []
+
     def ask(self, question: str, *arguments: object) -> list[Any]:
         """One of lua/editor/questions.lua's. Raises ScriptError."""
         return self.session.simulation.ask(f"editor.questions.{question}", *arguments)
 
-    def do(self, action: str, *arguments: object) -> None:
+    def do(self, action: str, *arguments: object, then: Callable[[], None] | None = None) -> None:
         """One of lua/editor/actions.lua's."""
-        self.run(f"Tools.Do({', '.join(map(literal, (action, *arguments)))})")
+        self.run(f"Tools.Do({', '.join(map(literal, (action, *arguments)))})", then=then)
 
-    def run(self, line: str, report: str = "") -> None:
-        """Queues a line of Lua. Its error is shown, or else `report`."""
+    def run(self, line: str, report: str = "", then: Callable[[], None] | None = None) -> None:
+        """Queues a line of Lua, or a command. Its error is shown; or else `report` or the command's answer is."""
 
         def finish(future: Future[Reply]) -> None:
             self.changes += 1
-            if message := future.result().message:
-                self._tell(Notice(re.sub(r"^window:\d+: ", "", message), "error"))
-            elif report:
-                self._tell(Notice(report, "report"))
+            reply = future.result()
+            if reply.message:
+                self.tell(Notice(re.sub(r"^window:\d+: ", "", reply.message), "error"))
+                return
+            if said := reply.result if is_command(line) else report:
+                self.tell(Notice(said, "report"))
+            if then:
+                then()
 
         self._console.run(line, Screen()).add_done_callback(finish)
 
-    def notices(self) -> list[Notice]:
-        trouble = [Notice(f"{self.status.title}: {self.status.trouble}", "error")] if self.status.trouble else []
-        return trouble + ([self._notice] if self._notice and time.monotonic() < self._notice_until else [])
+    def notices(self, has_panels: bool) -> list[Notice]:
+        notices = [Notice(f"{self.status.title}: {self.status.trouble}", "error")] if self.status.trouble else []
+        if self._notice and time.monotonic() < self._notice_until:
+            notices.append(self._notice)
+        if self.question and not has_panels:
+            notices.append(Notice(f"{self.question} F5 stops, Ctrl+E exports, and Escape cancels.", "warning"))
+        if advice := _ADVICE.get(self.tool.kind) or _ADVICE.get(self.tool.name):
+            notices.append(Notice(f"{advice.format(self.tool.name)} Escape ends.", "hint"))
+        return notices
 
     @property
     def viewport(self) -> Viewport:
@@ -131,7 +161,12 @@ class Context:
     @property
     def point(self) -> tuple[float, float]:
         """The world point under the pointer."""
-        return self.viewport.to_world(*self.pointer)
+        x, y = self.viewport.to_world(*self.pointer)
+        return self.rounded(x), self.rounded(y)
 
-    def _tell(self, notice: Notice) -> None:
+    def rounded(self, length: float) -> float:
+        """To the digits that a pointer can tell apart, so that what is built has the numbers that one would type."""
+        return round(length, max(math.ceil(math.log10(self.viewport.scale) - 0.2), 0))
+
+    def tell(self, notice: Notice) -> None:
         self._notice, self._notice_until = notice, time.monotonic() + _NOTICE_SHOWN

@@ -1,11 +1,13 @@
 """What a press of the left button becomes, until it is let go."""
 
+import itertools
 import math
 from typing import Any
 
-from moonbox.editor.context import Context
+from moonbox.editor.context import Context, Tool
 
 _REACH = 5  # pixels by which a click may miss
+_CLOSING = 8  # pixels from a polygon's first or last corner, within which a click closes it
 _SLACK = 3  # pixels that the pointer may stray in a click that is no drag
 
 
@@ -91,12 +93,18 @@ class _Join(Gesture):
         self.line = (*self._anchor(), x, y)
 
     def end(self) -> None:
-        start, end = self._anchor(), self._context.point
         others = [body for body in _under(self._context, "bodies_at") if body not in self._first]
+        start, end = (self._snapped(point, self._first + others) for point in (self._anchor(), self._context.point))
         if self._first:
             self._context.do("join", self._first[0], self._context.tool.name, next(iter(others), None), *start, *end)
         elif others:
             self._context.do("join", others[0], self._context.tool.name, None, *end, *start)
+
+    def _snapped(self, point: tuple[float, float], bodies: list[int]) -> tuple[float, float]:
+        """To a body's position if that is near, or a wheel would wobble."""
+        centres = ((pose["x"], pose["y"]) for body in bodies if (pose := self._context.ask("pose", body)[0]))
+        reach = _REACH / self._context.viewport.scale
+        return next((centre for centre in centres if math.dist(centre, point) <= reach), point)
 
     def _anchor(self) -> tuple[float, float]:
         then, now = self._pose, self._pose and self._context.ask("pose", *self._first)[0]
@@ -108,6 +116,42 @@ class _Join(Gesture):
         return point.real, point.imag
 
 
+class _Draw(Gesture):
+    """A box from corner to corner, or a circle from its centre."""
+
+    @property
+    def points(self) -> tuple[float, ...]:
+        return *self._start, *self._last
+
+    def end(self) -> None:
+        (x1, y1), (x2, y2), context = self._start, self._last, self._context
+        if context.tool.name == "circle" and self._is_drag and (x1, y1) != (x2, y2):
+            context.do("draw", "circle", x1, y1, context.rounded(math.dist(self._start, self._last)))
+        elif context.tool.name == "box" and self._is_drag and x1 != x2 and y1 != y2:
+            context.do("draw", "box", x1, y1, x2, y2)
+
+
+def sketch(context: Context, gesture: Gesture | None) -> tuple[object, ...] | None:
+    """The kind and the points of what is being drawn."""
+    if context.corners:
+        return "polygon", *itertools.chain(*context.corners, context.point)
+    return (context.tool.name, *gesture.points) if isinstance(gesture, _Draw) and context.tool.kind == "draw" else None
+
+
+def close_polygon(context: Context) -> None:
+    """The corners stay if they make none, so that Undo can take the wrong ones back."""
+    if len(context.corners) >= 3:
+        context.do("draw", "polygon", *itertools.chain(*context.corners), then=context.corners.clear)
+
+
+def _add_corner(context: Context) -> None:
+    ends, reach = context.corners[:1] + context.corners[-1:], _CLOSING / context.viewport.scale
+    if any(math.dist(end, context.point) <= reach for end in ends):
+        close_polygon(context)
+    else:
+        context.corners.append(context.point)
+
+
 def _under(context: Context, question: str) -> Any:
     return context.ask(question, *context.point, _REACH / context.viewport.scale)[0]
 
@@ -115,6 +159,11 @@ def _under(context: Context, question: str) -> Any:
 def begin(context: Context, shift: bool) -> Gesture:
     if context.tool.kind == "join":
         return _Join(context)
+    if context.tool == Tool("draw", "polygon"):
+        _add_corner(context)
+        return Gesture(context)
+    if context.tool.kind == "draw":
+        return _Draw(context)
     if context.tool.kind == "spawn":
         context.do("spawn", context.tool.name, *context.point)
         return Gesture(context)

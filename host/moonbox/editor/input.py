@@ -12,7 +12,7 @@ _ZOOM_STEP = 1.15  # for each notch of the wheel
 
 
 class EditorInput:
-    """The `on_` methods are pyglet's handlers. The game hears all that they do, but a click that spawns or joins."""
+    """The `on_` methods are pyglet's handlers. The game hears all that they do, but a click that builds."""
 
     def __init__(self, window: BaseWindow, desktop: Desktop, context: Context) -> None:
         self.gesture: gestures.Gesture | None = None

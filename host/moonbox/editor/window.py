@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from moonbox.core.clock import TICK
 from moonbox.core.device_events import InputEvent, Pointer
 from moonbox.core.frame import Camera, Frame, Margins
+from moonbox.editor import gestures
 from moonbox.editor.camera import EditorCamera
 from moonbox.editor.context import Context, Status
 from moonbox.render.errors import drawing
@@ -66,7 +67,7 @@ class Editor(Window):
                 frame,
                 camera=context.camera.over(frame.camera),
                 screen=context.camera.over(frame.screen),
-                notices=[*frame.notices, *context.notices()],
+                notices=[*frame.notices, *context.notices(has_panels=bool(self._panels and context.shows_panels))],
                 margins=margins,
             )
         super().start_drawing(frame)
@@ -85,6 +86,7 @@ class Editor(Window):
         """Those are painted only in a frame that asked for the status. With none, a fast run need not ask so often."""
         context = self._context
         is_in_use = context.overlays or context.status.selected or self._input.gesture or context.shows_matches
+        is_in_use = is_in_use or context.corners
         return bool(is_in_use or (self._panels and context.shows_panels) or context.session.simulation.errors.ever)
 
     def _open_panels(self) -> None:
@@ -116,5 +118,6 @@ class Editor(Window):
             "pixel": self._native.scale / viewport.scale,
             "matches": context.shows_matches and context.shows_panels,
             "arrows": context.shows_arrows,
+            "sketch": gestures.sketch(context, self._input.gesture),
             "line": self._input.gesture and self._input.gesture.line,
         }

@@ -63,9 +63,9 @@ local LAYERS = {
   },
   {
     "editor",
-    start = "grab plots api",
-    later = [[actions arrows commands copies hierarchy inspection loads painting parts picking questions removal
-      settings undo]],
+    start = "grab plots built api",
+    later = [[actions arrows commands copies hierarchy inspection literals loads lua_text painting parts picking
+      questions recipes removal script settings undo]],
   },
   { "check", later = "census questions syntax unspawned" },
   { "test", later = "checks runner" },

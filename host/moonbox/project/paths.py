@@ -36,6 +36,8 @@ class Project:
         if path.is_dir():
             scenes = [path / "scripts" / "main.lua", path / "main.lua"] if target is not None else []
             scene = next(filter(Path.is_file, scenes), None)
+        elif path.is_file() and path.suffix.lower() == ".json":
+            raise FileNotFoundError(f"{target} is no scene. To start from a save, run: moonbox run --load {target}")
         elif path.is_file():
             scene = path
         else:

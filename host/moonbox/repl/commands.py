@@ -14,6 +14,7 @@ from moonbox.core.errors import Refusal, describe
 from moonbox.repl.formats import as_json, save_table
 from moonbox.repl.profile import as_values, show_profile
 from moonbox.repl.screen import Screen, counted, safe
+from moonbox.repl.scripts import save_script
 from moonbox.repl.tables import show_table
 from moonbox.sim.filming import Filming
 from moonbox.sim.session import Unfinished
@@ -246,11 +247,13 @@ def _unplot(console: Console, name: str, _screen: Screen) -> None:
     console.ask("editor.commands.unplot", name)
 
 
-@_command(":export FILE [what]", "Saves the last table or plot, or the one given, as .csv or .json.")
+@_command(":export FILE [what]", "Saves a table or a plot as .csv or .json, or what was built as .lua.")
 def _export(console: Console, text: str, _screen: Screen) -> str:
     found = _FILE_AND_REST.fullmatch(text)
     name, what = (found["name"], found["rest"] or "") if found else (text, "")
     path = console.folder / os.path.expanduser(name)  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    if path.suffix.lower() == ".lua":
+        return safe(save_script(console.session.simulation.project, path, *console.ask("editor.commands.script", what)))
     table = console.ask("editor.commands.table", what)
     if not table:
         raise Refusal("No table has been shown yet. Type :ls, a query or a list of rows, or :plot, and then :export.")

@@ -38,7 +38,7 @@ def save_table(path: Path, titles: Sequence[str], rows: Sequence[Mapping[str, An
     """As CSV or JSON, by the file's ending."""
     ending = path.suffix.lower()
     if ending not in (".csv", ".json"):
-        raise Refusal(f":export needs a file that ends in .csv or .json, got {path.name}.")
+        raise Refusal(f":export needs a file that ends in .csv or .json, or in .lua for entities, got {path.name}.")
     text = as_csv(titles, rows) if ending == ".csv" else as_json(rows) + "\n"
     try:
         if path.exists() and not path.is_file():  # to open a pipe would stop the world

@@ -7,7 +7,7 @@ from pyglet.window import BaseWindow
 
 from moonbox.core.frame import Margins
 from moonbox.editor.context import Context
-from moonbox.editor.panels import cards, sliders, style, toolbar
+from moonbox.editor.panels import cards, question, sliders, style, toolbar
 from moonbox.editor.panels.gui import Gui
 from moonbox.editor.panels.hierarchy import Hierarchy
 from moonbox.editor.panels.inspector import Inspector
@@ -60,6 +60,7 @@ class Panels:
         with self._gui.frame():
             if context.shows_panels:
                 self._draw_panels()
+                question.draw(context)
             self._draw_cards()
             self._has_popup = imgui.is_popup_open("", _ANY_POPUP)
 

@@ -4,13 +4,15 @@ from typing import Any, NamedTuple
 
 from imgui_bundle import ImVec2, imgui
 
-from moonbox.core.errors import ScriptError
+from moonbox.core.errors import Refusal, ScriptError
+from moonbox.core.frame import Notice
 from moonbox.editor.commands import duplicate_beside
 from moonbox.editor.context import Code, Context
 from moonbox.editor.panels import style
 from moonbox.editor.panels.toolbar import command_button
+from moonbox.editor.write_back import write_back
 
-_LABEL_WIDTH = 112
+_LABEL_WIDTH, _WRITE_WIDTH = 112, 44
 _TYPING = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
 _SWATCH = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.alpha_bar
 
@@ -34,6 +36,7 @@ class Inspector:
         self._context = context
         self._search = ""
         self._sections: style.Recent[list[dict[str, Any]]] = style.Recent(0.1)
+        self._tuned: set[Place] = set()  # edited here, and not written to a file since
         self._picked: tuple[Place, list[float]] | None = None  # a colour, until its picker is let go
 
     def draw(self) -> None:
@@ -84,10 +87,26 @@ class Inspector:
         style.tip(row.get("doc", "") + "\nClick to plot it." * row["plots"])
         if row["plots"] and imgui.is_item_clicked():
             self._context.do(*(("unplot", place.title) if is_plotted else ("plot", place.title, *place)))
+        if imgui.begin_popup_context_item("write"):
+            if imgui.menu_item_simple("Write this value to its file"):
+                self._write(place)
+            imgui.end_popup()
         imgui.same_line(_LABEL_WIDTH)
-        imgui.set_next_item_width(-1)
+        is_tuned = place in self._tuned
+        imgui.set_next_item_width(-_WRITE_WIDTH - 5 if is_tuned else -1)
         if (value := self._edit(place, row)) is not None:
-            self._context.do("set", *place, value)
+            self._context.do("set", *place, value, then=lambda: self._tuned.add(place))
+        if is_tuned:
+            imgui.same_line()
+            if style.button("Write", "Write this value to the literal in the file that gave it", width=_WRITE_WIDTH):
+                self._write(place)
+
+    def _write(self, place: Place) -> None:
+        try:
+            self._context.tell(Notice(write_back(self._context.session.simulation, *place), "report"))
+            self._tuned.discard(place)
+        except Refusal as refusal:
+            self._context.tell(Notice(str(refusal), "warning"))
 
     def _edit(self, place: Place, row: Row) -> object:
         """Draws a row's editor, and gives the value that it has just been given, if any."""

@@ -26,6 +26,7 @@ _COLORS = {
     "popup_bg": _color(0x1A1E2E),
     "slider_grab": _ACCENT,
     "slider_grab_active": GOLD,
+    "modal_window_dim_bg": _color(0, 0.4),
     "check_mark": GOLD,
     "scrollbar_bg": _color(0, 0),
     **dict.fromkeys(("frame_bg", "border", "separator"), _color(0x232839)),

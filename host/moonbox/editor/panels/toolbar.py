@@ -3,8 +3,8 @@
 from imgui_bundle import imgui
 
 from moonbox.editor.camera import EditorCamera
-from moonbox.editor.commands import COMMANDS
-from moonbox.editor.context import JOINTS, OVERLAYS, Context, Tool
+from moonbox.editor.commands import COMMANDS, export
+from moonbox.editor.context import JOINTS, OVERLAYS, SHAPES, Context, Tool
 from moonbox.editor.panels import style
 
 _GAP = 18  # between groups
@@ -28,19 +28,22 @@ def draw(context: Context) -> None:
     command_button(context, "slow", lit=pace.speed < 1)
     imgui.same_line(0, _GAP)
     command_button(context, "hand", lit=context.tool == Tool())
+    for name in SHAPES:
+        command_button(context, name, lit=context.tool == Tool("draw", name))
     for name in JOINTS:
         command_button(context, name, lit=context.tool == Tool("join", name))
     imgui.same_line(0, _GAP)
-    command_button(context, "undo", enabled=status.undo is not None)
+    command_button(context, "undo", enabled=bool(status.undo or context.corners))
     command_button(context, "save")
     command_button(context, "load")
+    _export(context)
     imgui.same_line(0, _GAP)
     _overlays(context)
     command_button(context, "view", "Fit" if context.camera == EditorCamera() else "1:1", width=34)
     command_button(context, "panels", "Hide")
     command_button(context, "help", lit=context.shows_help)
     imgui.same_line(0, _GAP)
-    style.name(_advice(context), style.DIM if context.tool == Tool() else style.GOLD)
+    style.text(f"tick {status.tick:,}    {status.entities:,} entities", style.DIM)
 
 
 def _overlays(context: Context) -> None:
@@ -54,9 +57,13 @@ def _overlays(context: Context) -> None:
     imgui.same_line()
 
 
-def _advice(context: Context) -> str:
-    if context.tool.kind == "spawn":
-        return f"Click to place a {context.tool.name}. Escape ends."
-    if context.tool.kind == "join":
-        return "Drag from a body to another, or to empty space."
-    return f"tick {context.status.tick:,}    {context.status.entities:,} entities    Drag something, or press F1"
+def _export(context: Context) -> None:
+    if style.button("Export", "Write entities and their joints as Lua, in a new file"):
+        imgui.open_popup("export")
+    if imgui.begin_popup("export"):
+        if imgui.menu_item_simple("All that was built by hand", COMMANDS["export"].shortcut):
+            export(context)
+        if imgui.menu_item_simple("The selection, and what is joined to it", enabled=bool(context.status.selected)):
+            export(context, "selected")
+        imgui.end_popup()
+    imgui.same_line()

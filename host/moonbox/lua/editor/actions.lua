@@ -9,6 +9,7 @@ local inspection = require "editor.inspection"
 local motion = require "entities.motion"
 local parts = require "editor.parts"
 local plots = require "editor.plots"
+local points = require "physics.points"
 local property = require "entities.property"
 local removal = require "editor.removal"
 local selection = require "console.selection"
@@ -22,6 +23,8 @@ local actions = { undo = undo.last, release = grab.release, unplot = plots.remov
 
 local JOINTS = { pivot = "PivotJoint", weld = "WeldJoint", rope = "RopeJoint", spring = "SpringJoint" }
 local JOINT = validators.choice("pivot", "weld", "rope", "spring")
+local SKETCH = validators.choice("box", "circle", "polygon")
+local PALETTE = { "#e0a458", "#6cb4ee", "#8fd694", "#ef8a8a", "#b9a0f0", "#e8d48b" }
 
 local function point(x, y)
   return validators.need("Tools.Do", validators.vector, x, y)
@@ -54,6 +57,7 @@ end
 -- Undoing it also removes what was made along with it, such as a car's wheels.
 local function made(title, record)
   local brood = tables.map(state.entities, function(each) return each.order >= record.order and each.object end)
+  record.by_hand = true
   selection.set(record)
   undo.add(title, record, function()
     for _, entity in ipairs(brood) do entity:Remove() end
@@ -89,6 +93,34 @@ function actions.spawn(name, x, y)
   made("spawn", record)
 end
 
+-- Each gives a class's name and props, for what was traced: two corners, a centre and a radius, or every corner.
+local SKETCHES = {}
+
+function SKETCHES.box(x1, y1, x2, y2)
+  local width, height = math.abs(x2 - x1), math.abs(y2 - y1)
+  return "Physics_Rectangle", { pos = { (x1 + x2) / 2, (y1 + y2) / 2 }, width = width, height = height }
+end
+
+function SKETCHES.circle(x, y, radius)
+  return "Physics_Circle", { pos = { x, y }, radius = radius }
+end
+
+function SKETCHES.polygon(...)
+  local corners, low, high = points.paired { ... }, { ... }, { ... }
+  for _, corner in ipairs(corners) do
+    for axis = 1, 2 do low[axis], high[axis] = math.min(low[axis], corner[axis]), math.max(high[axis], corner[axis]) end
+  end
+  local x, y = (low[1] + high[1]) / 2, (low[2] + high[2]) / 2
+  corners = tables.map(corners, function(corner) return { corner[1] - x, corner[2] - y } end)
+  return "Physics_Polygon", { pos = { x, y }, points = corners }
+end
+
+function actions.draw(kind, ...)
+  local name, given = SKETCHES[validators.need("Tools.Do", SKETCH, kind)](...)
+  given.color = PALETTE[state.next_id % #PALETTE + 1]
+  made(kind, state.records[environment.built_in[name]:new(given):Spawn()])
+end
+
 actions.duplicate = on_selection(function(record, x, y) made("duplicate", copies.make(record, point(x, y))) end)
 
 actions.delete = on_selection(function(record)
@@ -118,6 +150,7 @@ actions.join = on_entity(function(record, name, other_id, x1, y1, x2, y2)
     other = other and other.object, anchor = spans and { x1, y1 } or { x2, y2 }, collide = spans,
     other_anchor = spans and { x2, y2 } or nil,
   })
+  state.records[joint].by_hand = true
   undo.add(name, record, function() record.object:RemoveComponent(joint) end)
 end)
 

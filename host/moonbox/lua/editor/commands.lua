@@ -1,4 +1,5 @@
 -- The Lua half of the REPL's :plot, :unplot and :export. Each takes its console's number, and none changes the world.
+local built = require "editor.built"
 local console = require "console.console"
 local errors = require "scripting.errors"
 local export = require "query.export"
@@ -8,7 +9,10 @@ local layouts = require "core.layouts"
 local ordered = require "core.ordered"
 local packing = require "core.packing"
 local plots = require "editor.plots"
+local query = require "query.query"
+local records = require "entities.records"
 local scope = require "console.scope"
+local script = require "editor.script"
 local spelling = require "core.spelling"
 local tables = require "core.tables"
 
@@ -92,6 +96,30 @@ function commands.table(number, what)
   end
   local grid = console.by_number[number].grid or plots.names()[1] and grid_of(plots.names())
   return grid and export.grid(grid) or ""
+end
+
+local function script_of(read)
+  local value = read()
+  local list = query.is_query(value) and value:All() or records.find(records.ENTITY, value) and { value } or value
+  local entities = type(list) == "table" and tables.map(list, function(item)
+    return records.find(records.ENTITY, item)
+  end)
+  if not (entities and entities[1] and #entities == #list) then
+    errors.refuse(":export needs an entity, a list of them or a query with matches, got %s.", fault.show(value))
+  end
+  return export.these(script.of(records.living(ordered.records(tables.set(entities))), {}, true))
+end
+
+local function script_of_build()
+  local entities, joined = built.all()
+  if not (entities[1] or joined[1]) then errors.refuse("Nothing has been built by hand to export.") end
+  return export.these(script.of(entities, joined))
+end
+
+--- What script.of gives for the entities of an expression, or with none for all that was built by hand.
+function commands.script(number, what)
+  if what == "" then return or_raise(plots.look(PATIENCE, ":export", script_of_build)) end
+  return or_raise(plots.look(PATIENCE, ":export", script_of, prepare(number, ":export", what)))
 end
 
 return commands

@@ -147,7 +147,17 @@ local function in_trouble()
   return entities
 end
 
+-- What is being drawn: two corners of a box, a centre and a point of a circle, or a polygon's corners so far.
+local function paint_sketch(kind, x1, y1, x2, y2)
+  local style, numbers = pen("selected", 2), view.sketch
+  if kind == "box" then return overlay.rect((x1 + x2) / 2, (y1 + y2) / 2, x2 - x1, y2 - y1, style) end
+  if kind == "circle" then return overlay.circle(x1, y1, math.sqrt((x2 - x1) ^ 2 + (y2 - y1) ^ 2), style) end
+  overlay.circle(x1, y1, 6 * view.pixel, style)
+  for at = 2, #numbers - 3, 2 do overlay.line(numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3], style) end
+end
+
 local function paint_hand()
+  if view.sketch then paint_sketch(table.unpack(view.sketch, 1, 5)) end
   if selection.record() then trace(selection.record(), pen("selected", 2.5)) end
   if selection.record() and view.arrows then arrows.paint(selection.record(), view.pixel) end
   if view.line then tie("selected", table.unpack(view.line)) end

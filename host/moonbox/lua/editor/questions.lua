@@ -1,10 +1,12 @@
 -- What the window asks about the world. Asking changes nothing, so a replay need not repeat it.
+local built = require "editor.built"
 local class = require "scripting.class"
 local classes = require "scripting.classes"
 local environment = require "scripting.environment"
 local hierarchy = require "editor.hierarchy"
 local hooks = require "entities.hooks"
 local inspection = require "editor.inspection"
+local literals = require "editor.literals"
 local loads = require "editor.loads"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
@@ -18,7 +20,9 @@ local state = require "core.state"
 local tables = require "core.tables"
 local undo = require "editor.undo"
 
-local questions = { hierarchy = hierarchy.rebuild, rows = hierarchy.rows }
+local questions = {
+  hierarchy = hierarchy.rebuild, rows = hierarchy.rows, unkept = built.since_start, edits = literals.edits,
+}
 
 local Sim, Tools = environment.moonbox.Sim, environment.moonbox.Tools
 

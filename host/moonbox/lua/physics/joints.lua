@@ -26,6 +26,7 @@ records.declare(records.ENTITY, { derived = "_joined" })
 local NONE = {}
 
 joints.linked = roster.new()
+joints.forms = {} -- by kind
 
 local by_id, free_ids = {}, {} -- the id 0 is the pointer's; see editor/grab.lua
 local changed = {} -- joints that have not crossed yet
@@ -120,13 +121,14 @@ function joints.check_other(joint, entity, other)
   end
 end
 
-local function suit(joint, form)
+--- The stiffness and the damping that suit its bodies as they are now.
+function joints.suited(joint, form)
   local heaviest = 0
   for _, body in ipairs { joint.owner, anchors.other(joint) } do
     if body.body_type == "dynamic" then heaviest = math.max(heaviest, (mass.of(body))) end
   end
   local pulse = 2 * math.pi * form.frequency
-  joint.suited_stiffness, joint.suited_damping = heaviest * pulse ^ 2, 2 * heaviest * pulse * form.damping_ratio
+  return heaviest * pulse ^ 2, 2 * heaviest * pulse * form.damping_ratio
 end
 
 ---@class JointForm
@@ -139,6 +141,7 @@ end
 
 ---@param form JointForm
 function joints.behave(owner, form)
+  joints.forms[form.kind] = form
   components.behave(owner, {
     check = function(joint, entity, replaced)
       colliders.need_body(joint, entity, replaced)
@@ -151,7 +154,7 @@ function joints.behave(owner, form)
     attach = function(joint)
       anchors.fix(joint, form, joint.given or NONE)
       joint.joint, joint.given = form.kind, nil
-      if form.frequency then suit(joint, form) end
+      if form.frequency then joint.suited_stiffness, joint.suited_damping = joints.suited(joint, form) end
     end,
     link = joints.link,
     unlink = joints.unlink,

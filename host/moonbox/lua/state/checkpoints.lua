@@ -110,7 +110,7 @@ function checkpoints.note_boot()
 end
 
 function checkpoints.note_start()
-  start = checkpoints.take()
+  start, control.created_at_start = checkpoints.take(), state.created
   start.origins = start.origins or { start = { snapshot = start.snapshot }, edited = {} }
   provenance.origins = start.origins
 end

@@ -11,6 +11,7 @@ local validators = require "scripting.validators"
 local control = {}
 
 control.is_stopped = false
+control.created_at_start = 0 -- Stop discards the records of a later `order`
 
 local due = {} -- { call, action, argument, file, line }
 
