@@ -134,6 +134,11 @@ class TestParticles:
         box.step(3)
         assert runs(box)[0].pieces["color"][:, 1].tolist() == [0] * 10 + [255] * 3
 
+    def test_a_reload_tells_of_settings_and_not_of_the_burst_that_the_scene_made(self, game):
+        box = emitter(game, "drag = 1", "p:Burst(5)")
+        game.edit("scripts/main.lua", "1 } e:AddComponent(p) p:Burst(5)", "2 } e:AddComponent(p) p:Burst(6)")
+        assert str(box.reload()) == "scripts/main.lua: drag 1 → 2 on Entity #1"
+
 
 class TestTrails:
     @pytest.mark.parametrize("width", [2, 10])

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 WINDOW_SIZE = (layouts.WINDOW_WIDTH, layouts.WINDOW_HEIGHT)
 PIECE, MARK = np.dtype(layouts.dtype(layouts.Piece)), np.dtype(layouts.dtype(layouts.Mark))
+RAW_PIECE = np.dtype((np.void, PIECE.itemsize))  # numpy copies these whole, and a PIECE field by field
 
 
 class Camera(NamedTuple):

@@ -5,11 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from moonbox.core.frame import PIECE, Frame, Run
+from moonbox.core.frame import PIECE, RAW_PIECE, Frame, Run
 from moonbox.render.viewport import Viewport
 
 _MOST_RUNS = 8  # each costs about as much as sending a thousand pieces again
-_ROW = np.dtype((np.void, PIECE.itemsize))  # numpy copies these whole, and a PIECE field by field
 
 
 def with_marks(frame: Frame, marks: Run, viewport: Viewport) -> Frame:
@@ -32,7 +31,7 @@ def with_marks(frame: Frame, marks: Run, viewport: Viewport) -> Frame:
     keys = frame.pieces["sprite"].astype(np.intp) if frame.sprite_keys is None else frame.sprite_keys
     return dataclasses.replace(
         frame,
-        pieces=np.insert(frame.pieces.view(_ROW), places, pieces.view(_ROW)).view(PIECE),
+        pieces=np.insert(frame.pieces.view(RAW_PIECE), places, pieces.view(RAW_PIECE)).view(PIECE),
         poses=np.insert(frame.poses, places, poses, axis=0),
         sprite_keys=np.insert(keys, places, pieces["sprite"]),
         sprites=marks.sprites or {},

@@ -3,9 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from moonbox.core.frame import PIECE
-
-_ROW = np.dtype((np.void, PIECE.itemsize))  # numpy copies these whole, and a PIECE field by field
+from moonbox.core.frame import PIECE, RAW_PIECE
 
 
 class EntityPieces:
@@ -41,7 +39,7 @@ class EntityPieces:
 
     def _replace(self, slots: NDArray[np.intp], pieces: NDArray[np.void]) -> None:
         is_kept = ~np.isin(self._slots, slots, kind="table")
-        rows = np.concatenate([self.pieces.view(_ROW)[is_kept], pieces.view(_ROW)])
+        rows = np.concatenate([self.pieces.view(RAW_PIECE)[is_kept], pieces.view(RAW_PIECE)])
         merged = rows.view(PIECE)
         order = np.lexsort((merged["order"], merged["layer"]))
         self.pieces = rows.take(order).view(PIECE)

@@ -15,7 +15,8 @@ summary.__index = summary
 
 local MOST_VALUES = 8 -- on one line; methods and defaults are always named
 local SETTING_NAMES = { spin = "angular_velocity" } -- where a record's key is not what scripts call it
-local UNTOLD = tables.set "given arguments at shared_fields voided_fields map_entities objects_version"
+local UNTOLD = tables.set [[given arguments at shared_fields voided_fields map_entities objects_version cloud emitted
+  look log ends]]
 local CONSTRUCTORS = { initialize = true, Spawn = true }
 
 function summary.new(scene)

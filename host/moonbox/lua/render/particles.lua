@@ -35,7 +35,9 @@ local NONE = {}
 records.declare(components.COMPONENT, { kept = "cloud emitted waiting from_x from_y", derived = "_is_look_known" })
 
 -- `age` is the ticks that its world has run since it began, and `ends` the age at which its last particle dies.
-local CLOUD = records.family("a cloud", "cloud", { kept = "look layer world age ends log", derived = "_packed" })
+local CLOUD = records.family("a particle cloud", "cloud", {
+  kept = "look layer world age ends log", derived = "_packed",
+})
 
 local clouds = roster.new()
 particles.emitters = roster.new()
