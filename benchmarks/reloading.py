@@ -31,6 +31,7 @@ TILES = """for i = 1, 3000 do
 end
 Physics_Circle{ y = 2000, mass = %d }:Spawn()
 """
+RANDOM_TILES = TILES.replace("body_type", "shade = math.random(4), body_type")
 KIND = """local SPEED = 3
 Kind = class("Kind", Physics_Rectangle)
 Kind.defaults = { mass = 2, hp = 10 }
@@ -127,30 +128,40 @@ def in_a_crowd() -> Row:
     return figure("reloading one method, among 10,000 entities", reload / tick, "ticks", 5, detail)
 
 
-def cost_of_edit(title: str, files: Mapping[str, str], name: str, version: Callable[[int], str], bar: int) -> Row:
-    """Processor time, for saves of one file of a project that has these others."""
+def costs_of_edit(files: Mapping[str, str], name: str, text: str, is_watched: bool) -> list[float]:
+    """Processor time, for saves of one file of a project that has these others. A watcher prepares for each."""
     costs = []
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "entities").mkdir()
-        for each, text in {**files, name: version(1)}.items():
-            Path(scratch, each).write_text(text)
+        for each, content in {**files, name: text % 1}.items():
+            Path(scratch, each).write_text(content)
         with Sandbox(scratch) as box:
             box.step()
             for count in range(2, 8):
-                Path(scratch, name).write_text(version(count))
+                for _ in range(2 * is_watched):
+                    box._simulation.ask("reload.stage.prepare")
+                Path(scratch, name).write_text(text % count)
                 start = time.process_time()
                 report = box.reload()
                 costs.append((time.process_time() - start) * 1000)
                 if not (report.ok and report.changed):
                     raise BenchmarkError(f"the reload went wrong: {report}")
-    return figure(title, statistics.median(costs), "ms", bar, f"a run's first takes {costs[0]:.0f}")
+    return costs
+
+
+def cost_of_edit(title: str, files: Mapping[str, str], name: str, text: str, bar: int) -> Row:
+    first, *later = costs_of_edit(files, name, text, is_watched=False)
+    watched = costs_of_edit(files, name, text, is_watched=True)[0]
+    detail = f"the first takes {watched:.0f} in `moonbox run`, and {first:.0f} in a Sandbox, which starts two engines"
+    return figure(title, statistics.median(later), "ms", bar, detail)
 
 
 def in_large_projects() -> Iterator[Row]:
-    yield cost_of_edit("editing a scene's line beside 3,000 tiles", {}, "main.lua", lambda n: TILES % n, 360)
+    yield cost_of_edit("editing a scene's line beside 3,000 tiles", {}, "main.lua", TILES, 360)
+    yield cost_of_edit("the same, with tiles that use math.random", {}, "main.lua", RANDOM_TILES, 360)
     others = {f"entities/Kind{n}.lua": KIND.replace("Kind", f"Kind{n}") % 1 for n in range(299)}
     files = others | {"main.lua": "Kind():Spawn()"}
-    yield cost_of_edit("editing one class among 300 files", files, "entities/Kind.lua", lambda n: KIND % n, 120)
+    yield cost_of_edit("editing one class among 300 files", files, "entities/Kind.lua", KIND, 120)
 
 
 def after_reloads() -> Row:

@@ -114,6 +114,43 @@ def test_the_report_names_the_value_from_play_that_a_key_or_a_local_loses(play):
     assert save("coins = 0", "coins = 1") == "main: coins 0 → 1 (replacing 5 from play)"
 
 
+def test_the_report_names_what_entities_and_worlds_lose_and_has_only_names_that_scripts_know(play):
+    scene = """a = Physics_Circle{ hp = 9, mass = 2 }:Spawn()
+        b = Physics_Circle{ x = 100, sensor = true }:Spawn()
+        a:AddComponent(RopeJoint{ other = b })
+        b:AddComponent(FluidComponent{ flow = { 1, 0 } })
+        for i = 1, 3 do Entity{ name = "e" .. i, rank = 1 }:Spawn() end
+        Worlds[1]:SetGravity(0, -10)
+        Timers.Every(1, function() end)"""
+    played = "a.hp = 3; a:SetMass(7); Worlds[1]:SetGravity(0, -3); Entities.Named('e2').rank = 6"
+    _, save = play(scene, played)
+    for old, new, told in [
+        ("hp = 9", "hp = 8", "hp 9 → 8 on Physics_Circle #1 (replacing 3 from play)"),
+        ("mass = 2", "mass = 3", "mass 2 → 3 on Physics_Circle #1 (replacing 7 from play)"),
+        ("rank = 1", "rank = 2", "rank 1 → 2 on 3 (replacing 6 from play)"),
+        ("-10", "-20", "world gravity {0, -10} → {0, -20} (replacing {0, -3} from play)"),
+        ("{ 1, 0 }", "{ 2, 0 }", "flow {1, 0} → {2, 0} on Physics_Circle #2"),
+        ("x = 100", "x = 150", "RopeJoint changed on Physics_Circle #1, x 100 → 150 on Physics_Circle #2"),
+        ("Every(1", "Every(2", "timer seconds 1 → 2"),
+    ]:
+        assert save(old, new) == f"{MAIN}: {told}"
+
+
+def test_a_function_from_load_follows_its_text(play):
+    box, save = play("Speed = 1\nTwice = load 'return 2 * ...'")
+    assert save("Speed = 1", "Speed = 2") == "Speed 1 → 2"
+    save("2 * ", "3 * ")
+    assert box.eval("Twice(5)") == 15
+
+
+def test_an_object_that_has_turned_the_edited_number_into_a_table_starts_anew(play):
+    scene = """Fades = { setmetatable({ to = { x = 100, y = 5 } }, {}) }
+        function Begin(fade) for key, to in pairs(fade.to) do fade.to[key] = { 0, to } end fade.begun = true end"""
+    box, save = play(scene, "Begin(Fades[1])")
+    assert "Fades[1].begun reset (replacing true from play)" in save("x = 100", "x = 200")
+    assert box.eval("Fades[1].to, Fades[1].begun") == ({"x": 200, "y": 5}, None)
+
+
 def test_a_record_keeps_its_identity_when_it_is_edited_and_another_is_put_before_it(play):
     box, save = play(GUNS + "\nHeld = Guns[1]", "mine = Held; mine.ammo = 3")
     save('{ name = "pistol", ', '{ name = "bow", ammo = 10 }, { name = "pistol", range = 5, ')

@@ -49,7 +49,7 @@ local LAYERS = {
     "reload",
     later = [[adoption bystanders closures comparison constructors counterparts default_lists diff dry_run edits
       engine_map engines inline_steps instances items lists matching merge origins outline pairing reach renaming
-      scenery sequences stage step_lists summary survey trial unchanged write]],
+      scenery sequences stage step_lists summary survey tallies trial unchanged write]],
   },
   {
     "net",

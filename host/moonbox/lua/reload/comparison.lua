@@ -97,7 +97,7 @@ function comparison.new(old, new)
   local self = setmetatable({ old = old, new = new, former_items = {} }, comparison)
   self.to_new, self.to_old = engine_map.layer(to_new), engine_map.layer(to_old)
   function self.compare(before, after) return compare(self, before, after) end
-  self.form_of = constructors.reader(edited_texts(old, new))
+  self.form_of = constructors.reader(edited_texts(old, new), new.sources.texts)
   self.merge_defaults = default_lists(self.form_of, self.former_items)
   old.births, new.births = matching.of(old), matching.of(new)
   tie_to_live(old)
@@ -132,8 +132,8 @@ end
 function comparison:complete()
   local old, new, to_new = self.old, self.new, self.to_new
   self.records = { old = records_of(old), new = records_of(new) }
-  survey(old, self.records.old)
-  survey(new, self.records.new)
+  survey.take(old, self.records.old)
+  survey.take(new, self.records.new)
 
   pairing.extend(self, new, to_new, self.to_old, pairing.same_line)
   pairing.extend(self, heap.live, old.to_live, old.base.from_live, pairing.same_code)
@@ -144,9 +144,10 @@ function comparison:complete()
   end
 end
 
---- Whether a run's table is a list, perhaps an empty one. The items of any other are edited by key.
+--- Whether a run's table is a list, perhaps an empty one. Any other, such as a weak one, is edited by key.
 function comparison:is_list(run, subject)
-  local place = run.places[subject]
+  local place, meta = run.places[subject], debug.getmetatable(subject)
+  if meta and rawget(meta, "__mode") then return false end
   return lists.is_list(subject, place and lists.has_index(subject) and self.form_of(place.path))
 end
 
@@ -190,10 +191,19 @@ function comparison:live_key(key)
   return self.old.to_live[before] or key
 end
 
+--- The value from play that an edit overwrites at a key, if it does.
+function comparison:lost_value(edit, key)
+  local change, live = edit.changes[key], rawget(heap.live:edges(edit.live), self:live_key(key))
+  local is_lost = self:is_played(change.before, live) and not rawequal(self.new.to_live[change.after], live)
+  if is_lost and not rawequal(change.after, live) then return live end
+end
+
+-- Without the other code on its first and last lines.
 local function code_of(run, closure)
   local defined = debug.getinfo(closure, "S")
   local file = defined.source:match("^@(.*)")
-  return file and run.sources.lines(file, defined.linedefined, defined.lastlinedefined) or defined.source
+  local lines = file and run.sources.lines(file, defined.linedefined, defined.lastlinedefined) or defined.source
+  return lines:match("function.*end") or lines
 end
 
 --- Whether a function's file has changed, so that the live one must give way.

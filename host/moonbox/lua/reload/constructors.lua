@@ -1,6 +1,7 @@
 -- Reads the table constructors of a text, which alone can tell a list from a map whose keys happen to be 1 to n.
 local lexer = require "core.lexer"
 local outline = require "reload.outline"
+local sources = require "core.sources"
 local tables = require "core.tables"
 
 local constructors = {}
@@ -69,14 +70,26 @@ local forms_in = tables.memo(function(text)
   return tables.copy(forms, assigned)
 end, "v")
 
---- Gives a function from the path to a table to "list" or "map", or to nil if these texts do not say.
-function constructors.reader(texts)
+-- As in `rows[y] = rows[y] or {}`. Every file is searched for this, so it is not worth their tokens.
+local function note_filled_on_demand(forms, text)
+  for at in text:gmatch("()%] or ") do
+    local name, key = text:sub(math.max(at - 200, 1), at):match("=[^=]-([%w_]+)(%b[])$")
+    if name and text:find(name .. key .. " = ", 1, true) and forms[name] == nil then forms[name] = "map" end
+  end
+end
+
+--- Gives a function from the path to a table to "list" or "map", or to nil if the texts do not say. `edited` is a list,
+--- and `all` has every file's.
+function constructors.reader(edited, all)
   local forms
   return function(path)
     if not forms then
       forms = {}
-      for _, text in ipairs(texts) do
+      for _, text in ipairs(edited) do
         for name, form in next, forms_in[text] do note(forms, name, form) end
+      end
+      for file, text in next, all do
+        if sources.is_project_file(file) then note_filled_on_demand(forms, text) end
       end
     end
     return forms[path:gsub("%b[]", "[]"):match("[^.]*$")] or nil

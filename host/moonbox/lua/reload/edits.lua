@@ -1,4 +1,5 @@
 -- Finds what the edit changed: each key and cell that differs between the two trial runs. It changes nothing itself.
+local deep = require "scripting.deep"
 local heap = require "state.heap"
 local lists = require "reload.lists"
 local ordered = require "core.ordered"
@@ -81,6 +82,48 @@ local function skip_played_fields(compared, changes, live, twin)
   return next(changes) ~= nil and changes or nil
 end
 
+local function is_worked_out(change, live)
+  if type(change.before) ~= "number" or type(change.after) ~= "number" then return false end
+  return type(live) == "table" and next(live) ~= nil and not next(tables.filter(live, function(_, value)
+    return type(value) ~= "number"
+  end))
+end
+
+local function start_anew(compared, found, by_node, node)
+  local edit, live = by_node[node], compared.new.to_live[node]
+  if not edit then
+    edit = { node = node, live = live, kind = "table", changes = {} }
+    found[#found + 1], by_node[node] = edit, edit
+  end
+  for _, key in ipairs(deep.keys(live, node)) do
+    local before, after = rawget(compared.to_old[node], key), rawget(node, key)
+    if type(key) == "string" and not edit.changes[key] and compared:is_played(before, rawget(live, key)) then
+      edit.changes[key] = { before = before, after = after }
+    end
+  end
+  edit.keys = ordered.keys(edit.changes)
+end
+
+-- A library may turn a number that it was given into a table of numbers as it begins, as one for tweens does with a
+-- target. A new number there would break it, so the object that has the number goes back to how the file makes it.
+local function restart_objects(compared, found)
+  local by_node = {}
+  for _, edit in ipairs(found) do by_node[edit.node] = edit end
+  for _, edit in ipairs(table.move(found, 1, #found, 1, {})) do
+    local place = edit.kind == "table" and compared.new.places[edit.node]
+    local outer = place and place.outer and place.outer.node
+    local is_object = compared.new:kind(outer) == "table" and debug.getmetatable(outer)
+      and place.outer.path:find("]$") and compared.to_old[outer] and compared.new.to_live[outer]
+    for _, key in ipairs(is_object and edit.keys or {}) do
+      if is_worked_out(edit.changes[key], rawget(edit.live, key)) then
+        start_anew(compared, found, by_node, edit.node)
+        start_anew(compared, found, by_node, outer)
+        break
+      end
+    end
+  end
+end
+
 local function is_gone(record, twin)
   return record.removed_at or twin.owner and not record.owner -- a component that play took off
 end
@@ -107,6 +150,7 @@ function edits.find(compared)
       end
     end
   end
+  restart_objects(compared, found)
   return found
 end
 

@@ -27,7 +27,9 @@ end
 function pairing.same_line(old, new, a, b)
   local first, second = debug.getinfo(a, "S"), debug.getinfo(b, "S")
   local file, other_file = script_of(first), script_of(second)
-  if not (file and other_file) then return pairing.same_code(old, new, a, b) end
+  if not (old.sources.texts[file] and new.sources.texts[other_file]) then -- the engine's, or from `load`
+    return (heap.is_engine(a) or string.dump(a) == string.dump(b)) and pairing.same_code(old, new, a, b)
+  end
   local line = old.provenance.line_id(file, first.linedefined)
   if line == new.provenance.line_id(other_file, second.linedefined) and file == other_file then return SURE end
   return old.sources.texts[file] ~= new.sources.texts[file] and DOUBTFUL
@@ -53,6 +55,8 @@ function pairing.extend(compared, other, map, reserved, judge)
   local matcher = items.matcher(old, other, map, taken)
   local holders = {} -- by a key that has no pair yet: the tables whose values wait for it
 
+  local vacated = {} -- a set: what a map has under an index that the new run's map lacks, as a cell of a grid
+
   local function is_open(node)
     return old.places[node] and not map[node]
   end
@@ -64,6 +68,10 @@ function pairing.extend(compared, other, map, reserved, judge)
     if not rank then return end
     local is_shared = old.shared[node] or other.shared and other.shared[candidate]
     table.insert(queues[math.max(rank, is_shared and not is_sure and SHARED or SURE)], { node, candidate })
+  end
+
+  local function propose_key(node, candidate, is_sure)
+    if is_sure or not vacated[node] then propose(node, candidate, is_sure) end
   end
 
   local function follow(node)
@@ -84,7 +92,10 @@ function pairing.extend(compared, other, map, reserved, judge)
     local other_edges = other:edges(map[node])
     for _, key in ipairs(ordered.keys(open)) do
       local other_key = not rawequal(key, heap.METATABLE) and map[key] or key
-      if not (is_list and lists.is_index(key)) then propose(edges[key], rawget(other_edges, other_key)) end
+      if not (is_list and lists.is_index(key)) then
+        propose(edges[key], rawget(other_edges, other_key))
+        if other.nodes and type(key) == "number" and rawget(other_edges, key) == nil then vacated[edges[key]] = true end
+      end
     end
   end
 
@@ -104,7 +115,7 @@ function pairing.extend(compared, other, map, reserved, judge)
         if rank == LISTS then
           matcher:match_lists(entry, map[entry], propose)
         elseif rank == KEYS then
-          matcher:match_keys(entry, map[entry], propose)
+          matcher:match_keys(entry, map[entry], propose_key)
         else
           accept(entry[1], entry[2])
         end

@@ -8,19 +8,17 @@ local lists = require "reload.lists"
 local ordered = require "core.ordered"
 local property = require "entities.property"
 local records = require "entities.records"
-local tables = require "core.tables"
+local survey = require "reload.survey"
+local tallies = require "reload.tallies"
 
 local summary = {}
 summary.__index = summary
 
 local MOST_VALUES = 8 -- on one line; methods and defaults are always named
-local SETTING_NAMES = { spin = "angular_velocity" } -- where a record's key is not what scripts call it
-local UNTOLD = tables.set [[given arguments at shared_fields voided_fields map_entities objects_version cloud emitted
-  look log ends]]
 local CONSTRUCTORS = { initialize = true, Spawn = true }
 
 function summary.new(scene)
-  return setmetatable({ scene = scene or "top level", groups = {}, names = {}, notes = {}, counts = {} }, summary)
+  return setmetatable({ scene = scene or "top level", groups = {}, names = {}, notes = {} }, summary)
 end
 
 --- Only so many items of one `quota` are named. Conflicts have their own, so that other values do not crowd them out.
@@ -61,24 +59,18 @@ end
 
 local function describe(self, compared, place, key, change, lost)
   local before, after = change.before, change.after
-  local path = key == nil and place.path or type(key) ~= "string" and place.path .. "[…]"
-    or place.path == "" and key or place.path .. "." .. key
-  if math.type(key or 0.5) == "integer" then path = ("%s[%d]"):format(place.path, key) end
+  local path = key == nil and place.path or survey.extend(place.path, key)
   local group = group_of(place)
   if type(before) == "function" or type(after) == "function" then
     self:add(group, path .. (before == nil and " added" or after == nil and " deleted" or " changed"))
     if CONSTRUCTORS[path] then self.notes[group] = path end
   elseif (type(key) == "table" or type(key) == "function") and (before == nil or after == nil) then
     add_value(self, place, path .. (before == nil and " added" or " deleted"), lost)
+  elseif rawequal(before, after) then
+    add_value(self, place, path .. " reset", lost)
   else
     add_value(self, place, ("%s %s"):format(path, arrow(compared, before, after)), lost)
   end
-end
-
-local function lost_value(compared, edit, key)
-  local change, live = edit.changes[key], rawget(heap.live:edges(edit.live), compared:live_key(key))
-  local is_lost = compared:is_played(change.before, live) and not rawequal(compared.new.to_live[change.after], live)
-  if is_lost and not rawequal(change.after, live) then return live end
 end
 
 -- Entities that come and go are told of as such, not as a list's items.
@@ -108,47 +100,48 @@ local function is_told_elsewhere(compared, edit, place, key)
     or compared.new:kind(change.after) == "class" and change.before == nil
 end
 
-local function count_setting(self, compared, edit, key)
-  local change, record = edit.changes[key], heap.live.records[edit.live] or edit.live
-  if change.is_quiet or edit.kind == "record" and UNTOLD[key] then return end
-  local shown = edit.kind == "record" and SETTING_NAMES[key] or tostring(key)
-  local label = (change.is_member_list or type(change.after) == "function") and shown .. " changed"
-    or ("%s %s"):format(shown, arrow(compared, change.before, change.after))
-  local entity = record.id and record or record.owner and record.owner.id and record.owner
-  local name = entity and "" or record.family.name .. " "
-  local tally = self.counts[name .. tostring(key)] or { label = name .. label, count = 0, first = entity }
-  if tally.label ~= name .. label then tally.label = name .. shown .. " changed" end
-  self.counts[name .. tostring(key)], tally.count = tally, tally.count + 1
+-- A table in the fields of something that the scene made is told of under the scene's name, without its holder's.
+-- One that a prop gives to a setting is told of as that setting.
+local function told_place(self, compared, place)
+  if not (place and place.is_quiet and place.group == "") then return place end
+  if not place.outer or place.path == "given" or place.path:find("^arguments") then return place end
+  local top = place
+  while top.outer.outer and top.outer.path ~= "given" do top = top.outer end
+  local owner = top.outer.outer and top.outer.outer.node.class
+  if owner and compared.new.require("entities.property").all(owner)[top.path:match("[^.]*$")] then return place end
+  return { group = self.scene, path = place.path:gsub("^given%.", "") }
 end
 
--- A table in the fields of something that the scene made is told of under the scene's name, without its holder's.
-local function told_place(self, place)
-  if not (place and place.is_quiet and place.group == "") then return place end
-  if place.path == "given" or place.path:find("^arguments") then return place end
-  return { group = self.scene, path = place.path:gsub("^given%.", "") }
+-- A function that a library holds, under a name of the library's own, is told of by its own file and line.
+local function function_place(self, place, closure)
+  if place.is_quiet then return { group = self.scene, path = place.path:match("[^.]*$") } end
+  local defined, holder = debug.getinfo(closure, "S"), place.outer and place.outer.node
+  local is_captured = holder and heap.live:kind(holder) == "cell" and holder.source ~= defined.source
+  if not (place.path:find("[…]", 1, true) or is_captured) then return place end
+  return { group = defined.source:sub(2), path = "the function at line " .. defined.linedefined }
 end
 
 --- Call before the merge, while the trial runs are whole.
 function summary:note_edits(compared, found)
   local old, new = compared.old, compared.new
+  self.tallies = tallies.new(compared, show)
   for _, node in ipairs(old.nodes) do
     local twin = compared.to_new[node]
     if type(node) == "function" and twin and compared:is_edited(node, twin) then
-      local place = new.places[twin] or old.places[node]
-      if place.is_quiet then place = { group = self.scene, path = place.path:match("[^.]*$") } end
-      describe(self, compared, place, nil, { before = node, after = twin })
+      describe(self, compared, function_place(self, new.places[twin] or old.places[node], twin), nil,
+        { before = node, after = twin })
     end
   end
   for _, edit in ipairs(found) do
-    local place = told_place(self, new.places[edit.node])
+    local place = told_place(self, compared, new.places[edit.node])
     if edit.old_list and place and not place.is_quiet and not place.path:find("^defaults") then
       describe_list(self, compared, place, edit)
     end
-    for _, key in ipairs(place and edit.keys or {}) do
-      if edit.kind == "record" or edit.kind == "object" then
-        count_setting(self, compared, edit, key)
-      elseif not is_told_elsewhere(compared, edit, place, key) then
-        local lost = lost_value(compared, edit, key)
+    local is_counted = edit.kind == "record" or edit.kind == "object"
+    if place and is_counted then self.tallies:note(edit) end
+    for _, key in ipairs(place and not is_counted and edit.keys or {}) do
+      if not is_told_elsewhere(compared, edit, place, key) then
+        local lost = compared:lost_value(edit, key)
         describe(self, compared, place, edit.kind ~= "cell" and key or nil, edit.changes[key], lost)
       end
     end
@@ -190,7 +183,7 @@ end
 
 --- Spreads the changed defaults, and notes how far each got, under the class that changed it.
 function summary:spread_defaults(compared, before, after)
-  local tallies, has_changes = {}, false
+  local counts, has_changes = {}, false
   local function source_of(owner, key)
     local parent = rawget(owner, "super")
     local inherits = before[parent] and deep.equal(before[parent][key], before[owner][key])
@@ -201,24 +194,24 @@ function summary:spread_defaults(compared, before, after)
   for owner in next, before do owners[#owners + 1] = owner end
   table.sort(owners, function(a, b) return a.name < b.name end)
   for _, owner in ipairs(owners) do
-    tallies[owner] = {}
+    counts[owner] = {}
     for _, key in ipairs(defaults.changed_keys(before[owner], after[owner] or before[owner])) do
-      tallies[owner][key], has_changes = { updated = 0, live = 0 }, true
+      counts[owner][key], has_changes = { updated = 0, live = 0 }, true
     end
   end
   if not has_changes then return end
   for _, owner in ipairs(owners) do
-    for key in next, tallies[owner] do tallies[owner][key] = tallies[source_of(owner, key)][key] end
+    for key in next, counts[owner] do counts[owner][key] = counts[source_of(owner, key)][key] end
   end
 
   defaults.spread(compared.instances:list(), before, after, compared.merge_defaults, function(owner, key, updated)
-    local tally = tallies[owner][key]
+    local tally = counts[owner][key]
     tally.live, tally.updated = tally.live + 1, tally.updated + (updated and 1 or 0)
   end)
 
   for _, owner in ipairs(owners) do
-    for _, key in ipairs(ordered.keys(tallies[owner])) do
-      local tally = source_of(owner, key) == owner and tallies[owner][key]
+    for _, key in ipairs(ordered.keys(counts[owner])) do
+      local tally = source_of(owner, key) == owner and counts[owner][key]
       if tally then
         local was, is = show(heap.live, before[owner][key]), show(heap.live, after[owner][key])
         local change = was == is and "changed" or was .. " → " .. is
@@ -238,11 +231,7 @@ function summary:note_entities(added, removed)
   if added[1] then self:add(self.scene, list_entities(added, "added")) end
   if unspawned > 0 then self:add(self.scene, (added[2] and unspawned .. " " or "") .. "not spawned") end
   if removed[1] then self:add(self.scene, list_entities(removed, "removed")) end
-  for _, key in ipairs(ordered.keys(self.counts)) do
-    local tally = self.counts[key]
-    local whom = tally.count > 1 and tally.count or tally.first and records.title(tally.first)
-    self:add(self.scene, tally.label .. (whom and " on " .. whom or ""), true)
-  end
+  self.tallies:each(function(item, is_conflict) self:add(self.scene, item, is_conflict and "conflict" or true) end)
 end
 
 --- Whether the report names a class or one of its ancestors.

@@ -1,6 +1,10 @@
 -- Walks a trial run's heap once, to list its nodes, find those that are shared, and name each for the report.
+local fault = require "core.fault"
 local heap = require "state.heap"
+local lexer = require "core.lexer"
 local ordered = require "core.ordered"
+
+local survey = {}
 
 local function stem(file)
   return file:match("([^/@]*)%.lua$") or file
@@ -8,22 +12,25 @@ end
 
 local LONGEST_PATH = 100 -- bytes; the paths along a linked list would take memory by the square of its length
 
-local function extend(path, key)
+--- The path to what a table has under a key.
+function survey.extend(path, key)
   if #path > LONGEST_PATH then return path:find("…$") and path or path .. "…" end
   if type(key) ~= "string" then return ("%s[%s]"):format(path, type(key) == "number" and key or "…") end
+  if not lexer.is_name(key) and key ~= "(metatable)" then return ("%s[%s]"):format(path, fault.show(key)) end
   return path == "" and key or path .. "." .. key
 end
 
--- A place is { group, path }: whose it is (a class's or a file's name, or ""), and the way from there.
+-- A place is { group, path }: whose it is (a class's or a file's name, or ""), and the way from there. It has its
+-- `node` too, and the `outer` place that leads there.
 local function place_of(run, parent, key, node)
   local outer, kind = run.places[parent], run:kind(parent)
   if run:kind(node) == "cell" then return { group = stem(node.source), path = node.name } end
   if parent == run.project.results then return { group = stem(key), path = "" } end
-  if kind == "cell" then return outer end
+  if kind == "cell" then return { group = outer.group, path = outer.path, is_quiet = outer.is_quiet } end
   if kind == "class" then
     return { group = outer.group, path = "", is_quiet = key ~= "members" and key ~= "statics" }
   end
-  return { group = outer.group, path = extend(outer.path, key), is_quiet = outer.is_quiet or kind == "record" }
+  return { group = outer.group, path = survey.extend(outer.path, key), is_quiet = outer.is_quiet or kind == "record" }
 end
 
 local function is_followed(run, value)
@@ -37,11 +44,11 @@ local function sorted_edges(run, node)
 end
 
 --- Sets `run.nodes`, `run.shared` and `run.places`. `records` are the run's, in order.
-return function(run, records)
+function survey.take(run, records)
   local roots, places, shared = {}, {}, {}
   run.places, run.shared = places, shared
   local function add(root, place)
-    roots[#roots + 1], places[root] = root, place
+    roots[#roots + 1], places[root], place.node = root, place, root
   end
 
   local classes = run.provenance.classes
@@ -63,6 +70,7 @@ return function(run, records)
         shared[node] = true
       elseif is_followed(run, node) then
         places[node] = place_of(run, parent, rawequal(key, heap.METATABLE) and "(metatable)" or key, node)
+        places[node].node, places[node].outer = node, places[parent]
         visit(node)
       end
     end
@@ -72,3 +80,5 @@ return function(run, records)
     end
   end)
 end
+
+return survey
