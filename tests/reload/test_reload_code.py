@@ -158,10 +158,24 @@ def test_an_edit_that_the_scene_does_not_use_does_not_run_it(game, hills, monkey
     assert MAIN.encode() not in read
 
 
-def test_a_class_that_the_scene_cannot_run_with_reloads_alone_and_says_so(game, hills):
-    assert "scripts/main.lua made stays as it is" in save(game, hills, HILL, "static.Row", "static.Line")
+@pytest.mark.parametrize("age", ["1", "2"])
+def test_a_class_that_breaks_the_scene_changes_nothing_until_the_scene_is_edited_to_match(game, hills, age):
+    game.write(HILL, HILLS.replace("static.Row", "static.Line").replace("age = 1", f"age = {age}"))
+    assert f"{MAIN}:1" in str(hills.reload().errors[0])
+    assert hills.eval("Hill.Line, type(Hill.Row)") == (None, "function")
     save(game, hills, MAIN, "Row", "Line")
     assert hills.eval(TOPS) == [[1, 10, 1], [2, 20, 1]]
+
+
+def test_a_scene_that_lacks_a_deleted_class_does_not_hold_up_edits_of_the_others(game):
+    game.write(HILL, HILLS)
+    game.write(FOE, RINGER)
+    game.scene("Hill.Row(); Foe()")
+    box = game.open()
+    (game.root / FOE).unlink()
+    assert box.reload().ok
+    assert f"{MAIN} made stays as it is" in save(game, box, HILL, "COUNT = 2", "COUNT = 3")
+    assert box.eval("Sim.Stop(); return Hill.COUNT") == 3
 
 
 def rename(game, old, new):

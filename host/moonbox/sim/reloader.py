@@ -88,7 +88,7 @@ class Reloader:
             fresh.maps = fresh.maps.refreshed(fresh.project, self._live.sprites)
             are_scripts_edited, scripts = bool(scripts), self._live.scripts.differences(fresh)
             scripts += self._check_maps(fresh, are_scripts_edited)
-            lines = self.apply(fresh) + self.catch_up_maps()
+            lines = self.apply(fresh, is_saved=True) + self.catch_up_maps()
         except ScriptError as error:
             return Report(scripts or [str(error.file)], [error])
         if fonts:
@@ -131,8 +131,11 @@ class Reloader:
         """Brings the live Tilemaps to this version of their files, and gives the report's lines."""
         return text(self._runtime.ask("tilemap.reloading.catch_up")[0]).splitlines()
 
-    def apply(self, fresh: Scripts) -> list[str]:
-        """Brings the world to these files, and gives the report's lines. Raises ScriptError, having changed nothing."""
+    def apply(self, fresh: Scripts, is_saved: bool = False) -> list[str]:
+        """Brings the world to these files, and gives the report's lines. Raises ScriptError, having changed nothing.
+
+        An edit of a class that `is_saved` just now must not break the scene. Stop takes what was accepted before.
+        """
         running = self._live.scripts
         changed = running.differences(fresh)
         others = sorted({*changed} - running.class_files - fresh.class_files)
@@ -151,13 +154,15 @@ class Reloader:
             # Classes go first and alone, so that an edited `initialize` is not taken for an edited scene.
             lines, running = self.compare(running, halfway, Plan()), halfway
         elif not others and running.differences(halfway):
+            if is_saved and self._could_start(fresh):
+                self.try_out(fresh)
             return [*self.compare(running, fresh, Plan()), _UNREACHED.format(fresh.scene)]
         elif self._scene_ran_with is not running and not self._starts(running, is_old=True):
             running = self._last_that_started(running)
         try:
             lines += self.compare(running, fresh, plan)
         except ScriptError as error:
-            if others or isinstance(error, Interrupted):
+            if others or isinstance(error, Interrupted) or (is_saved and self._could_start(fresh)):
                 raise
             return [*self.compare(self._live.scripts, fresh, Plan()), f"{_UNREACHED.format(fresh.scene)} {error}"]
         self.note_scene_ran()
@@ -201,6 +206,11 @@ class Reloader:
         except ScriptError:
             return False
         return True
+
+    def _could_start(self, fresh: Scripts) -> bool:
+        """Whether the scene starts now, and keeps its classes. One that lacks a class must not hold up other edits."""
+        running = self._live.scripts
+        return running.class_files <= fresh.class_files and self._starts(running)
 
     def _last_that_started(self, running: Scripts) -> Scripts:
         """For a scene that needs a class which has since been deleted, or else changed past its use."""

@@ -112,21 +112,39 @@ function reach.scene_uses(names, scene, text)
   return is_reached(texts, { { scene, { gives = names } } }, provenance.looked_up)
 end
 
+-- The code of the functions and constants that only `before` has, by the key of the statement that they follow.
+local function deleted_statements(before, after)
+  local is_kept = tables.set(tables.map(statements[after], function(statement) return statement.key end))
+  local deleted, previous = {}, ""
+  for _, statement in ipairs(statements[before]) do
+    if is_kept[statement.key] then
+      previous = statement.key
+    elseif not statement.has_own_rule and statement.key ~= statement.code then
+      deleted[previous] = ("%s\n%s\n"):format(deleted[previous] or "", before:sub(statement.from, statement.to))
+    end
+  end
+  return deleted
+end
+
 --- A class file's new text, with its functions and constants as they were: only the edits that are to leave live
 --- entities their values, and what is new. Nil if there are no such edits.
 function reach.hooks_only(file, after)
   local before, has_any, olds = sources.texts[file], false, {}
+  local news = statements[after] -- held, since the memo is weak
   local function note(statement) has_any = has_any or statement.has_own_rule end
   each_edited(after, before, note)
   each_edited(before, after, function(statement)
     note(statement)
     olds[statement.key] = not statement.has_own_rule and before:sub(statement.from, statement.to)
   end)
-  local pieces, at = {}, 1
-  each_edited(after, before, function(statement)
-    if not olds[statement.key] then return end
-    pieces[#pieces + 1], at = after:sub(at, statement.from - 1) .. olds[statement.key], statement.to + 1
-  end)
+  local deleted, is_edited = deleted_statements(before, after), {}
+  each_edited(after, before, function(statement) is_edited[statement] = true end)
+  local pieces, at = { deleted[""] }, 1
+  for _, statement in ipairs(news) do
+    local code = is_edited[statement] and olds[statement.key] or after:sub(statement.from, statement.to)
+    pieces[#pieces + 1] = after:sub(at, statement.from - 1) .. code .. (deleted[statement.key] or "")
+    at, deleted[statement.key] = statement.to + 1, nil
+  end
   return has_any and table.concat(pieces) .. after:sub(at) or nil
 end
 
