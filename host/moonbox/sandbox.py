@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import io
+import numbers
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 Args = Mapping[str, object]
 Where = str | Mapping[str, object]
 Select = str | Mapping[str, str] | Iterable[str | Mapping[str, str]]
+Span = tuple[int | None, int | None]
 Arrays = dict[str, NDArray[Any]]
 
 _SMALL_PICTURE = (640, 360)
@@ -48,7 +50,7 @@ class Sandbox:
 
     `scene` is a Lua file, a project folder, or None for an empty world with the current folder's classes.
     `args` becomes `Sim.Args`, and `max_memory` is in MiB. Without `keep_storage`, `Storage` is a scratch copy.
-    A scene that fails raises ScriptError.
+    `history` is how many seconds of the past are kept. A scene that fails raises ScriptError.
     """
 
     def __init__(
@@ -60,8 +62,9 @@ class Sandbox:
         max_memory: int = Limits.memory,
         max_entities: int = Limits.entities,
         keep_storage: bool = True,
+        history: float = 0,
     ) -> None:
-        simulation = _simulate(Project(scene), seed, args, max_memory, max_entities)
+        simulation = _simulate(Project(scene), seed, args, max_memory, max_entities, history)
         if not keep_storage:
             simulation.storage.write = None
         simulation.start()
@@ -164,13 +167,15 @@ class Sandbox:
         order_by: str | None = None,
         descending: bool = False,
         limit: int | None = None,
+        during: Span | None = None,
     ) -> list[dict[str, Any]]:
         """Runs a Lua `Query`, and gives a dict for each match, all with the same keys. Raises ScriptError.
 
         `where`, `select` and `order_by` are Lua expressions; `where` may also be a dict of the values to equal, and
-        `select` a dict of expressions by the names of their columns.
+        `select` a dict of expressions by the names of their columns. With `during`, the first and the last tick or
+        None for either, it gives the matches at each tick of history, with a column `tick`.
         """
-        asked = self._query(class_name, where, select, order_by, descending, limit)
+        asked = self._query(class_name, where, select, order_by, descending, limit, during)
         return list(self._simulation.ask("query.export.query", asked)[0])
 
     def arrays(
@@ -182,9 +187,10 @@ class Sandbox:
         order_by: str | None = None,
         descending: bool = False,
         limit: int | None = None,
+        during: Span | None = None,
     ) -> Arrays:
         """As `query`, but gives an array for each column. Among numbers, a missing value is NaN."""
-        return self._arrays(self._query(class_name, where, select, order_by, descending, limit))
+        return self._arrays(self._query(class_name, where, select, order_by, descending, limit, during))
 
     def track(
         self,
@@ -216,9 +222,17 @@ class Sandbox:
         order_by: str | None = None,
         descending: bool = False,
         limit: int | None = None,
+        during: Span | None = None,
     ) -> bytes:
         columns = None if select is None else _columns(select)
-        return write_values([class_name, where, order_by, "desc" if descending else "asc", limit, columns], self._world)
+        asked = [class_name, where, order_by, "desc" if descending else "asc", limit, columns]
+        if during is None:
+            return write_values(asked, self._world)
+        if not (isinstance(during, tuple | list) and len(during) == 2):
+            raise TypeError(f"during needs the first and the last tick, such as (0, 600), got {during!r}.")
+        if columns and not any("tick" in ([each] if isinstance(each, str) else each) for each in columns):
+            columns.insert(0, "tick")
+        return write_values([*asked, *(False if tick is None else tick for tick in during)], self._world)
 
     def _arrays(self, asked: bytes) -> Arrays:
         answer = self._simulation.ask("query.export.columns", asked)
@@ -325,8 +339,10 @@ class Sandbox:
         return self._running
 
 
-def _simulate(project: Project, seed: int, args: Args | None, memory: int, entities: int) -> Simulation:
-    limits = Limits(memory=operator.index(memory), entities=operator.index(entities))
+def _simulate(project: Project, seed: int, args: Args | None, memory: int, entities: int, history: float = 0) -> Simulation:
+    if not (isinstance(history, numbers.Real) and not isinstance(history, bool) and 0 <= history < 1e6):
+        raise ValueError(f"history needs a number of seconds, such as 60, got {history!r}.")
+    limits = Limits(memory=operator.index(memory), entities=operator.index(entities), history=float(history))
     return Simulation(project, operator.index(seed), _checked_args(args), limits)
 
 

@@ -11,17 +11,23 @@ class MemoryCap:
         self._lua = lua
         self._nominal = self._ceiling = mebibytes * _MIB
         self._on = True
+        self._spared = 0
 
     def cap_memory(self, on: bool) -> None:
         self._on = on
-        self._lua.set_max_memory(self._ceiling if on else 0)
+        self._lua.set_max_memory(self._ceiling + self._spared if on else 0)
 
     def restore_cap(self) -> None:
         self.cap_memory(self._on)
 
+    def spare_memory(self, size: float) -> None:
+        """So many bytes are history's, and do not count."""
+        self._spared = int(size)
+        self.restore_cap()
+
     def widen_memory(self) -> None:
         """After a script has hit the cap: a sixteenth more for the others, up to half as much again in all."""
-        wanted = max(self._nominal, self._lua.get_memory_used() + self._nominal // 16)
+        wanted = max(self._nominal, self._lua.get_memory_used() - self._spared + self._nominal // 16)
         self._ceiling = min(wanted, self._nominal * 3 // 2)
         self.restore_cap()
 
@@ -31,7 +37,7 @@ class MemoryCap:
         for value in values:  # a generator would take three times as long
             if isinstance(value, bytes):
                 size += len(value)
-        near: bool = self._lua.get_memory_used() + size + _MIB > self._ceiling
+        near: bool = self._lua.get_memory_used() + size + _MIB > self._ceiling + self._spared
         if near:
             self._lua.set_max_memory(0)
         return near

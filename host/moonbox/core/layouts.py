@@ -21,6 +21,7 @@ MOST_CURVES = 4  # of one plot
 LARGEST_EVENT = 64 * 1024  # bytes, in a message from a joiner
 LARGEST_STORAGE = 4 << 20  # bytes of JSON
 MOST_PADS = 8
+HISTORY_MEBIBYTES = 256
 PAD_AXES = "leftx lefty rightx righty lefttrigger righttrigger"
 MOST_PARTICLES = 100_000  # that a frame shows
 CHUNK_SIDE = 32  # cells of a map

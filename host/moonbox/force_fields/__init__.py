@@ -13,11 +13,15 @@ if TYPE_CHECKING:
 
 
 class ForceFields:
-    """Its public methods are host functions."""
+    """`__dir__` lists its host functions."""
 
     def __init__(self, physics: Universe) -> None:
         self._physics = physics
         self._fields: dict[int, ForceField] = {}
+        self._aside: dict[int, ForceField] = {}
+
+    def __dir__(self) -> list[str]:
+        return ["open_force_field", "close_force_field", "force_field_idle_row", "push_force_field"]
 
     def open_force_field(self, key: int, names: int, *programs: bytes) -> None:
         """The programs are for whether a row matches, and for its force in x and in y."""
@@ -26,7 +30,14 @@ class ForceFields:
         self._fields[key] = ForceField(self._physics, names, *(program.decode() for program in programs))
 
     def close_force_field(self, key: int) -> None:
-        del self._fields[key]
+        self._fields.pop(key, None)
+
+    def set_aside(self) -> None:
+        """As the kernel does with its worlds."""
+        self._aside, self._fields = self._fields, {}
+
+    def take_back(self, are_wanted: bool) -> None:
+        self._fields, self._aside = self._aside if are_wanted else {}, {}
 
     def force_field_idle_row(self, key: int) -> int | None:
         return self._fields[key].idle_row()

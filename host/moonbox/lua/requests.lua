@@ -3,10 +3,12 @@ local bounded = require "console.bounded"
 local errors = require "scripting.errors"
 local export = require "query.export"
 local guard = require "core.guard"
+local history = require "history.api"
 local host = require "core.host"
 local import = require "query.import"
 local state = require "core.state"
 local string_metatable = require "scripting.string_metatable"
+local tables = require "core.tables"
 
 local PATIENCE = 50 -- millions of instructions, for a condition or a getter that a user wrote
 
@@ -85,17 +87,43 @@ local REQUESTS = {
   { plain, "editor.plots", "rows" },
   { exported, "editor.plots", "names" },
   { plain, "editor.commands", "plot unplot table script" },
+  { plain, "history.api", "configure leave_past come_back" },
   { plain, "check.syntax", "balanced" },
   { exported, "check.questions", "syntax built_in methods census unspawned hook_meant key_meant class_meant suggest" },
   { plain, "test.runner", "declare run" },
   { exported, "apidoc.catalogue", "take" },
 }
 
+-- History takes any request for a change to the world, but for these and the `read_only` ones. Each is a folder, a
+-- module or a request.
+local LOOKING = tables.set [[core render query.export state.checksum state.facts state.writing reload.dry_run
+  reload.reach reload.stage.prepare reload.stage.try_out reload.stage.compare history editor.plots check apidoc
+  sim.advance sim.tick net.server.publish net.server.player_id console.calls.find console.calls.is_valid
+  console.calls.get console.console.list console.console.show console.console.check console.console.watch
+  console.console.holds console.console.classes console.console.complete console.console.help console.console.close
+  editor.commands]]
+local REPLACING = tables.set "state.checkpoints.back_to_start state.checkpoints.back_to_boot net.server.open"
+
+-- What `Why` says of a change that a request made.
+local function cause_of(request, ...)
+  if request == "console.console.eval" then return { hook = "eval", file = "eval", code = (...) } end
+  if request ~= "console.console.line" then return { hook = request:find("^console%.") and "Python" or "reload" } end
+  local _, _, name, code = ...
+  return { hook = name == "window" and "window" or "REPL line", file = name, code = code }
+end
+
 local by_name = {}
 for _, row in ipairs(REQUESTS) do
   local way, module, names = table.unpack(row)
   for name in names:gmatch("%S+") do
-    by_name[module .. "." .. name] = function(...) return way(require(module)[name], ...) end
+    local request = module .. "." .. name
+    local is_looking = way == read_only or LOOKING[request] or LOOKING[module] or LOOKING[module:match("^[^.]*")]
+    by_name[request] = function(...)
+      if is_looking then return way(require(module)[name], ...) end
+      if REPLACING[request] then history.forget() end
+      local _ <close> = history.changing(cause_of, request, ...)
+      return way(require(module)[name], ...)
+    end
   end
 end
 

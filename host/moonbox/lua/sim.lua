@@ -5,6 +5,7 @@ local control = require "state.control"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local guard = require "core.guard"
+local history = require "history.api"
 local host = require "core.host"
 local plots = require "editor.plots"
 local project = require "scripting.project"
@@ -16,10 +17,15 @@ local tick = require "tick"
 local typos = require "entities.typos"
 local validators = require "scripting.validators"
 
--- `has_no_input` spares the tick asking the host for some.
-local function advance(has_no_input)
-  control.before_tick()
+local function record(has_no_input, earlier)
+  local _ <close> = history.recording(earlier)
   tick(has_no_input)
+end
+
+-- `has_no_input` spares the tick asking the host for some. `earlier` is a tick of history's, whose input it is to have.
+local function advance(has_no_input, earlier)
+  control.before_tick()
+  record(has_no_input, earlier)
   plots.sample()
   control.catch_up()
 end
@@ -27,6 +33,7 @@ end
 --- Time, and control of the run.
 local Sim = {}
 control.extend(Sim)
+history.extend(Sim, advance, tick)
 
 --- From `--arg key=value`, or Python's `Sandbox(args={...})`.
 ---@type table<string, any>
@@ -48,10 +55,12 @@ end
 ---@param ticks? integer 1 if left out
 function Sim.Step(ticks)
   ticks = validators.accept("Sim.Step", validators.count, ticks == nil and 1 or ticks)
-  if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
+  if not control.is_at_rest() then
     fault.raise("Sim.Step works from the REPL, eval and tests, not from a hook, a coroutine or a file that is loading. "
       .. "To act later, use Think.")
   end
+  validators.not_drawing("Sim.Step")
+  local _ <close> = history.GOING_ON
   for _ = 1, ticks do
     advance()
     guard.check()

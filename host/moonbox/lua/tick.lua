@@ -72,7 +72,8 @@ end
 
 local ENDING = setmetatable({}, { __close = function() set_ticking(false) end })
 
-return function(has_no_input)
+--- `around(number, name, work, step)`, if given, runs each phase.
+return function(has_no_input, around)
   set_ticking(true)
   local _ <close> = ENDING
   pausing.before_tick()
@@ -81,6 +82,6 @@ return function(has_no_input)
   if outer_zone then profiler.ticks = profiler.ticks + 1 end
   for index = 1, #PHASES do
     if outer_zone then profiler.enter_phase(PHASES[index][1]) end
-    PHASES[index][2](step)
+    if around then around(index, PHASES[index][1], PHASES[index][2], step) else PHASES[index][2](step) end
   end
 end

@@ -37,6 +37,16 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "loads": (c_int, c_double, c_double),
     "is_sleeping": (c_int, c_double),
     "joint_force": (c_double, c_double),
+    "set_aside": (None,),
+    "take_back": (None,),
+    "start_tape": (None,),
+    "end_tape": (None, c_void_p),
+    "cue": (None, c_char_p, c_size_t),
+    "recall_results": (c_int,),
+    "recall_number": (c_double,),
+    "recall_step": (c_int,),
+    "recall_awake": (c_int,),
+    "tape_left": (c_int,),
 }
 
 

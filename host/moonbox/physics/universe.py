@@ -3,7 +3,7 @@
 import ctypes
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,8 +30,16 @@ class _Kernel(ctypes.c_void_p):
         free(self)
 
 
+class Tape(NamedTuple):
+    """One tick of the physics; see tape.c."""
+
+    entries: bytes = b""
+    bumps: bytes = b""  # doubles: the orders of the bodies that began to touch, two by two
+
+
 class Universe:
     def __init__(self) -> None:
+        self._tape_places = (ctypes.c_size_t * 4)()
         self._kernel = _Kernel(new_kernel(SOLVER, _SHARED_STRIDE))
         self._kernel.arrays = np.zeros((0, 6)), np.zeros((0, 6)), np.zeros(0, layouts.dtype(layouts.BodyDef))
 
@@ -51,6 +59,8 @@ class Universe:
 
     def reserve(self, slots: int) -> None:
         old = self._kernel.arrays
+        if slots <= len(old[0]):  # history has gone back to a time when there were fewer
+            return
         motion, last, bodies = (np.zeros((slots, *each.shape[1:]), each.dtype) for each in old)
         motion[: len(old[0])], last[: len(old[0])], bodies[: len(old[0])] = old
         self._kernel.arrays = motion, last, bodies
@@ -70,6 +80,19 @@ class Universe:
         """Each slot's x, y and angle, `blend` of the way from the last tick to this one."""
         now, last = (each[:, [Column.X, Column.Y, Column.ANGLE]] for each in self._kernel.arrays[:2])
         return now + (last - now) * (1 - blend) if blend < 1 else now
+
+    def start_tape(self) -> None:
+        FUNCTIONS["start_tape"](self._kernel)
+
+    def end_tape(self) -> Tape:
+        """What the kernel has answered since `start_tape`."""
+        places = self._tape_places
+        FUNCTIONS["end_tape"](self._kernel, places)
+        return Tape(ctypes.string_at(places[0], places[1]), ctypes.string_at(places[2], places[3]))
+
+    def cue(self, tape: Tape) -> None:
+        """For the kernel's `recall` functions."""
+        FUNCTIONS["cue"](self._kernel, tape.entries, len(tape.entries))
 
     def close(self) -> None:
         self.bound("reset")()

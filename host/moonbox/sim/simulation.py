@@ -10,11 +10,12 @@ from typing import Any, Protocol
 
 from moonbox.bridge import Crossing, Devices, Host, Hosts, Runtime, Surroundings
 from moonbox.bridge.ctrl_c import DeferredCtrlC
+from moonbox.bridge.dirty import DirtyNodes
 from moonbox.bridge.storage import Storage, Values, as_json, as_texts
 from moonbox.core.clock import Pace
 from moonbox.core.errors import ErrorLog, Refusal, ScriptError, describe
 from moonbox.core.frame import Frame, Notice
-from moonbox.core.limits import Limits
+from moonbox.core.limits import HISTORY, Limits
 from moonbox.core.report import WAITING, Report
 from moonbox.force_fields import ForceFields
 from moonbox.physics import Universe
@@ -23,6 +24,7 @@ from moonbox.project.paths import Project, stamps
 from moonbox.project.sources import Scripts
 from moonbox.project.sprites import Sprites
 from moonbox.sim.frame_builder import FrameBuilder
+from moonbox.sim.history import History
 from moonbox.sim.profiler import Profiler
 from moonbox.sim.recording_hooks import RecordingHooks
 from moonbox.sim.reloader import Reloader
@@ -95,14 +97,17 @@ class Simulation:
         )
         self.physics = Universe()
         self.control = WorldControl(self._around, self.recording_hooks)
-        hosts = Host(self._around), Crossing(self.physics), self.devices, self.control, ForceFields(self.physics)
-        self.runtime = Runtime(Hosts((*hosts, self.storage)), self._limits)
+        fields = ForceFields(self.physics)
+        self.history = History(self._around, self.physics, fields, lambda text: self.on_message(text))
+        hosts = Host(self._around), Crossing(self.physics), self.devices, self.control, fields, self.storage
+        self.runtime = Runtime(Hosts((*hosts, self.history, DirtyNodes())), self._limits)
         if self._is_joiner:
             self.runtime.ask("net.api.become_joiner")
         self.runtime.ask("sim.configure", *self._start.values())
         self.runtime.ask("scripting.project.load_classes", *scripts.built_in)
         self._frames = FrameBuilder(self.runtime, self.physics, sprites, self._around.fonts)
         self._reloader = Reloader(self.runtime, self._around, self.errors, self._start)
+        self.history.reloader = self._reloader
         self.control.attach(self.runtime, self._reloader)
         self.profiler.attach(self.runtime, self.physics.bound("time_solver"))
         self._has_started = False
@@ -129,6 +134,8 @@ class Simulation:
             self._boot()
             raise
         self._has_started = True
+        seconds = self._limits.history
+        self.runtime.ask("history.api.configure", HISTORY if seconds is None else seconds, seconds is not None)
 
     def reset(self, seed: int, args: Mapping[str, object], is_episode: bool = False) -> None:
         """Starts again as a new Simulation would. WorldControl.reset says how an episode differs."""
@@ -183,7 +190,11 @@ class Simulation:
 
     def _reload(self) -> Report:
         if self._has_started:
-            return self._reloader.reload()
+            with self._at_present():
+                report = self._reloader.reload()
+            if report.ok and report.changed:
+                self.history.mark("reload", str(report))
+            return report
         try:
             self.errors.clear()
             self._boot()
@@ -191,6 +202,16 @@ class Simulation:
         except ScriptError as error:
             return Report([str(error.file)], [error], _ending=WAITING)
         return Report(list(self._around.scripts.files), [], ["Started."])
+
+    @contextlib.contextmanager
+    def _at_present(self) -> Iterator[None]:
+        """An edit is made there, and reaches the past as every later one does."""
+        [tick] = self.runtime.ask("history.api.leave_past")
+        try:
+            yield
+        finally:
+            if tick is not None:
+                self.runtime.ask("history.api.come_back", tick)
 
     def folders(self) -> set[Path]:
         """Those in which a save may change the world."""
@@ -248,6 +269,7 @@ class Simulation:
 
     def _log_error(self, error: ScriptError) -> None:
         if self.errors.add(error):
+            self.history.mark("error", str(error))
             (self.on_error or self.on_message)(describe(error))
 
 

@@ -159,6 +159,34 @@ function guard.restart()
   guard.depth, guard.ticking, script_time, seen_turn, seen_at = 0, false, 0, nil, nil
 end
 
+--- For work between ticks that nothing may cut short: neither Ctrl-C, nor the time limit, nor the memory cap.
+function guard.hold()
+  guard.restart()
+  guard.ticking = true
+  host.cap_memory(false)
+end
+
+--- Undoes `hold`.
+function guard.release()
+  guard.restart()
+  host.cap_memory(true)
+end
+
+local shields = 0
+local SHIELD = setmetatable({}, {
+  __close = function()
+    shields = shields - 1
+    if shields == 0 then guard.release() end
+  end,
+})
+
+--- Holds until the result is closed.
+function guard.shield()
+  guard.hold()
+  shields = shields + 1
+  return SHIELD
+end
+
 function guard.configure(given)
   limits, guard.limits = given, given
   debug.sethook(on_count, "", STRIDE)

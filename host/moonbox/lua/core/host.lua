@@ -14,9 +14,19 @@ local function answer(returned, status, ...)
   return ...
 end
 
-for name in next, functions do
-  host[name] = function(...) return answer(pcall(functions[name], ...)) end
+host.intercept = nil -- history's: it gets a function's name, the function and its arguments, and answers in its place
+
+local function offer(name, call)
+  host[name] = function(...)
+    if host.intercept then return host.intercept(name, call, ...) end
+    return call(...)
+  end
 end
+
+for name in next, functions do
+  offer(name, function(...) return answer(pcall(functions[name], ...)) end)
+end
+offer("read_clock", function(name, ...) return os[name](...) end)
 
 host.now = functions.now -- seconds; it cannot fail, and the profiler needs it to be quick
 

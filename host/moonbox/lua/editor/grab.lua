@@ -59,12 +59,17 @@ function grab.pull(x, y)
   }, 1)
 end
 
+--- `anchor` is the held point, in the body's own frame.
+function grab.hold(body, anchor, x, y)
+  if grab.held() ~= body then grab.release() end
+  held = { body = body, anchor = anchor, strength = strength_for(body), slots = state.by_slot }
+  grab.pull(x, y)
+end
+
 function grab.take(body, x, y)
   grab.release()
   motion.current(body)
-  local anchor = { anchors.to_world({ x = 0, y = 0, angle = -body.angle }, { x - body.x, y - body.y }) }
-  held = { body = body, anchor = anchor, strength = strength_for(body), slots = state.by_slot }
-  grab.pull(x, y)
+  grab.hold(body, { anchors.to_world({ x = 0, y = 0, angle = -body.angle }, { x - body.x, y - body.y }) }, x, y)
 end
 
 function grab.steady()

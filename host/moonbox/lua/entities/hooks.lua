@@ -233,6 +233,21 @@ function hooks.each(name, argument)
   end
 end
 
+--- The name of the innermost hook that is running, and its entity's record. It reads the stack, and so is slow.
+function hooks.running()
+  for level = 2, math.huge do
+    local frame = debug.getinfo(level, "f")
+    if not frame then return nil end
+    if frame.func == run then
+      local record, name = select(2, debug.getlocal(level, 1)), select(2, debug.getlocal(level, 2))
+      while record.owner do record = record.owner end
+      return name, record.id and record or nil
+    elseif frame.func == call_from then
+      return select(2, debug.getlocal(level, 4)), state.records[select(2, debug.getlocal(level, 1))[2 * at]]
+    end
+  end
+end
+
 function library.on_rawset(object, key)
   local record = IS_HOOK[key] and state.records[object]
   if record then hooks.enlist(record.owner or record) end

@@ -140,7 +140,7 @@ function lifecycle.create_as(remote_id, owner, ...)
   lifecycle.fit(record, owner, "equip")
   props.construct(record, ...)
   attempt.done = true
-  return entity
+  return record.object
 end
 
 --- `prepare()` runs when the entity is in its world, before its OnSpawn.

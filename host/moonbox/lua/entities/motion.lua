@@ -113,6 +113,14 @@ function motion.settle()
   moved, round = 0, round + 1
 end
 
+--- Sends the host every motion with the next `settle`.
+function motion.resend()
+  for slot = 0, state.slot_count - 1 do
+    local record = state.by_slot[slot]
+    if record and record._row then note_moved(record._row) end
+  end
+end
+
 --- Adds to the force and the torque of the next step.
 function motion.push(record, fx, fy, torque)
   local at = pushed

@@ -59,10 +59,13 @@ function records.family(noun, example, keys)
   return family
 end
 
+records.on_new = nil -- while history runs a tick again: it gives the record, with its object, to use in place of one
+
 function records.new(family, object, fields)
   state.created = state.created + 1
   fields.object, fields.class, fields.order = object, fields.class or class.of(object), state.created
   by_object[object] = setmetatable(fields, family)
+  if records.on_new then fields = records.on_new(fields) end
   provenance.note_birth(fields)
   return fields
 end

@@ -1,5 +1,6 @@
 -- Input: the keys, the mouse and pads, worked by a hand or by a script.
 local camera = require "render.camera"
+local deep = require "scripting.deep"
 local environment = require "scripting.environment"
 local events = require "entities.events"
 local host = require "core.host"
@@ -11,6 +12,7 @@ local state = require "core.state"
 local validators = require "scripting.validators"
 
 local NONE = {}
+local OF_KEYS = { held = true, pressed = true, news = true }
 
 -- `held` and `pressed` are sets of keys, `pads` has each connected pad's axes by its number, `news` is the messages
 -- that the next tick begins with, and the mouse is in the host's pixels; see camera.lua.
@@ -99,6 +101,18 @@ local function poll(has_no_input)
   end
   for _, msg in ipairs(news) do
     if not keys.POSITIONS[msg.key] then events.broadcast(msg) end -- the key has sent one under its other name
+  end
+end
+
+--- For a world that goes on from the past: makes the input what it `is`, but for what has changed since it `was`.
+local function bring_up_to(is, was)
+  local input = state.input
+  for _, key in ipairs(deep.keys(is.held, was.held)) do
+    local is_shared = pads.BUTTONS[key] and pads.BUTTONS[key].shared == key
+    if input.held[key] == was.held[key] and not is_shared then hold(key, is.held[key]) end
+  end
+  for _, key in ipairs(deep.keys(is, was)) do
+    if not OF_KEYS[key] and deep.equal(input[key], was[key]) then input[key] = is[key] end
   end
 end
 
@@ -206,4 +220,4 @@ end
 
 environment.offer("Input", Input)
 
-return { poll = poll, reset = reset }
+return { poll = poll, reset = reset, bring_up_to = bring_up_to }

@@ -141,4 +141,15 @@ function collisions.deliver(touches)
   collisions.settle()
 end
 
+--- Of some records, those that touch, two by two, the older first.
+function collisions.touching_pairs(active)
+  local pairs_found = {}
+  for _, record in ipairs(active) do
+    for _, other in ipairs(ordered.records(record._touching or NONE)) do
+      if other.order > record.order then table.move({ record, other }, 1, 2, #pairs_found + 1, pairs_found) end
+    end
+  end
+  return pairs_found
+end
+
 return collisions

@@ -86,6 +86,11 @@ function joints.reset()
   by_id, free_ids, changed = {}, {}, {}
 end
 
+--- For a kernel that has forgotten them. Each keeps its id.
+function joints.resend()
+  for joint in joints.linked:each() do joints.changed(joint) end
+end
+
 function joints.with_id(id)
   return by_id[id]
 end

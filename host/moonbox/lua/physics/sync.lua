@@ -2,15 +2,18 @@
 -- spatial query.
 local blueprints = require "physics.blueprints"
 local changes = require "entities.changes"
+local collisions = require "physics.collisions"
 local groups = require "physics.groups"
 local joints = require "physics.joints"
 local kernel = require "core.kernel"
 local layouts = require "core.layouts"
 local motion = require "entities.motion"
 local packing = require "core.packing"
+local records = require "entities.records"
 local scale = require "physics.scale"
 local sizes = require "physics.sizes"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local sync = {}
 
@@ -96,6 +99,23 @@ end
 function sync.resume(touching)
   sync.flush()
   calls.kernel_resume(packing.pack(touching), #touching, state.tick)
+end
+
+--- Builds the bodies and joints anew. Each keeps its slot or id.
+function sync.rebuild()
+  calls.kernel_reset()
+  for _, world in ipairs(state.worlds) do changes.world_changed(world) end
+  for _, record in ipairs(records.living()) do changes.changed(record) end
+  motion.resend()
+  joints.resend()
+  sync.flush()
+end
+
+--- As `rebuild`, for a world that is to run on. It counts as another, as after a load.
+function sync.go_on()
+  state.by_slot = tables.copy(state.by_slot)
+  sync.rebuild()
+  sync.resume(tables.map(collisions.touching_pairs(records.living()), function(record) return record._slot end))
 end
 
 return sync

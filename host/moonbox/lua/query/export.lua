@@ -95,10 +95,11 @@ function export.entities()
 end
 
 local function query_of(arguments)
-  local owner, where, order_by, direction, limit, selected = import.these(arguments)
+  local owner, where, order_by, direction, limit, selected, from, to = import.these(arguments)
   expressions.forget_hints()
   local asked = query.start(owner)
   if where ~= nil then asked = asked:Where(where) end
+  if from ~= nil then asked = asked:During(from or nil, to or nil) end
   if order_by ~= nil then asked = asked:OrderBy(order_by, direction) end
   if limit ~= nil then asked = asked:Limit(limit) end
   if selected ~= nil then asked = asked:Select(table.unpack(selected)) end

@@ -20,8 +20,10 @@ local LACKS = {} -- stands for the error of an entity that lacks a field
 local globals = environment.globals
 local compiled, compiled_count = {}, 0 -- { run, names } by text
 
+expressions.moment = nil -- { tick, time }, in a question about the past
+
 local function elsewhere(record, name)
-  local value = rawget(globals, name)
+  local value = expressions.moment and expressions.moment[name] or rawget(globals, name)
   if value == nil then return columns.setting(record, name) end
   return value
 end
@@ -99,6 +101,7 @@ local vetted = {} -- the names that scripts' queries have used
 
 --- Says so if no entity has a field. In a script that may be only for now, so there it takes a likely typo to warn.
 function expressions.vet_name(name)
+  if expressions.moment or name == "tick" or name == "time" then return end
   if state.count == 0 or vetted[name] and not is_typed() then return end
   vetted[name] = vetted[name] or not is_typed()
   if columns.read[name] or rawget(globals, name) ~= nil or anyone_has(name) then return end

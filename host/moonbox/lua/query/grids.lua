@@ -1,7 +1,6 @@
 -- Entities as rows and columns. A grid has `count` rows, its columns' `titles`, and a list of `values` for each
 -- column, with holes where an entity has none.
 local columns = require "query.columns"
-local expressions = require "query.expressions"
 local fault = require "core.fault"
 local ordered = require "core.ordered"
 local query = require "query.query"
@@ -14,6 +13,7 @@ local grids = {}
 local MOST_COLUMNS = 1000
 
 local titles_of = setmetatable({}, { __mode = "k" }) -- by list of rows, whose keys alone have no order
+grids.titles_of = titles_of
 
 local function grid_of(titles, items, read)
   local grid = { titles = titles, count = #items, values = {} }
@@ -29,14 +29,18 @@ local function of_records(list)
   return grid_of(columns.ROW, list, function(record, title) return columns.read[title](record) end)
 end
 
+local function entity_column(title)
+  local read = columns.read[title]
+  return { title = title, x = { read = function(list) return grid_of({ title }, list, read).values[1] end } }
+end
+
+local NOW = tables.map(columns.ROW, entity_column)
+local OVER_TIME = table.move(NOW, 1, #NOW, 3, { { title = "tick", x = "tick" }, { title = "time", x = "time" } })
+
 function grids.of_query(subject)
-  local list = steps.run(subject)
-  if not subject.selected then return of_records(list) end
-  local grid = { titles = {}, count = #list, values = {} }
-  for column, chosen in ipairs(subject.selected) do
-    grid.titles[column], grid.values[column] = chosen.title, expressions.values("Query:Select", chosen.x, list)
-  end
-  return grid
+  local chosen = subject.selected or steps.during(subject) and OVER_TIME or NOW
+  local count, values = steps.columns(subject, "Query:Select", tables.map(chosen, function(each) return each.x end))
+  return { titles = tables.map(chosen, function(each) return each.title end), count = count, values = values }
 end
 
 --- A list with a table for each row.

@@ -46,6 +46,8 @@ local function with(self, step, at)
   return new(self.owner, steps, self.selected)
 end
 
+query.with = with
+
 function Query.__len(self)
   return self:Count()
 end

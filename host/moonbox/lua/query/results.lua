@@ -9,10 +9,16 @@ local validators = require "scripting.validators"
 
 local Query = query.Query
 
+local NONE = {}
+
 -- A condition given to Remove or Count must not be taken for "all".
-local function matches(self, method, ...)
+local function need_nothing(self, method, ...)
   local call = query.call(self, method)
   if select("#", ...) > 0 then fault.raise("%s takes nothing. Narrow the query first, with Where.", call) end
+end
+
+local function matches(self, ...)
+  need_nothing(self, ...)
   return steps.run(self)
 end
 
@@ -20,16 +26,16 @@ end
 local function values_of(self, method, x, types)
   local call = query.call(self, method)
   expressions.check(call, x)
-  local list, found = steps.run(self), {}
-  local values = expressions.values(call, x, list)
-  for index, record in ipairs(list) do
+  local count, columns, list = steps.columns(self, call, { x })
+  local values, found = columns[1], {}
+  for index = 1, count do
     local value = values[index]
     if value ~= nil and value == value then
       found[#found + 1] = value
       if types and not (types[type(value)] and type(value) == type(found[1])) then
         local needs = types.string and "all numbers or all strings" or "numbers"
-        fault.raise("%s needs %s, but %s is %s for %s.", call, needs, fault.show(x), fault.show(value),
-          fault.show(record.object))
+        fault.raise("%s needs %s, but %s is %s%s.", call, needs, fault.show(x), fault.show(value),
+          list and " for " .. fault.show(list[index].object) or "")
       end
     end
   end
@@ -77,7 +83,8 @@ end
 ---@param ... nil
 ---@return integer
 function Query:Count(...)
-  return #matches(self, "Count", ...)
+  need_nothing(self, "Count", ...)
+  return (steps.columns(self, "Query:Count", NONE))
 end
 
 --- The total of `x` over the matches that have it.

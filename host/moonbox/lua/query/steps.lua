@@ -61,27 +61,27 @@ function apply.Limit(records, step)
   return table.move(records, 1, math.min(step.count, #records), 1, {})
 end
 
--- One key's values, ready for `<`: booleans as numbers, and NaN left out.
-local function sortable(x, records)
-  local values, common = expressions.values("Query:OrderBy", x, records), nil
-  for index, record in ipairs(records) do
+-- Readies one key's values for `<`: booleans as numbers, and NaN left out.
+local function make_sortable(x, values, count, records)
+  local common
+  for index = 1, count do
     local value = values[index]
     if value ~= nil then
       common = common or type(value)
       if type(value) ~= common or common ~= "number" and common ~= "string" and common ~= "boolean" then
-        fault.raise("Query:OrderBy needs all numbers, all strings or all booleans, but %s is %s for %s.", fault.show(x),
-          fault.show(value), fault.show(record.object))
+        fault.raise("Query:OrderBy needs all numbers, all strings or all booleans, but %s is %s%s.", fault.show(x),
+          fault.show(value), records and " for " .. fault.show(records[index].object) or "")
       end
       if common == "boolean" then values[index] = value and 1 or 0 elseif value ~= value then values[index] = nil end
     end
   end
-  return values
 end
 
-function apply.OrderBy(records, step)
-  local keys, values, order = step.keys, {}, {}
-  for rank, key in ipairs(keys) do values[rank] = sortable(key.x, records) end
-  for index = 1, #records do order[index] = index end
+--- The indexes of `count` rows, sorted. `values` has a list for each of an OrderBy's keys.
+function steps.order(keys, values, count, records)
+  local order = {}
+  for rank, key in ipairs(keys) do make_sortable(key.x, values[rank], count, records) end
+  for index = 1, count do order[index] = index end
   table.sort(order, function(first, second)
     for rank = 1, #keys do
       local a, b = values[rank][first], values[rank][second]
@@ -92,8 +92,18 @@ function apply.OrderBy(records, step)
     end
     return first < second
   end)
+  return order
+end
+
+function apply.OrderBy(records, step)
+  local values = tables.map(step.keys, function(key) return expressions.values("Query:OrderBy", key.x, records) end)
+  local order = steps.order(step.keys, values, #records, records)
   for index, from in ipairs(order) do order[index] = records[from] end
   return living(order)
+end
+
+function apply.During()
+  fault.raise("A query with During gives rows, and not entities. End it with Rows, Count or an aggregate such as Max.")
 end
 
 -- As `living`, but in the list itself.
@@ -140,6 +150,26 @@ function steps.run(query)
   end
   if not place then return steps.among(state.entities, query) end
   return take_steps(keep_living(places[place.kind](place, query.owner, world), query.owner), query, place)
+end
+
+--- The index of a query's During step, or nil.
+function steps.during(query)
+  for index = 1, #query.steps do
+    if query.steps[index].kind == "During" then return index end
+  end
+end
+
+steps.over_time = nil -- history's: as `columns`, for a query with During
+
+--- How many rows a query has, a list of values for each of `xs`, and the records, if the rows are of this tick. An `x`
+--- is a function or an expression, or has `read`, which gives the values for a list of records.
+function steps.columns(query, call, xs)
+  if steps.during(query) then return steps.over_time(query, call, xs) end
+  local records, values = steps.run(query), {}
+  for index, x in ipairs(xs) do
+    values[index] = type(x) == "table" and x.read(records) or expressions.values(call, x, records)
+  end
+  return #records, values, records
 end
 
 return steps

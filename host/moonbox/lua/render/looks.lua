@@ -109,6 +109,11 @@ local function take_reframed()
   return found
 end
 
+--- Has the next frame take every look anew, for so many slots.
+function looks.restyle_all(slots)
+  for slot = 0, slots - 1 do state.marked.restyled[slot] = true end
+end
+
 --- What has changed since the last call, packed: the slots that have another look, their pieces now, the slot and the
 --- two factors of those that have parallax, and the slot and the sprite's key of those that only show another frame.
 function looks.take_changed()

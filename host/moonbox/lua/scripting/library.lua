@@ -78,6 +78,24 @@ local function create_coroutine(body)
   return thread
 end
 
+-- While history runs a tick again, it says which coroutines must be left as they are.
+library.is_frozen = nil
+
+local function resume(thread, ...)
+  if library.is_frozen and library.is_frozen(thread) then return true end
+  return coroutine.resume(thread, ...)
+end
+
+local function close(thread)
+  if library.is_frozen and library.is_frozen(thread) then return true end
+  return coroutine.close(thread)
+end
+
+local function status(thread)
+  if library.is_frozen then library.is_frozen(thread) end
+  return coroutine.status(thread)
+end
+
 local function unwrap(thread, ok, ...)
   if ok then return ... end
   if coroutine.status(thread) == "dead" and not guard.stop then coroutine.close(thread) end
@@ -86,7 +104,7 @@ end
 
 local function wrap_coroutine(body)
   local thread = create_coroutine(body)
-  return function(...) return unwrap(thread, coroutine.resume(thread, ...)) end
+  return function(...) return unwrap(thread, resume(thread, ...)) end
 end
 
 --- The coroutine that a value is, or that it resumes as a function from `coroutine.wrap`; else nil.
@@ -113,7 +131,7 @@ end
 -- A file's top level sees the same clock when a reload runs it again.
 local function recalled(name)
   return function(...)
-    local reading = os[name](...)
+    local reading = host.read_clock(name, ...)
     if type(reading) == "table" or select("#", ...) > (name == "date" and 1 or 0) then return reading end
     return provenance.recall(name .. (... or ""), function() return reading end, true)
   end
@@ -131,7 +149,9 @@ end
 
 local function install(globals)
   for _, name in ipairs(UNCHANGED) do globals[name] = _G[name] end
-  globals.coroutine = copy({ create = create_coroutine, wrap = wrap_coroutine }, copy(coroutine))
+  globals.coroutine = copy({
+    create = create_coroutine, wrap = wrap_coroutine, resume = resume, close = close, status = status,
+  }, copy(coroutine))
   globals.string, globals.utf8 = copy({ rep = repeat_string }, copy(string)), copy(utf8)
   --- Lua's `math`, with one more function for those who come from LÖVE.
   ---@class mathlib

@@ -76,6 +76,7 @@ local function of_type(lua_type, needs)
   }
 end
 
+validators.integer = validators.whole(math.mininteger, math.maxinteger, "a whole number")
 validators.count = validators.whole(0, math.maxinteger, "a whole number that is not negative")
 validators.flag = of_type("boolean", "true or false")
 validators.text = of_type("string", "a string")

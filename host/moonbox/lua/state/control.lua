@@ -12,10 +12,12 @@ local control = {}
 
 control.is_stopped = false
 control.created_at_start = 0 -- Stop discards the records of a later `order`
+control.is_muted = false -- history is running a tick again, so what it asks for has been done
 
 local due = {} -- { call, action, argument, file, line }
 
 local function perform(call, action, argument)
+  if type(action) == "function" then return action() end
   local _, problem = host[action](argument)
   host.cap_memory(true)
   if problem then fault.raise("%s %s", call, problem) end
@@ -37,15 +39,23 @@ local function check(call, action, path)
   if problem ~= "" then fault.raise("%s %s", call, problem) end
 end
 
+--- Whether no tick, hook, coroutine or file is under way.
+function control.is_at_rest()
+  return not (state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable())
+end
+
+-- `action` is a function, or the name of the host's. It waits for the end of what is under way.
 local function ask(call, action, argument)
   validators.not_drawing(call)
-  if state.ticking or guard.depth > 0 or project.is_loading() or coroutine.isyieldable() then
+  if not control.is_at_rest() then
     if argument then check(call, action, argument) end
-    due[#due + 1] = { call, action, argument, fault.caller() }
+    due[#due + 1] = not control.is_muted and { call, action, argument, fault.caller() } or nil
   else
     perform(call, action, argument)
   end
 end
+
+control.ask = ask
 
 --- Call between ticks.
 function control.catch_up()

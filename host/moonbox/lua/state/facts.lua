@@ -2,6 +2,7 @@
 local changes = require "entities.changes"
 local class = require "scripting.class"
 local classes = require "scripting.classes"
+local collisions = require "physics.collisions"
 local hooks = require "entities.hooks"
 local host = require "core.host"
 local lifecycle = require "entities.lifecycle"
@@ -19,24 +20,13 @@ local tables = require "core.tables"
 local world = {}
 
 local NOTES = { "births", "draws", "classes", "class_files", "persist", "looked_up" }
-local NONE = {}
-
-local function touching_pairs(active)
-  local pairs_found = {}
-  for _, record in ipairs(active) do
-    for _, other in ipairs(ordered.records(record._touching or NONE)) do
-      if other.order > record.order then table.move({ record, other }, 1, 2, #pairs_found + 1, pairs_found) end
-    end
-  end
-  return pairs_found
-end
 
 --- The facts share their tables with the running world.
 function world.facts()
   local facts = { notes = {}, active = records.active(), pushes = motion.pending_pushes() }
   for key in next, state.KEYS.kept do facts[key] = state[key] end
   for _, key in ipairs(NOTES) do facts.notes[key] = provenance[key] end
-  facts.touching = touching_pairs(facts.active)
+  facts.touching = collisions.touching_pairs(facts.active)
   facts.results = tables.copy(project.results)
   facts.by_name, facts.texts = tables.copy(classes.by_name), tables.copy(sources.texts)
   for _, record in ipairs(facts.active) do

@@ -16,6 +16,7 @@ void note_touch(Part *first, Part *second, cpArbiter *arbiter, cpVect point, cpV
     const Body *a = first->body, *b = second->body;
     Pair *pair = pairs_add(&a->kernel->touching, a->slot, b->slot);
     if (!a->def.stays && !b->def.stays && pairs_find(&a->kernel->touching_before, a->slot, b->slot)) return;
+    if (!arbiter && !pairs_find(&a->kernel->touching_before, a->slot, b->slot)) tape_bump(a, b);
     double impulse = 0;
     for (int i = 0; arbiter && i < arbiter->count; i++) impulse += arbiter->contacts[i].jnAcc;
     double total = pair->event.impulse + impulse;
@@ -32,6 +33,7 @@ void note_touch(Part *first, Part *second, cpArbiter *arbiter, cpVect point, cpV
 void on_post_solve(cpArbiter *arbiter, cpSpace *space, void *data) {
     (void)space;
     Part *a = part_of(arbiter->a), *b = part_of(arbiter->b);
+    if (a->body->kernel->tape.is_recording && cp.ArbiterIsFirstContact(arbiter)) tape_bump(a->body, b->body);
     if (a->body->def.hears || b->body->def.hears) PUSH(((World *)data)->kernel->heard, arbiter);
 }
 

@@ -150,7 +150,7 @@ static double impulse_of(const Joint *joint) {
     return length(vec(along, across));
 }
 
-API double kernel_joint_force(Kernel *kernel, double id) { return kernel->joints.at[(int)id]->force; }
+API double kernel_joint_force(Kernel *kernel, double id) { return tape_number(kernel, kernel->joints.at[(int)id]->force); }
 
 // For a world that has been warmed up, and has had no tick.
 void note_joint_forces(World *world) {

@@ -53,7 +53,7 @@ API void kernel_reset(Kernel *kernel) {
     kernel->pushed.count = kernel->events.count = kernel->goals.count = 0;
 }
 
-API void kernel_free(Kernel *kernel) {
+static void free_contents(Kernel *kernel) {
     kernel_reset(kernel);
     void *blocks[] = {
         kernel->bodies,
@@ -84,7 +84,9 @@ API void kernel_free(Kernel *kernel) {
         kernel->shore.at,
         kernel->submerged.at,
         kernel->clipped.at,
-        kernel,
+        kernel->tape.entries.at,
+        kernel->tape.moves.at,
+        kernel->tape.bumps.at,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
@@ -101,20 +103,69 @@ API void kernel_reserve(Kernel *kernel, int slots, Motion *motion, Motion *last,
     kernel->defs = defs;
 }
 
-API void kernel_share(Kernel *kernel, int column, double **items) { kernel->shared[column] = (Shared){items, 0}; }
+static void *duplicate(const void *items, size_t count, size_t size) {
+    void *copy = allocate(count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+static void move_back(void *into, void *copy, size_t size) {
+    if (size) memcpy(into, copy, size);
+    free(copy);
+}
+
+// Keeps every world exactly as it is, out of reach, and leaves an empty kernel with the same slots and arrays.
+// No copy of a Chipmunk space would go on bit for bit.
+API void kernel_set_aside(Kernel *kernel) {
+    Kernel *aside = duplicate(kernel, 1, sizeof *kernel);
+    *kernel = (Kernel){.slots = aside->slots, .solver = aside->solver, .stride = aside->stride, .aside = aside,
+                       .motion = aside->motion, .last = aside->last, .defs = aside->defs,
+                       .bodies = allocate(aside->slots, sizeof(Body *))};
+    memcpy(kernel->shared, aside->shared, sizeof kernel->shared);
+    aside->motion = duplicate(aside->motion, aside->slots, sizeof(Motion));
+    aside->last = duplicate(aside->last, aside->slots, sizeof(Motion));
+    aside->defs = duplicate(aside->defs, aside->slots, sizeof(BodyDef));
+    kernel_reset(kernel);
+}
+
+// Lets go of all that has been made since kernel_set_aside, and undoes that.
+API void kernel_take_back(Kernel *kernel) {
+    free_contents(kernel);
+    Kernel now = *kernel;
+    *kernel = *now.aside;
+    free(now.aside);
+    move_back(now.motion, kernel->motion, kernel->slots * sizeof(Motion));
+    move_back(now.last, kernel->last, kernel->slots * sizeof(Motion));
+    move_back(now.defs, kernel->defs, kernel->slots * sizeof(BodyDef));
+    memcpy(kernel->shared, now.shared, sizeof kernel->shared);
+    if (now.slots) kernel_reserve(kernel, now.slots, now.motion, now.last, now.defs);
+}
+
+API void kernel_free(Kernel *kernel) {
+    if (kernel->aside) kernel_take_back(kernel);
+    free_contents(kernel);
+    free(kernel);
+}
+
+API void kernel_share(Kernel *kernel, int column, double **items) { kernel->shared[column].items = items; }
 
 // Copies the events or the results to their column, if they fit. Gives how many doubles they are.
-int deliver(Kernel *kernel, int column) {
+static int copy_out(Kernel *kernel, int column) {
     const Numbers *from = column == COLUMN_EVENTS ? &kernel->reported : &kernel->results;
     int count = from->count, fitting = count <= kernel->shared[column].capacity ? count : 0;
     for (int i = 0; i < fitting; i++) *shared_item(kernel, column, i) = from->at[i];
     return count;
 }
 
+int deliver(Kernel *kernel, int column) {
+    if (column == COLUMN_EVENTS) tape_note(kernel, TAPED_EVENTS, kernel->reported.at, kernel->reported.count);
+    else tape_note(kernel, TAPED_RESULTS, kernel->results.at, kernel->results.count);
+    return copy_out(kernel, column);
+}
+
 // For when they did not fit, and the caller has made room.
 API int kernel_redeliver(Kernel *kernel, double column, double capacity) {
     kernel->shared[(int)column].capacity = (int)capacity;
-    return deliver(kernel, (int)column);
+    return copy_out(kernel, (int)column);
 }
 
 static World *world_new(Kernel *kernel) {

@@ -170,6 +170,14 @@ typedef struct { Part *bullet, *sensor; cpVect point, normal; double distance; }
 // Doubles that the caller owns and may move, as Lua does a table's.
 typedef struct { double **items; int capacity; } Shared;
 
+enum { TAPED_RESULTS, TAPED_NUMBER, TAPED_MOVES, TAPED_EVENTS };
+typedef struct {
+    Numbers entries, moves;
+    Numbers bumps; // the orders of the bodies that began to touch, two by two
+    int head;
+    bool is_recording;
+} Tape;
+
 struct Kernel {
     int slots, solver, stride; // `stride` doubles lie from each shared item to the next
     Shared shared[COLUMN_COUNT];
@@ -189,6 +197,8 @@ struct Kernel {
     bool is_timed;
     uint64_t ticks, marks;
     uint32_t part_ids;
+    Tape tape;
+    Kernel *aside; // see kernel_set_aside
     // Scratch.
     Bodies others, jointed;
     Parts found;
@@ -284,6 +294,7 @@ void apply_fluids(World *world);
 void forget_fluid(Part *part);
 
 // step.c
+void publish(Kernel *kernel, int slot);
 void on_position(cpBody *native, double dt);
 void on_velocity(cpBody *native, cpVect gravity, double damping, double dt);
 
@@ -306,6 +317,12 @@ void note_touch(Part *first, Part *second, cpArbiter *arbiter, cpVect point, cpV
 void on_post_solve(cpArbiter *arbiter, cpSpace *space, void *data);
 void note_solid_touches(Kernel *kernel);
 void report_touches(Kernel *kernel);
+
+// tape.c
+void tape_note(Kernel *kernel, int kind, const double *numbers, int count);
+double tape_number(Kernel *kernel, double number);
+void tape_move(Kernel *kernel, int slot);
+void tape_bump(const Body *a, const Body *b);
 
 // sweeps.c
 void sweep(World *world);

@@ -109,5 +109,5 @@ void put_resting_to_sleep(World *world) {
 
 API int kernel_is_sleeping(Kernel *kernel, double slot) {
     const Body *body = kernel->bodies[(int)slot];
-    return body && cp.BodyIsSleeping(body->native);
+    return (int)tape_number(kernel, body && cp.BodyIsSleeping(body->native));
 }

@@ -185,12 +185,13 @@ static void face_velocity(Body *body) {
     cp.SpaceReindexShapesForBody(body->world->space, body->native);
 }
 
-static void publish(Kernel *kernel, int slot) {
+void publish(Kernel *kernel, int slot) {
     const Motion *motion = &kernel->motion[slot];
     double items[] = {motion->angle,      motion->position.x, motion->position.y,
                       motion->velocity.x, motion->velocity.y, motion->spin};
     for (int column = 0; column < 6; column++) *shared_item(kernel, column, slot) = items[column];
     note_glide(kernel, slot);
+    if (kernel->tape.is_recording) tape_move(kernel, slot);
 }
 
 // Gives whether there was anything to move.
@@ -250,6 +251,7 @@ API int kernel_step(Kernel *kernel, double tick, double pushes) {
     for (int i = 0; i < kernel->worlds.count; i++) has_moved |= step_world(kernel->worlds.at[i]);
     if (has_moved) report_touches(kernel);
     reach_goals(kernel);
+    tape_note(kernel, TAPED_MOVES, kernel->tape.moves.at, kernel->tape.moves.count);
 
     kernel->reported.count = 0;
     const double *numbers = (const double *)kernel->events.at;

@@ -1,0 +1,152 @@
+-- Names what made a change, while its phase of a tick runs again: a line of a script, or what the physics had acting.
+local anchors = require "physics.anchors"
+local deep = require "scripting.deep"
+local fault = require "core.fault"
+local forces = require "force_fields.add_force"
+local guard = require "core.guard"
+local hooks = require "entities.hooks"
+local motion = require "entities.motion"
+local ordered = require "core.ordered"
+local playback = require "history.playback"
+local records = require "entities.records"
+local sources = require "core.sources"
+local space = require "physics.space"
+local state = require "core.state"
+local steps = require "query.steps"
+local tables = require "core.tables"
+
+local blame = {}
+
+blame.ABSENT = function() end -- the value of what does not exist yet
+
+local NONE = {}
+local PATIENCE = 20000 -- events of the debug hook between two looks at the clock
+
+-- What acts on a body in this step, the likeliest first, each as { hook, entity, text, file, line }.
+local function influences(record, pushes)
+  local found = {}
+  local function add(hook, other, text, place)
+    place = place or NONE
+    found[#found + 1] = { hook = hook, entity = other and other.object, text = text, file = place[1], line = place[2] }
+  end
+  for _, push in ipairs(pushes) do
+    if push[1] == record then add("force", nil, ("a force of (%.4g, %.4g)"):format(push[2], push[3])) end
+  end
+  for _, force in ipairs(forces.all()) do
+    if steps.among({ record }, force.arguments[1])[1] then
+      add("force", nil, tostring(force.object), state.force_places[force.object])
+    end
+  end
+  for _, other in ipairs(space.touching(record)) do add("contact", other, "contact with " .. records.title(other)) end
+  local joints = tables.map(record.components or NONE, function(component) return component.joint and component end)
+  for _, joint in ipairs(ordered.records(tables.copy(record._joined or NONE, tables.set(joints)))) do
+    local other = joint.owner ~= record and joint.owner or anchors.other(joint)
+    add("joint", other, ("%s to %s"):format(joint.class.name, other and records.title(other) or "the world"))
+  end
+  local world = state.worlds[record.world]
+  local falls = record.body_type == "dynamic" and record.gravity_scale ~= 0 and (world.gravity_x ~= 0 or world.gravity_y ~= 0)
+  if falls then add("gravity", nil, "gravity") end
+  if not found[1] then add("physics", nil, "its own velocity") end
+  return found
+end
+
+local function by_physics(change, record, pushes)
+  local ok, found = playback.aside(function() return influences(record, pushes) end)
+  local first = ok and found[1] or { hook = "physics" }
+  change.hook, change.entity, change.file, change.line = first.hook, first.entity, first.file, first.line
+  change.cause = ok and table.concat(tables.map(found, function(each) return each.text end), ", ") or nil
+end
+
+local script_of = tables.memo(function(callee) return sources.script(debug.getinfo(callee, "S").source) or false end, "k")
+
+-- Runs a phase in a coroutine, whose debug hook calls `check(file, line)` wherever a script may just have made a
+-- change. The place is nil if no script is running.
+local function trace(work, step, check)
+  local lines, events = {}, 0 -- by function, the line that it last ran
+  local latest -- the script's function that last ran a line, until it returns; a tail call leaves no other trace of it
+  local function on_event(event, line)
+    events = events + 1
+    if events % PATIENCE == 0 then guard.check() end
+    local running = debug.getinfo(2, "f").func
+    local file = script_of[running]
+    if event == "line" then
+      if not file then return end
+      check(file, lines[running] or line)
+      latest, lines[running] = running, line
+    elseif event == "return" and file then
+      check(file, lines[running])
+      latest, lines[running] = nil, nil
+    elseif event == "return" or file then
+      local is_tail = debug.getinfo(2, "t").istailcall and latest
+      check(is_tail and script_of[latest], is_tail and lines[latest], event ~= "return")
+      if is_tail and event == "return" then latest = nil end
+    end
+  end
+  local thread = coroutine.create(work)
+  debug.sethook(thread, on_event, "crl")
+  local ok, problem = coroutine.resume(thread, step)
+  coroutine.close(thread)
+  if not ok then error(problem, 0) end
+end
+
+-- The innermost script on the stack of the debug hook's caller, but for one that is only now being called.
+local function caller(is_entering)
+  local level = 2
+  while debug.getinfo(level, "f") do
+    local frame = debug.getinfo(level, "fl")
+    if script_of[frame.func] and not is_entering then return script_of[frame.func], frame.currentline end
+    is_entering, level = is_entering and not script_of[frame.func], level + 1
+  end
+end
+
+--- Gives a function that runs a phase as tick.lua would, and adds to `changes` what it does to the value of `read()`.
+function blame.watcher(subject, read, changes)
+  local record = records.find(records.ENTITY, subject)
+  return function(name, work, step)
+    local _, value = playback.aside(read)
+    local has_stepped, last = step.events, nil
+    local is_due = name == "physics: crossing" -- which runs no script
+    local pushes = is_due and record and motion.pending_pushes()
+
+    local function check(file, line, is_entering)
+      if value == blame.ABSENT and record and not record.spawned then return end
+      local _, now = playback.aside(read)
+      if deep.equal(now, value) then return end
+      local old = value
+      value = now
+      if old == blame.ABSENT or now == blame.ABSENT then return end
+      if not file then file, line = caller(is_entering) end
+      local hook, owner = hooks.running()
+      last = { tick = state.tick, old = deep.copy(old), new = deep.copy(now), file = file or nil, line = line or nil }
+      last.hook, last.entity = hook or name, owner and owner.object
+      changes[#changes + 1] = last
+    end
+
+    if is_due then work(step) else trace(work, step, check) end
+    last = nil
+    check(nil, nil, true)
+    if last then last.file, last.line = nil, nil end
+    if last and record and step.events and not has_stepped then by_physics(last, record, pushes) end
+  end
+end
+
+-- The line of some typed code that names a key or its setter, if just one does.
+local function line_in(code, key)
+  local setter, found, number = "Set" .. tostring(key):gsub("%f[%a]%l", string.upper):gsub("_", ""), nil, 0
+  for text in (code .. "\n"):gmatch("([^\n]*)\n") do
+    number = number + 1
+    if text:find(tostring(key), 1, true) or text:find(setter, 1, true) then found = found == nil and number end
+  end
+  return number == 1 and 1 or found or nil
+end
+
+--- The change that a keyframe shows, and that no tick made.
+function blame.between_ticks(keyframe, key, old, new)
+  local cause = keyframe.cause or { hook = "Draw" }
+  return {
+    tick = keyframe.tick, old = old, new = new, file = cause.file, line = cause.code and line_in(cause.code, key),
+    hook = cause.hook, cause = cause.code and fault.show(cause.code):sub(2, -2),
+  }
+end
+
+return blame
