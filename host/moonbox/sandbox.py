@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import io
+import itertools
 import numbers
 import operator
 import os
@@ -125,6 +126,15 @@ class Sandbox:
         self._simulation.pace.quit = False
         self._simulation.step(ticks)
         self._simulation.talk()
+
+    def until(self, condition: str, ticks: int = 36_000) -> int | None:
+        """Steps until a Lua expression is true, and gives that tick; None if it is not within `ticks`."""
+        _need_count("until", "ticks", ticks, 0)
+        for _ in itertools.chain([None], self._stepping(ticks, 1)):
+            holds, tick = self._simulation.ask("history.commands.holds", 0, str(condition))
+            if holds:
+                return int(tick)
+        return None
 
     def eval(self, code: str, *arguments: object) -> Any:
         """Runs a Lua expression or statements, with `arguments` as `...`, and gives the result. Raises ScriptError.
@@ -339,7 +349,9 @@ class Sandbox:
         return self._running
 
 
-def _simulate(project: Project, seed: int, args: Args | None, memory: int, entities: int, history: float = 0) -> Simulation:
+def _simulate(
+    project: Project, seed: int, args: Args | None, memory: int, entities: int, history: float = 0
+) -> Simulation:
     if not (isinstance(history, numbers.Real) and not isinstance(history, bool) and 0 <= history < 1e6):
         raise ValueError(f"history needs a number of seconds, such as 60, got {history!r}.")
     limits = Limits(memory=operator.index(memory), entities=operator.index(entities), history=float(history))

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from moonbox.core.limits import Limits
+from moonbox.core.limits import HISTORY, Limits
 from moonbox.project import examples
 from moonbox.render import film
 
@@ -107,6 +107,12 @@ def _add_start_flags(parser: argparse.ArgumentParser) -> None:
     _add_world_flags(parser)
     parser.add_argument("--load", type=Path, metavar="FILE", help="start from a save, in place of running the scene")
     parser.add_argument("--record", type=Path, metavar="FILE", help="write all input and files, for moonbox replay")
+    _add_history_flag(parser, None, f"{HISTORY}; 0 with --headless --ticks")
+
+
+def _add_history_flag(parser: argparse.ArgumentParser, default: int | None, shown: str) -> None:
+    about = f"how much of the past to keep (default: {shown})"
+    parser.add_argument("--history", type=_history, default=default, metavar="SECONDS", help=about)
 
 
 def _add_run_flags(parser: argparse.ArgumentParser) -> None:
@@ -151,6 +157,7 @@ def _add_replay_flags(parser: argparse.ArgumentParser) -> None:
     flag("--project", type=Path, metavar="FOLDER", help="where today's files are (default: where they were)")
     _add_view_flags(parser, "no window, and at full speed")
     _add_world_flags(parser, as_recorded=True)
+    _add_history_flag(parser, None, "as recorded")
 
 
 def _add_test_flags(parser: argparse.ArgumentParser) -> None:
@@ -161,6 +168,7 @@ def _add_test_flags(parser: argparse.ArgumentParser) -> None:
     flag("--watch", action="store_true", help="run again whenever a file is saved")
     flag("--junit", type=_xml_path, metavar="FILE.xml", help="write the results as JUnit XML")
     flag("--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each test (default: 60)")
+    _add_history_flag(parser, 0, "0")
     _add_world_flags(parser)
 
 
@@ -199,6 +207,10 @@ def _seconds(word: str) -> float:
     if not (re.fullmatch(r"\d{0,6}\.?\d{1,6}", word, re.ASCII) and 0 < float(word) < 1e6):
         raise argparse.ArgumentTypeError(f"needs a number of seconds above 0, got {word}")
     return float(word)
+
+
+def _history(word: str) -> float:
+    return 0 if word == "0" else _seconds(word)
 
 
 def _xml_path(word: str) -> Path:

@@ -36,7 +36,7 @@ def replay(options: Namespace) -> bool:
         project = _project(recording.header, options)
         _default_to_recorded(recording.header, options)
         player = Player(recording, project, options.current, options.ticks)
-        simulation = stack.enter_context(simulating(project, options, player))
+        simulation = stack.enter_context(simulating(project, options, player, history=options.history))
         simulation.first_save = project.root / recording.header["load"] if recording.header["load"] else None
         if options.json or options.eval:
             simulation.on_print = to_stderr  # stdout is for the results alone
@@ -67,6 +67,8 @@ def _default_to_recorded(header: Entry, options: Namespace) -> None:
     for name in ("seed", "max_memory", "max_entities"):
         if getattr(options, name) is None:
             setattr(options, name, int(header[name]))
+    if options.history is None:
+        options.history = header["history"]
     options.arg = [*header["args"].items(), *options.arg]
 
 

@@ -57,9 +57,11 @@ def repl(options: Namespace) -> bool:
 
 @contextlib.contextmanager
 def open_simulation(project: Project, options: Namespace) -> Iterator[Simulation]:
+    if options.history is None and getattr(options, "headless", False) and options.ticks is not None:
+        options.history = 0
     recorder = Recorder(project, options) if options.record else None
     with (
-        simulating(project, options, recorder or RecordingHooks(project)) as simulation,
+        simulating(project, options, recorder or RecordingHooks(project), history=options.history) as simulation,
         recorder.recording(simulation) if recorder else contextlib.nullcontext(),
     ):
         simulation.first_save = options.load

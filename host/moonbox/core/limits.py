@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-
 HISTORY = 60  # seconds
 
 

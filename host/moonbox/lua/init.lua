@@ -67,7 +67,11 @@ local LAYERS = {
     later = [[actions arrows commands copies hierarchy inspection literals loads lua_text painting parts picking
       questions recipes removal script settings undo]],
   },
-  { "history", start = "api", later = "blame during journal playback scope store timeline travel why" },
+  {
+    "history",
+    start = "api",
+    later = [[blame commands during futures journal playback scope store timeline travel why]],
+  },
   { "check", later = "census questions syntax unspawned" },
   { "test", later = "checks runner" },
   { "apidoc", later = "catalogue" },

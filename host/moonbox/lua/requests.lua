@@ -88,6 +88,9 @@ local REQUESTS = {
   { exported, "editor.plots", "names" },
   { plain, "editor.commands", "plot unplot table script" },
   { plain, "history.api", "configure leave_past come_back" },
+  { plain, "history.commands", "seek back rerun why holds" },
+  { exported, "history.api", "status" },
+  { plain, "history.futures", "refresh" },
   { plain, "check.syntax", "balanced" },
   { exported, "check.questions", "syntax built_in methods census unspawned hook_meant key_meant class_meant suggest" },
   { plain, "test.runner", "declare run" },
@@ -96,12 +99,12 @@ local REQUESTS = {
 
 -- History takes any request for a change to the world, but for these and the `read_only` ones. Each is a folder, a
 -- module or a request.
-local LOOKING = tables.set [[core render query.export state.checksum state.facts state.writing reload.dry_run
-  reload.reach reload.stage.prepare reload.stage.try_out reload.stage.compare history editor.plots check apidoc
-  sim.advance sim.tick net.server.publish net.server.player_id console.calls.find console.calls.is_valid
-  console.calls.get console.console.list console.console.show console.console.check console.console.watch
-  console.console.holds console.console.classes console.console.complete console.console.help console.console.close
-  editor.commands]]
+local LOOKING = tables.set [[core render tilemap.drawing query.export state.checksum state.facts state.writing
+  reload.dry_run reload.reach reload.stage.prepare reload.stage.try_out reload.stage.compare history editor.plots
+  check apidoc sim.advance sim.tick net.server.publish net.server.player_id console.calls.find
+  console.calls.is_valid console.calls.get console.console.list console.console.show console.console.check
+  console.console.watch console.console.classes console.console.complete console.console.help
+  console.console.close editor.commands tilemap.reloading.in_use tilemap.reloading.check]]
 local REPLACING = tables.set "state.checkpoints.back_to_start state.checkpoints.back_to_boot net.server.open"
 
 -- What `Why` says of a change that a request made.

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from moonbox.core.errors import Refusal, describe
+from moonbox.repl import past
 from moonbox.repl.formats import as_json, save_table
 from moonbox.repl.profile import as_values, show_profile
 from moonbox.repl.screen import Screen, counted, safe
@@ -152,6 +153,13 @@ def _step(console: Console, ticks: str, _screen: Screen) -> None:
         raise Refusal(f":step needs a whole number of ticks that is not negative, got {ticks}.")
     console.session.simulation.pace.paused = True
     console.step(int(ticks or 1))
+
+
+_command(":until EXPRESSION", "Runs on, and pauses once it is true.")(past.until)
+_command(":back [n]", "Pauses, and goes back one tick or n; or some seconds, as in 2s.", has_values=True)(past.back)
+_command(":seek TICK", "Pauses, and goes to a tick that history has kept.", has_values=True)(past.seek)
+_command(":rerun", "From the past, plays the same input again with today's code.", has_values=True)(past.rerun)
+_command(":why PATH", "Lists what changed a value, newest first: :why c.hp", has_values=True)(past.why)
 
 
 @_command(":profile [n]", "Times the next 60 ticks or n by phase, class and hook; steps if paused.", has_json=True)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from moonbox.core.errors import Interrupted, ScriptError
+from moonbox.core.limits import HISTORY
 from moonbox.core.report import Report
 from moonbox.project.paths import Project
 from moonbox.replay.events import write_event
@@ -98,6 +99,7 @@ class Recorder(RecordingHooks):
             "args": dict(options.arg),
             "max_memory": options.max_memory,
             "max_entities": options.max_entities,
+            "history": HISTORY if options.history is None else options.history,
         }
 
     def _paced(self, entry: Entry) -> Entry:

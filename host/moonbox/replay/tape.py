@@ -140,7 +140,8 @@ def _header(line: bytes) -> Entry:
         raise Refusal(f"it is of version {header.get('version')}, and this moonbox reads {VERSION}. Use a newer one")
     if not (_fits(header, _HEADER) and all(map(_is_argument, header["args"].values()))):
         raise Refusal("its first line is damaged")
-    if not all(0 <= header[limit] < 2**40 for limit in ("max_memory", "max_entities")):
+    limits = header["max_memory"], header["max_entities"], header.setdefault("history", 0)
+    if not all(isinstance(limit, _NUMBER) and 0 <= limit < 2**40 for limit in limits):
         raise Refusal("its limits are damaged")
     return header
 

@@ -117,6 +117,8 @@ class History:
         try:
             with self._unheard():
                 self.reloader.apply(self._today)
+                self._live.scripts = self._today
+                self.reloader.catch_up_maps()
         except ScriptError as error:
             raise Refusal(str(error)) from None
 

@@ -42,6 +42,7 @@ class Session:
         self._inbox: queue.Queue[Callable[[], None]] = queue.Queue()
         self._unfinished: list[Callable[[], None]] = []
         self.is_serving = False  # whether `run` has begun to take jobs
+        self.has_window = False
         self._report: Notice | None = None
         self._report_until = 0.0
         self._stamps: object = None
@@ -101,7 +102,7 @@ class Session:
 
     def run(self, window: Window | None, ticks: int | None = None, fast: bool = False) -> None:
         """Until a quit, a closed window or `ticks` ticks. With `fast`, a frame is one tick and nothing waits."""
-        pace = self.simulation.pace
+        pace, self.has_window = self.simulation.pace, window is not None
         clock = Clock(pace, time.perf_counter())
         left = float("inf") if ticks is None else ticks
         while left > 0 and not pace.quit and not (window and window.closed):

@@ -67,7 +67,7 @@ class Suite:
     def _run(self, outcome: Outcome, index: int | None = None) -> list[str]:
         """Runs the file, and then that test. Gives the names of the file's tests."""
         start, names = time.perf_counter(), []
-        world = simulating(self.project, self._options, TemporarySaves(self.project))
+        world = simulating(self.project, self._options, TemporarySaves(self.project), history=self._options.history)
         with world as simulation, _within(self._options.timeout, simulation) as is_late:
             simulation.on_print = simulation.on_message = outcome.output.append
             simulation.on_error = outcome.failures.append  # an error in any hook is a failure

@@ -43,6 +43,8 @@ local function answer(number, screen, ...)
   return export.these(table.unpack(parts))
 end
 
+console.answer = answer
+
 function console.line(number, screen, name, code)
   expressions.forget_hints()
   selection.tidy()

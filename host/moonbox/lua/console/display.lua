@@ -9,6 +9,7 @@ local property = require "entities.property"
 local query = require "query.query"
 local records = require "entities.records"
 local space = require "physics.space"
+local steps = require "query.steps"
 
 local display = {}
 
@@ -120,7 +121,7 @@ function display.in_brief(...)
   local shown = {}
   for index = 1, math.min(values.n, CELL_ITEMS) do
     local value = values[index]
-    if query.is_query(value) then value = value.selected and value:Rows() or value:All() end
+    if query.is_query(value) then value = (value.selected or steps.during(value)) and value:Rows() or value:All() end
     shown[index] = show(value)
   end
   return shown[1] and table.concat(shown, ", ") or "nil"

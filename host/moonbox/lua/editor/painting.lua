@@ -23,6 +23,7 @@ local LOOK_AHEAD = arrows.LOOK_AHEAD
 local COLORS = {
   selected = "#ffd166", matched = "#4de1ff", suspended = "#ff5555", dynamic = "#7dffa0", static = "#aab4cc",
   kinematic = "#c9a0ff", asleep = "#5b7cff", contact = "#ff7a59", joint = "#ff9de2", plain = "#ffffff",
+  earlier = "#ffd16666", ghost = "#4de1ff",
 }
 local NONE = {}
 
@@ -55,8 +56,8 @@ local function trace_outline(frame, outline, margin, style)
   end
 end
 
-local function trace(record, style)
-  local frame, shapes = frame_of(record), record.shapes or NONE
+local function trace(record, style, pose)
+  local frame, shapes = pose or frame_of(record), record.shapes or NONE
   for _, shape in ipairs(shapes) do
     if shape.kind == "box" then
       local x, y = anchors.to_world(frame, { shape.offset_x, shape.offset_y })
@@ -156,8 +157,16 @@ local function paint_sketch(kind, x1, y1, x2, y2)
   for at = 2, #numbers - 3, 2 do overlay.line(numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3], style) end
 end
 
+local paint_futures
+
+--- `paint(record, pen, outline)` draws more about the selection.
+function painting.on_selection(paint)
+  paint_futures = paint
+end
+
 local function paint_hand()
   if view.sketch then paint_sketch(table.unpack(view.sketch, 1, 5)) end
+  if selection.record() and paint_futures then paint_futures(selection.record(), pen, trace) end
   if selection.record() then trace(selection.record(), pen("selected", 2.5)) end
   if selection.record() and view.arrows then arrows.paint(selection.record(), view.pixel) end
   if view.line then tie("selected", table.unpack(view.line)) end

@@ -7,6 +7,7 @@ local host = require "core.host"
 local players = require "net.players"
 local query = require "query.query"
 local role = require "core.role"
+local selection = require "console.selection"
 local state = require "core.state"
 local steps = require "query.steps"
 local validators = require "scripting.validators"
@@ -91,6 +92,14 @@ function history.changing(describe, ...)
   return CHANGING
 end
 
+--- For the window: { first, last, is_past, selected: the selection's order }, or why there is no past.
+function history.status()
+  if obstacle() then return "Looking back " .. obstacle() .. "." end
+  local first, last = timeline.range()
+  local selected = selection.record()
+  return { first = first, last = last, is_past = travel.place ~= nil, selected = selected and selected.order }
+end
+
 -- Gives the range.
 local function need_past(call)
   validators.not_drawing(call)
@@ -113,8 +122,8 @@ local function need_rest(call)
   end
 end
 
---- With `is_rough`, edits to files are left out until the world goes on, which makes scrubbing quick.
-function history.seek(call, tick, is_rough)
+-- With `is_rough`, edits to files are left out until the world goes on, which makes scrubbing quick.
+local function seek(call, tick, is_rough)
   need_kept(call, tick)
   control.ask(call, function()
     need_kept(call, tick)
@@ -145,13 +154,13 @@ function history.extend(Sim, ...)
   --- Makes the world what it was at the end of a kept tick, and pauses. Edits to files stay.
   ---@param tick integer
   function Sim.Seek(tick)
-    history.seek("Sim.Seek", validators.need("Sim.Seek", validators.integer, tick))
+    seek("Sim.Seek", validators.need("Sim.Seek", validators.integer, tick))
   end
 
   --- Seeks to so many ticks before this one.
   ---@param ticks integer
   function Sim.Rewind(ticks)
-    history.seek("Sim.Rewind", state.tick - validators.need("Sim.Rewind", validators.count, ticks))
+    seek("Sim.Rewind", state.tick - validators.need("Sim.Rewind", validators.count, ticks))
   end
 
   --- From the past, plays the input that was recorded, up to the last kept tick, with today's code.
@@ -172,6 +181,16 @@ function History.Range()
 end
 
 environment.offer("History", History)
+
+--- How the window spells a drag along its timeline, so that a recording can repeat it. It is not for scripts.
+---@private
+---@param tick integer the nearest that is kept is taken
+---@param is_rough? boolean
+function History.Scrub(tick, is_rough)
+  local first, last = need_past("The timeline")
+  tick = validators.need("History.Scrub", validators.integer, tick)
+  seek("The timeline", math.max(first, math.min(tick, last)), is_rough)
+end
 
 ---@class Change
 ---@field tick integer

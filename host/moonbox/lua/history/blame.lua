@@ -44,8 +44,8 @@ local function influences(record, pushes)
     add("joint", other, ("%s to %s"):format(joint.class.name, other and records.title(other) or "the world"))
   end
   local world = state.worlds[record.world]
-  local falls = record.body_type == "dynamic" and record.gravity_scale ~= 0 and (world.gravity_x ~= 0 or world.gravity_y ~= 0)
-  if falls then add("gravity", nil, "gravity") end
+  local has_gravity = world.gravity_x ~= 0 or world.gravity_y ~= 0
+  if has_gravity and record.body_type == "dynamic" and record.gravity_scale ~= 0 then add("gravity", nil, "gravity") end
   if not found[1] then add("physics", nil, "its own velocity") end
   return found
 end
@@ -57,7 +57,9 @@ local function by_physics(change, record, pushes)
   change.cause = ok and table.concat(tables.map(found, function(each) return each.text end), ", ") or nil
 end
 
-local script_of = tables.memo(function(callee) return sources.script(debug.getinfo(callee, "S").source) or false end, "k")
+local script_of = tables.memo(function(callee)
+  return sources.script(debug.getinfo(callee, "S").source) or false
+end, "k")
 
 -- Runs a phase in a coroutine, whose debug hook calls `check(file, line)` wherever a script may just have made a
 -- change. The place is nil if no script is running.

@@ -5,7 +5,6 @@ local fault = require "core.fault"
 local guard = require "core.guard"
 local host = require "core.host"
 local journal = require "history.journal"
-local playback = require "history.playback"
 local state = require "core.state"
 local steps = require "query.steps"
 local tables = require "core.tables"
@@ -43,14 +42,8 @@ end
 local function scan(first, last, sample)
   if not timeline.last then return sample() end
   travel.excursion(function(typed)
-    for tick = first, last do
-      local keyframe = timeline.keyframes[travel.place + 1]
-      if tick == first or keyframe and keyframe.tick < tick then
-        travel.reach(tick)
-        host.show_progress((tick - first) / (last - first + 1))
-      else
-        playback.tick(timeline.entries[tick])
-      end
+    for tick in travel.through(first, last) do
+      host.show_progress((tick - first) / (last - first + 1))
       local as_it_was, random = travel.exchange(typed[1]), state.random
       guard.release()
       guard.check()

@@ -11,16 +11,17 @@ local NONE = {}
 
 -- The same question always gets the same answer, or the answer is about the machine and not the world.
 local UNTAPED = tables.set [[look_up note_stop cap_memory restore_cap widen_memory share reserve digest dirty_nodes
-  convex_parts triangles measure_text parse_json catch_up_code]]
+  convex_parts triangles measure_text parse_json catch_up_code picture_part]]
 
 -- Asking changes nothing outside, so a tick that runs again may ask what it did not the first time. Any other host
 -- function has an effect, which it must not have twice.
 local QUESTIONS = tables.set [[read_script find_module line_id line_place scene load_sprite pace read_clock check_path
-  volume load_font ask_data stored stored_keys is_fullscreen]]
+  volume load_font ask_data stored stored_keys is_fullscreen find_map read_map]]
 
 local OF_PHYSICS = tables.set "open_force_field close_force_field push_force_field force_field_idle_row"
 
-local STAND_INS = { take_input = "", play_sound = 0, store = true, push_force_field = "" } -- for an effect that has no answer
+-- What an effect gives where it did not happen the first time.
+local STAND_INS = { take_input = "", play_sound = 0, store = true, push_force_field = "" }
 
 local INTERCEPTING = { __close = function(outer) host.intercept = outer.intercept end }
 

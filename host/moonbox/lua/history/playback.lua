@@ -60,7 +60,7 @@ for name in ("near in_box cast touching contacts joint_force is_sleeping loads")
   end
 end
 
-real.kernel_step = calls.kernel_step
+real.kernel_step, looking.kernel_step = calls.kernel_step, calls.kernel_step
 function recalling.kernel_step() return calls.kernel_recall_step() end
 
 function looking.kernel_is_sleeping(slot)
@@ -131,11 +131,13 @@ function playback.rewound()
         bury(record)
       end
       local rival = formers[record.id]
-      if record.id and not (abandoned[record] or rival and rival.order > record.order) then formers[record.id] = record end
+      local is_latest = not (abandoned[record] or rival and rival.order > record.order)
+      if record.id and is_latest then formers[record.id] = record end
     end
   end
   for thread in next, library.bodies do frozen[thread] = true end
   has_bodies, is_warm, awake = false, false, false
+  tables.copy(looking, calls)
   calls.kernel_reset()
 end
 
@@ -172,15 +174,16 @@ function playback.aside(ask)
   return ok, answer
 end
 
---- Builds the physics from the records, so that ticks can run with no tape.
-function playback.build()
-  local drag = journal.hand().drag
+--- Calls `build(true)`, which makes real physics for `rehearse`.
+function playback.start_rehearsal(build)
+  host.take_physics_back(true)
+  host.set_physics_aside() -- for force fields that are as empty as the kernel
   tables.copy(real, calls)
-  sync.go_on()
-  return drag
+  local _ <close> = journal.replaying()
+  build(true)
 end
 
---- Runs a tick that has an entry's input, with the physics that `build` made, and no effect outside.
+--- Runs a tick that has an entry's input, with real physics and no effect outside.
 function playback.rehearse(entry)
   formers = {}
   journal.repeat_hand(entry)

@@ -21,10 +21,10 @@ local scope = {}
 local TYPED, ENGINE, WORLD, OUTSIDE = 1, 2, 3, 4
 scope.TYPED, scope.ENGINE, scope.WORLD, scope.OUTSIDE = TYPED, ENGINE, WORLD, OUTSIDE
 
-local INSIDE = tables.set [[core scripting entities physics render gameplay query force_fields
+local INSIDE = tables.set [[core scripting entities physics render gameplay query force_fields tilemap
   editor.grab net.players net.shared_fields]]
 local EXCEPT = tables.set [[core.fault core.guard core.host core.kernel core.profiler core.role render.overlay
-  render.sprites render.sheets]]
+  render.sprites render.sheets tilemap.drawing]]
 
 local is_inside = tables.memo(function(name) return not EXCEPT[name] and (INSIDE[name] or INSIDE[name:match("^[^.]*")])
   or false end)

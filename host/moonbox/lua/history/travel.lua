@@ -15,6 +15,7 @@ local scope = require "history.scope"
 local sources = require "core.sources"
 local state = require "core.state"
 local store = require "history.store"
+local sync = require "physics.sync"
 local tables = require "core.tables"
 local timeline = require "history.timeline"
 
@@ -23,6 +24,7 @@ local travel = {}
 travel.is_under_way = false
 travel.place = nil -- in the past, the index of the keyframe that the world was run from
 
+local UNFIT = "The past runs the code that it had, since today's does not fit. "
 local BRANCH = { hook = "going on from the past" }
 
 local globals = environment.globals
@@ -75,12 +77,27 @@ function travel.reach(tick)
   for next_tick = state.tick + 1, tick do playback.tick(timeline.entries[next_tick]) end
 end
 
+--- For an excursion: iterates over some kept ticks, with the world as it was at the end of each.
+function travel.through(first, last)
+  return function(_, tick)
+    tick = tick + 1
+    if tick > last then return nil end
+    local keyframe = timeline.keyframes[travel.place + 1]
+    if tick == first or keyframe and keyframe.tick < tick then
+      travel.reach(tick)
+    else
+      playback.tick(timeline.entries[tick])
+    end
+    return tick
+  end, nil, first - 1
+end
+
 --- For an excursion: applies the edits that the files have had since.
 function travel.catch_up()
   local _ <close> = journal.replaying()
   local _, problem = host.catch_up_code()
   guard.hold()
-  if problem then playback.doubts["The past runs the code that it had, since today's does not fit. " .. problem] = true end
+  if problem then playback.doubts[UNFIT .. problem] = true end
 end
 
 local function land(tick, typed, wants_todays_code)
@@ -128,7 +145,8 @@ function travel.excursion(work, tick, is_rough)
 end
 
 function travel.seek(tick, is_rough)
-  if tick ~= state.tick or travel.place and not has_todays_code then travel.excursion(function() end, tick, is_rough) end
+  if tick == state.tick and (is_rough or has_todays_code or not travel.place) then return end
+  travel.excursion(function() end, tick, is_rough)
 end
 
 --- Builds the physics for the world as it is, as a load does. With `keeps_drag`, the pointer still holds its body.
@@ -136,7 +154,8 @@ function travel.build(keeps_drag)
   for _, force in ipairs(forces.all()) do
     if force._crowd then pushing.forget(force) end
   end
-  local drag = playback.build()
+  local drag = journal.hand().drag
+  sync.go_on()
   if drag and keeps_drag then journal.repeat_drag(drag) end
 end
 

@@ -65,11 +65,11 @@ end
 -- Gives a function that reads the value, where the world was run from the keyframe of some index. A table that is
 -- newer than that is made anew as the ticks run, and is found by the way that leads to it.
 local function reader(subject, key)
-  local birth, root, path = 0, nil, nil
+  local birth, root, path = 0, subject, {}
   for index, keyframe in ipairs(timeline.keyframes) do
     if keyframe.born[subject] then birth = index end
   end
-  if records.find(records.ENTITY, subject) then root, path = subject, {} else root, path = path_to(subject) end
+  if not records.find(records.ENTITY, subject) then root, path = path_to(subject) end
   return function(index)
     local holder = subject
     if index < birth or rawequal(root, subject) then holder = root and exists(root) and follow(root, path) end
@@ -85,6 +85,10 @@ local function is_twin(a, b)
   if type(a) ~= type(b) or records.find(records.ENTITY, a) then return false end
   if type(a) == "table" then return debug.getmetatable(a) ~= nil and debug.getmetatable(a) == debug.getmetatable(b) end
   return type(a) == "function" and heap.is_same_code(a, b)
+end
+
+local function differ(a, b)
+  return a ~= ABSENT and b ~= ABSENT and not (deep.equal(a, b) or is_twin(a, b))
 end
 
 -- The changes in the ticks from a keyframe to `last`, oldest first; the value as they began, and as they ended.
@@ -132,19 +136,17 @@ return function(subject, key, most)
   local function work()
     local keyframes, read = timeline.keyframes, reader(subject, key)
     local newest = is_present and #keyframes or travel.place
+    host.show_progress(0)
     local later -- the value at the next keyframe
     for index = newest, 1, -1 do
       local following = index < newest and keyframes[index + 1]
       local changes, start, ending = search(index, following and following.tick or now, subject,
         function() return read(index) end)
-      if following and ending ~= ABSENT and later ~= ABSENT and not (deep.equal(ending, later) or is_twin(ending, later))
-      then
-        keep(blame.between_ticks(following, key, ending, later))
-      end
+      if following and differ(ending, later) then keep(blame.between_ticks(following, key, ending, later)) end
       for at = #changes, 1, -1 do keep(changes[at]) end
       if #found == most or keyframes[index].tick < first then return end
       later = start
-      host.show_progress((now - keyframes[index].tick) / math.max(now - first, 1))
+      host.show_progress((now + 1 - keyframes[index].tick) / (now + 1 - first))
       guard.release()
       guard.check()
       guard.hold()
