@@ -1,7 +1,6 @@
 -- Names what made a change, while its phase of a tick runs again: a line of a script, or what the physics had acting.
 local anchors = require "physics.anchors"
 local deep = require "scripting.deep"
-local fault = require "core.fault"
 local forces = require "force_fields.add_force"
 local guard = require "core.guard"
 local hooks = require "entities.hooks"
@@ -61,27 +60,26 @@ local script_of = tables.memo(function(callee)
   return sources.script(debug.getinfo(callee, "S").source) or false
 end, "k")
 
--- Runs a phase in a coroutine, whose debug hook calls `check(file, line)` wherever a script may just have made a
--- change. The place is nil if no script is running.
+-- Runs a phase in a coroutine, whose debug hook calls `check(place)` wherever a script may just have made a change.
+-- `place()` gives the file and the line, if a script is running. A tail call leaves no frame, so this keeps its own.
 local function trace(work, step, check)
-  local lines, events = {}, 0 -- by function, the line that it last ran
-  local latest -- the script's function that last ran a line, until it returns; a tail call leaves no other trace of it
+  local files, lines, depth, events = {}, {}, 0, 0 -- the first two by depth
+  local function place()
+    for at = depth, 1, -1 do
+      if files[at] then return files[at], lines[at] end
+    end
+  end
   local function on_event(event, line)
     events = events + 1
     if events % PATIENCE == 0 then guard.check() end
-    local running = debug.getinfo(2, "f").func
-    local file = script_of[running]
+    local file = event ~= "return" and script_of[debug.getinfo(2, "f").func]
+    if file or event == "return" then check(place) end
     if event == "line" then
-      if not file then return end
-      check(file, lines[running] or line)
-      latest, lines[running] = running, line
-    elseif event == "return" and file then
-      check(file, lines[running])
-      latest, lines[running] = nil, nil
-    elseif event == "return" or file then
-      local is_tail = debug.getinfo(2, "t").istailcall and latest
-      check(is_tail and script_of[latest], is_tail and lines[latest], event ~= "return")
-      if is_tail and event == "return" then latest = nil end
+      if file then files[depth], lines[depth] = file, line end
+    elseif event == "call" then
+      depth, files[depth + 1] = depth + 1, nil
+    elseif event == "return" then
+      depth = depth - 1
     end
   end
   local thread = coroutine.create(work)
@@ -89,16 +87,6 @@ local function trace(work, step, check)
   local ok, problem = coroutine.resume(thread, step)
   coroutine.close(thread)
   if not ok then error(problem, 0) end
-end
-
--- The innermost script on the stack of the debug hook's caller, but for one that is only now being called.
-local function caller(is_entering)
-  local level = 2
-  while debug.getinfo(level, "f") do
-    local frame = debug.getinfo(level, "fl")
-    if script_of[frame.func] and not is_entering then return script_of[frame.func], frame.currentline end
-    is_entering, level = is_entering and not script_of[frame.func], level + 1
-  end
 end
 
 --- Gives a function that runs a phase as tick.lua would, and adds to `changes` what it does to the value of `read()`.
@@ -110,24 +98,23 @@ function blame.watcher(subject, read, changes)
     local is_due = name == "physics: crossing" -- which runs no script
     local pushes = is_due and record and motion.pending_pushes()
 
-    local function check(file, line, is_entering)
+    local function check(place)
       if value == blame.ABSENT and record and not record.spawned then return end
       local _, now = playback.aside(read)
       if deep.equal(now, value) then return end
       local old = value
       value = now
       if old == blame.ABSENT or now == blame.ABSENT then return end
-      if not file then file, line = caller(is_entering) end
+      local file, line = place()
       local hook, owner = hooks.running()
-      last = { tick = state.tick, old = deep.copy(old), new = deep.copy(now), file = file or nil, line = line or nil }
+      last = { tick = state.tick, old = deep.copy(old), new = deep.copy(now), file = file, line = line }
       last.hook, last.entity = hook or name, owner and owner.object
       changes[#changes + 1] = last
     end
 
     if is_due then work(step) else trace(work, step, check) end
     last = nil
-    check(nil, nil, true)
-    if last then last.file, last.line = nil, nil end
+    check(function() end)
     if last and record and step.events and not has_stepped then by_physics(last, record, pushes) end
   end
 end
@@ -147,7 +134,7 @@ function blame.between_ticks(keyframe, key, old, new)
   local cause = keyframe.cause or { hook = "Draw" }
   return {
     tick = keyframe.tick, old = old, new = new, file = cause.file, line = cause.code and line_in(cause.code, key),
-    hook = cause.hook, cause = cause.code and fault.show(cause.code):sub(2, -2),
+    hook = cause.hook, cause = cause.code and cause.code:match("^%s*(.*%S)"),
   }
 end
 
