@@ -9,6 +9,7 @@ local validators = require "engine.scripting.validators"
 
 local COMPONENT = components.COMPONENT
 
+--- Frames of a sheet that play in order.
 ---@class Clip
 ---@field frames? integer[]  of the sheet, from 1; unset, those of the sheet's tag of the same name
 ---@field fps? number        unset, each frame lasts as long as the sheet says, or a tenth of a second

@@ -192,6 +192,7 @@ function History.Scrub(tick, is_rough)
   seek("The timeline", math.max(first, math.min(tick, last)), is_rough)
 end
 
+--- One change of a value, from `Why`.
 ---@class Change
 ---@field tick integer
 ---@field old any
