@@ -7,9 +7,9 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import frames
 import growth
 import memory
-import particles
 import race
 import reloading
 import scale
@@ -33,7 +33,7 @@ TABLES: dict[str, dict[str, Callable[[], Iterable[Row]]]] = {
         "cliffs": growth.figures,
         "scale": scale.growth,
         "memory": memory.figures,
-        "particles": particles.figures,
+        "frames": frames.figures,
     },
     "soak": {"ticks": memory.over_many_ticks, "reloads": reloading.over_many},
 }

@@ -344,3 +344,16 @@ def test_particles_and_trails_show_on_joiners_and_so_does_a_last_burst(table):
     table.until(joiner, "Query(Crate):Count() == 0")
     (run,) = joiner._simulation.frame().runs
     assert (run.pieces["color"][:, 2] == 255).sum() == 7
+
+
+def test_a_joiner_sees_an_animation_and_a_stretch(table):
+    server = table.serve()
+    joiner = table.join()
+    server.eval("""
+        coin = Net.Spawn(Entity { name = "coin" }:SetStretch(2, 3))
+        local clips = { turn = { frames = { 1, 4 }, loop = false } }
+        coin:AddComponent(AnimationComponent { sheet = LoadSheet("coin_spin.png", 32, 32), clips = clips }):Play("turn")
+    """)
+    joiner.eval('last = LoadSheet("coin_spin.png", 32, 32):Frame(4)')
+    table.until(joiner, 'Entities.Named("coin") and Entities.Named("coin").sprite == last')
+    assert joiner.eval('Entities.Named("coin"):GetStretch()') == (2, 3)

@@ -134,7 +134,8 @@ function animation.advance(dt)
   local is_any_paused = pausing.is_any
   for player in active:each() do
     local entity = player.owner
-    if player.clip and not player.is_halted and entity.spawned and not (is_any_paused and pausing.holds(entity)) then
+    local stands = player.is_halted or entity.remote or is_any_paused and pausing.holds(entity)
+    if player.clip and entity.spawned and not stands then
       local reel = player._reel
       if not reel or reel.timing ~= reel.sheet.timing then reel = mended_reel(player) end
       if reel then
