@@ -22,7 +22,7 @@ def choose_mipmaps(
     A piece has one scale all over, so choosing here costs nothing for each pixel. With `may_enlarge`, a mipmap is
     filtered ahead of time if its sprites cover more pixels than that takes texels.
     """
-    sizes = np.reshape([image.size for image in images], (-1, 2))[image_of]
+    sizes = np.array([image.size for image in images], np.float32).reshape(-1, 2).take(image_of, 0)
     shrinking = np.log2(sizes / np.fmax(drawn_sizes, 1)) + 0.25  # its floor leaves 0.84 to 1.68 texels a pixel
     halvings = np.clip(shrinking, 0, _MOST_HALVINGS).astype(np.intp)
     is_fine = (shrinking >= 0) & (drawn_sizes <= _LONGEST_ENLARGED) & may_enlarge
@@ -39,9 +39,12 @@ def choose_mipmaps(
 
 def tally(values: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
     """The distinct values, which of them each value is, and how many times each occurs."""
-    if len(values) and values.min() == values.max():  # as with particles; it spares a sort
-        return values[:1], np.zeros(len(values), np.intp), np.array([len(values)])
-    return np.unique(values, return_inverse=True, return_counts=True)
+    if not len(values) or np.ptp(values) > len(values):
+        return np.unique(values, return_inverse=True, return_counts=True)
+    least = values.min()  # with so narrow a range, counting is quicker than sorting
+    counts = np.bincount(values - least)
+    found = np.flatnonzero(counts)
+    return found + least, (np.cumsum(counts > 0) - 1).take(values - least), counts[found]
 
 
 def _halved(image: Image, across: int, down: int) -> tuple[int, int]:

@@ -160,7 +160,10 @@ end
 
 --- Raises the error for arguments that `validator` refused. `fix` is a sentence, or nil.
 function validators.reject(call, validator, fix, ...)
-  if passes_library((...)) then fault.raise("%s takes a dot, not a colon: write %s(...).", call, call) end
+  if passes_library((...)) then
+    call = call:gsub("'s .*", "")
+    fault.raise("%s takes a dot, not a colon: write %s(...).", call, call)
+  end
   fault.raise("%s needs %s%s, got %s.%s%s", call, validator.needs, validator.limits and validator.limits(...) or "",
     fault.show_all(...), validator.names and spelling.suggest(..., validator.names) or "", fix and " " .. fix or "")
 end
