@@ -86,7 +86,7 @@ class Looks:
         if self._is_pixel_art:
             requests, request_of = [Request(image, image.size) for image in images], image_of
         else:
-            drawn_sizes = np.abs(self._rows[chosen, _HALF_SIZE]) * (2 * 2**self._octave)
+            drawn_sizes = np.abs(self._rows[chosen, _HALF_SIZE]) * np.float32(2 * 2**self._octave)
             requests, request_of = choose_mipmaps(images, image_of, drawn_sizes, programs.is_software)
         for request in requests:
             if self._places.setdefault(request.key, len(self.requests)) == len(self.requests):

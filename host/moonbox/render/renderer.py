@@ -80,5 +80,6 @@ class Renderer:
 
 
 def _clear(color: tuple[float, float, float]) -> None:
-    gl.glClearColor(*(channel / 255 for channel in color), 1)
+    red, green, blue = color
+    gl.glClearColor(red / 255, green / 255, blue / 255, 1)
     gl.glClear(gl.GL_COLOR_BUFFER_BIT)
