@@ -120,3 +120,13 @@ def test_a_timer_edited_during_a_pause_counts_from_the_resume(game):
         Sim.Step(29) assert(hero:IsValid())
         Sim.Step() assert(not hero:IsValid())
     """)
+
+
+def test_history_winds_a_pause_back(game):
+    game.scene(BUSY)
+    box = game.open(history=10)
+    box.eval("Sim.Step(20) Worlds[1]:SetPaused(true) Sim.Step(20) Worlds[1]:SetPaused(false) Sim.Step(20)")
+    last = box.state_hash()
+    assert [box.eval(f"Sim.Seek({tick}) return clock.n") for tick in (10, 30, 50, 60)] == [10, 20, 30, 40]
+    assert box.state_hash() == last
+    assert box.eval("Sim.Seek(30) Sim.Step(5) return clock.n") == 20

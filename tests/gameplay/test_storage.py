@@ -146,3 +146,12 @@ def test_a_reload_goes_by_what_the_scene_read_and_stores_nothing(game, between):
     assert box.reload().ok
     assert box.eval('Storage.Get("runs"), #coins, coins[1].worth') == (5, 1, 10)
     assert box.eval('Sim.Restart() return Storage.Get("runs"), #coins') == (6, 6)
+
+
+def test_history_stores_nothing_again(game, file):
+    game.scene('Timers.Every(0, function() Storage.Set("ticks", Storage.Get("ticks", 0) + 1) end)')
+    with game.open(history=10) as box:
+        box.step(30)
+        assert box.eval('Sim.Seek(10) Sim.Rerun() return Storage.Get("ticks")') == 30
+        box.step()
+    assert values(file) == {"ticks": 31}

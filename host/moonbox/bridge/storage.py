@@ -22,10 +22,12 @@ class Storage:
         self._first: Values | None = None
         self._now: Values | None = None
         self._size = 0
+        self._is_aside = False
+        self._aside: tuple[Values | None, int] = None, 0
 
     def __dir__(self) -> list[str]:
         """What the runtime offers to Lua."""
-        return ["stored", "store", "stored_keys"]
+        return ["stored", "store", "stored_keys", "set_storage_aside"]
 
     def stored(self, key: bytes) -> bytes:
         """For import.lua."""
@@ -40,7 +42,7 @@ class Storage:
         size = self._size + _size_of(name, new) - _size_of(name, values.get(name))
         if size > max(LARGEST_STORAGE, self._size):
             raise Refusal(f"keeps at most {LARGEST_STORAGE >> 20} MiB in all. Set a key to nil to make room.")
-        if self.write and new != values.get(name):
+        if self.write and not self._is_aside and new != values.get(name):
             self.write(name, new)
         self._size = size
         put(values, name, new)
@@ -48,6 +50,14 @@ class Storage:
 
     def stored_keys(self, _: None) -> bytes:
         return write_values([sorted(self._values())])
+
+    def set_storage_aside(self, is_aside: bool) -> None:
+        """While it is aside, changes go to a scratch copy."""
+        self._is_aside = is_aside
+        if is_aside:
+            self._aside = None if self._now is None else dict(self._now), self._size
+        else:
+            self._now, self._size = self._aside
 
     def copy(self) -> "Storage":
         """A scratch one, of what this has when the copy is first asked."""

@@ -133,11 +133,15 @@ local function seek(call, tick, is_rough)
   end)
 end
 
+local RERUNNING = setmetatable({}, { __close = function() host.set_storage_aside(false) end })
+
 local function rerun()
   need_past("Sim.Rerun")
   if not travel.place then return end
   local entries = table.move(timeline.entries, state.tick + 1, timeline.last, 1, {})
   travel.branch(true)
+  host.set_storage_aside(true)
+  local _ <close> = RERUNNING
   for _, entry in ipairs(entries) do
     if entry.input or entry.drag then touch() end
     require("history.journal").repeat_hand(entry)
