@@ -185,6 +185,16 @@ class TestState:
         box.step(40)
         assert shown(box) == end
 
+    def test_a_seek_shows_what_that_tick_showed(self, game):
+        game.scene(BUSY + " function ball:Think() self.wide = Draw.MeasureText(Sim.Tick()) end")
+        box, seen = game.open(history=10), {}
+        for tick in (20, 77, 130):
+            box.step(tick - box.eval("Sim.Tick()"))
+            seen[tick] = shown(box), box.eval("Sim.Hash()")
+        for tick in (77, 20, 130):
+            box.eval(f"Sim.Seek({tick})")
+            assert (shown(box), box.eval("Sim.Hash()")) == seen[tick]
+
     def test_they_freeze_in_a_paused_world(self, game):
         game.scene(BUSY)
         box = game.open()

@@ -105,7 +105,8 @@ end
 function records.active()
   local active = {}
   for _, record in next, by_object do
-    if record._started or record.id and state.by_id[record.id] == record then active[record] = true end
+    local is_started = record._started and not record.removed_at -- a seek removes later records without stopping them
+    if is_started or record.id and state.by_id[record.id] == record then active[record] = true end
   end
   return ordered.records(active)
 end
