@@ -87,9 +87,11 @@ def test_a_machine_in_motion_keeps_its_lengths_its_limits_and_its_springs(game):
     assert all(f"{key} = " in text for key in ("velocity", "length", "stiffness", "limits"))
 
 
-def test_what_a_class_makes_for_itself_is_not_written_twice(game):
+@pytest.mark.parametrize("what", ["", "{ Entities.Get(2), Entities.Get(3) }"])
+def test_what_a_class_makes_for_itself_is_not_written_twice(game, what):
     typed = do('"spawn", "Cart", 100, 100', '"set", 2, "entity", "hp", 9', '"join", 3, "rope", nil, 100, 100, 0, 300')
-    assert export(game, typed).splitlines()[1:3] == ["CreateEntity(Cart, { pos = { 100, 100 }, hp = 9 }):Spawn()", ""]
+    lines = export(game, typed, what).splitlines()
+    assert lines[1:3] == ["CreateEntity(Cart, { pos = { 100, 100 }, hp = 9 }):Spawn()", ""]
 
 
 def test_the_selection_brings_its_parts_and_what_is_joined_to_it(game):
@@ -100,10 +102,12 @@ def test_the_selection_brings_its_parts_and_what_is_joined_to_it(game):
         b:AddComponent(RigidBody2DComponent { mass = 3 }) b:AddComponent(CircleCollider2DComponent { radius = 5 })
         b:AddComponent(SliderJoint { other = a, axis = { 0, 1 }, limits = { -9, 9 }, visible = false })
         c = Physics_Circle { pos = { 90, 100 } }:Spawn() c.shape:SetOffset(3, 4)
-        c:AddComponent(DistanceJoint { other = b }) Tools.Do("select", 2)
+        local Rod = class("Rod", DistanceJoint) Rod.defaults = { collide = true }
+        c:AddComponent(Rod { other = b }) Tools.Do("select", 2)
     """
     text = export(game, typed, "selected")
     assert '-- Left out of the next Physics_Compound: "Think"' in text
+    assert "(DistanceJoint { other = part, collide = true }) -- for a Rod, which is no global" in text
     assert game.open().eval('Query():Tagged("x"):First().note == "é\\n\\255" and Entities.Named("end").friend ~= nil')
 
 

@@ -38,7 +38,7 @@ def crate(game):
         ("Crate { name = 'a' }", "name", '"it\'s é"', "'a'", "'it\\'s é'"),
         ('Crate { color = "#ff0000" }', "color", "1, 2, 255, 255", "ff0000", "0102ff"),
         ("Crate { color = { 9, 9, 9 } }", "color", "9, 9, 8, 7", "9 }", "8, 7 }"),
-        ("Crate { sensor = false }", "sensor", "true", "false", "true"),
+        ("assert(Crate { sensor = false })", "sensor", "true", "false", "true"),
         ('CreateEntity("Crate", { mass = 1 })\n  :SetMass(5):Spawn()', "mass", "6", "(5)", "(6)"),
         ("local c = Crate()\nc:SetFriction(3)\nc:AddBox{}:SetFriction(2)", "friction", "1", "(3)", "(1)"),
         ("local function make(props)\n  return Crate(props):Spawn()\nend\nmake { hp = 8 }", "hp", "9", "8", "9"),

@@ -95,7 +95,8 @@ local function follow(start, setter)
     if method and method == setter then setting = token end
     local inner = method == nil and token.text == "(" and token.after or token
     while method == nil and inner.kind ~= "edge" and inner.from < (token.mate or token).from do
-      braces[#braces + 1] = inner.text == "{" and inner or nil
+      local is_argument = inner == token or inner.before == token or inner.before.text == ","
+      braces[#braces + 1] = inner.text == "{" and is_argument and inner or nil
       inner = (lexer.BRACKETS[inner.text] and inner.mate or inner).after
     end
     token = (token.mate or token).after

@@ -63,7 +63,7 @@ end
 local function is_needless(record, spec, value, defaults)
   local default = defaults[spec.key]
   if value == nil or default ~= nil then return value == nil or is_same(record, spec, value, default) end
-  if spec.motion then return spec.key ~= "pos" and (value == 0 or deep.equal(value, { 0, 0 })) end
+  if spec.motion then return value == 0 or deep.equal(value, { 0, 0 }) end
   if record.object.initialize ~= class.no_initialize and not record.kind then return false end
   if value == false then return spec.key ~= "visible" end
   return spec.default ~= nil and is_same(record, spec, value, spec.default)
@@ -126,8 +126,9 @@ local function add_fields(record, values, defaults)
 end
 
 --- Two lists of { key, value, spec }: its props, and its settings that no prop can give. A field has no spec.
-function recipes.of(record)
-  local values, setters, defaults = {}, {}, props.defaults_if_any(record.class)
+--- `maker` is the class that is to make it, if that is an ancestor of its own.
+function recipes.of(record, maker)
+  local values, setters, defaults = {}, {}, props.defaults_if_any(maker or record.class)
   add_settings(record, values, setters, defaults)
   if not record.kind then add_fields(record, values, defaults) end
   for index = #FIRST, 1, -1 do

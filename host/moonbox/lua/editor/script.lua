@@ -1,5 +1,6 @@
 -- Entities, with their shapes, components and joints, as a script that makes them again.
 local anchors = require "physics.anchors"
+local class = require "scripting.class"
 local classes = require "scripting.classes"
 local environment = require "scripting.environment"
 local lexer = require "core.lexer"
@@ -33,21 +34,41 @@ local function is_added(part, sites)
   return true
 end
 
--- The joints that were added to `entities`. With `spreads`, what those hold is added to them, but for scenery.
-local function joints_of(entities, found, sites, spreads)
+-- Calls `visit(joint, far)` for each joint of an entity, with the record at its other end, if any.
+local function each_joint(entity, visit)
+  for _, joint in ipairs(entity.components or NONE) do
+    if joint.joint then visit(joint, anchors.other(joint)) end
+  end
+  for _, joint in ipairs(ordered.records(entity._joined or NONE)) do visit(joint, joint.owner) end
+end
+
+-- Adds all that added joints lead to, but for scenery.
+local function spread(entities, sites)
   local is_listed = tables.set(entities)
   for _, entity in ipairs(entities) do
-    for _, group in ipairs { entity.components or NONE, ordered.records(entity._joined or NONE) } do
-      for _, joint in ipairs(group) do
-        found[joint] = joint.joint and is_added(joint, sites) or nil
-        local far = found[joint] and (joint.owner == entity and anchors.other(joint) or joint.owner)
-        if spreads and far and not is_listed[far] and (far.by_hand or far.body_type ~= "static") then
-          is_listed[far], entities[#entities + 1] = true, far
-        end
+    each_joint(entity, function(joint, far)
+      if far and not is_listed[far] and is_added(joint, sites) and (far.by_hand or far.body_type ~= "static") then
+        is_listed[far], entities[#entities + 1] = true, far
       end
+    end)
+  end
+end
+
+-- Without those that another's class made and joined to itself, as a car does its wheels.
+local function without_offspring(entities, sites)
+  local is_offspring = {}
+  for _, maker in ipairs(entities) do
+    local family = { classes.file_of(maker.class) and maker or nil }
+    for _, member in ipairs(family) do
+      each_joint(member, function(joint, far)
+        local is_own = member == maker and not is_added(joint, sites) or member ~= maker and not joint.by_hand
+        if is_own and far and far.order > maker.order and sites[far] == sites[maker] and not is_offspring[far] then
+          is_offspring[far], family[#family + 1] = not far.by_hand, not far.by_hand and far or nil
+        end
+      end)
     end
   end
-  return ordered.records(found)
+  return tables.map(entities, function(entity) return not is_offspring[entity] and entity end)
 end
 
 local Writer = {}
@@ -96,8 +117,8 @@ function Writer:setter(entry)
 end
 
 -- Its props as items, and its calls of setters. What has no text is named in a comment.
-function Writer:describe(record)
-  local values, setters = recipes.of(record)
+function Writer:describe(record, maker)
+  local values, setters = recipes.of(record, maker)
   local items, lost = {}, {}
   for _, entry in ipairs(values) do
     local text = self:text_of(entry[2])
@@ -140,11 +161,12 @@ function Writer:create(entity)
 end
 
 function Writer:component(component)
-  local name = lua_text.class(component.class)
-  if not name then return self:add(("-- Left out: a %s, whose class is no global"):format(component.class.name)) end
+  local maker = component.class
+  for ancestor in class.lineage(maker) do maker = lua_text.class(maker) and maker or ancestor end
   local holder = self:name_of(component.owner)
-  local items, calls = self:describe(component)
-  self:add(("%s:AddComponent(%s "):format(holder, name), items, ")" .. calls)
+  local items, calls = self:describe(component, maker)
+  local note = maker ~= component.class and (" -- for a %s, which is no global"):format(component.class.name) or ""
+  self:add(("%s:AddComponent(%s "):format(holder, lua_text.class(maker)), items, ")" .. calls .. note)
 end
 
 function Writer:parts(entity)
@@ -180,8 +202,17 @@ end
 --- added to `entities` come along. With `spreads`, so does all that is joined to them.
 function script.of(entities, joined, spreads)
   local sites = sites_of_births()
-  joined = joints_of(entities, tables.set(joined), sites, spreads)
+  if spreads then spread(entities, sites) end
+  joined = tables.set(joined)
+  for _, entity in ipairs(entities) do
+    each_joint(entity, function(joint) joined[joint] = joint.by_hand end)
+  end
+  entities = without_offspring(entities, sites)
   table.sort(entities, ordered.by_creation)
+  for _, entity in ipairs(entities) do
+    each_joint(entity, function(joint) joined[joint] = is_added(joint, sites) or nil end)
+  end
+  joined = ordered.records(joined)
   local writer = setmetatable({
     sites = sites, statements = {}, names = {}, counts = {}, taken = {}, is_made = {},
     prefix = #entities > MOST_LOCALS and "parts." or "",
