@@ -2,6 +2,10 @@
 
 import pytest
 
+from moonbox.repl.console import Console
+from moonbox.repl.screen import Screen
+from moonbox.sim.session import Session
+
 SCENE = """
 CreateEntity(Physics_Rectangle, { name = "ground", pos = { 640, 0 }, width = 2000, body_type = "static" }):Spawn()
 """
@@ -38,15 +42,16 @@ def do(*actions):
 
 def export(game, typed, what=""):
     """Gives the script, once it is seen to run as the world that it was written from."""
-    after = "Sim.Step(60) Sim.Save('after.json')\n"
-    done = game.call("repl", ".", stdin=f"{typed}\n:export scripts/build.lua {what}\n{after}")
-    assert (done.returncode, done.stderr) == (0, "")
-    original = game.open()
-    original.eval("Sim.Load('after.json')")
+    box = game.open()
+    box.eval(typed)
+    reply = Console(Session(box._simulation), game.root).answer(f":export scripts/build.lua {what}", Screen())
+    assert reply.ok, reply.message
+    box.step(60)
+    original = box.eval(MOTION)
     game.scene(SCENE + 'require "scripts.build"')
-    again = game.open()
-    again.step(60)
-    assert again.eval(MOTION) == [pytest.approx(row, abs=1) for row in original.eval(MOTION)]
+    box.reset()
+    box.step(60)
+    assert box.eval(MOTION) == [pytest.approx(row, abs=1) for row in original]
     return (game.root / "scripts/build.lua").read_text(encoding="utf-8")
 
 

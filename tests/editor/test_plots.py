@@ -112,17 +112,16 @@ def test_a_failing_plot_is_reported_once_at_its_line(game, source, said):
     assert done.stderr.count("warning") == done.stderr.count(f'main.lua:3: warning: the plot "bad" {said}') == 1
 
 
-@pytest.mark.parametrize(
-    ("line", "said"),
-    [
-        ('Tools.Plot("y", 3)', "an expression in quotes"),
-        ('Tools.Plot("y", "y = 3")', "needs an expression"),
-        ('for i = 1, 17 do Tools.Plot("p" .. i, "1") end', "16 plots"),
-    ],
-)
-def test_a_bad_plot_is_refused(game, line, said):
-    with pytest.raises(ScriptError, match=said):
-        game.open().eval(line)
+def test_a_bad_plot_is_refused(game):
+    box = game.open()
+    wrong = {
+        'Tools.Plot("y", 3)': "an expression in quotes",
+        'Tools.Plot("y", "y = 3")': "needs an expression",
+        'for i = 1, 17 do Tools.Plot("p" .. i, "1") end': "16 plots",
+    }
+    for line, said in wrong.items():
+        with pytest.raises(ScriptError, match=said):
+            box.eval(line)
 
 
 def test_any_list_of_rows_is_exported_and_its_text_stays_text(game):

@@ -68,16 +68,14 @@ def test_a_move_is_recorded_as_input(game):
     assert (done.returncode, float(done.stdout)) == (0, pytest.approx(7))
 
 
-@pytest.mark.parametrize(
-    ("line", "said"),
-    [
-        ('Tools.Slider("a", 5, 5)', "a larger max"),
-        ('Tools.Slider("a", 0, 1, 2)', "a value between them, got 0, 1, 2"),
-        ('Tools.Slider("a\\n", 0, 1)', "a line of text"),
-        ('Tools.MoveSlider("a", 0 / 0)', "got NaN"),
-        ('for i = 1, 65 do Tools.Slider("s" .. i, 0, 1) end', "64 sliders"),
-    ],
-)
-def test_a_bad_slider_is_refused(box, line, said):
-    with pytest.raises(ScriptError, match=said):
-        box.eval(line)
+def test_a_bad_slider_is_refused(box):
+    wrong = {
+        'Tools.Slider("a", 5, 5)': "a larger max",
+        'Tools.Slider("a", 0, 1, 2)': "a value between them, got 0, 1, 2",
+        'Tools.Slider("a\\n", 0, 1)': "a line of text",
+        'Tools.MoveSlider("a", 0 / 0)': "got NaN",
+        'for i = 1, 65 do Tools.Slider("s" .. i, 0, 1) end': "64 sliders",
+    }
+    for line, said in wrong.items():
+        with pytest.raises(ScriptError, match=said):
+            box.eval(line)

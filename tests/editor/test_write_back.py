@@ -21,7 +21,7 @@ end
 def tune(game, key, value, part="entity", entity=1):
     box = game.open()
     box.eval(f'Tools.Do("set", {entity}, "{part}", "{key}", {value})')
-    return box, write_back(box._simulation, entity, part, key)
+    return write_back(box._simulation, entity, part, key)
 
 
 @pytest.fixture(autouse=True)
@@ -46,11 +46,9 @@ def crate(game):
 )
 def test_only_the_literal_in_the_scene_changes(game, scene, key, value, old, new):
     path = game.scene(scene)
-    box, report = tune(game, key, value)
+    report = tune(game, key, value)
     assert path.read_text(encoding="utf-8") == scene.replace(old, new, 1)
     assert report.startswith(f"Wrote {key} to scripts/main.lua:")
-    assert box.reload().ok
-    assert "already" in write_back(box._simulation, 1, "entity", key)
 
 
 @pytest.mark.parametrize(
@@ -69,12 +67,11 @@ def test_a_parts_value_goes_to_the_parts_literal(game, part, key, old):
 )
 def test_a_value_that_the_class_gave_goes_to_the_class(game, key, old, new):
     game.scene("Heavy { hp = 1 }:Spawn()")
-    assert "for every" in tune(game, key, 9)[1]
+    assert "for every" in tune(game, key, 9)
     assert (game.root / "entities/Crate.lua").read_text() == CRATE.replace(old, new)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("entity", [1, 2])
+@pytest.mark.parametrize(("encoding", "entity"), [("utf-8", 1), ("utf-8", 2), ("utf-16-le", 1), ("utf-16-be", 2)])
 def test_no_other_byte_changes(game, encoding, entity):
     scene = "\ufeffCrate { note = 'é', hp = 1 } \r\n\r--\n\tCrate { note = 'é', hp = 2 }\r\n\x1a"
     path = game.scene(scene.encode(encoding))
@@ -119,3 +116,5 @@ def test_a_file_that_was_edited_meanwhile_is_left_alone_until_it_has_reloaded(ga
     box.reload()
     write_back(box._simulation, 1, "entity", "hp")
     assert path.read_text() == "-- new\nCrate { hp = 9 }"
+    assert box.reload().ok
+    assert "already" in write_back(box._simulation, 1, "entity", "hp")

@@ -86,8 +86,8 @@ class Editor(Window):
         """Those are painted only in a frame that asked for the status. With none, a fast run need not ask so often."""
         context = self._context
         is_in_use = context.overlays or context.status.selected or self._input.gesture or context.shows_matches
-        is_in_use = is_in_use or context.corners
-        return bool(is_in_use or (self._panels and context.shows_panels) or context.session.simulation.errors.ever)
+        has_panels = self._panels and context.shows_panels
+        return bool(is_in_use or context.corners or has_panels or context.session.simulation.errors.ever)
 
     def _open_panels(self) -> None:
         try:

@@ -1,5 +1,7 @@
 """The plots' curves over simulated time. lua/editor/plots.lua takes the samples."""
 
+from typing import NamedTuple
+
 import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 from numpy.typing import NDArray
@@ -19,7 +21,14 @@ _LONGEST_LABEL = 36
 _PLOT = implot.Flags_.no_title | implot.Flags_.no_menus | implot.Flags_.no_mouse_text | implot.Flags_.no_frame
 _FITTED = implot.AxisFlags_.auto_fit | implot.AxisFlags_.range_fit
 
-Curve = tuple[str, NDArray[np.float64], NDArray[np.float64]]  # its label, its ticks and their values
+Floats = NDArray[np.float64]
+
+
+class Curve(NamedTuple):
+    plot: str
+    title: str
+    ticks: Floats
+    values: Floats
 
 
 class Plots:
@@ -48,9 +57,14 @@ class Plots:
         self._start, self._span = limits.min, limits.max - limits.min
         curves = self._curves.get((status.tick, self._start, self._span, *status.plots), self._read)
         colors = []
-        for label, ticks, values in curves:
-            implot.plot_line(label, *_thinned(ticks * TICK, values), implot.Spec(line_weight=1.5))
+        for curve in curves:
+            label = f"{curve.title} ##{status.plots.index(curve.plot)}"
+            implot.plot_line(label, *_thinned(curve.ticks * TICK, curve.values), implot.Spec(line_weight=1.5))
             colors.append(implot.get_last_item_color())
+            if implot.begin_legend_popup(label):
+                if imgui.menu_item_simple("End this plot"):
+                    self._context.do("unplot", curve.plot)
+                implot.end_legend_popup()
         _mark_time(status.tick * TICK, style.GOLD)
         if implot.is_plot_hovered():
             _draw_cursor(round(implot.get_plot_mouse_pos().x / TICK), curves, colors)
@@ -66,18 +80,17 @@ class Plots:
     def _read(self) -> list[Curve]:
         runtime, curves = self._context.session.simulation.runtime, []
         ticks = self._start / TICK - 1, (self._start + self._span) / TICK + 1
-        for number, name in enumerate(self._context.status.plots):
+        for name in self._context.status.plots:
             width, packed = runtime.ask("editor.plots.rows", name, *ticks)
             rows = np.frombuffer(packed, np.float64).reshape(-1, 1 + MOST_CURVES)
-            title = one_line(name[:_LONGEST_LABEL]).replace("##", "# #")
+            title = one_line(name[:_LONGEST_LABEL]).replace("##", "# #") + "..." * (len(name) > _LONGEST_LABEL)
             for index in range(1, width + 1):
-                label = f"{title} [{index}]" if width > 1 else title
                 values = np.where(np.abs(rows[:, index]) < 1e100, rows[:, index], np.nan)
-                curves.append((f"{label} ##{number}", rows[:, 0], values))
+                curves.append(Curve(name, f"{title} [{index}]" if width > 1 else title, rows[:, 0], values))
         return curves
 
 
-def _thinned(times: NDArray[np.float64], values: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+def _thinned(times: Floats, values: Floats) -> tuple[Floats, Floats]:
     """The least and the most of each run, so that no spike is lost."""
     if len(times) <= _MOST_POINTS:
         return times, values
@@ -94,7 +107,7 @@ def _draw_cursor(tick: int, curves: list[Curve], colors: list[imgui.ImVec4]) -> 
     _mark_time(tick * TICK, style.DIM)
     imgui.begin_tooltip()
     style.text(f"{tick * TICK:.2f} s, tick {tick:,}", style.DIM)
-    for (label, ticks, values), color in zip(curves, colors, strict=True):
+    for (_, title, ticks, values), color in zip(curves, colors, strict=True):
         for value in values[(ticks == tick) & ~np.isnan(values)]:
-            style.text(f"{label.rpartition(' ##')[0]} = {value:.6g}", color)
+            style.text(f"{title} = {value:.6g}", color)
     imgui.end_tooltip()

@@ -4,6 +4,7 @@ local loads = require "editor.loads"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
 local overlay = require "render.overlay"
+local tables = require "core.tables"
 
 local arrows = {}
 
@@ -21,7 +22,7 @@ local function figure(size)
   return (size < 100 and "%.3g" or size < 1e7 and "%.0f" or "%.2e"):format(size)
 end
 
--- Beyond the tip, and then up or down until it is clear of the labels that are there.
+-- Beyond the tip, and then up or down until it is clear of the tips and labels that are there.
 local function label(text, x, y, dx, dy, color, pixel, placed)
   local style = { color = color, size = TEXT_SIZE * pixel, align = "center" }
   local width, height = overlay.measure(text, style) + 6 * pixel, (TEXT_SIZE + 4) * pixel
@@ -75,7 +76,7 @@ function arrows.paint(body, pixel)
     overlay.arrow(each.x, each.y, x, y, { color = "#11141f", width = 4.5 * pixel, size = 13 * pixel })
     overlay.arrow(each.x, each.y, x, y, { color = COLORS[each.kind], width = 2.5 * pixel, size = 11 * pixel })
   end
-  local placed = {}
+  local placed = tables.map(all, function(each) return { x = each.x + each.dx, y = each.y + each.dy, width = 0 } end)
   for _, each in ipairs(all) do
     local text = ("%s %s"):format(each.title:sub(1, 40), figure(each.size))
     label(text, each.x + each.dx, each.y + each.dy, each.dx, each.dy, COLORS[each.kind], pixel, placed)
