@@ -181,6 +181,13 @@ function Tilemap:GetTileSize()
   return map.cell[1] * record.scale, map.cell[2] * record.scale
 end
 
+--- The colour that the editor shows behind it, for `Window.SetBackground`.
+---@return string?
+function Tilemap:GetBackground()
+  local _, map = open(self, "GetBackground")
+  return map.background
+end
+
 --- The names of its layers, back to front, each after its groups' as in "Sky/Clouds".
 ---@return string[]
 function Tilemap:GetLayerNames()

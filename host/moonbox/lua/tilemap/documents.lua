@@ -3,7 +3,7 @@
 --
 -- Lengths are the editor's pixels, with y up from the map's bottom left corner, and cells count from 0 there.
 --   map      file, level, columns, rows, cell = { width, height }, grid_y, corner: if it is infinite,
---            parallax_origin, goes_left and goes_up: in drawing, properties, tilesets,
+--            parallax_origin, goes_left and goes_up: in drawing, background, properties, tilesets,
 --            layers: back to front, without groups
 --   layer    names: its groups' and its own, x, y, color, parallax, visible, properties, and `image`, `objects` or else
 --            cell, size, chunks: see cells.lua, first: what a tile's id is above the script's, values: an IntGrid's,

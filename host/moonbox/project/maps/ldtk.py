@@ -48,6 +48,7 @@ class _Reader:
             "cell": (side, side),
             "grid_y": self._height - rows * side,
             "parallax_origin": (self._width / 2, self._height / 2),
+            "background": properties.color(level.get("__bgColor")),
             "properties": self._fields(level),
             "tilesets": list(self._tilesets.values()),
             "layers": layers,

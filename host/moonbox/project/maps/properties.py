@@ -27,7 +27,7 @@ def _value(files: Files, entry: Json) -> object:
         case "bool":
             return flag(entry, "value")
         case "color":
-            return "#" + bytes(channels(value)).hex().removesuffix("ff") if value else None
+            return color(value)
         case "file":
             return files.beside(value) if value else None
         case "class":
@@ -37,7 +37,12 @@ def _value(files: Files, entry: Json) -> object:
     return value
 
 
-def channels(color: str) -> list[int]:
+def color(given: str | None) -> str | None:
+    """As scripts write it, with any alpha last."""
+    return "#" + bytes(channels(given)).hex().removesuffix("ff") if given else None
+
+
+def channels(given: str) -> list[int]:
     """Red, green, blue and alpha, from Tiled's #rrggbb or #aarrggbb."""
-    alpha, red, green, blue = bytes.fromhex(color.removeprefix("#").rjust(8, "f"))
+    alpha, red, green, blue = bytes.fromhex(given.removeprefix("#").rjust(8, "f"))
     return [red, green, blue, alpha]

@@ -65,6 +65,7 @@ class _Reader:
             "parallax_origin": (origin_x - left * width, bottom * height - origin_y),
             "goes_left": content.get("renderorder", "").startswith("left"),
             "goes_up": content.get("renderorder", "").endswith("up"),
+            "background": properties.color(content.get("backgroundcolor")),
             "properties": properties.of(self._files, content),
             "tilesets": self._tilesets.all,
             "layers": [layer for _, layer in entries],

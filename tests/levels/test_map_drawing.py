@@ -1,0 +1,72 @@
+"""What a map looks like."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from support.maps import ldtk, ldtk_level, tmx
+from support.pixels import BACKGROUND, BLUE, area, at, colors
+
+pytestmark = pytest.mark.usefixtures("gl")
+
+RED_TILE, TEAL_TILE, ORANGE_TILE, SKY = (192, 64, 48), (32, 160, 160), (224, 128, 32), (128, 144, 176)
+
+
+def picture(game, box, code=""):
+    box.eval(code or "nil")
+    box.screenshot(game.root / "shot.png")
+    return Image.open(game.root / "shot.png").convert("RGB")
+
+
+def test_a_map_looks_as_tiled_draws_it(game):
+    drawn = picture(game, game.open(), 'Tilemap{ file = "all.tmx" }:Spawn()')
+    theirs = Image.open(game.root / "maps/all.png").convert("RGBA")
+    theirs = Image.alpha_composite(Image.new("RGBA", theirs.size, BACKGROUND), theirs).convert("RGB")
+    is_other = np.abs(np.asarray(area(drawn, 0, 0, *theirs.size), int) - np.asarray(theirs)).max(axis=2) > 3
+    is_other[:32, 104:120] = False  # an object that is stretched, which Tiled does not filter
+    assert not is_other.any()
+
+
+def test_tiles_follow_play_time_and_their_files(game):
+    game.write("maps/a.tmx", tmx("#~"))
+    game.scene('map = Tilemap{ file = "a.tmx" }:Spawn()')
+    box = game.open()
+
+    def tiles(code=""):
+        drawn = picture(game, box, code)
+        return at(drawn, 8, 6), at(drawn, 24, 6)
+
+    assert tiles() == (RED_TILE, TEAL_TILE)
+    assert tiles('Sim.Step(7); map:SetTile("Ground", 1, 1, nil)') == (BACKGROUND, ORANGE_TILE)
+    assert tiles("Sim.Stop()") == (RED_TILE, TEAL_TILE)
+    Image.new("RGB", (54, 36), BLUE).save(game.root / "maps/art/sheet.png")
+    game.write("maps/a.tmx", tmx(".#"))
+    assert box.reload().ok
+    assert tiles() == (BACKGROUND, BLUE)
+    assert tiles("map:Remove()") == (BACKGROUND, BACKGROUND)
+
+
+def test_no_line_shows_between_chunks_at_an_odd_zoom(game):
+    Image.new("RGB", (54, 36), BLUE).save(game.root / "maps/art/sheet.png")
+    game.write("maps/a.tmx", tmx(*["#" * 64] * 64))
+    code = 'Tilemap{ file = "a.tmx" }:Spawn(); Camera.SetPos(512.3, 511.8); Camera.SetZoom(1.37)'
+    assert colors(picture(game, game.open(), code)) == {BLUE}
+
+
+def test_layers_have_their_depth_and_parallax_and_a_picture_repeats(game):
+    front = '<properties><property name="layer" type="int" value="1"/></properties>'
+    sky = f'<imagelayer parallaxx="0.5" repeatx="1" offsety="-8">{front}<image source="art/sky.png"/></imagelayer>'
+    game.write("maps/a.tmx", tmx(".", more=sky))
+    code = 'Tilemap{ file = "a.tmx" }:Spawn(); Camera.SetPos(80020, 360); box(80020, 0, 2000, 200, { color = "#00f" })'
+    drawn = picture(game, game.open(), code)
+    assert (at(drawn, 640, 30), at(drawn, 631, 16), at(drawn, 635, 16), at(drawn, 0, 2)) == (BLUE, SKY, (255,) * 3, SKY)
+
+
+def test_ldtk_tiles_may_be_stacked_and_off_the_grid(game):
+    tiles = [{"px": [0, 0], "t": 0}, {"px": [6, 0], "t": 4}]
+    game.write("maps/w.ldtk", ldtk(ldtk_level("One", [0] * 7 + [1], tiles=tiles)))
+    box = game.open()
+    drawn = picture(game, box, 'map = Tilemap{ file = "w.ldtk" }:Spawn()')
+    assert (at(drawn, 5, 20), at(drawn, 6, 20), at(drawn, 56, 8)) == (RED_TILE, TEAL_TILE, BLUE)
+    drawn = picture(game, box, 'map:SetTile("Art", 1, 2, 5)')
+    assert (at(drawn, 6, 20), at(drawn, 20, 22)) == (ORANGE_TILE, BACKGROUND)

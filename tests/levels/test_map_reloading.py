@@ -1,0 +1,149 @@
+"""Saving in the map editor, for a map that the scene made and for one that play made."""
+
+import json
+
+import pytest
+
+from support.maps import ldtk, ldtk_level, thing, tmx
+
+MAKE = 'map = Tilemap{ file = "a.tmx", solid = "Ground" }:Spawn()'
+IMP = """Imp = class("Imp", Entity)
+function Imp:OnSpawn() self:Every(1, function() self.beats = (self.beats or 0) + 1 end) end
+function Imp:Think() self:SetPos(x_of(self) + 1, y_of(self)) end
+"""
+ANN, BOB, CAT = thing(1, "Imp", 0, name="ann", hp=1), thing(2, "Imp", 16, name="bob"), thing(3, "Imp", 32, name="cat")
+NAMES = "local names = {} for at, imp in ipairs(Entities.OfType(Imp)) do names[at] = imp.name end return names"
+
+
+@pytest.fixture(params=["scene", "play", "load"])
+def box(game, request):
+    game.write("entities/Imp.lua", IMP)
+    game.write("maps/a.tmx", tmx("####", objects=ANN + BOB + CAT))
+    game.scene(MAKE if request.param != "play" else f"function Begin() {MAKE} end")
+    box = game.open()
+    box.eval('if Begin then Begin() end; Sim.Step(10); map:SetTile("Ground", 1, 1, nil):SetTile("Ground", 2, 1, 2)')
+    if request.param == "load":
+        box.eval('Sim.Save("one.json"); Sim.Load("one.json")')
+    yield box
+    assert box.errors == []
+
+
+def saved(game, box, text):
+    game.write("maps/a.tmx", text)
+    report = box.reload()
+    assert report.ok, str(report)
+    return str(report)
+
+
+def row(box):
+    return box.eval('local t = {} for at = 1, 4 do t[at] = map:GetTile("Ground", at, 1) or 0 end return t')
+
+
+def test_edited_tiles_and_objects_change_and_all_else_stays(game, box):
+    box.eval('Entities.Named("bob"):Remove(); Entities.Named("ann").mood = "calm"')
+    dan = thing(4, "Imp", 48, name="dan")
+    report = saved(game, box, tmx("#-#.", objects=dan + ANN.replace('value="1"', 'value="9"') + BOB.replace("16", "20", 1)))
+    assert "maps/a.tmx: 2 tiles changed in Ground (replacing 1 from play)" in report
+    assert '"dan" added' in report and '"cat" removed' in report and "hp" in report
+    assert (row(box), box.eval(NAMES)) == ([0, 4, 1, 0], ["ann", "dan"])
+    box.eval("""
+        local ann = Entities.Named("ann")
+        same(x_of(ann), 18); same(ann.hp, 9); same(ann.mood, "calm"); same(map:GetEntity(4).name, "dan")
+        same(Query(Tilemap):At(56, 8):Count(), 0); same(Query(Tilemap):At(40, 8):Count(), 1)
+        Sim.Step(61)
+    """)
+    saved(game, box, tmx("#-#.", objects=thing(4, "Imp", 200, name="dan") + ANN))
+    box.eval('same(x_of(map:GetEntity(4)), 208); same(map:GetEntity(4).beats, 1); same(x_of(map:GetEntity(1)), 79)')
+    assert str(box.reload()) == "No file has changed."
+
+
+def test_a_bad_save_changes_nothing(game, box):
+    before = box.eval("Sim.Hash()")
+    good = tmx("....", objects=ANN)
+    for text in good[:-20], good.replace("Ground", "Floor"), tmx("....", objects=thing(1, "Imp", 0, scale=-1)):
+        game.write("maps/a.tmx", text)
+        report = box.reload()
+        assert not report.ok and "maps/a.tmx" in str(report)
+        assert box.eval("Sim.Hash()") == before
+    saved(game, box, good)
+    assert (row(box), box.eval(NAMES)) == ([0] * 4, ["ann"])
+
+
+def test_a_saved_tileset_template_or_class_reaches_the_map(game, box):
+    saved(game, box, tmx("####", objects='<object id="9" template="kit/coin.tx" x="0" y="0"/>'))
+    game.write("entities/Coin.lua", 'Coin = class("Coin", Entity)')
+    assert '"gold" added' in str(box.reload())
+    game.edit("maps/kit/coin.tx", '"true"', '"false"')
+    game.edit("maps/kit/ground.tsx", "16,-8", "16,-16")
+    assert box.reload().changed == ["maps/kit/coin.tx", "maps/kit/ground.tsx"]
+    box.eval("same(Entities.Count(Coin), 1); same(map:GetEntity(9).shiny, false); close(Worlds[1]:Raycast(24, 40, 24, 0).y, 8)")
+
+
+def test_stop_and_load_bring_the_maps_edits_along(game):
+    game.write("entities/Imp.lua", IMP)
+    game.write("maps/a.tmx", tmx("####", objects=ANN + BOB))
+    game.scene(MAKE)
+    box = game.open()
+    box.eval('Sim.Step(5); map:SetTile("Ground", 1, 1, nil); Sim.Save("one.json")')
+    saved(game, box, tmx("###.", objects=ANN + CAT))
+    box.eval("Sim.Stop()")
+    assert (row(box), box.eval(NAMES)) == ([1, 1, 1, 0], ["ann", "cat"])
+    box.eval('Sim.Load("one.json"); same(x_of(map:GetEntity(1)), 13)')
+    assert (row(box), box.eval(NAMES)) == ([0, 1, 1, 0], ["ann", "cat"])
+    saved(game, box, tmx("##..", objects=ANN))
+    assert (row(box), box.eval(NAMES)) == ([0, 1, 0, 0], ["ann"])
+    box.eval("Sim.Stop()")
+    assert (row(box), box.eval(NAMES)) == ([0, 1, 0, 0], ["ann"])
+
+
+def test_what_the_scene_made_from_a_map_follows_it_and_its_own_edits_spare_play(game):
+    game.write("entities/Imp.lua", IMP)
+    game.write("maps/a.tmx", tmx("####", objects=thing(1, "Start", 0) + BOB))
+    game.scene(MAKE + '\nflag = Entity{ x = map:GetObjects()[1].x }:Spawn()\nmap:SetTile("Ground", 3, 1, 2)')
+    box = game.open()
+    box.eval('Sim.Step(3); map:SetTile("Ground", 1, 1, nil)')
+    saved(game, box, tmx("####", objects=thing(1, "Start", 40) + BOB))
+    game.edit("scripts/main.lua", "3, 1, 2)", '4, 1, 2)\nCamera.Follow(Entities.Named("bob"))')
+    assert box.reload().ok
+    assert (box.eval("x_of(flag), x_of(map:GetEntity(2))"), row(box), box.eval(NAMES)) == ((48, 27), [0, 1, 1, 2], ["bob"])
+    game.write("maps/b.tmx", tmx("-...", objects=thing(2, "Imp", 0, name="eve")))
+    game.scene(MAKE.replace("a.tmx", "b.tmx"))
+    assert box.reload().ok
+    assert (row(box), box.eval(NAMES)) == ([4, 0, 0, 0], ["eve"])
+
+
+@pytest.mark.parametrize("leave", ['map:Remove(); map = Tilemap{ file = "b.tmx" }:Spawn()', 'map:SetFile("b.tmx")'])
+def test_an_edit_of_a_level_that_play_has_left_changes_nothing(game, leave):
+    game.write("entities/Imp.lua", IMP)
+    game.write("maps/a.tmx", tmx("####", objects=ANN))
+    game.write("maps/b.tmx", tmx("#...", objects=BOB))
+    game.scene(MAKE)
+    box = game.open()
+    box.eval(leave)
+    saved(game, box, tmx("##.#", objects=ANN + CAT))
+    box.eval("Sim.Step(70)")
+    assert (row(box), box.eval(NAMES), box.errors) == ([1, 0, 0, 0], ["bob"], [])
+    box.eval("Sim.Stop()")
+    assert (row(box), box.eval(NAMES)) == ([1, 1, 0, 1], ["ann", "cat"])
+
+
+def test_a_saved_level_file_reloads(game):
+    game.write("maps/w.ldtk", ldtk({"identifier": "One", "externalRelPath": "w/One.ldtkl"}))
+    game.write("maps/w/One.ldtkl", json.dumps(ldtk_level("One", [1] * 8)))
+    game.scene('map = Tilemap{ file = "w.ldtk", level = "One" }:Spawn()')
+    box = game.open()
+    game.edit("maps/w/One.ldtkl", "[1, 1", "[2, 1")
+    assert str(box.reload()) == "maps/w.ldtk One: 1 tile changed in Walls"
+    assert box.eval('map:GetTile("Walls", 1, 2)') == 2
+
+
+def test_a_recording_holds_a_map_and_its_edits(game):
+    game.write("maps/a.tmx", tmx("####"))
+    game.scene(MAKE + "; Physics_Circle{ pos = { 8, 30 }, radius = 4 }:Spawn()")
+    running = game.start("run", ".", "--headless", "--paused", "--repl", "--record", "run.jsonl")
+    running.ask("Sim.Step(30); return 1")
+    game.write("maps/a.tmx", tmx(".###"))
+    running.communicate(":reload\nSim.Step(30)\nassert(select(2, Entities.Get(2):GetPos()) < 0)\n", timeout=30)
+    (game.root / "maps/a.tmx").unlink()
+    (game.root / "maps/kit/ground.tsx").unlink()
+    assert (running.returncode, game.call("replay", "run.jsonl", "--headless").returncode) == (0, 0)
