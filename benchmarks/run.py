@@ -9,6 +9,7 @@ from pathlib import Path
 
 import frames
 import growth
+import levels
 import memory
 import race
 import reloading
@@ -28,12 +29,18 @@ NO_LOVE = (
 TABLES: dict[str, dict[str, Callable[[], Iterable[Row]]]] = {
     "race": {name: functools.partial(race.race, name) for name in race.GOALS},
     "joints": {"stiffness": stiffness.figures},
-    "waiting": {"reloading": reloading.figures, "starting": starting.figures, "queries": scale.waits},
+    "waiting": {
+        "reloading": reloading.figures,
+        "starting": starting.figures,
+        "queries": scale.waits,
+        "maps": levels.waits,
+    },
     "growth": {
         "cliffs": growth.figures,
         "scale": scale.growth,
         "memory": memory.figures,
         "frames": frames.figures,
+        "tiles": levels.growth,
     },
     "soak": {"ticks": memory.over_many_ticks, "reloads": reloading.over_many},
 }

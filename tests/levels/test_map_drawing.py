@@ -70,3 +70,13 @@ def test_ldtk_tiles_may_be_stacked_and_off_the_grid(game):
     assert (at(drawn, 5, 20), at(drawn, 6, 20), at(drawn, 56, 8)) == (RED_TILE, TEAL_TILE, BLUE)
     drawn = picture(game, box, 'map:SetTile("Art", 1, 2, 5)')
     assert (at(drawn, 6, 20), at(drawn, 20, 22)) == (ORANGE_TILE, BACKGROUND)
+
+
+def test_a_large_map_is_drawn_wherever_the_camera_goes(game):
+    Image.new("RGB", (54, 36), BLUE).save(game.root / "maps/art/sheet.png")
+    game.write("maps/a.tmx", tmx(*["#" * 2200] * 12))
+    box = game.open()
+    box.eval('map = Tilemap{ file = "a.tmx" }:Spawn(); Camera.SetZoom(4)')
+    for x in 200, 30000, 200:
+        drawn = picture(game, box, f'Camera.SetPos({x}, 96); map:SetTile("Ground", 1876, 7, nil)')
+        assert (colors(area(drawn, 0, 0, 1280, 360)), at(drawn, 670, 390)) == ({BLUE}, BLUE if x == 200 else BACKGROUND)

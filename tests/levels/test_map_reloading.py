@@ -76,7 +76,7 @@ def test_a_saved_tileset_template_or_class_reaches_the_map(game, box):
     game.edit("maps/kit/coin.tx", '"true"', '"false"')
     game.edit("maps/kit/ground.tsx", "16,-8", "16,-16")
     assert box.reload().changed == ["maps/kit/coin.tx", "maps/kit/ground.tsx"]
-    box.eval("same(Entities.Count(Coin), 1); same(map:GetEntity(9).shiny, false); close(Worlds[1]:Raycast(24, 40, 24, 0).y, 8)")
+    box.eval("same(Entities.Count(Coin), 1); same(map:GetEntity(9).shiny, false); close(select(2, Worlds[1]:Raycast(24, 40, 24, 0)).y, 8)")
 
 
 def test_stop_and_load_bring_the_maps_edits_along(game):
@@ -140,10 +140,10 @@ def test_a_saved_level_file_reloads(game):
 def test_a_recording_holds_a_map_and_its_edits(game):
     game.write("maps/a.tmx", tmx("####"))
     game.scene(MAKE + "; Physics_Circle{ pos = { 8, 30 }, radius = 4 }:Spawn()")
-    running = game.start("run", ".", "--headless", "--paused", "--repl", "--record", "run.jsonl")
+    running = game.start("repl", ".", "--record", "a.rec")
     running.ask("Sim.Step(30); return 1")
     game.write("maps/a.tmx", tmx(".###"))
     running.communicate(":reload\nSim.Step(30)\nassert(select(2, Entities.Get(2):GetPos()) < 0)\n", timeout=30)
     (game.root / "maps/a.tmx").unlink()
     (game.root / "maps/kit/ground.tsx").unlink()
-    assert (running.returncode, game.call("replay", "run.jsonl", "--headless").returncode) == (0, 0)
+    assert (running.returncode, game.call("replay", "a.rec").returncode) == (0, 0)

@@ -97,7 +97,7 @@ def test_a_solid_layer_of_objects_collides_by_their_outlines(game, lua):
     game.write("maps/a.tmx", tmx(".", objects=shapes))
     lua("""
         Tilemap{ file = "a.tmx", solid = "Things" }:Spawn()
-        for x, y in pairs { [10] = 16, [50] = 4, [90] = 8 } do close(Worlds[1]:Raycast(x, 50, x, -50).y, y, 1e-6) end
+        for x, y in pairs { [10] = 16, [50] = 4, [90] = 8 } do close(select(2, Worlds[1]:Raycast(x, 50, x, -50)).y, y, 1e-6) end
     """)
 
 

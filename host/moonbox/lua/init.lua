@@ -32,7 +32,7 @@ local LAYERS = {
     start = [[input keys pads overlaps sound systems timers easing tweens sequences character character_sensing
       character_ground physics_component sliders animation]],
   },
-  { "tilemap", start = "documents cells objects solids loading", later = "drawing reloading" },
+  { "tilemap", start = "documents cells objects solids loading", later = "drawing pieces reloading" },
   {
     "query",
     start = [[columns expression_names expression_text expressions query edit places results steps grids

@@ -38,6 +38,8 @@ class TileRuns:
             )
             sheet.tiles[place], sheet.placement, start = rows[start:end].copy(), b"", end
             sheet.pieces.pop(place, None)
+            if not run["count"]:
+                del sheet.tiles[place]
 
     def runs(self, poses: NDArray[np.float64], camera: Camera) -> list[Run]:
         """`poses` are by slot."""
@@ -57,7 +59,7 @@ def _runs(sheet: _Sheet, row: np.void, pose: NDArray[np.float64], camera: Camera
         for place in sheet.tiles.keys() - sheet.pieces.keys():
             sheet.pieces[place] = _pieces(sheet.tiles[place], row)
         settings = pose[None], float(row["layer"]), float(row["order"]), tuple(row["parallax"].tolist())
-        sheet.runs = [Run(pieces, *settings) for _, pieces in sorted(sheet.pieces.items()) if len(pieces)]
+        sheet.runs = [Run(pieces, *settings) for _, pieces in sorted(sheet.pieces.items())]
         sheet.placement = placement
     return sheet.runs
 

@@ -37,7 +37,6 @@ end
 
 -- What is new, but belongs to or joins something that was removed in play, is removed from the start.
 local function is_orphan(compared, record)
-  if record.owner and record.owner.removed_at == 0 then return true end
   for _, value in next, record do
     local kind = compared.new:kind(value)
     local other = kind == "record" and value or kind == "object" and compared.new.records[value]
@@ -153,9 +152,11 @@ local function update_provenance(old, new)
 end
 
 local function adopt_new_records(compared, adopter)
+  local makers = {} -- such as the map that an entity is an object of
+  for _, birth in ipairs(compared.new.births) do makers[birth.record] = birth.maker and { birth.maker } end
   for _, record in ipairs(compared.records.new) do
     if not compared.to_old[record] and not compared.new.to_live[record] then
-      record.removed_at = is_orphan(compared, record) and 0 or nil
+      record.removed_at = (is_orphan(compared, record) or is_orphan(compared, makers[record] or NONE)) and 0 or nil
       adopter:adopt(record.object)
     end
   end

@@ -71,14 +71,14 @@ local function site_in(file)
   return site, outermost, innermost
 end
 
-local part -- { file, site, within: the file that was running }, while `attribute` lasts
+local part -- { birth, site, within: the file that was running }, while `attribute` lasts
 local PART = { __close = function(ended) part = ended.outer end }
 
 --- The file and the site that made a record; nil for one from play.
 function provenance.birth_of(record)
   for file, made in next, provenance.births do
     for index = #made, 1, -1 do
-      if made[index].record == record then return { file = file, site = made[index].site } end
+      if made[index].record == record then return { file = file, site = made[index].site, record = record } end
     end
   end
 end
@@ -87,14 +87,15 @@ end
 function provenance.attribute(birth, name)
   if not birth then return nil end
   local site = name:gsub("[\n@]", " ") .. "@" .. birth.site
-  part = setmetatable({ file = birth.file, site = site, within = provenance.file(), outer = part }, PART)
+  part = setmetatable({ birth = birth, site = site, within = provenance.file(), outer = part }, PART)
   return part
 end
 
 function provenance.note_birth(record)
   local file = running[coroutine.running()]
   if part and part.within == file then
-    return table.insert(provenance.births[part.file], { record = record, site = part.site, line = part.site })
+    local birth = { record = record, site = part.site, line = part.site, maker = part.birth.record }
+    return table.insert(provenance.births[part.birth.file], birth)
   end
   if not file then return end
   local site, line = site_in(file)

@@ -20,9 +20,13 @@ records.declare(records.ENTITY, { kept = "painted" })
 
 local codes = tables.memo(function(digits) return tonumber(digits, 16) or false end)
 
+function cells.key(x, y)
+  return ("%d %d"):format(x, y)
+end
+
 -- The key of a cell's chunk, and where its digits begin there.
 local function locate(column, row)
-  return ("%d %d"):format(column // SIDE, row // SIDE), (row % SIDE * SIDE + column % SIDE) * DIGITS + 1
+  return cells.key(column // SIDE, row // SIDE), (row % SIDE * SIDE + column % SIDE) * DIGITS + 1
 end
 
 local function digits_at(chunk, at)

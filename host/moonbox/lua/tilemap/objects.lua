@@ -26,8 +26,7 @@ local NONE = {}
 
 -- `map_entities` has what was made of each object, by its key, also once that has been removed.
 -- `objects_version` is that of the map which they were last made to agree with.
--- Each has its `tilemap`, so that a reload adds none to a map that play has removed.
-records.declare(records.ENTITY, { kept = "map_entities objects_version tilemap", derived = "_edition" })
+records.declare(records.ENTITY, { kept = "map_entities objects_version", derived = "_edition" })
 
 --- An object of a map.
 ---@class MapObject
@@ -108,7 +107,7 @@ function objects.props(record, object, layer, owner)
   local described, specs = objects.describe(record, object, layer), property.all(owner)
   local width, height, depth = described.width, described.height, objects.depth(record, layer)
   local given = tables.copy(described.properties, {
-    name = described.name, pos = { described.x, described.y }, angle = described.angle ~= 0 and described.angle or nil,
+    name = described.name, x = described.x, y = described.y, angle = described.angle ~= 0 and described.angle or nil,
     width = width > 0 and width or nil, height = height > 0 and height or nil, points = described.points,
     radius = specs.radius and width > 0 and width / 2 or nil, loop = specs.loop and object.shape == "polygon" or nil,
     world = record.world ~= 1 and record.world or nil, layer = depth ~= 0 and depth or nil,
@@ -166,7 +165,6 @@ function objects.spawn(record)
       local _ <close> = provenance.attribute(birth, key)
       local entity = owner:new(objects.props(record, object, layer, owner))
       tables.within(record, "map_entities")[key], made[#made + 1], keys[#made + 1] = entity, state.records[entity], key
-      state.records[entity].tilemap = record.object
       objects.dress(state.records[entity], map, object)
     end
   end
@@ -191,8 +189,13 @@ end
 --- Gives an entity the props that differ between two sets of them, and says which those are.
 function objects.edit(entity, before, after)
   local specs, defaults, changed = property.all(entity.class), props.defaults(entity.class), {}
+  if before.x ~= after.x or before.y ~= after.y then
+    changed[1] = "position"
+    props.apply(entity, { x = after.x, y = after.y })
+    tables.copy({ x = after.x, y = after.y }, entity.given)
+  end
   for _, key in ipairs(deep.keys(before, after)) do
-    if not deep.equal(before[key], after[key]) then
+    if key ~= "x" and key ~= "y" and not deep.equal(before[key], after[key]) then
       local value = after[key]
       if value == nil then value = key == "angle" and 0 or deep.copy(defaults[key]) end
       if value ~= nil then
@@ -202,7 +205,7 @@ function objects.edit(entity, before, after)
       else
         rawset(entity.object, key, nil)
       end
-      tables.within(entity, "given")[key], changed[#changed + 1] = after[key], key
+      entity.given[key], changed[#changed + 1] = after[key], key
     end
   end
   return changed

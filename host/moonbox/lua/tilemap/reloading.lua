@@ -46,7 +46,7 @@ local function catch_up(record)
   hooks.tell(record, "OnReload")
   local problem = loading.lacking(map, record.solid)
   return ("%s%s: %s%s"):format(map.file, record.level and " " .. record.level or "",
-    news[1] and table.concat(news, ", ") or "map changed", problem and ". Warning: " .. problem or "")
+    news[1] and table.concat(news, ", ") or "changed", problem and ". Warning: " .. problem or "")
 end
 
 --- Gives the report's lines.

@@ -68,7 +68,7 @@ def by_chunk(columns: Whole, rows: Whole) -> Iterator[tuple[str, Whole, Whole]]:
     """For cells that count from 0: each chunk's key, which of them are in it, in order, and their places there."""
     across, up = columns // CHUNK_SIDE, rows // CHUNK_SIDE
     places = rows % CHUNK_SIDE * CHUNK_SIDE + columns % CHUNK_SIDE
-    order = np.lexsort((across, up))
+    order = np.argsort((up << 32) + across, kind="stable")
     starts = np.flatnonzero(np.diff(across[order]) | np.diff(up[order])) + 1
     for members in np.split(order, starts) if len(order) else ():
         yield f"{across[members[0]]} {up[members[0]]}", members, places[members]

@@ -101,7 +101,7 @@ class _Reader:
             found.append(np.stack([x + used % (width or 1), y + used // (width or 1), gids[used]]))
         xs, ys, gids = np.concatenate(found, axis=1)
         ids, flips = cells.split(gids)
-        for gid in set(ids.tolist()):
+        for gid in np.unique(ids).tolist():
             self._tilesets.find(gid, f'the layer "{layer.get("name", "")}"')
         return xs, ys, ids | flips
 
