@@ -83,6 +83,18 @@ def test_going_back_keeps_later_samples_until_a_tick_runs_there(game):
     assert (samples(box, "typed"), len(samples(box, "fall"))) == ({1: 1}, 1)
 
 
+def test_plots_and_sliders_follow_history(game):
+    game.scene(SCENE + 'Tools.Plot("knob", function() return Tools.Slider("knob", 0, 9, 1) end)')
+    box = game.open(history=10)
+    box.eval('Sim.Step(2) Tools.MoveSlider("knob", 7) Sim.Step(2)')
+    for line in ("Sim.Seek(1)", "Sim.Rerun()"):
+        box.eval(line)
+        assert samples(box, "knob") == {1: 1, 2: 1, 3: 7, 4: 7}
+    box.eval("Sim.Seek(2)")
+    box.step(1)
+    assert samples(box, "knob") == {1: 1, 2: 1, 3: 1}
+
+
 def test_a_save_brings_the_plots_of_its_files(game):
     game.scene(SCENE + FALL)
     game.open().eval('Sim.Step(3) Sim.Save("a.json")')
