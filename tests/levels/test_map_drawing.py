@@ -80,3 +80,17 @@ def test_a_large_map_is_drawn_wherever_the_camera_goes(game):
     for x in 200, 30000, 200:
         drawn = picture(game, box, f'Camera.SetPos({x}, 96); map:SetTile("Ground", 1876, 7, nil)')
         assert (colors(area(drawn, 0, 0, 1280, 360)), at(drawn, 670, 390)) == ({BLUE}, BLUE if x == 200 else BACKGROUND)
+
+
+def test_the_past_is_drawn_with_its_own_tiles(game):
+    game.write("maps/a.tmx", tmx("##"))
+    game.scene("""
+        map = Tilemap{ file = "a.tmx" }:Spawn()
+        Timers.After(0.2, function() map:SetTile("Ground", 1, 1, nil) end)
+        Timers.After(0.4, function() map:Remove() end)
+    """)
+    box = game.open(history=10)
+    box.step(30)
+    shots = (picture(game, box, f"Sim.Seek({tick})") for tick in (18, 5, 30))
+    shown = [(at(drawn, 8, 6) == RED_TILE, at(drawn, 24, 6) == RED_TILE) for drawn in shots]
+    assert shown == [(False, True), (True, True), (False, False)]

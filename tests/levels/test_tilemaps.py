@@ -2,6 +2,8 @@
 
 import pytest
 
+from moonbox import Sandbox
+from support.game import wait_until
 from support.maps import thing, tmx
 
 CRATE = 'Crate = class("Crate", Physics_Rectangle)'
@@ -133,3 +135,42 @@ def test_set_tiles_are_saved_and_stopped(game):
     assert box.eval(seen) == (0, 0)
     game.edit("one.json", "000001000001", "000001000002")
     box.eval('raises(function() Sim.Load("one.json") end, "damaged")')
+
+
+def test_history_winds_tiles_and_levels_back_and_the_past_is_solid(game):
+    game.write("entities/Crate.lua", CRATE)
+    game.write("maps/a.tmx", tmx("....", "####", objects=thing(1, "Crate", 0)))
+    game.write("maps/b.tmx", tmx("-"))
+    game.scene("""
+        map = Tilemap{ file = "a.tmx", solid = "Ground" }:Spawn()
+        Timers.After(0.5, function() map:SetTile("Ground", 1, 1, nil) end)
+        Timers.After(1, function() map:Remove(); map = Tilemap{ file = "b.tmx", solid = "Ground" }:Spawn() end)
+    """)
+    box = game.open(history=10)
+    box.step(90)
+    seen = 'Sim.Seek(%d) return map:GetTile("Ground", 1, 1) or 0, Query(Tilemap):At(8, 15):Count(), Entities.Count()'
+    before = box.eval("Sim.Hash()")
+    assert [box.eval(seen % tick) for tick in (10, 45, 70, 20, 90)] == [(1, 1, 2), (0, 0, 2), (4, 1, 1), (1, 1, 2), (4, 1, 1)]
+    assert box.eval("Sim.Hash()") == before
+    game.write("maps/a.tmx", tmx("....", "###.", objects=thing(1, "Crate", 0)))
+    assert box.reload().ok
+    box.eval('Sim.Seek(5); Sim.Step(20); close(y_of(map:GetEntity(1)), 24, 0.6); same(map:GetTile("Ground", 4, 1), nil)')
+    assert box.errors == []
+
+
+def test_a_shared_maps_set_tiles_reach_a_joiner(game):
+    game.write("maps/a.tmx", tmx("##"))
+    game.scene('if Net.IsServer() then map = Net.Spawn(Tilemap{ file = "a.tmx", solid = "Ground" }) end')
+    server = game.open()
+    server.eval('map:SetTile("Ground", 1, 1, nil)')
+    with Sandbox.join(server.serve(), game.root) as joiner:
+
+        def sees(counts):
+            server.step()
+            joiner.step()
+            return joiner.eval("Query(Tilemap):At(8, 8):Count(), Query(Tilemap):At(24, 8):Count()") == counts
+
+        wait_until(lambda: sees((0, 1)))
+        server.eval('map:SetTile("Ground", 1, 1, 1):SetTile("Ground", 2, 1, nil)')
+        wait_until(lambda: sees((1, 0)))
+        assert joiner.errors == []

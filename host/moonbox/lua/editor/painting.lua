@@ -2,6 +2,7 @@
 local anchors = require "physics.anchors"
 local arrows = require "editor.arrows"
 local camera = require "render.camera"
+local documents = require "tilemap.documents"
 local geometry = require "physics.geometry"
 local grab = require "editor.grab"
 local hierarchy = require "editor.hierarchy"
@@ -13,6 +14,7 @@ local motion = require "entities.motion"
 local overlay = require "render.overlay"
 local picking = require "editor.picking"
 local selection = require "console.selection"
+local solids = require "tilemap.solids"
 local space = require "physics.space"
 local state = require "core.state"
 
@@ -66,6 +68,12 @@ local function trace(record, style, pose)
       for _, outline in ipairs(geometry.outlines(shape)) do trace_outline(frame, outline, record.margin, style) end
     end
   end
+  if record.map_text then
+    local map = documents.of(record)
+    local width, height = map.columns * map.cell[1] * record.scale, map.rows * map.cell[2] * record.scale
+    local x, y = anchors.to_world(frame, { width / 2, height / 2 })
+    return trace_box(x, y, width, height, frame.angle, 0, style)
+  end
   if shapes[1] then return end
   local width, height = picking.extent(record)
   local least = 16 * view.pixel
@@ -73,12 +81,20 @@ local function trace(record, style, pose)
   trace_box(frame.x + dx, frame.y + dy, math.max(width, least), math.max(height, least), frame.angle, 0, style)
 end
 
+local function trace_tiles(record, style)
+  local frame = frame_of(record)
+  local middle = anchors.to_local(frame, { (view.left + view.right) / 2, (view.bottom + view.top) / 2 })
+  for _, outline in ipairs(solids.near(record, middle[1], middle[2], (view.right - view.left) / 2)) do
+    trace_outline(frame, outline, record.margin, style)
+  end
+end
+
 local function centre_of(body)
   return anchors.to_world(frame_of(body), { select(3, mass.of(body)) })
 end
 
 local FOR_BODIES = {
-  { "shapes", function(body) trace(body, pen(body.body_type, 1.5)) end },
+  { "shapes", function(body) (body.map_text and trace_tiles or trace)(body, pen(body.body_type, 1.5)) end },
   { "sleepers", function(body)
     if space.is_sleeping(body) then trace(body, pen("asleep", 4)) end
   end },
@@ -112,7 +128,8 @@ local function in_sight(entities)
     if #found == MOST_BODIES then break end
     if not record.removed_at then
       local x, y = interpolation.pose(record)
-      local shows = not is_crowd or x > view.left and x < view.right and y > view.bottom and y < view.top
+      local shows = not is_crowd or record.map_text
+        or x > view.left and x < view.right and y > view.bottom and y < view.top
       found[#found + 1] = shows and record or nil
     end
   end

@@ -1,5 +1,6 @@
 -- What history winds back: the world, and with it the engine's own indexes, so that a tick can run again at once.
 local class = require "scripting.class"
+local documents = require "tilemap.documents"
 local environment = require "scripting.environment"
 local grids = require "query.grids"
 local kernel = require "core.kernel"
@@ -24,7 +25,7 @@ scope.TYPED, scope.ENGINE, scope.WORLD, scope.OUTSIDE = TYPED, ENGINE, WORLD, OU
 local INSIDE = tables.set [[core scripting entities physics render gameplay query force_fields tilemap
   editor.grab net.players net.shared_fields]]
 local EXCEPT = tables.set [[core.fault core.guard core.host core.kernel core.profiler core.role render.overlay
-  render.sprites render.sheets tilemap.drawing]]
+  render.sprites render.sheets tilemap.documents tilemap.drawing]]
 
 local is_inside = tables.memo(function(name) return not EXCEPT[name] and (INSIDE[name] or INSIDE[name:match("^[^.]*")])
   or false end)
@@ -72,7 +73,7 @@ function scope.of_table(node, meta)
   end
   if by_object[node] then return WORLD end
   if rawequal(node, globals) then return WORLD, environment.typed, TYPED end
-  return rawequal(meta, snapshot) and OUTSIDE or nil
+  return (rawequal(meta, snapshot) or rawequal(meta, documents.MAP)) and OUTSIDE or nil
 end
 
 --- What belongs to a table of the world, though it is held elsewhere: an object's record, a class's members.

@@ -105,7 +105,10 @@ end
 function sync.rebuild()
   calls.kernel_reset()
   for _, world in ipairs(state.worlds) do changes.world_changed(world) end
-  for _, record in ipairs(records.living()) do changes.changed(record) end
+  for _, record in ipairs(records.living()) do
+    record._solids = nil -- a map's sections must all cross again
+    changes.changed(record)
+  end
   motion.resend()
   joints.resend()
   sync.flush()

@@ -71,13 +71,14 @@ local function index(map)
   return map
 end
 
+documents.MAP = {} -- the metatable by which history knows to leave a map alone
 documents.is_any = false -- whether a map has ever been used, which spares a reload from looking for Tilemaps
 
 --- Maps by their text.
 documents.parsed = tables.memo(function(text)
   local map = load("return " .. text, "=map", "t", NONE)()
   map.text, documents.is_any = text, true
-  return index(map)
+  return setmetatable(index(map), documents.MAP)
 end, "v")
 
 function documents.of(record)

@@ -179,7 +179,10 @@ end
 function objects.remove(record, spared)
   local found = {}
   for key, entity in next, record.map_entities or NONE do
-    if not (spared and spared[key]) then found[state.records[entity]], record.map_entities[key] = true, nil end
+    if not (spared and spared[key]) then
+      found[state.records[entity]] = true
+      record.map_entities[key] = record.removed_at and entity or nil -- the editor may undo a map's removal
+    end
   end
   local living = records.living(ordered.records(found))
   for _, each in ipairs(living) do each.object:Remove() end

@@ -14,6 +14,7 @@ local solids = {}
 
 local SIDE = cells.SIDE
 local ELLIPSE_CORNERS = 16
+local MOST_TRACED = 2 -- chunks, to each side of a point
 local FLUSH = 1e-6 -- pixels
 local NONE = {}
 
@@ -191,30 +192,51 @@ local function scaled(outlines, scale)
   return outlines
 end
 
---- The set of a Tilemap's solid layers.
-function solids.layers(record, map)
+local function solid_layers(record, map)
   local found = {}
   for _, name in ipairs(record.solid or NONE) do tables.copy(tables.set(map.by_name[name] or NONE), found) end
   return found
 end
 
---- The outlines of one of `solids.sections`.
-function solids.outlines(record, key)
+local function outlines_in(record, key)
   local map = documents.of(record)
   local layer, chunk_key = cells.owner(map, key)
   return scaled(layer and of_chunk(record, map, layer, chunk_key) or of_objects(map, map.by_key[key]), record.scale)
 end
 
---- The keys of a Tilemap's sections, in order; with `repainted`, only those among that set of keys of `painted`.
-function solids.sections(record, repainted)
+-- The keys of a Tilemap's sections, in order; with `repainted`, only those among that set of keys of `painted`.
+local function sections_of(record, repainted)
   local map, keys = documents.of(record), {}
-  local layers = solids.layers(record, map)
+  local layers = solid_layers(record, map)
   for key in next, repainted or record.painted or NONE do keys[key] = layers[cells.owner(map, key) or false] end
   for layer in next, not repainted and layers or NONE do
     for key in next, layer.chunks or NONE do keys[layer.key .. "\n" .. key] = true end
     keys[layer.key] = layer.objects and true
   end
   return ordered.keys(keys)
+end
+
+--- A Tilemap's outlines in the chunks that lie within `reach` of a point, and those of its objects, in its frame.
+function solids.near(record, x, y, reach)
+  local map, found = documents.of(record), {}
+  for layer in next, solid_layers(record, map) do
+    local keys = { layer.objects and layer.key }
+    if layer.chunks then
+      local width, height = SIDE * layer.cell[1] * record.scale, SIDE * layer.cell[2] * record.scale
+      local column, row = (x - layer.x * record.scale) / width, (y - layer.y * record.scale) / height
+      local chunks = math.min(reach / math.min(width, height), MOST_TRACED)
+      for up = math.floor(row - chunks), math.abs(column) + math.abs(row) < 1e6 and row + chunks or -math.huge do
+        for across = math.floor(column - chunks), column + chunks do
+          keys[#keys + 1] = layer.key .. "\n" .. cells.key(across, up)
+        end
+      end
+    end
+    for _, key in ipairs(keys) do
+      local outlines = outlines_in(record, key)
+      table.move(outlines, 1, #outlines, #found + 1, found)
+    end
+  end
+  return found
 end
 
 -- All that every section depends on, beside the map.
@@ -229,9 +251,9 @@ function sync.add_sections(rows, record)
   local is_fresh = not (sent and sent.edition == edition and sent.makeup == makeup)
   if is_fresh then sent = { edition = edition, makeup = makeup, painted = {}, numbers = {}, count = 0 } end
   local repainted = cells.take_repainted(record, sent.painted)
-  for _, key in ipairs(solids.sections(record, not is_fresh and repainted)) do
+  for _, key in ipairs(sections_of(record, not is_fresh and repainted)) do
     if not sent.numbers[key] then sent.numbers[key], sent.count = sent.count + 1, sent.count + 1 end
-    blueprints.add_section(rows, record, sent.numbers[key], solids.outlines(record, key))
+    blueprints.add_section(rows, record, sent.numbers[key], outlines_in(record, key))
   end
   record._solids = sent
   return sent.count

@@ -78,7 +78,7 @@ class _Reader:
             tint[3] = round(tint[3] * min(max(number(entry, "opacity", 1), 0), 1))
             parallax_x, parallax_y = outer["parallax"]
             layer = {
-                "names": [*outer["names"], str(entry.get("name", ""))],
+                "names": [*outer["names"], str(entry.get("name") or "")],
                 "x": outer["x"] + number(entry, "offsetx", 0),
                 "y": outer["y"] - number(entry, "offsety", 0),
                 "color": [own * theirs / 255 for own, theirs in zip(tint, outer["color"], strict=True)],
