@@ -45,7 +45,13 @@ def test_xml_and_json_old_and_new_give_the_same_map(game):
     assert coin["properties"] == {"worth": 5, "shiny": True}
     assert (turned["x"], turned["y"], turned["angle"]) == pytest.approx((112, 144, math.pi / 2))
     assert (door["x"], door["y"], door["angle"]) == pytest.approx((11, 118, -math.pi / 2))
-    assert door["properties"] == {"tint": "#ff000080", "key": 1, "speed": 1.5, "lock": {"turns": 3}, "note": "two\nlines"}
+    assert door["properties"] == {
+        "tint": "#ff000080",
+        "key": 1,
+        "speed": 1.5,
+        "lock": {"turns": 3},
+        "note": "two\nlines",
+    }
     assert (path["x"], path["y"], path["points"]) == (20, 130, [[-10, 20], [10, 20], [10, -20]])
     assert (start["shape"], start["x"], start["y"]) == ("point", 8, 60)
 
@@ -99,6 +105,10 @@ BAD = {
     "no tileset": (GOOD.replace("ground.tsx", "gone.tsx"), "a.tmx:1: The tileset maps/kit/gone.tsx is missing"),
     "no template": (tmx("#", objects='<object id="1" template="gone.tx"/>'), "The template maps/gone.tx is missing"),
     "no picture": (tmx("#", more='<imagelayer><image source="gone.png"/></imagelayer>'), '"gone.png" is missing'),
+    "small picture": (
+        tmx("#", more='<tileset firstgid="9" tilewidth="64" tileheight="8"><image source="art/sky.png"/></tileset>'),
+        "sky.png is 40×24, too small for a 64×8 tile",
+    ),
     "no layer": (GOOD.replace("Ground", "Grund"), 'has no layer "Ground". Did you mean Grund?'),
     "no tile": (GOOD.replace(",4<", ",99<"), 'No tileset has the tile 99, which the layer "Ground" uses'),
     "few cells": (GOOD.replace(",4<", "<"), "has 7 cells where its size needs 8"),

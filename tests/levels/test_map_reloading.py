@@ -42,7 +42,9 @@ def row(box):
 def test_edited_tiles_and_objects_change_and_all_else_stays(game, box):
     box.eval('Entities.Named("bob"):Remove(); Entities.Named("ann").mood = "calm"')
     dan = thing(4, "Imp", 48, name="dan")
-    report = saved(game, box, tmx("#-#.", objects=dan + ANN.replace('value="1"', 'value="9"') + BOB.replace("16", "20", 1)))
+    report = saved(
+        game, box, tmx("#-#.", objects=dan + ANN.replace('value="1"', 'value="9"') + BOB.replace("16", "20", 1))
+    )
     assert "maps/a.tmx: 2 tiles changed in Ground (replacing 1 from play)" in report
     assert '"dan" added' in report and '"cat" removed' in report and "hp" in report
     assert (row(box), box.eval(NAMES)) == ([0, 4, 1, 0], ["ann", "dan"])
@@ -53,7 +55,7 @@ def test_edited_tiles_and_objects_change_and_all_else_stays(game, box):
         Sim.Step(61)
     """)
     saved(game, box, tmx("#-#.", objects=thing(4, "Imp", 200, name="dan") + ANN))
-    box.eval('same(x_of(map:GetEntity(4)), 208); same(map:GetEntity(4).beats, 1); same(x_of(map:GetEntity(1)), 79)')
+    box.eval("same(x_of(map:GetEntity(4)), 208); same(map:GetEntity(4).beats, 1); same(x_of(map:GetEntity(1)), 79)")
     assert str(box.reload()) == "No file has changed."
 
 
@@ -76,7 +78,12 @@ def test_a_saved_tileset_template_or_class_reaches_the_map(game, box):
     game.edit("maps/kit/coin.tx", '"true"', '"false"')
     game.edit("maps/kit/ground.tsx", "16,-8", "16,-16")
     assert box.reload().changed == ["maps/kit/coin.tx", "maps/kit/ground.tsx"]
-    box.eval("same(Entities.Count(Coin), 1); same(map:GetEntity(9).shiny, false); close(select(2, Worlds[1]:Raycast(24, 40, 24, 0)).y, 8)")
+    box.eval(
+        """
+        same(Entities.Count(Coin), 1); same(map:GetEntity(9).shiny, false)
+        close(select(2, Worlds[1]:Raycast(24, 40, 24, 0)).y, 8)
+    """
+    )
 
 
 def test_stop_and_load_bring_the_maps_edits_along(game):
@@ -105,7 +112,11 @@ def test_what_the_scene_made_from_a_map_follows_it_and_its_own_edits_spare_play(
     saved(game, box, tmx("####", objects=thing(1, "Start", 40) + BOB))
     game.edit("scripts/main.lua", "3, 1, 2)", '4, 1, 2)\nCamera.Follow(Entities.Named("bob"))')
     assert box.reload().ok
-    assert (box.eval("x_of(flag), x_of(map:GetEntity(2))"), row(box), box.eval(NAMES)) == ((48, 27), [0, 1, 1, 2], ["bob"])
+    assert (box.eval("x_of(flag), x_of(map:GetEntity(2))"), row(box), box.eval(NAMES)) == (
+        (48, 27),
+        [0, 1, 1, 2],
+        ["bob"],
+    )
     game.write("maps/b.tmx", tmx("-...", objects=thing(2, "Imp", 0, name="eve")))
     game.scene(MAKE.replace("a.tmx", "b.tmx"))
     assert box.reload().ok
@@ -125,6 +136,26 @@ def test_an_edit_of_a_level_that_play_has_left_changes_nothing(game, leave):
     assert (row(box), box.eval(NAMES), box.errors) == ([1, 0, 0, 0], ["bob"], [])
     box.eval("Sim.Stop()")
     assert (row(box), box.eval(NAMES)) == ([1, 1, 0, 1], ["ann", "cat"])
+
+
+def test_a_layer_can_be_renamed_together_with_the_scene(game):
+    game.write("maps/a.tmx", tmx("#"))
+    game.scene(MAKE)
+    box = game.open()
+    game.edit("maps/a.tmx", "Ground", "Floor")
+    game.edit("scripts/main.lua", "Ground", "Floor")
+    assert "layer Floor added, layer Ground deleted" in str(box.reload())
+    assert box.eval("Query():At(8, 8):Count()") == 1
+
+
+def test_mending_a_map_resumes_the_hook_that_could_not_load_it(game):
+    game.write("maps/a.tmx", tmx("#")[:-9])
+    game.scene(f"Timers.Every(0.1, function() if not map then {MAKE} end end)")
+    box = game.open()
+    box.step(10)
+    assert box.errors[0].file == "maps/a.tmx"
+    saved(game, box, tmx("#"))
+    assert box.eval("Sim.Step(10) return map:IsSpawned()")
 
 
 def test_a_saved_level_file_reloads(game):

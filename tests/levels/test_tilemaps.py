@@ -12,7 +12,8 @@ CRATE = 'Crate = class("Crate", Physics_Rectangle)'
 def test_cells_count_from_the_bottom_left_corner_wherever_the_map_is(game, lua):
     game.write("maps/a.tmx", tmx("#..", "./-"))
     lua("""
-        local map = Tilemap{ file = "a.tmx", pos = { 100, 50 }, scale = 2, angle = math.pi / 2, solid = "Ground" }:Spawn()
+        local map = Tilemap{ file = "a.tmx", pos = { 100, 50 }, scale = 2, angle = math.pi / 2, solid = "Ground" }
+        map:Spawn()
         local x, y = map:ToWorld(1, 2)
         close(x, 52); close(y, 66)
         same(map:GetTile("Ground", map:ToCell(x, y)), 1)
@@ -43,7 +44,8 @@ def test_nothing_catches_on_the_seams_of_chunks_or_of_boxes(game, lua, direction
         for _ = 1, 280 do
           walker:Move({direction})
           Sim.Step()
-          close(slider:GetVelocity(), {direction} * 300, 1e-6); close(y_of(slider), 38, 0.6); close(y_of(walker), 44, 0.6)
+          close(slider:GetVelocity(), {direction} * 300, 1e-6)
+          close(y_of(slider), 38, 0.6); close(y_of(walker), 44, 0.6)
         end
         close(walker:GetVelocity(), {direction} * 240, 1e-6)
         same(begins, 1)
@@ -99,7 +101,9 @@ def test_a_solid_layer_of_objects_collides_by_their_outlines(game, lua):
     game.write("maps/a.tmx", tmx(".", objects=shapes))
     lua("""
         Tilemap{ file = "a.tmx", solid = "Things" }:Spawn()
-        for x, y in pairs { [10] = 16, [50] = 4, [90] = 8 } do close(select(2, Worlds[1]:Raycast(x, 50, x, -50)).y, y, 1e-6) end
+        for x, y in pairs { [10] = 16, [50] = 4, [90] = 8 } do
+          close(select(2, Worlds[1]:Raycast(x, 50, x, -50)).y, y, 1e-6)
+        end
     """)
 
 
@@ -113,8 +117,8 @@ def test_objects_become_entities_of_the_projects_classes_and_go_with_their_map(g
         local map = Tilemap{ file = "a.tmx", x = 100, world = 2 }:Spawn()
         local ann, coin = map:GetEntity(1), map:GetEntity(4)
         same(Entities.Count(), 4); same(#map:GetObjects(), 4)
-        same(x_of(ann), 108); same(ann:GetWidth(), 16); same(ann:GetMass(), 4); same(ann.hp, 7); same(ann.world, Worlds[2])
-        same(ann.friend, map:GetEntity(2))
+        same(x_of(ann), 108); same(ann:GetWidth(), 16); same(ann:GetMass(), 4); same(ann.hp, 7)
+        same(ann.world, Worlds[2]); same(ann.friend, map:GetEntity(2))
         same(coin:GetRadius(), 8); same(coin.worth, 5); same(coin.sprite:getWidth(), 16)
         map:SetTile("Ground", 1, 1, 1):Rebuild()
         assert(not ann:IsValid() and map:GetEntity(1) and not map:GetTile("Ground", 1, 1))
@@ -150,11 +154,19 @@ def test_history_winds_tiles_and_levels_back_and_the_past_is_solid(game):
     box.step(90)
     seen = 'Sim.Seek(%d) return map:GetTile("Ground", 1, 1) or 0, Query(Tilemap):At(8, 15):Count(), Entities.Count()'
     before = box.eval("Sim.Hash()")
-    assert [box.eval(seen % tick) for tick in (10, 45, 70, 20, 90)] == [(1, 1, 2), (0, 0, 2), (4, 1, 1), (1, 1, 2), (4, 1, 1)]
+    assert [box.eval(seen % tick) for tick in (10, 45, 70, 20, 90)] == [
+        (1, 1, 2),
+        (0, 0, 2),
+        (4, 1, 1),
+        (1, 1, 2),
+        (4, 1, 1),
+    ]
     assert box.eval("Sim.Hash()") == before
     game.write("maps/a.tmx", tmx("....", "###.", objects=thing(1, "Crate", 0)))
     assert box.reload().ok
-    box.eval('Sim.Seek(5); Sim.Step(20); close(y_of(map:GetEntity(1)), 24, 0.6); same(map:GetTile("Ground", 4, 1), nil)')
+    box.eval(
+        'Sim.Seek(5); Sim.Step(20); close(y_of(map:GetEntity(1)), 24, 0.6); same(map:GetTile("Ground", 4, 1), nil)'
+    )
     assert box.errors == []
 
 

@@ -27,7 +27,7 @@ _FIRST_PART = 1_000_000  # apart from the files' keys, which must not depend on 
 _NAME = re.compile(
     r"(?P<file>.*?)(?:(?P<grid>#[1-9]\d{0,4}x[1-9]\d{0,4}\+\d{1,5}\+\d{1,5})|(?<=\.json))(?:#(?P<frame>\d{1,9}))?", re.I
 )
-_CROP = re.compile(r"(.*)#(\d{1,5},\d{1,5}(?:,[1-9]\d{0,3}){2}(?:(?:,\d{1,3}){3})?)")
+_CROP = re.compile(r"(.*)#(\d{1,9},\d{1,9}(?:,[1-9]\d{0,4}){2}(?:(?:,\d{1,3}){3})?)")
 
 
 class Edits(NamedTuple):

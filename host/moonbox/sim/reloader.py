@@ -87,7 +87,7 @@ class Reloader:
             fonts = self._live.fonts.changed()
             fresh.maps = fresh.maps.refreshed(fresh.project, self._live.sprites)
             are_scripts_edited, scripts = bool(scripts), self._live.scripts.differences(fresh)
-            scripts += self._check_maps(fresh, are_scripts_edited)
+            self._check_maps(fresh, are_scripts_edited)
             lines = self.apply(fresh, is_saved=True) + self.catch_up_maps()
         except ScriptError as error:
             return Report(scripts or [str(error.file)], [error])
@@ -111,10 +111,9 @@ class Reloader:
             self.errors.clear()
         return list(edits.digests)
 
-    def _check_maps(self, fresh: Scripts, are_scripts_edited: bool) -> list[str]:
-        """Raises ScriptError unless the live Tilemaps can take their files. Gives those that can be read only now."""
-        words, known = self._runtime.ask("tilemap.reloading.in_use")[0].split(b"\0"), self._live.scripts.maps.files
-        mended = set()
+    def _check_maps(self, fresh: Scripts, are_scripts_edited: bool) -> None:
+        """Raises ScriptError unless the live Tilemaps can take their files."""
+        words = self._runtime.ask("tilemap.reloading.in_use")[0].split(b"\0")
         for name, level in zip(map(os.fsdecode, words[::2]), map(text, words[1::2]), strict=False):
             try:
                 found = fresh.maps.read(fresh.project, self._live.sprites, name, level)
@@ -124,8 +123,6 @@ class Reloader:
                     continue
                 raise
             self._runtime.ask("tilemap.reloading.check", found.text, are_scripts_edited)
-            mended |= {name} - known
-        return sorted(mended)
 
     def catch_up_maps(self) -> list[str]:
         """Brings the live Tilemaps to this version of their files, and gives the report's lines."""

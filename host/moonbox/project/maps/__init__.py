@@ -31,6 +31,7 @@ class Maps:
 
     _known: dict[_Key, Map] = field(default_factory=dict)
     _corners: dict[str, object] = field(default_factory=dict)  # an infinite map's stays put as the map grows
+    _refused: set[_Key] = field(default_factory=set)  # mending one is a reload, which resumes the hook that failed
 
     @property
     def files(self) -> set[str]:
@@ -40,6 +41,7 @@ class Maps:
         """Raises MapError."""
         if (name, level) not in self._known:
             files = Files(project, sprites)
+            self._refused.add((name, level))
             with files.reading(name) as content:
                 if isinstance(content, dict) and ("defs" in content or "layerInstances" in content):
                     described = ldtk.describe(files, content, level)
@@ -50,10 +52,11 @@ class Maps:
                 text = _as_lua(described | {"file": name, "level": level}).encode(errors="replace")
             self._known[name, level] = Map(text, hashlib.sha256(text).hexdigest().encode(), files.digests)
             self._corners[name] = described.get("corner")
+            self._refused.remove((name, level))
         return self._known[name, level]
 
     def copy(self) -> "Maps":
-        return Maps(dict(self._known), self._corners)
+        return Maps(dict(self._known), self._corners, set(self._refused))
 
     def refreshed(self, project: Project, sprites: Sprites) -> "Maps":
         """As they are on disk now. One that is broken is left out; one whose own file is gone lives on."""
@@ -64,11 +67,14 @@ class Maps:
                 with contextlib.suppress(MapError):
                     if fresh.read(project, sprites, *key).version == known.version:
                         self._known[key] = fresh._known[key]
+        for key in self._refused:
+            with contextlib.suppress(MapError):
+                fresh.read(project, sprites, *key)
         return fresh
 
     def differences(self, other: "Maps") -> set[str]:
         """The files whose edits have made a map another."""
-        names = set()
+        names = {name for name, _ in self._refused & other._known.keys()}
         for key, known in self._known.items():
             if key not in other._known:
                 names.add(key[0])

@@ -64,6 +64,14 @@ def whole(holder: Json, key: str, default: int | None = None, least: float = 0) 
     return value
 
 
+def crop(picture: tuple[str, int, int], *numbers: float) -> list[int]:
+    """The left, top, width and height of a rectangle that begins inside a picture, and is no larger."""
+    (name, across, down), (left, top, width, height) = picture, map(round, numbers)
+    if not (0 <= left < across and 0 <= top < down and 0 < width <= across and 0 < height <= down):
+        raise Refusal(f"{name} is {across}×{down}, too small for a {width}×{height} tile at ({left}, {top}). {_AGAIN}")
+    return [left, top, width, height]
+
+
 def flag(holder: Json, key: str, default: bool = False) -> bool:
     return holder.get(key, default) in (True, "1", "true")
 
@@ -105,21 +113,21 @@ class Files:
         finally:
             self.name = outer
 
-    def beside(self, path: str) -> str:
-        """The name of what a path in this file leads to, whether or not that exists."""
-        return posixpath.normpath(posixpath.join(posixpath.dirname(self.name), path.replace("\\", "/")))
+    def beside(self, path: str, home: str = "") -> str:
+        """The name of what a path in this file, or in `home`, leads to, whether or not that exists."""
+        return posixpath.normpath(posixpath.join(posixpath.dirname(home or self.name), path.replace("\\", "/")))
 
-    def find(self, path: str, role: str) -> str:
-        name = self.beside(path)
+    def find(self, path: str, role: str, home: str = "") -> str:
+        name = self.beside(path, home)
         is_bundled = self.name.startswith(BUILT_IN) and name.startswith(f"{BUILT_IN}scripts/")
         is_outside = name.startswith(("/", "../", BUILT_IN)) or ":" in path or not self._project.confined(name)
         if is_outside and not is_bundled:
             raise Refusal(f'The {role} "{path}" is outside the project. Move it inside, and point the map at it there.')
         return name
 
-    def picture(self, path: str) -> tuple[str, int, int]:
+    def picture(self, path: str, home: str = "") -> tuple[str, int, int]:
         """Its name, width and height."""
-        name = self.find(path, "picture")
+        name = self.find(path, "picture", home)
         self.digests[name] = digest = self.digests.get(name) or digest_of(self._project, name)
         if not digest:
             raise Refusal(f'The picture "{path}" is missing. Put it at {name}, or point the map at it in its editor.')

@@ -7,7 +7,7 @@ import numpy as np
 
 from moonbox.core.errors import Refusal
 from moonbox.project.maps import cells, properties
-from moonbox.project.maps.files import FARTHEST, Files, Json, NoSuchLevel, flag, number, whole
+from moonbox.project.maps.files import FARTHEST, Files, Json, NoSuchLevel, crop, flag, number, whole
 
 _MOST_NAMED = 20  # levels, in a message
 
@@ -29,7 +29,8 @@ def describe(files: Files, project: Json, wanted: str) -> Json:
 
 class _Reader:
     def __init__(self, files: Files, project: Json) -> None:
-        self._files, self._project, self._home = files, project, files.name
+        self._files, self._project = files, project
+        self._home = files.name  # paths are from the project's file, also in a level's own
         self._definitions = {
             kind: {each["uid"]: each for each in project["defs"][kind]} for kind in ("layers", "tilesets")
         }
@@ -54,18 +55,14 @@ class _Reader:
             "layers": layers,
         }
 
-    def _from_home(self, path: str) -> str:
-        """A path is from the project's file, also where a level's own file has it."""
-        return "../" * (self._files.name.count("/") - self._home.count("/")) + path
-
     def _background(self, level: Json) -> list[Json]:
         if not (level.get("bgRelPath") and level.get("__bgPos")):
             return []
-        picture = self._files.picture(self._from_home(level["bgRelPath"]))[0]
-        (x, y), (across, down), crop = (_numbers(level["__bgPos"][key]) for key in ("topLeftPx", "scale", "cropRect"))
-        width, height = crop[2] * across, crop[3] * down
-        image = {"picture": picture, "crop": crop, "width": width, "height": height, "repeats": (False, False)}
-        image |= {"x": x + width / 2, "y": self._height - y - height / 2}
+        picture = self._files.picture(level["bgRelPath"], self._home)
+        (x, y), (across, down), part = (_numbers(level["__bgPos"][key]) for key in ("topLeftPx", "scale", "cropRect"))
+        width, height = part[2] * across, part[3] * down
+        image = {"picture": picture[0], "crop": crop(picture, *part), "width": width, "height": height}
+        image |= {"repeats": (False, False), "x": x + width / 2, "y": self._height - y - height / 2}
         layer = {"names": ["Background"], "x": 0, "y": 0, "color": [255] * 4, "parallax": (1, 1), "properties": {}}
         return [layer | {"visible": True, "image": image}]
 
@@ -115,12 +112,13 @@ class _Reader:
         if uid is None or not entry.get("relPath"):
             return None
         if uid not in self._tilesets:
-            picture, width, height = self._files.picture(self._from_home(entry["relPath"]))
+            picture, width, height = self._files.picture(entry["relPath"], self._home)
             side, margin, spacing = (
                 whole(entry, "tileGridSize", least=1),
                 whole(entry, "padding"),
                 whole(entry, "spacing"),
             )
+            crop((picture, width, height), margin, margin, side, side)
             columns, rows = (math.ceil(max(size - 2 * margin, 1) / (side + spacing)) for size in (width, height))
             columns = whole(entry, "__cWid", columns, least=1)
             first = 1 + sum(each["count"] for each in self._tilesets.values())
@@ -131,6 +129,7 @@ class _Reader:
                 "first": first,
                 "count": columns * rows,
                 "picture": picture,
+                "size": (picture, width, height),
                 "width": side,
                 "height": side,
                 "margin": margin,
@@ -157,7 +156,7 @@ class _Reader:
             "height": height,
             "angle": 0.0,
             "picture": tileset and tileset["picture"],
-            "crop": tileset and [whole(tile, key) for key in "xywh"],
+            "crop": tileset and crop(tileset["size"], *(whole(tile, key) for key in "xywh")),
             "rank": rank,
             "visible": True,
             "properties": values,
@@ -174,7 +173,7 @@ class _Reader:
             case "EntityRef":
                 return value["entityIid"]
             case "FilePath":
-                return self._files.beside(self._from_home(value))
+                return self._files.beside(value, self._home)
             case "Float":
                 return float(value)
             case "Point":

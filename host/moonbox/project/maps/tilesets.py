@@ -5,7 +5,7 @@ import bisect
 from moonbox.core.errors import Refusal
 from moonbox.project.maps import outlines, properties
 from moonbox.project.maps.cells import MOST_TILES
-from moonbox.project.maps.files import Files, Json, number, whole
+from moonbox.project.maps.files import Files, Json, crop, number, whole
 
 
 class Tilesets:
@@ -56,6 +56,7 @@ def _describe(files: Files, entry: Json) -> Json:
         columns = whole(entry, "columns", 0) or (whole(entry, "imagewidth", across) - margin + spacing) // (
             width + spacing
         )
+        crop((picture, across, down), margin, margin, width, height)
         count = max(columns * ((down - margin + spacing) // (height + spacing)), 0)
     return {
         "picture": picture,
@@ -100,7 +101,8 @@ def _describe_tile(files: Files, entry: Json, width: float, height: float) -> Js
     if "image" in entry:
         tile["picture"], across, down = picture_of(files, entry)
         width, height = whole(entry, "width", across, least=1), whole(entry, "height", down, least=1)
-        tile |= {"left": whole(entry, "x", 0), "top": whole(entry, "y", 0), "width": width, "height": height}
+        part = crop((tile["picture"], across, down), whole(entry, "x", 0), whole(entry, "y", 0), width, height)
+        tile |= dict(zip(("left", "top", "width", "height"), part, strict=True))
     shapes = [
         outlines.place(shape | {"x": number(shape, "x", 0) - width / 2}, height / 2)
         | {"one_way": properties.of(files, shape).get("one_way")}
