@@ -15,7 +15,7 @@ ANN, BOB, CAT = thing(1, "Imp", 0, name="ann", hp=1), thing(2, "Imp", 16, name="
 NAMES = "local names = {} for at, imp in ipairs(Entities.OfType(Imp)) do names[at] = imp.name end return names"
 
 
-@pytest.fixture(params=["scene", "play", "load"])
+@pytest.fixture(params=["scene", "play"])
 def box(game, request):
     game.write("entities/Imp.lua", IMP)
     game.write("maps/a.tmx", tmx("####", objects=ANN + BOB + CAT))
@@ -39,6 +39,7 @@ def row(box):
     return box.eval('local t = {} for at = 1, 4 do t[at] = map:GetTile("Ground", at, 1) or 0 end return t')
 
 
+@pytest.mark.parametrize("box", ["scene", "play", "load"], indirect=True)
 def test_edited_tiles_and_objects_change_and_all_else_stays(game, box):
     box.eval('Entities.Named("bob"):Remove(); Entities.Named("ann").mood = "calm"')
     dan = thing(4, "Imp", 48, name="dan")

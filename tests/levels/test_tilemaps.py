@@ -186,3 +186,22 @@ def test_a_shared_maps_set_tiles_reach_a_joiner(game):
         server.eval('map:SetTile("Ground", 1, 1, 1):SetTile("Ground", 2, 1, nil)')
         wait_until(lambda: sees((1, 0)))
         assert joiner.errors == []
+
+
+def test_the_window_traces_duplicates_and_undeletes_a_map(game):
+    game.write("entities/Crate.lua", CRATE)
+    game.write("maps/a.tmx", tmx("##/", "##.", objects=thing(1, "Crate", 0, y=-32)))
+    game.scene('map = Tilemap{ file = "a.tmx", solid = "Ground" }:Spawn()')
+    box = game.open()
+    box.eval(
+        'Tools.Do("select", 1); Tools.Do("delete"); same(Entities.Count(), 0); Tools.Do("undo"); Tools.Do("select")'
+    )
+    assert (str(box.reload()), box.eval("Entities.Count(), Query():At(8, 8):Count()")) == (
+        "No file has changed.",
+        (2, 1),
+    )
+    view = {"shapes": True, "left": 0, "bottom": 0, "right": 1280, "top": 720, "pixel": 1}
+    box._simulation.ask("editor.questions.status", view)
+    assert len(box._simulation.frame().marks) == 4 + 3 + 1  # the merged square's sides, the slope's, and the crate
+    box.eval('Tools.Do("select", 1); Tools.Do("duplicate", 500, 0); same(Entities.Count(Crate), 2)')
+    box.eval("same(Query():At(508, 8):Count(), 1)")

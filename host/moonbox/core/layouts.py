@@ -139,7 +139,7 @@ class TileRun(NamedTuple):
     sheet: int
     is_animated: bool
     chunk: Two
-    count: int  # of its Tiles
+    tiles: int  # how many
 
 
 class Tile(NamedTuple):

@@ -34,11 +34,11 @@ class TileRuns:
             sheet, place, end = (
                 self._sheets[run["sheet"]],
                 (run["is_animated"], *run["chunk"]),
-                start + int(run["count"]),
+                start + int(run["tiles"]),
             )
             sheet.tiles[place], sheet.placement, start = rows[start:end].copy(), b"", end
             sheet.pieces.pop(place, None)
-            if not run["count"]:
+            if not run["tiles"]:
                 del sheet.tiles[place]
 
     def runs(self, poses: NDArray[np.float64], camera: Camera) -> list[Run]:

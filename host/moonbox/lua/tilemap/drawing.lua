@@ -42,7 +42,7 @@ local function add_run(sheet, chunk, is_animated, list, map, time)
     if tile then piece.sprite = pieces.sprite_of(tile.frames and frame_of(map, tile, time) or tile) end
     rows[#rows + 1] = piece.sprite and pack(piece) or nil
   end
-  runs[#runs + 1] = layouts.TileRun.pack { sheet = sheet, chunk = chunk, is_animated = is_animated, count = #rows }
+  runs[#runs + 1] = layouts.TileRun.pack { sheet = sheet, chunk = chunk, is_animated = is_animated, tiles = #rows }
   tiles[#tiles + 1] = table.concat(rows)
 end
 
