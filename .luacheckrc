@@ -11,6 +11,7 @@ local script = {
 files["entities"] = script
 files["scripts"] = script
 files["examples"] = script
+files["examples/wick/tests"] = { read_globals = { "test" } }
 files["tests"] = script
 files[".ci"] = script
 files["benchmarks"] = script

@@ -6,11 +6,14 @@ import re
 from pathlib import Path
 
 from moonbox.core.errors import Refusal
-from moonbox.project.paths import DEMO
+from moonbox.project.paths import DEMO, HOME
 
 
 def scenes() -> dict[str, Path]:
-    return {"demo": DEMO} | {path.stem: path for path in sorted(DEMO.parent.glob("*.lua")) if path != DEMO}
+    """Those in scripts/ share moonbox's folder. One in examples/ is a project of its own."""
+    shared = {path.stem: path for path in sorted(DEMO.parent.glob("*.lua")) if path != DEMO}
+    projects = {path.parents[1].name: path for path in sorted(HOME.glob("examples/*/scripts/main.lua"))}
+    return {"demo": DEMO} | shared | projects
 
 
 def locate(target: str) -> str:

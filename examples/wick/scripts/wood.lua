@@ -1,0 +1,2 @@
+require("lib.screen").open()
+Level { file = "wood.tmx", title = "Dusk Wood" }:Spawn()
