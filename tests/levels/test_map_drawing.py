@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from support.maps import ldtk, ldtk_level, tmx
-from support.pixels import BACKGROUND, BLUE, area, at, colors
+from support.pixels import BACKGROUND, BLUE, area, at, colors, drawn_bounds
 
 pytestmark = pytest.mark.usefixtures("gl")
 
@@ -25,6 +25,15 @@ def test_a_map_looks_as_tiled_draws_it(game):
     is_other = np.abs(np.asarray(area(drawn, 0, 0, *theirs.size), int) - np.asarray(theirs)).max(axis=2) > 3
     is_other[:32, 104:120] = False  # an object that is stretched, which Tiled does not filter
     assert not is_other.any()
+
+
+def test_a_tile_object_turns_about_its_corner(game):
+    Image.new("RGB", (54, 36), BLUE).save(game.root / "maps/art/sheet.png")
+    game.write(
+        "maps/a.tmx", tmx(".", objects='<object gid="1" x="100" y="-84" width="200" height="20" rotation="-30"/>')
+    )
+    drawn = picture(game, game.open(), 'Tilemap{ file = "a.tmx" }:Spawn()')
+    assert drawn_bounds(drawn) == pytest.approx((90, 100, 100 + 200 * 0.866, 200 + 20 * 0.866), abs=1.5)
 
 
 def test_tiles_follow_play_time_and_their_files(game):

@@ -83,5 +83,6 @@ def _pieces(tiles: NDArray[np.void], sheet: np.void) -> NDArray[np.void]:
     pieces["geometry"][:, 4] += tiles["angle"]
     pieces["color"] = tiles["color"] * sheet["color"] / 255
     is_plain = tiles["sprite"] == 0
-    pieces["kind"][is_plain], pieces["geometry"][is_plain, 5] = Kind.BOX, 0
+    pieces["kind"][is_plain] = Kind.BOX
+    pieces["geometry"][is_plain | (tiles["angle"] != 0), 5] = 0  # a seamless tile turns only by quarters
     return pieces
