@@ -1,5 +1,6 @@
 """A reload edits lists, sets and shared tables around what play has done to them."""
 
+import json
 import random
 
 import pytest
@@ -136,6 +137,32 @@ def test_the_report_names_what_entities_and_worlds_lose_and_has_only_names_that_
         assert save(old, new) == f"{MAIN}: {told}"
 
 
+def test_a_spatial_index_keeps_what_play_put_in_the_buckets_that_an_edit_adds_and_deletes(play):
+    scene = """local rows, used = {}, {}
+        function Put(item, x, y)
+          rows[y] = rows[y] or {}
+          rows[y][x] = rows[y][x] or { count = 0, items = {} }
+          local cell = rows[y][x]
+          cell.items[item], cell.count, used[cell] = true, cell.count + 1, true
+        end
+        function At(x, y)
+          local cell, names = rows[y][x], {}
+          for item in pairs(cell and used[cell] and cell.items or {}) do names[#names + 1] = item.name end
+          table.sort(names)
+          return table.concat(names, " ") .. (cell and cell.count or 0)
+        end
+        Put({ name = "floor" }, 1, 1)
+        Put({ name = "wall" }, 1, 2)"""
+    box, save = play(scene, " ".join(f"Put({{ name = 'p' }}, {at})" for at in ("1, 1", "1, 2", "2, 1", "2, 3")))
+    cells = "At(1, 1), At(2, 1), At(1, 2), At(2, 3)"
+    save("1, 2)", "2, 1)")
+    assert box.eval(cells) == ("floor p2", "p wall2", "p1", "p1")
+    save("2, 1)", "2, 3)")
+    assert box.eval(cells) == ("floor p2", "p1", "p1", "p wall2")
+    save("2, 3)", "1, 1)")
+    assert box.eval(cells) == ("floor p wall3", "p1", "p1", "p1")
+
+
 def test_a_function_from_load_follows_its_text(play):
     box, save = play("Speed = 1\nTwice = load 'return 2 * ...'")
     assert save("Speed = 1", "Speed = 2") == "Speed 1 → 2"
@@ -174,10 +201,30 @@ def test_records_are_known_however_play_moves_and_changes_them_also_after_stop(p
         box.eval("Sim.Stop()")
 
 
-def test_records_of_a_loaded_save_are_known_by_what_they_hold(game, play):
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "Foes = %s\nfunction Get() return Foes end",
+        "local foes = %s\nfunction Get() return foes end",
+        "local den = Entity{ foes = %s }\nfunction Get() return den.foes end",
+        "Den = class('Den')\nDen.static.foes = %s\nfunction Get() return Den.foes end",
+    ],
+)
+def test_records_are_known_however_play_moves_and_changes_them_also_after_a_load(play, scene):
+    played = "local t = Get(); t[1], t[2], t[3], t.held = t[2], t[1], nil, t[3]; t[1].hp, t[2].hp = 1, 2"
+    box, save = play(scene % "{ { hp = 1 }, { hp = 2 }, { hp = 3 } }", played)
+    box.restore(snapshot := box.snapshot())
+    assert box.snapshot() == snapshot
+    save("hp = 1 }, { hp = 2 }, { hp = 3", "hp = 1, boss = true }, { hp = 2 }, { hp = 3, rank = 2")
+    assert box.eval("Get()[1], Get()[2], Get().held") == ({"hp": 1}, {"hp": 2, "boss": True}, {"hp": 3, "rank": 2})
+
+
+def test_records_of_a_save_without_those_notes_are_known_by_what_they_hold(game, play):
     box, save = play(GUNS, "Guns[1], Guns[2] = Guns[2], Guns[1]; Guns[1].ammo = 10")
-    box.save(game.root / "s.json")
-    box.load(game.root / "s.json")
+    box.save(path := game.root / "s.json")
+    saved = json.loads(path.read_text())
+    del saved["origin"]["lists"]
+    box.load(game.write("s.json", json.dumps(saved)))
     save('"rifle", ', '"rifle", scope = true, ')
     assert box.eval("Guns") == [{"name": "rifle", "ammo": 10, "scope": True}, {"name": "pistol", "ammo": 10}]
 
@@ -294,7 +341,7 @@ class Story:
         self.random, self.made = random.Random(seed), 0
         self.file = {place: [self.word("file") for _ in range(3)] for place in PLACES}
         self.live = {place: set(words) for place, words in self.file.items()}
-        self.power, self.ammo = {}, {}
+        self.power, self.ammo, self.played_power = {}, {}, {}
 
     def word(self, prefix):
         self.made += 1
@@ -316,7 +363,7 @@ class Story:
     def play(self):
         """Gives Lua that adds, removes, moves or changes something."""
         place = self.random.choice(PLACES)
-        held, action = sorted(self.live[place]), self.random.choice(["add", "remove", "move", "change"])
+        held, action = sorted(self.live[place]), self.random.choice(["add", "remove", "move", "change", "change"])
         if action == "add" or not held:
             word = self.word("play")
             self.live[place].add(word)
@@ -327,14 +374,15 @@ class Story:
             self.live[place].remove(word)
             return f"take({place}, '{word}')"
         if action == "change" and place in RECORDS:
-            self.ammo[word] = self.random.randint(1, 3)
-            return f"find({place}, '{word}').ammo = {self.ammo[word]}"
+            key, values = self.random.choice([("ammo", self.ammo), ("power", self.played_power)])
+            values[word] = self.random.randint(51, 53)
+            return f"find({place}, '{word}').{key} = {values[word]}"
         return f"put({place}, take({place}, '{word}'), 1)"
 
     def edit(self):
         """Gives what the report is to say, or None if the edit is to change nothing."""
         place = self.random.choice(PLACES)
-        listed, action = self.file[place], self.random.choice(["add", "delete", "change", "comment"])
+        listed, action = self.file[place], self.random.choice(["add", "delete", "change", "change", "comment"])
         if action == "add":
             word = self.word("file")
             listed.insert(self.random.randint(0, len(listed)), word)
@@ -349,11 +397,13 @@ class Story:
         if action == "change" and there and place in RECORDS:
             word = self.random.choice(there)
             self.power[word] = self.power.get(word, 1) + 1
-            return f"power {self.power[word] - 1} → {self.power[word]}"
+            lost = self.played_power.pop(word, None)
+            return f"power {self.power[word] - 1} → {self.power[word]}" + f" (replacing {lost} from play)" * bool(lost)
         return None
 
     def rows(self, place):
-        return sorted(f"{word} {self.power.get(word, 1)} {self.ammo.get(word, 0)}" for word in self.live[place])
+        power = self.power | self.played_power
+        return sorted(f"{word} {power.get(word, 1)} {self.ammo.get(word, 0)}" for word in self.live[place])
 
 
 RECORDS = ("Guns", "Set")
@@ -394,10 +444,12 @@ def test_any_play_between_any_edits_loses_nothing_and_is_reported_truly(game, se
     def state():
         return {place: [row for row in box.eval(f"rows({place})").split(",") if row] for place in PLACES}
 
-    for _ in range(15):
+    for turn in range(15):
         for _ in range(3):
             box.eval(story.play())
-        before, told = state(), story.edit()
+        if turn == 5 + seed:
+            box.restore(box.snapshot())
+        before, digest, told = state(), box.eval("Sim.Hash()"), story.edit()
         game.scene(story.scene())
         report = box.reload()
         assert report.ok, str(report)
@@ -407,6 +459,7 @@ def test_any_play_between_any_edits_loses_nothing_and_is_reported_truly(game, se
             assert sorted(after[place]) == story.rows(place)
             kept = set(before[place]) & set(after[place])
             assert [row for row in after[place] if row in kept] == [row for row in before[place] if row in kept]
-        claims = sum(str(report).count(word) for word in ("added", "deleted", "→", "reordered", "replacing"))
-        assert (claims, after == before) == ((1, False) if told else (0, True)), str(report)
+        claims = sum(str(report).count(word) for word in ("added", "deleted", "→", "reordered"))
+        assert (claims, box.eval("Sim.Hash()") == digest) == ((1, False) if told else (0, True)), str(report)
         assert (told or "") in str(report)
+        assert ("replacing" in str(report)) == ("replacing" in (told or ""))

@@ -42,14 +42,14 @@ local LAYERS = {
   {
     "state",
     start = "control checksum json",
-    later = "checkpoints decoder encoder facts heap names prototypes reading snapshot writing",
+    later = "checkpoints decoder encoder facts heap names origins prototypes reading saved_origins snapshot writing",
   },
   { "data", start = "files storage" },
   {
     "reload",
-    later = [[adoption bystanders closures comparison constructors counterparts default_lists diff dry_run edits
-      engine_map engines inline_steps instances items lists matching merge origins outline pairing reach renaming
-      scenery sequences stage step_lists summary survey tallies trial unchanged write]],
+    later = [[adoption buckets bystanders closures comparison constructors counterparts default_lists diff dry_run edits
+      engine_map engines inline_steps instances items lists matching merge outline pairing reach renaming scenery
+      sequences stage step_lists summary survey tallies trial unchanged write]],
   },
   {
     "net",

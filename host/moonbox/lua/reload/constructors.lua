@@ -73,8 +73,11 @@ end, "v")
 -- As in `rows[y] = rows[y] or {}`. Every file is searched for this, so it is not worth their tokens.
 local function note_filled_on_demand(forms, text)
   for at in text:gmatch("()%] or ") do
-    local name, key = text:sub(math.max(at - 200, 1), at):match("=[^=]-([%w_]+)(%b[])$")
-    if name and text:find(name .. key .. " = ", 1, true) and forms[name] == nil then forms[name] = "map" end
+    local name, keys = text:sub(math.max(at - 200, 1), at):match("=[^=[]-([%w_]+)(%[[^=]*%])$")
+    if name and text:find(name .. keys .. " = ", 1, true) then
+      name = name .. keys:gsub("%b[]", "[]"):sub(3)
+      if forms[name] == nil then forms[name] = "map" end
+    end
   end
 end
 

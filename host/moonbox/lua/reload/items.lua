@@ -3,7 +3,7 @@ local diff = require "reload.diff"
 local fingerprint = require "scripting.fingerprint"
 local heap = require "state.heap"
 local lists = require "reload.lists"
-local origins = require "reload.origins"
+local origins = require "state.origins"
 local sources = require "core.sources"
 local tables = require "core.tables"
 

@@ -1,5 +1,6 @@
 -- Pairs the old run's tables, functions and cells with another engine's, by the way that leads to each.
 local engine_map = require "reload.engine_map"
+local buckets = require "reload.buckets"
 local heap = require "state.heap"
 local items = require "reload.items"
 local lists = require "reload.lists"
@@ -55,7 +56,6 @@ function pairing.extend(compared, other, map, reserved, judge)
   local matcher = items.matcher(old, other, map, taken)
   local holders = {} -- by a key that has no pair yet: the tables whose values wait for it
 
-  local vacated = {} -- a set: what a map has under an index that the new run's map lacks, as a cell of a grid
 
   local function is_open(node)
     return old.places[node] and not map[node]
@@ -70,8 +70,9 @@ function pairing.extend(compared, other, map, reserved, judge)
     table.insert(queues[math.max(rank, is_shared and not is_sure and SHARED or SURE)], { node, candidate })
   end
 
+  -- A bucket is known by its number alone, and not as a key in a set of buckets.
   local function propose_key(node, candidate, is_sure)
-    if is_sure or not vacated[node] then propose(node, candidate, is_sure) end
+    if not (old.shared[node] and buckets.members_of(old, node)) then propose(node, candidate, is_sure) end
   end
 
   local function follow(node)
@@ -92,10 +93,7 @@ function pairing.extend(compared, other, map, reserved, judge)
     local other_edges = other:edges(map[node])
     for _, key in ipairs(ordered.keys(open)) do
       local other_key = not rawequal(key, heap.METATABLE) and map[key] or key
-      if not (is_list and lists.is_index(key)) then
-        propose(edges[key], rawget(other_edges, other_key))
-        if other.nodes and type(key) == "number" and rawget(other_edges, key) == nil then vacated[edges[key]] = true end
-      end
+      if not (is_list and lists.is_index(key)) then propose(edges[key], rawget(other_edges, other_key)) end
     end
   end
 

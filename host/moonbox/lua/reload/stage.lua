@@ -1,4 +1,5 @@
 -- A reload, from top to bottom: run the old files and the new apart from the world, and make their differences in it.
+local buckets = require "reload.buckets"
 local bystanders = require "reload.bystanders"
 local checkpoints = require "state.checkpoints"
 local class = require "scripting.class"
@@ -149,6 +150,7 @@ local function apply(compared)
   local _ <close> = compared.loan
   local living = compared.instances
   local report, found = summary.new(compared.scene), edits.find(compared)
+  local counts = buckets.share(compared, found)
   local before, makeup = defaults.snapshot(), note_makeup(compared)
   hooks.resume_all()
 
@@ -160,6 +162,7 @@ local function apply(compared)
   report:note_loose(compared)
   report:note_classes(compared)
   report:note_entities(merge.apply(compared, found), removed)
+  buckets.recount(counts)
   if compared.scenery then scenery.restore(compared.scene, compared.scenery) end
   refit_all(living, makeup)
   renew_functions(before, compared.closures.successors)

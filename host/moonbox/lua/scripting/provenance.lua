@@ -12,7 +12,7 @@ provenance.classes = {} -- those that the engine and files defined, by a key tha
 provenance.class_files = {} -- a set
 provenance.persist = {} -- the plain part of Sim.Persist, as the scene found it
 provenance.looked_up = {} -- a set: the names of the classes and members that the scene's run asked for
-provenance.origins = nil -- { start, edited }, for reload/origins.lua
+provenance.origins = nil -- { start, edited }, for state/origins.lua
 provenance.read_an_id = false
 provenance.is_idle = true -- while no top level runs in any coroutine
 

@@ -157,7 +157,7 @@ end
 
 --- Call after `back_to_boot`.
 function checkpoints.load_save(save)
-  provenance.origins, state.settings.slid = { start = {}, edited = {} }, nil
+  state.settings.slid = nil
   world.build(require("state.reading").read(save))
   for file, text in next, sources.texts do -- the save may be older than a name
     if sources.is_project_file(file) then newer_names.make_way(text) end

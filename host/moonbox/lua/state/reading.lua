@@ -9,6 +9,7 @@ local names = require "state.names"
 local property = require "entities.property"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
+local saved_origins = require "state.saved_origins"
 local shapes = require "physics.shapes"
 local state = require "core.state"
 local tables = require "core.tables"
@@ -194,6 +195,7 @@ function reading.read(save)
   read_origin(decode, facts.notes, save.origin)
   local messages = decode:value(saved.messages)
   decode:finish()
+  provenance.origins = { start = { tables = saved_origins.read(save.origin.lists or NONE, facts) }, edited = {} }
   facts.messages = queued(messages)
 
   world.install(facts)

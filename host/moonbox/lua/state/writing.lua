@@ -8,6 +8,7 @@ local json = require "state.json"
 local names = require "state.names"
 local ordered = require "core.ordered"
 local records = require "entities.records"
+local saved_origins = require "state.saved_origins"
 local sources = require "core.sources"
 local tables = require "core.tables"
 local world = require "state.facts"
@@ -162,8 +163,8 @@ local function site_in_words(site, places)
   return is_whole and json.string((topic and topic .. "\n" or "") .. words)
 end
 
-local function write_origin(encode, notes)
-  local births, draws, places = {}, {}, {}
+local function write_origin(encode, facts)
+  local notes, births, draws, places = facts.notes, {}, {}, {}
   for file, made in ordered.pairs(notes.births) do
     for _, birth in ipairs(made) do
       local site, node = site_in_words(birth.site, places), birth.record and encode.records[birth.record]
@@ -182,7 +183,7 @@ local function write_origin(encode, notes)
   end
   local looked_up = json.write(tables.map(ordered.keys(notes.looked_up), json.string), nil, 0, "")
   return object("births", births, "draws", draws, "persist", json.write(encode:datum(notes.persist), nil, 0, ""),
-    "looked_up", looked_up)
+    "looked_up", looked_up, "lists", saved_origins.write(encode, facts))
 end
 
 local function write_sources(encode, facts)
@@ -225,7 +226,7 @@ function writing.save()
     errors.refuse("it cannot hold these: %s%s. Set them to nil first, and make them again in OnLoad.%s",
       table.concat(problems, "; ", 1, math.min(#problems, MOST_PROBLEMS)), more, instead)
   end
-  local origin = json.write(write_origin(encode, facts.notes), nil, 2, "  ")
+  local origin = json.write(write_origin(encode, facts), nil, 2, "  ")
   local code, texts = write_sources(encode, facts)
   local save = object("format", '"moonbox save"', "version", json.number(VERSION), "world", text, "code", code,
     "sources", texts, "origin", origin)

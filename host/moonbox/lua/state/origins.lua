@@ -1,5 +1,5 @@
 -- Which tables the files put in each live list, or used as its keys. Play may since have moved them, or changed them
--- past recognition. The start's snapshot has this already, and each reload notes what it changed. A save has none.
+-- past recognition. The start's snapshot has this already, and each reload notes what it changed.
 local provenance = require "scripting.provenance"
 local tables = require "core.tables"
 
@@ -26,13 +26,20 @@ local function read(snapshot)
   return found
 end
 
+local function at_start()
+  local start = provenance.origins.start
+  if start.snapshot then start.tables, start.snapshot = read(start.snapshot), nil end
+  return start.tables
+end
+
 --- What a live table held when the files had run; nil if that is not known.
 function origins.of(live)
-  local known = provenance.origins
-  if not known then return nil end
-  local start = known.start
-  if start.snapshot then start.tables, start.snapshot = read(start.snapshot), nil end
-  return known.edited[live] or start.tables and start.tables[live]
+  return provenance.origins and (provenance.origins.edited[live] or at_start()[live])
+end
+
+--- The same, by table.
+function origins.all()
+  return provenance.origins and tables.copy(provenance.origins.edited, tables.copy(at_start())) or {}
 end
 
 --- Call after a merge, with the new run and the edits. A checkpoint may hold the earlier notes, so they are copied.
