@@ -19,14 +19,14 @@ _BESIDE = 40  # pixels from an original to a copy that a button makes
 class Command(NamedTuple):
     key: str  # as scripts name it, perhaps after "ctrl+"
     does: str
-    run: Callable[[Context], None]
+    run: Callable[[Context], object]
 
     @property
     def shortcut(self) -> str:
         return self.key.title()
 
 
-def _running(line: str, report: str = "") -> Callable[[Context], None]:
+def _running(line: str, report: str = "") -> Callable[[Context], object]:
     return lambda context: context.run(line, report)
 
 
@@ -36,7 +36,7 @@ def duplicate_beside(context: Context) -> None:
         context.do("duplicate", original["x"] + beside, original["y"] + beside)
 
 
-def export(context: Context, what: str = "", then: Callable[[], None] | None = None) -> None:
+def export(context: Context, what: str = "", then: Callable[[], object] | None = None) -> None:
     context.run(f':export "{unused_path(context.session.simulation.project)}" {what}', then=then)
 
 
@@ -90,6 +90,12 @@ COMMANDS = {
     "stop": Command("f5", "Stop and go back to the start, or play", _stop_or_play),
     "pause": Command("f6", "Pause or resume", _running("if Sim.IsPaused() then Sim.Resume() else Sim.Pause() end")),
     "step": Command("f7", "Run one tick", _running("Sim.Pause() Sim.Step()")),
+    "back": Command("ctrl+,", "A tick back in history; hold for more", lambda context: context.scrubber.hold(-1)),
+    "forward": Command("ctrl+.", "A tick forward; hold for more", lambda context: context.scrubber.hold(1)),
+    "present": Command("end", "From the past, go back to now", lambda context: context.scrubber.go_to_present()),
+    "rerun": Command(
+        "ctrl+r", "From the past, play the same input with today's code", lambda context: context.scrubber.rerun()
+    ),
     "slow": Command("f8", "Slow motion", _running(f"Sim.SetSpeed(Sim.GetSpeed() < 1 and 1 or {_SLOW})")),
     "save": Command("f9", f"Save to {_SAVE}", _running(f'Sim.Save("{_SAVE}")', f"Saved {_SAVE}.")),
     "load": Command("f10", f"Load {_SAVE}", _running(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.")),
@@ -116,7 +122,7 @@ COMMANDS = {
 BY_KEY = {command.key: command for command in COMMANDS.values()}
 
 # To the question that Stop asks: each button's label, its hint, and what it does.
-ANSWERS: tuple[tuple[str, str, Callable[[Context], None]], ...] = (
+ANSWERS: tuple[tuple[str, str, Callable[[Context], object]], ...] = (
     ("Keep", "Stop here, and make the world as it is now the start", _running("Sim.Play() Sim.Stop()")),
     ("Export", "Write it as Lua, and then stop", lambda context: export(context, then=lambda: context.run(_STOP))),
     ("Discard", "Stop  (F5)", _running(_STOP)),

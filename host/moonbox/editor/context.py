@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from moonbox.core.device_events import Pointer
 from moonbox.core.frame import WINDOW_SIZE, Camera, Display, Notice
 from moonbox.editor.camera import EditorCamera
+from moonbox.editor.scrubber import Scrubber
 from moonbox.render.viewport import Viewport
 from moonbox.repl.commands import is_command
 from moonbox.repl.console import Console
@@ -109,6 +110,8 @@ class Context:
         self.free: tuple[float, ...] = (0, 0, *WINDOW_SIZE)  # left, bottom, right and top, between the panels
         self.changes = 0  # counts the lines that have run, so that panels know to look again
         self._console = patient_console(session, "window")
+        unhurried = Console(session, name="window")  # a Rerun that was cut short would lose the rest of its input
+        self.scrubber = Scrubber(session.simulation, lambda line: self.run(line, console=unhurried), self.look)
         self._notice: Notice | None = None
         self._notice_until = 0.0
 
@@ -124,11 +127,15 @@ class Context:
         """One of lua/editor/questions.lua's. Raises ScriptError."""
         return self.session.simulation.ask(f"editor.questions.{question}", *arguments)
 
+    def look(self, request: str, *arguments: object) -> Future[list[Any]]:
+        """Queues a request that changes nothing, but may take a while."""
+        return self._console.submit(lambda: self._console.ask(request, *arguments))
+
     def do(self, action: str, *arguments: object, then: Callable[[], None] | None = None) -> None:
         """One of lua/editor/actions.lua's."""
         self.run(f"Tools.Do({', '.join(map(literal, (action, *arguments)))})", then=then)
 
-    def run(self, line: str, report: str = "", then: Callable[[], None] | None = None) -> None:
+    def run(self, line: str, report: str = "", then: Callable[[], object] | None = None, console: Console | None = None) -> Future[Reply]:
         """Queues a line of Lua, or a command. Its error is shown; or else `report` or the command's answer is."""
 
         def finish(future: Future[Reply]) -> None:
@@ -142,7 +149,9 @@ class Context:
             if then:
                 then()
 
-        self._console.run(line, Screen()).add_done_callback(finish)
+        future = (console or self._console).run(line, Screen())
+        future.add_done_callback(finish)
+        return future
 
     def notices(self, has_panels: bool) -> list[Notice]:
         notices = [Notice(f"{self.status.title}: {self.status.trouble}", "error")] if self.status.trouble else []
@@ -152,7 +161,7 @@ class Context:
             notices.append(Notice(f"{self.question} F5 stops, Ctrl+E exports, and Escape cancels.", "warning"))
         if advice := _ADVICE.get(self.tool.kind) or _ADVICE.get(self.tool.name):
             notices.append(Notice(f"{advice.format(self.tool.name)} Escape ends.", "hint"))
-        return notices
+        return notices + self.scrubber.notices()
 
     @property
     def viewport(self) -> Viewport:

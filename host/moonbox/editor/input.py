@@ -27,6 +27,9 @@ class EditorInput:
             if (command := BY_KEY.get(prefix + name)) and self._context.status.enabled:
                 command.run(self._context)
 
+    def on_key_release(self, _symbol: int | None, _modifiers: int) -> None:
+        self._context.scrubber.release_key()
+
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
         context = self._context
         before, context.pointer = context.pointer, pointer_at(self._window, x, y, context.display)
@@ -59,6 +62,7 @@ class EditorInput:
             self._context.camera = self._context.camera.zoomed(_ZOOM_STEP**notches, self._context.pointer)
 
     def on_deactivate(self) -> None:
+        self._context.scrubber.let_go()
         self._is_panning = False
         self._let_go()
 

@@ -2,15 +2,17 @@
 
 import dataclasses
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from moonbox.core.clock import TICK
 from moonbox.core.device_events import InputEvent, Pointer
-from moonbox.core.frame import Camera, Frame, Margins
+from moonbox.core.frame import Camera, Frame, Margins, Notice
 from moonbox.editor import gestures
 from moonbox.editor.camera import EditorCamera
 from moonbox.editor.context import Context, Status
 from moonbox.render.errors import drawing
+from moonbox.render.notices import notice_at
 from moonbox.render.viewport import Viewport
 from moonbox.render.window import Window
 from moonbox.sim.session import Session
@@ -18,6 +20,7 @@ from moonbox.sim.session import Session
 if TYPE_CHECKING:
     from moonbox.editor.panels import Panels
 
+_LEFT = 1  # pyglet's button
 _BEYOND = 100  # pixels past the window's edge in which an entity may still show
 _NO_PANELS = (
     "moonbox: the window has no panels, since imgui-bundle did not load ({}). It is not installed on macOS 13 or "
@@ -35,6 +38,8 @@ class Editor(Window):
         self._context = Context(session)
         self._input = EditorInput(self._native, self._desktop, self._context)
         self._native.push_handlers(self._input)
+        self._native.push_handlers(on_mouse_press=self._on_press)
+        self._shown: tuple[Sequence[Notice], Margins] = (), Margins()
         self._wants_panels = panels
         self._panels: Panels | None = None
         self._last_camera = EditorCamera()
@@ -47,7 +52,11 @@ class Editor(Window):
             self._input.gesture.follow()
         if self._has_tools_in_sight() or time.perf_counter() >= self._asked_at + TICK:
             self._asked_at = time.perf_counter()
+            if context.status.enabled:
+                context.scrubber.read()
             context.status = Status(**context.ask("status", self._view())[0])
+            if context.status.enabled:
+                context.scrubber.follow(context.status.tick)
         if not context.status.enabled:
             context.camera = EditorCamera()
         if context.camera != self._last_camera:
@@ -70,6 +79,7 @@ class Editor(Window):
                 notices=[*frame.notices, *context.notices(has_panels=bool(self._panels and context.shows_panels))],
                 margins=margins,
             )
+        self._shown = frame.notices, frame.margins
         super().start_drawing(frame)
 
     def close(self) -> None:
@@ -81,6 +91,16 @@ class Editor(Window):
     def _draw_over(self) -> None:
         if self._panels:
             self._panels.draw()
+
+    def _on_press(self, x: float, y: float, button: int, _modifiers: int) -> bool:
+        """A click on an error's notice goes to the tick before it."""
+        notices, margins = self._shown
+        size, density = self._size(), self._native.scale
+        left, bottom, right, top = (round(margin * density) for margin in margins)
+        stretch = size[0] / max(self._native.get_size()[0], 1)
+        free = size[0] - left - right, size[1] - bottom - top
+        notice = notice_at(tuple(notices), free, density, x * stretch - left, y * stretch - bottom)
+        return bool(notice and button == _LEFT and self._context.status.enabled and self._context.scrubber.go_before(notice))
 
     def _has_tools_in_sight(self) -> bool:
         """Those are painted only in a frame that asked for the status. With none, a fast run need not ask so often."""
@@ -117,6 +137,7 @@ class Editor(Window):
             **{"left": left, "bottom": bottom, "right": right, "top": top},
             "pixel": self._native.scale / viewport.scale,
             "matches": context.shows_matches and context.shows_panels,
+            "keeps_tools": context.status.enabled and context.scrubber.span.is_past,
             "arrows": context.shows_arrows,
             "sketch": gestures.sketch(context, self._input.gesture),
             "line": self._input.gesture and self._input.gesture.line,

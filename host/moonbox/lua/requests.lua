@@ -90,7 +90,8 @@ local REQUESTS = {
   { plain, "history.api", "configure leave_past come_back" },
   { plain, "history.commands", "seek back rerun why holds" },
   { exported, "history.api", "status" },
-  { plain, "history.futures", "refresh" },
+  { exported, "history.futures", "refresh" },
+  { exported, "editor.why", "changes" },
   { plain, "check.syntax", "balanced" },
   { exported, "check.questions", "syntax built_in methods census unspawned hook_meant key_meant class_meant suggest" },
   { plain, "test.runner", "declare run" },
@@ -104,7 +105,7 @@ local LOOKING = tables.set [[core render tilemap.drawing query.export state.chec
   check apidoc sim.advance sim.tick net.server.publish net.server.player_id console.calls.find
   console.calls.is_valid console.calls.get console.console.list console.console.show console.console.check
   console.console.watch console.console.classes console.console.complete console.console.help
-  console.console.close editor.commands tilemap.reloading.in_use tilemap.reloading.check]]
+  console.console.close editor.commands editor.why tilemap.reloading.in_use tilemap.reloading.check]]
 local REPLACING = tables.set "state.checkpoints.back_to_start state.checkpoints.back_to_boot net.server.open"
 
 -- What `Why` says of a change that a request made.

@@ -46,6 +46,13 @@ def lay_out(
     return np.array(rows, PIECE), np.zeros((len(rows), 3)), plates
 
 
+def notice_at(notices: tuple[Notice, ...], size: tuple[int, int], density: float, x: float, y: float) -> Notice | None:
+    for notice, geometry in zip(notices, lay_out(notices, size, density)[0]["geometry"], strict=False):
+        if abs(x - geometry[0]) <= geometry[2] and abs(y - geometry[1]) <= geometry[3]:
+            return notice
+    return None
+
+
 @lru_cache(maxsize=32)
 def _plate(notice: Notice, max_width: int, density: float) -> Image.Image:
     text_color, plate_color = _COLORS[notice.tone]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from moonbox.core.errors import Refusal, ScriptError, describe
 from moonbox.render import RenderError
@@ -16,6 +16,8 @@ from moonbox.repl.link import Reply
 from moonbox.repl.printing import show_parts
 from moonbox.repl.screen import Screen, one_line, safe
 from moonbox.sim.session import Session
+
+T = TypeVar("T")
 
 _numbers = itertools.count(1)
 
@@ -46,12 +48,16 @@ class Console:
         self._interrupts_when_sent = 0  # of the entry that is running
 
     def run(self, entry: str, screen: Screen) -> Future[Reply]:
+        return self.submit(lambda: self.answer(entry, screen))
+
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        """Queues some work as an entry is queued."""
         interrupts = self._interrupts
 
-        def job() -> Reply:
+        def job() -> T:
             self._interrupts_when_sent = interrupts
             with self._around():
-                return self.answer(entry, screen)
+                return work()
 
         return self.session.submit(job)
 

@@ -111,13 +111,14 @@ class History:
     def use_code(self, number: int) -> None:
         self._live.scripts = self._codes[number]
 
-    def catch_up_code(self) -> None:
-        if self._live.scripts is self._today:
+    def catch_up_code(self, number: int | None) -> None:
+        wanted = self._codes[number] if number else self._today
+        if self._live.scripts is wanted:
             return
         try:
             with self._unheard():
-                self.reloader.apply(self._today)
-                self._live.scripts = self._today
+                self.reloader.apply(wanted)
+                self._live.scripts = wanted
                 self.reloader.catch_up_maps()
         except ScriptError as error:
             raise Refusal(str(error)) from None

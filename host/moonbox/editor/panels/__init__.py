@@ -14,11 +14,14 @@ from moonbox.editor.panels.inspector import Inspector
 from moonbox.editor.panels.plots import Plots
 from moonbox.editor.panels.prompt import Prompt
 from moonbox.editor.panels.spawner import Spawner
+from moonbox.editor.panels.timeline import Timeline
+from moonbox.editor.panels.why import Why
 from moonbox.render.desktop import Desktop
 
-_TOP, _LEFT, _RIGHT = 37, 210, 260
+_TOP, _LEFT, _RIGHT, _TIMELINE = 37, 210, 260, 37
 _CONSOLE_SHUT, _CONSOLE_OPEN = 37, 226
 _PLOTS, _SLIDERS = 180, 250  # a height and a width
+_WHY = 170
 _ROW, _PADDING = 25, 12
 _HIERARCHY_SHARE = 0.56  # of the left side
 _GAP = 12
@@ -34,7 +37,8 @@ class Panels:
         self._gui = Gui(window, desktop, self._covers)
         style.apply()
         self._hierarchy, self._spawner = Hierarchy(context), Spawner(context)
-        self._inspector, self._prompt = Inspector(context), Prompt(context)
+        self._timeline, self._why = Timeline(context), Why(context)
+        self._inspector, self._prompt = Inspector(context, self._why), Prompt(context)
         self._plots = Plots(context)
         self._timing: cards.Timing | None = None
         self._has_popup = False
@@ -43,7 +47,7 @@ class Panels:
         if not self._context.shows_panels:
             return Margins()
         width = self._gui.size[0]
-        bottom = sum(tall for _, tall, _ in self._along_the_bottom())
+        bottom = _TIMELINE + sum(tall for _, tall, _ in self._along_the_bottom())
         right = min(_RIGHT, width / 3) if self._context.status.selected else 0
         return Margins(min(_LEFT, width / 4), bottom, right, _TOP)
 
@@ -72,9 +76,10 @@ class Panels:
         split = round((height - top) * _HIERARCHY_SHARE)
         _panel("toolbar", 0, 0, width, top, lambda: toolbar.draw(self._context))
         _panel("hierarchy", 0, top, left, split, self._hierarchy.draw)
-        _panel("spawn", 0, top + split, left, height - top - split, self._spawner.draw)
+        _panel("spawn", 0, top + split, left, height - top - split - _TIMELINE, self._spawner.draw)
         if right:
-            _panel("inspector", width - right, top, right, height - top, self._inspector.draw)
+            _panel("inspector", width - right, top, right, height - top - _TIMELINE, self._inspector.draw)
+        _panel("timeline", 0, height - _TIMELINE, width, _TIMELINE, self._timeline.draw)
         y = height - bottom
         for name, tall, draw in self._along_the_bottom():
             _panel(name, left, y, width - left - right, tall, draw)
@@ -87,7 +92,8 @@ class Panels:
         instruments = min(_PLOTS if status.plots else rows and rows + _PADDING, _PLOTS, height / 4)
         console = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
         panels = ("instruments", instruments, self._draw_instruments), ("console", console, self._draw_console)
-        return [panel for panel in panels if panel[1]]
+        why = "why", min(_WHY, height / 4) if self._why.title else 0, self._why.draw
+        return [panel for panel in (why, *panels) if panel[1]]
 
     def _draw_instruments(self) -> None:
         status = self._context.status

@@ -10,9 +10,10 @@ from moonbox.editor.commands import duplicate_beside
 from moonbox.editor.context import Code, Context
 from moonbox.editor.panels import style
 from moonbox.editor.panels.toolbar import command_button
+from moonbox.editor.panels.why import Why
 from moonbox.editor.write_back import write_back
 
-_LABEL_WIDTH, _WRITE_WIDTH = 112, 44
+_LABEL_WIDTH, _WRITE_WIDTH, _INDENT = 126, 44, 8
 _TYPING = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
 _SWATCH = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.alpha_bar
 
@@ -32,8 +33,8 @@ class Place(NamedTuple):
 
 
 class Inspector:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, why: Why) -> None:
+        self._context, self._why = context, why
         self._search = ""
         self._sections: style.Recent[list[dict[str, Any]]] = style.Recent(0.1)
         self._tuned: set[Place] = set()  # edited here, and not written to a file since
@@ -72,16 +73,44 @@ class Inspector:
         imgui.push_id(section["id"])
         for row in rows if is_open else ():
             imgui.push_id(row["key"])
-            self._draw_row(Place(section["id"], section["part"], row["key"]), row)
+            place = Place(section["id"], section["part"], row["key"])
+            if row.get("rows"):
+                self._draw_nested(place, row)
+            else:
+                self._draw_row(place, row)
             imgui.pop_id()
         imgui.pop_id()
         imgui.pop_id()
+
+    def _draw_why(self, place: Place, *path: object) -> None:
+        imgui.align_text_to_frame_padding()
+        style.text("?", style.CYAN)
+        style.tip("Why? List what has changed it.")
+        if imgui.is_item_clicked():
+            self._why.ask(".".join(map(str, (place.title, *path))), *place, *path)
+        imgui.same_line()
+
+    def _draw_nested(self, place: Place, row: Row, *path: object) -> None:
+        """A field that is a table, or a value within one."""
+        self._draw_why(place, *path)
+        is_open = bool(row.get("rows")) and imgui.tree_node_ex("##inner", imgui.TreeNodeFlags_.no_tree_push_on_open)
+        if row.get("rows"):
+            imgui.same_line(0, 0)
+        style.name(row["key"], style.DIM)
+        imgui.same_line(_LABEL_WIDTH)
+        style.name(row["text"])
+        imgui.indent(_INDENT)
+        for inner in row["rows"] if is_open else ():
+            imgui.push_id(inner["key"])
+            self._draw_nested(place, inner, *path, inner["index"])
+            imgui.pop_id()
+        imgui.unindent(_INDENT)
 
     def _draw_row(self, place: Place, row: Row) -> None:
         if not imgui.is_rect_visible(ImVec2(1, imgui.get_frame_height())):
             imgui.dummy(ImVec2(1, imgui.get_frame_height()))
             return
-        imgui.align_text_to_frame_padding()
+        self._draw_why(place)
         is_plotted = place.title in self._context.status.plots
         style.name(row["key"], style.GOLD if is_plotted else style.DIM)
         style.tip(row.get("doc", "") + "\nClick to plot it." * row["plots"])

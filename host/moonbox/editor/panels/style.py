@@ -16,7 +16,7 @@ def _color(rgb: int, alpha: float = 1.0) -> ImVec4:
 
 
 TEXT, DIM, GOLD, CYAN, RED = map(_color, (0xE4E6EE, 0x8C94AD, 0xFFD166, 0x4DE1FF, 0xFF8A80))
-_ACCENT = _color(0x4A63B8)
+ACCENT, FUTURE, GREEN = map(_color, (0x4A63B8, 0x5C5134, 0x7DFFA0))
 _LONGEST = 200  # characters of a name
 
 _COLORS = {
@@ -24,15 +24,16 @@ _COLORS = {
     "text_disabled": DIM,
     "window_bg": _color(0x11141F, 0.94),
     "popup_bg": _color(0x1A1E2E),
-    "slider_grab": _ACCENT,
+    "slider_grab": ACCENT,
     "slider_grab_active": GOLD,
     "modal_window_dim_bg": _color(0, 0.4),
+    "table_header_bg": _color(0x232839),
     "check_mark": GOLD,
     "scrollbar_bg": _color(0, 0),
     **dict.fromkeys(("frame_bg", "border", "separator"), _color(0x232839)),
     **dict.fromkeys(("button", "header"), _color(0x2B324A)),
     **dict.fromkeys(("frame_bg_hovered", "button_hovered", "header_hovered", "scrollbar_grab"), _color(0x3A4466)),
-    **dict.fromkeys(("frame_bg_active", "button_active", "header_active"), _ACCENT),
+    **dict.fromkeys(("frame_bg_active", "button_active", "header_active"), ACCENT),
 }
 
 
@@ -70,7 +71,7 @@ def tip(words: str) -> None:
 def button(label: str, hint: str = "", *, lit: bool = False, enabled: bool = True, width: float = 0) -> bool:
     imgui.begin_disabled(not enabled)
     for state in ("button", "button_hovered"):
-        imgui.push_style_color(getattr(imgui.Col_, state), _ACCENT if lit else _COLORS[state])
+        imgui.push_style_color(getattr(imgui.Col_, state), ACCENT if lit else _COLORS[state])
     is_pressed = imgui.button(label, ImVec2(width, 0))
     imgui.pop_style_color(2)
     imgui.end_disabled()

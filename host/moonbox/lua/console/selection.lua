@@ -4,25 +4,32 @@ local records = require "entities.records"
 local selection = {}
 
 local selected
+local absent -- the selection while it does not exist, as before its birth in history
 
 --- A scope's cell (see scope.lua), through which every console reads and assigns `selected`.
 function selection.cell()
   return selected
 end
 
---- The selected entity's record, while it lives.
-function selection.record()
-  local record = records.find(records.ENTITY, selected)
+local function living(entity)
+  local record = records.find(records.ENTITY, entity)
   return record and not record.removed_at and record or nil
 end
 
-function selection.set(record)
-  selected = record and record.object
+--- The selected entity's record, while it lives.
+function selection.record()
+  return living(selected or absent)
 end
 
---- Lets go of an entity that has been removed.
+function selection.set(record)
+  selected, absent = record and record.object, nil
+end
+
+--- Makes `selected` nil for as long as its entity does not exist.
 function selection.tidy()
-  if records.find(records.ENTITY, selected) then selection.set(selection.record()) end
+  local entity = selected or absent
+  if not records.find(records.ENTITY, entity) then return end
+  if living(entity) then selected, absent = entity, nil else selected, absent = nil, entity end
 end
 
 return selection

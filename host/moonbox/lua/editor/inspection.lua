@@ -11,6 +11,7 @@ local validators = require "scripting.validators"
 local inspection = {}
 
 local MOST_PARTS, MOST_FIELDS = 40, 100
+local MOST_NESTED, DEEPEST = 200, 4 -- rows within one part's tables
 local NOISE = 1e-6 -- such as the speed of a body at rest
 
 local function is_numbers(values)
@@ -26,6 +27,8 @@ local function spelled(value)
   local record = state.records[value]
   return record and record.id and ("Entities.Get(%d)"):format(record.id) or preview.within(64, 200)(value)
 end
+
+inspection.spelled = spelled
 
 local function row_of(key, values, editor, doc)
   local texts = {}
@@ -58,10 +61,30 @@ local function field_row(key, value)
   return row_of(key, table.pack(value), editor, "A field of the script's own.")
 end
 
+-- Gives each row of a table the `rows` within it, each with its `index` there, the shallowest first.
+local function nest(queue)
+  local left = MOST_NESTED
+  for _, entry in ipairs(queue) do
+    local row, value, depth = table.unpack(entry)
+    if left > 0 and depth <= DEEPEST and type(value) == "table" and not (state.records[value] or class.is_class(value))
+    then
+      row.rows = tables.map(preview.keys(value, math.min(MOST_FIELDS // 2, left)), function(key)
+        if type(key) ~= "string" and type(key) ~= "number" then return nil end
+        local inner = row_of(tostring(key), table.pack(rawget(value, key)), "fixed")
+        inner.index, queue[#queue + 1] = key, { inner, rawget(value, key), depth + 1 }
+        return inner
+      end)
+      left = left - #row.rows
+    end
+  end
+end
+
 local function field_rows(record)
-  return tables.map(preview.keys(record.object, MOST_FIELDS), function(key)
+  local rows = tables.map(preview.keys(record.object, MOST_FIELDS), function(key)
     return type(key) == "string" and field_row(key, rawget(record.object, key))
   end)
+  nest(tables.map(rows, function(row) return { row, rawget(record.object, row.key), 1 } end))
+  return rows
 end
 
 -- With `declarer`, only the settings that this class declares.

@@ -25,7 +25,7 @@ local LOOK_AHEAD = arrows.LOOK_AHEAD
 local COLORS = {
   selected = "#ffd166", matched = "#4de1ff", suspended = "#ff5555", dynamic = "#7dffa0", static = "#aab4cc",
   kinematic = "#c9a0ff", asleep = "#5b7cff", contact = "#ff7a59", joint = "#ff9de2", plain = "#ffffff",
-  earlier = "#ffd16666", ghost = "#4de1ff",
+  earlier = "#ffd16666", ghost = "#4de1ff", faint_ghost = "#4de1ff80",
 }
 local NONE = {}
 

@@ -37,9 +37,9 @@ local function trouble_of(entity)
   return table.concat(lines, "\n")
 end
 
---- Asked once a frame, with what painting.lua is to show in the next.
+--- Asked once a frame, with what painting.lua is to show in the next. The past must not take the tools away.
 function questions.status(view)
-  local is_enabled, record = Tools.IsEnabled(), selection.record()
+  local is_enabled, record = Tools.IsEnabled() or view.keeps_tools == true, selection.record()
   painting.prepare(is_enabled and view or nil)
   return {
     enabled = is_enabled, stopped = Sim.IsStopped(), tick = state.tick, entities = state.count,

@@ -92,10 +92,10 @@ function travel.through(first, last)
   end, nil, first - 1
 end
 
---- For an excursion: applies the edits that the files have had since.
-function travel.catch_up()
+--- For an excursion: applies the edits that the files have had since; or only up to a keyframe's `code`.
+function travel.catch_up(code)
   local _ <close> = journal.replaying()
-  local _, problem = host.catch_up_code()
+  local _, problem = host.catch_up_code(code)
   guard.hold()
   if problem then playback.doubts[UNFIT .. problem] = true end
 end

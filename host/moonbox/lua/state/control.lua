@@ -13,6 +13,7 @@ local control = {}
 control.is_stopped = false
 control.created_at_start = 0 -- Stop discards the records of a later `order`
 control.is_muted = false -- history is running a tick again, so what it asks for has been done
+control.muted_action = nil -- the last that such a tick asked for
 
 local due = {} -- { call, action, argument, file, line }
 
@@ -49,7 +50,11 @@ local function ask(call, action, argument)
   validators.not_drawing(call)
   if not control.is_at_rest() then
     if argument then check(call, action, argument) end
-    due[#due + 1] = not control.is_muted and { call, action, argument, fault.caller() } or nil
+    if control.is_muted then
+      control.muted_action = action
+    else
+      due[#due + 1] = { call, action, argument, fault.caller() }
+    end
   else
     perform(call, action, argument)
   end
