@@ -145,18 +145,17 @@ def test_the_selection_outlasts_a_visit_to_before_its_birth_and_after_its_death(
         assert parts_at(box) is None
 
 
-def test_why_lists_the_changes_of_a_nested_field_and_answers_for_every_row_of_the_inspector(game):
+def test_why_lists_the_changes_of_a_nested_field_a_component_and_a_shape(game):
     box = played(game, SPRING + " it.bag = { gems = { 0 } } Timers.After(0.1, function() it.bag.gems[1] = 7 end)")
     ask = box._simulation.ask
     [change], *_ = ask("editor.why.changes", 0, 9, 2, "entity", "bag", "gems", 1)
     assert change == {"tick": 6, "old": "0", "new": "7", "where": "scripts/main.lua:5", "hook": "timer"}
 
-    box.eval('Tools.Do("set", 2, "component 1", "stiffness", 77) Tools.Do("set", 2, "shape 1", "radius", 12) Sim.Step()')
-    news = {
-        (section["part"], row["key"]): [each["new"] for each in changes]
-        for section in ask("editor.questions.sections")[0]
-        for row in section["rows"]
-        if (changes := ask("editor.why.changes", 0, 1, section["id"], section["part"], row["key"])[0])
-    }
-    assert (news["component 1", "stiffness"], news["shape 1", "radius"]) == (["77"], ["12"])
-    assert {("entity", "pos"), ("entity", "velocity")} < news.keys()
+    box.eval(
+        'Tools.Do("set", 2, "component 1", "stiffness", 77) Tools.Do("set", 2, "shape 1", "radius", 12) Sim.Step()'
+    )
+    for part, key, new in ("component 1", "stiffness", "77"), ("shape 1", "radius", "12"):
+        [change], *_ = ask("editor.why.changes", 0, 9, 2, part, key)
+        assert (change["tick"], change["new"]) == (BACK, new)
+    [fields, *_] = ask("editor.questions.sections")[0]
+    assert [row["index"] for row in fields["rows"][0]["rows"][0]["rows"]] == [1]

@@ -23,10 +23,25 @@ CreateEntity(Entity, { Draw = function() if frames then frames = frames + 1 end 
 """
 
 WORKSHOP = """
-CreateEntity(Physics_Rectangle, { pos = { 640, 220 }, width = 1280, height = 20, body_type = "static" }):Spawn()
+CreateEntity(Physics_Rectangle, { pos = { 640, 260 }, width = 1280, height = 20, body_type = "static" }):Spawn()
 CreateEntity(Entity, { Draw = function() if frames then frames = frames + 1 end end }):Spawn()
 Tools.Slider("wind", 0, 5, 1)
 Tools.Plot("bodies", "Entities.Count()")
+"""
+RUNNER = """
+Runner = class("Runner", Physics_Circle)
+Runner.defaults = { radius = 20, gravity_scale = 0, laps = 0 }
+function Runner:Think()
+  self:SetVelocity(60, 0)
+  if Sim.Tick() % 100 == 0 then self.laps = self.laps + 1 end
+end
+function Runner:Draw() if frames then frames = frames + 1 end end
+"""
+RACE = """
+runner = Runner { pos = { 400, 400 } }:Spawn()
+Timers.After(2.5, function() error("oops") end)
+Tools.SetEnabled(false)
+Sim.Pause()
 """
 POSES = '("%a %a %a"):format(Entities.Get(3):GetAngle(), Entities.Get(3):GetPos())'
 
@@ -49,8 +64,10 @@ print(desktop.get_clipboard())
 FILTER, FIRST_MATCH = (100, 640), (100, 561)
 FIND_CLASS, FIRST_CLASS = (100, 258), (100, 236)
 FIND_PROPERTY, FIRST_PROPERTY = (1150, 595), (1220, 545)
-CONSOLE, PAUSE, NOWHERE = (600, 18), (85, 702), (640, 600)
-SLIDER_END, WRITE = (465, 198), (1250, 545)
+CONSOLE, PAUSE, NOWHERE = (600, 55), (85, 702), (640, 600)
+SLIDER_END, WRITE = (465, 235), (1250, 545)
+TRACK, RERUN, FIRST_NOTICE = (164, 1085), (128, 18), (260, 655)
+FIRST_WHY, FIRST_CHANGE = (1031, 545), (400, 182)
 
 RED, CYAN = (255, 85, 85), (77, 225, 255)
 
@@ -76,10 +93,8 @@ class User:
     def until_at(self, entity, x, y):
         self.until(f"math.abs({entity}:GetPos() - {x}) + math.abs(select(2, {entity}:GetPos()) - {y}) < 4")
 
-    def until_shown(self, color):
-        wait_until(
-            lambda: (np.asarray(ImageGrab.grab((220, 50, 1010, 670), xdisplay=self.display)) == color).all(2).any()
-        )
+    def until_shown(self, color, area=(220, 50, 1010, 640)):
+        wait_until(lambda: (np.asarray(ImageGrab.grab(area, xdisplay=self.display)) == color).all(2).any())
 
     def run(self, statements):
         assert self.repl.ask(f"{statements} return 1") == "1"
@@ -187,19 +202,19 @@ def test_a_machine_is_built_with_the_pointer_and_its_export_runs_to_the_same_res
     game.scene(WORKSHOP)
     user = User(game, xvfb)
     user.press("F5", "ctrl+5")
-    user.drag((300, 260), (460, 290))
+    user.drag((300, 300), (460, 330))
     user.press("ctrl+6")
     for x in (320, 440):
-        user.drag((x, 265), (x, 235))
+        user.drag((x, 305), (x, 275))
     user.press("ctrl+1")
     for x in (320, 440):
-        user.click((x + 2, 266))
+        user.click((x + 2, 306))
     user.run('Tools.Do("set", 5, "component 1", "rate", -6)')
     user.press("ctrl+7")
-    for corner in (520, 231), (700, 231), (900, 500):
+    for corner in (520, 271), (700, 271), (900, 500):
         user.click(corner)
     user.press("ctrl+z")
-    for corner in (700, 270), (521, 232):
+    for corner in (700, 310), (521, 272):
         user.click(corner)
     user.press("ctrl+f", "ctrl+e")
     script = game.root / "scripts" / "build.lua"
@@ -279,6 +294,51 @@ def test_what_the_mouse_and_keys_did_is_replayed_without_a_window(game, xvfb):
     user.quit()
     replay = game.run("replay", "session.rec", "--headless", "--eval", '("%a %a"):format(ball:GetPos())')
     assert (replay.returncode, replay.stdout.strip()) == (0, place)
+
+
+def on_track(tick, last=240):
+    return round(TRACK[0] + (TRACK[1] - TRACK[0]) * tick / last), 18
+
+
+def test_the_timeline_is_scrubbed_an_edit_is_rerun_and_all_that_is_replayed(game, xvfb):
+    game.write("entities/Runner.lua", RUNNER)
+    game.scene(RACE)
+    user = User(game, xvfb, "--record", "session.rec")
+    present = user.repl.ask("Sim.Step(240) Tools.SetEnabled(true) return Sim.Hash()")
+    user.wait_frames(5)
+    user.move(*on_track(200), "mousedown", 1)
+    for tick in 200, 120, 30, 60:  # with the tools off in all of them
+        user.move(*on_track(tick))
+        user.until(f"Sim.Tick() == {tick}")
+    user.xdotool("mouseup", 1)
+    user.press("ctrl+comma", "ctrl+comma", "ctrl+period")
+    user.until("Sim.Tick() == 59")
+    user.xdotool("keydown", "ctrl+comma")
+    user.until("Sim.Tick() < 50")
+    user.xdotool("keyup", "ctrl+comma")
+    for error in on_track(150), FIRST_NOTICE:
+        user.press("End")
+        user.until(f'Sim.Hash() == "{present}"')
+        user.click(error)
+        user.until("Sim.Tick() == 149")
+
+    user.click((549, 400))
+    user.until("selected == runner")
+    user.type(FIND_PROPERTY, "laps\n")
+    user.click(FIRST_WHY)
+    user.click(FIRST_CHANGE)
+    user.until("Sim.Tick() == 100 and select(2, History.Range()) == 240")
+    game.edit("entities/Runner.lua", "(60, 0)", "(60, 30)")
+    user.until_shown(CYAN, (560, 100, 700, 310))
+    user.click(RERUN)
+    user.until_at("runner", 640, 400 + 140 / 2)
+    user.run("Tools.SetEnabled(true)")
+    user.wait_frames(5)
+    user.press("ctrl+period")
+    user.until("Sim.Tick() == 241")
+    ending = user.repl.ask("Sim.Hash()")
+    user.quit()
+    assert game.call("replay", "session.rec", "--headless", "--eval", "Sim.Hash()").stdout.strip() == ending
 
 
 @pytest.fixture

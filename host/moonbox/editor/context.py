@@ -135,7 +135,9 @@ class Context:
         """One of lua/editor/actions.lua's."""
         self.run(f"Tools.Do({', '.join(map(literal, (action, *arguments)))})", then=then)
 
-    def run(self, line: str, report: str = "", then: Callable[[], object] | None = None, console: Console | None = None) -> Future[Reply]:
+    def run(
+        self, line: str, report: str = "", then: Callable[[], object] | None = None, console: Console | None = None
+    ) -> Future[Reply]:
         """Queues a line of Lua, or a command. Its error is shown; or else `report` or the command's answer is."""
 
         def finish(future: Future[Reply]) -> None:

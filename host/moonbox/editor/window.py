@@ -100,7 +100,9 @@ class Editor(Window):
         stretch = size[0] / max(self._native.get_size()[0], 1)
         free = size[0] - left - right, size[1] - bottom - top
         notice = notice_at(tuple(notices), free, density, x * stretch - left, y * stretch - bottom)
-        return bool(notice and button == _LEFT and self._context.status.enabled and self._context.scrubber.go_before(notice))
+        return bool(
+            notice and button == _LEFT and self._context.status.enabled and self._context.scrubber.go_before(notice)
+        )
 
     def _has_tools_in_sight(self) -> bool:
         """Those are painted only in a frame that asked for the status. With none, a fast run need not ask so often."""
