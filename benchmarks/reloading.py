@@ -152,7 +152,7 @@ def costs_of_edit(files: Mapping[str, str], name: str, text: str, is_watched: bo
 def cost_of_edit(title: str, files: Mapping[str, str], name: str, text: str, bar: int) -> Row:
     first, *later = costs_of_edit(files, name, text, is_watched=False)
     watched = costs_of_edit(files, name, text, is_watched=True)[0]
-    detail = f"the first takes {watched:.0f} in `moonbox run`, and {first:.0f} in a Sandbox, which starts two engines"
+    detail = f"the first takes {watched:.0f} when prepared as in `moonbox run`, else {first:.0f}"
     return figure(title, statistics.median(later), "ms", bar, detail)
 
 

@@ -57,7 +57,10 @@ def test_a_new_function_among_the_steps_shares_the_variables_that_the_others_cap
     assert after(box, 40) == ("Af8", 0)
 
 
-@pytest.mark.parametrize(("step", "reason"), [("count", "they now need count"), ("self:GetID()", "cannot call self")])
+@pytest.mark.parametrize(
+    ("step", "reason"),
+    [("count", "they now need count"), ("self['GetID'](self)", "the result of a call"), ("PAUSE + {}", "fails")],
+)
 def test_a_step_that_cannot_be_worked_out_is_reported_and_the_sequence_goes_on(game, step, reason):
     box = start(game, INLINE)
     report = save(game, box, '"A", PAUSE', f'"B", {step}')
@@ -78,6 +81,6 @@ def test_a_sequence_of_the_scene_takes_the_edit_once(game):
     game.scene(CLASS % INLINE + "Guard():Spawn()")
     box = game.open()
     box.step(30)
-    game.edit("scripts/main.lua", '"A", PAUSE, ', '"B", "A", PAUSE + 1, "C", ')
+    game.edit("scripts/main.lua", '"A", PAUSE, ', '"B", "A", math.max(PAUSE, 2), "C", ')
     assert box.reload().ok
     assert (after(box, 85), after(box, 10)) == (("A", 0), ("ACf", 0))

@@ -9,13 +9,7 @@ local tables = require "core.tables"
 local bystanders = {}
 
 local HARMLESS = tables.set "class require" -- calls
-local OPENS_CALL, ENDS_CALLEE = tables.set "( {", tables.set ") ]"
 local SEES_ALL = { "subclasse", "_G", "_ENV" } -- a file with one of these may know of a class without naming it
-
-local function is_call(token)
-  local callee = token.before
-  return (OPENS_CALL[token.text] or token.kind == "string") and (callee.kind == "name" or ENDS_CALLEE[callee.text])
-end
 
 local function is_harmless(callee)
   local path = callee.path
@@ -43,7 +37,7 @@ local function read(name, text)
     local body, word = bodies[token], token.text
     braces = braces + (word == "{" and 1 or word == "}" and -1 or 0)
     local target = body and body.name_end or word == "=" and braces == 0 and token.before
-    if target and not is_own(target, name) or is_call(token) and not is_harmless(token.before) then
+    if target and not is_own(target, name) or outline.is_call(token) and not is_harmless(token.before) then
       only_declares = false
     end
     if word == "class" and token.after.after.text:sub(2, -2) ~= name then only_declares = false end

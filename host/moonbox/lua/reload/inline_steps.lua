@@ -11,7 +11,6 @@ local inline_steps = {}
 inline_steps.__index = inline_steps
 
 local NONE = {}
-local OPENS_CALL = tables.set "( { :"
 
 -- By source and name.
 local function cells_of(run)
@@ -119,14 +118,12 @@ end
 -- A call could change the world in the middle of a merge.
 local function evaluate(job, expression)
   local scope = {}
+  if expression.has_code then job.problem = job.problem or "one of them is now the result of a call" end
   for _, path in ipairs(expression.paths) do
-    local name, after = path[1], path.last.after
+    local name = path[1]
     local holder, index = find_variable(job, name)
     if index then scope[name] = heap.child(holder, index) else scope[name] = rawget(environment.globals, name) end
     if scope[name] == nil and not index then note_missing(job, name) end
-    if name ~= "math" and (OPENS_CALL[after.text] or after.kind == "string") then
-      job.problem = job.problem or ("a reload cannot call %s for them"):format(name)
-    end
   end
   if job.problem then return nil end
   local ok, value = pcall(load("return " .. expression.code, "=a step", "t", scope))

@@ -12,6 +12,13 @@ outline.DEPTH = DEPTH -- what each token adds to the nesting
 
 local BEGINS = tables.set "local function if for while repeat return"
 local ENDS = tables.set "end nil true false ) ] } ; ..."
+local OPENS_CALL, ENDS_CALLEE = tables.set "( {", tables.set ") ]"
+
+--- Whether a token begins the arguments of a call.
+function outline.is_call(token)
+  local callee = token.before
+  return (OPENS_CALL[token.text] or token.kind == "string") and (callee.kind == "name" or ENDS_CALLEE[callee.text])
+end
 
 local function is_word(token)
   return token.kind == "name" or token.kind == "number" or token.kind == "string"

@@ -2,19 +2,23 @@
 local class = require "scripting.class"
 local constructors = require "reload.constructors"
 local lexer = require "core.lexer"
+local outline = require "reload.outline"
 local tables = require "core.tables"
 
 local step_lists = {}
 
 local FLAGS = { ["true"] = true, ["false"] = false }
 
--- An expression is { first, last: tokens, code, kind, paths: the variables and fields that it reads }. Its kind is
--- "function", "literal" with a `value`, "table" with `items` and `fields`, or "other".
+-- An expression is { first, last: tokens, code, kind, paths: the variables and fields that it reads, has_code: whether
+-- it defines or calls a function, other than one of `math` }. Its kind is "function", "literal" with a `value`, "table"
+-- with `items` and `fields`, or "other".
 local function read(first, last)
   local found, words, token = { first = first, last = last, kind = "other", paths = {} }, {}, first
   while token ~= last.after do
     local is_variable = token.path and token.path.first == token and token.after.text ~= "="
     found.paths[#found.paths + 1] = is_variable and token.path or nil
+    local is_call = token ~= first and outline.is_call(token) and (token.before.path or {})[1] ~= "math"
+    found.has_code = found.has_code or is_call or token.text == "function"
     words[#words + 1], token = token.text, token.after
   end
   found.code = table.concat(words, " ")
@@ -28,7 +32,7 @@ local function read(first, last)
       local value = read(entry.first, entry.last)
       if not entry.key then table.insert(found.items, value) else found.fields[entry.key.text] = value end
     end
-    if found.fields["["] then found.kind = "other" end
+    if found.fields["["] then found.kind, found.items, found.fields = "other", nil, nil end
   end
   return found
 end
