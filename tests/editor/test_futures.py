@@ -122,6 +122,8 @@ def test_an_edit_that_fails_has_the_ghost_of_a_suspended_hook_and_no_error_yet(g
     assert not box.errors
     assert box.eval("Sim.Rerun() return it:GetPos()") == pytest.approx(end, abs=1e-4)
     assert len(box.errors) == 1
+    box.eval(f"Sim.Seek({BACK}) Sim.Rerun()")
+    assert [(mark.tick, mark.kind) for mark in box._simulation.history.marks] == [(JUMP, "error")]
 
 
 @pytest.mark.parametrize("ending", ["self:Remove()", "Sim.Restart()"])

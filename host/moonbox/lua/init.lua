@@ -65,7 +65,7 @@ local LAYERS = {
     "editor",
     start = "grab plots built api",
     later = [[actions arrows commands copies hierarchy inspection literals loads lua_text painting parts picking
-      questions recipes removal script settings undo]],
+      questions recipes removal script settings undo why]],
   },
   {
     "history",

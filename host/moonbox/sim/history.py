@@ -51,6 +51,11 @@ class History:
         if self._tapes or self._taping:
             self.marks.append(Mark(self._taping or next(reversed(self._tapes)), kind, text))
 
+    def has_mark(self, error: ScriptError) -> bool:
+        """For any error of that line."""
+        place = str(error).removesuffix(error.message)
+        return any(mark.kind == "error" and mark.text.startswith(place) for mark in self.marks)
+
     def bumps(self, order: int) -> list[int]:
         """The ticks in which an entity, known by its record's `order`, began to touch another."""
         needle = np.float64(order).tobytes()

@@ -268,8 +268,10 @@ class Simulation:
         (self.on_warning or self.on_message)(text)
 
     def _log_error(self, error: ScriptError) -> None:
-        if self.errors.add(error):
+        is_news = self.errors.add(error)
+        if is_news or not self.history.has_mark(error):  # its mark has gone with a future that was dropped
             self.history.mark("error", str(error))
+        if is_news:
             (self.on_error or self.on_message)(describe(error))
 
 
