@@ -16,6 +16,17 @@ def test_an_example_runs_by_name_as_its_file_does(game, capsys, monkeypatch, nam
     assert hashes[0] == hashes[1]
 
 
+def test_wick_plays_by_name_and_its_own_tests_play_it_to_its_end(game):
+    assert game.call("play", "wick", *BRIEFLY, "Entities.Count(Lighthouse)").stdout == "1\n"
+    done = game.call("test", "wick")
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
+    assert "from its title to its end" in done.stdout
+
+
+def test_the_classes_of_wick_are_in_no_other_project(game):
+    assert game.call("run", "platformer", *BRIEFLY, "Wick or Level or Menu or 'none'").stdout == "none\n"
+
+
 @pytest.mark.parametrize("own", ["car", "car.lua", "car/scripts/main.lua", "scripts/car.lua"])
 def test_what_the_current_folder_has_of_that_name_wins(game, own):
     game.write(own, "whose = 'mine'")
@@ -44,7 +55,13 @@ def test_the_line_that_a_served_example_prints_joins_it_from_any_folder(game):
 
 @pytest.mark.parametrize(
     ("is_installed", "words", "is_told"),
-    [(True, [], True), (True, ["run", "car"], True), (True, ["run"], False), (False, [], False)],
+    [
+        (True, [], True),
+        (True, ["run", "car"], True),
+        (True, ["run", "wick"], True),
+        (True, ["run"], False),
+        (False, [], False),
+    ],
 )
 def test_only_scenes_that_cannot_be_edited_point_to_new(game, capsys, monkeypatch, is_installed, words, is_told):
     monkeypatch.chdir(game.root)

@@ -1,7 +1,7 @@
 --- A map to play, with its camera, music, score and menu.
 Level = class("Level", Tilemap)
 
-Level.defaults = { solid = { "Ground" }, group = "level" }
+Level.defaults = { solid = { "Ground" }, group = "level", title = "", tempo = 1 }
 
 function Level:OnSpawn()
   local columns, rows = self:GetMapSize()
@@ -11,7 +11,7 @@ function Level:OnSpawn()
   for _, x in ipairs { 0, width } do
     Physics_Chain { points = { { x, 0 }, { x, 2 * height } }, visible = false }:Spawn()
   end
-  Worlds[1]:SetGravity(0, -760):SetCollides("enemies", "enemies", false)
+  Worlds[1]:SetGravity(0, -760)
 
   Hud { name = "hud", title = self.title, score = Sim.Persist.score or 0 }:Spawn()
   local music = Sound.Play("journey.ogg", { loop = true, fade = 1, pitch = self.tempo })

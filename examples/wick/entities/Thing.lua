@@ -12,6 +12,8 @@ function Thing:initialize()
   self.animation = self:AddComponent(AnimationComponent { sheet = sheet, clips = self.clips, clip = "idle" })
 end
 
+function Thing:OnReload() self.animation:SetClips(self.clips) end
+
 function Thing:OnCollisionBegin(other)
   if other:isInstanceOf(Wick) and other.lit then self:OnTouch(other) end
 end

@@ -17,7 +17,6 @@ local WATER_LINE = 8
 function Wick:OnSpawn()
   self.checkpoint = { self:GetPos() }
   self.animation = self:AddComponent(AnimationComponent { sheet = LoadSheet("wick.json"), clip = "idle" })
-  self.embers = effects.add(self, "embers")
   self:Relight()
 end
 
@@ -74,7 +73,7 @@ function Wick:Snuff()
   self.lit = false
   self:SetSensor(true):SetVelocity(0, 220)
   self.animation:Play("out")
-  self.embers:SetRate(0)
+  self:RemoveComponent(self.embers)
   effects.burst(self, "smoke", 24)
   Sound.Play("snuff.ogg")
   Camera.Follow(nil)
@@ -85,7 +84,7 @@ end
 function Wick:Relight()
   self.lit = true
   self:SetSensor(false):SetPos(self.checkpoint):SetVelocity(0, 0)
-  self.embers:SetRate(8)
+  self.embers = effects.add(self, "embers")
   effects.burst(self, "sparks", 16)
   Camera.Follow(self, { lag = 0.2, offset = { 30, 10 } })
 end

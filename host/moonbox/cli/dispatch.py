@@ -39,5 +39,7 @@ def dispatch(words: Sequence[str] | None, packed_scene: str | None = None) -> in
 def _locate_scene(options: Namespace) -> None:
     if options.command == "join":
         options.folder = examples.locate(options.folder)
+    elif options.command == "test":
+        options.path = examples.locate_project(options.path)
     elif getattr(options, "scene", None):
         options.scene = examples.locate(options.scene)

@@ -76,7 +76,7 @@ def play(simulation: Simulation, options: Namespace) -> bool:
             options.ticks = _TICKS_WITHOUT_DISPLAY
         plan = "" if options.ticks is None else f" for {options.ticks} ticks"
         to_stderr(f"moonbox: there is no display, so this runs headless{plan}.")
-    if IS_INSTALLED and simulation.project.root == HOME:
+    if IS_INSTALLED and simulation.project.root.is_relative_to(HOME):
         to_stderr(f"moonbox: this scene comes with moonbox. {_START_YOUR_OWN}")
     if options.json or options.eval:
         simulation.on_print = to_stderr  # stdout is for the results alone

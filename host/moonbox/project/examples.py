@@ -12,8 +12,7 @@ from moonbox.project.paths import DEMO, HOME
 def scenes() -> dict[str, Path]:
     """Those in scripts/ share moonbox's folder. One in examples/ is a project of its own."""
     shared = {path.stem: path for path in sorted(DEMO.parent.glob("*.lua")) if path != DEMO}
-    projects = {path.parents[1].name: path for path in sorted(HOME.glob("examples/*/scripts/main.lua"))}
-    return {"demo": DEMO} | shared | projects
+    return {"demo": DEMO} | shared | {name: folder / "scripts" / "main.lua" for name, folder in _projects().items()}
 
 
 def locate(target: str) -> str:
@@ -29,6 +28,15 @@ def locate(target: str) -> str:
         f"There is no scene, folder or example named {target}.{_suggest(target)}\n"
         f"The examples are: {', '.join(examples)}."
     )
+
+
+def locate_project(target: str) -> str:
+    """The folder of the example of that name, if it has one of its own and the current folder has no such name."""
+    return target if os.path.lexists(target) else str(_projects().get(target, target))
+
+
+def _projects() -> dict[str, Path]:
+    return {path.parents[1].name: path.parents[1] for path in sorted(HOME.glob("examples/*/scripts/main.lua"))}
 
 
 def _suggest(target: str) -> str:

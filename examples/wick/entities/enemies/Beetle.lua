@@ -2,7 +2,7 @@
 Beetle = class("Beetle", Enemy)
 
 Beetle.defaults = {
-  friction = 0, speed = 28,
+  speed = 28,
   clips = { idle = { frames = { 1 } }, walk = { frames = { 1, 2, 3 } }, flat = { frames = { 4 } } },
 }
 

@@ -4,7 +4,7 @@ local effects = require "lib.effects"
 Enemy = class("Enemy", Thing)
 
 Enemy.defaults = {
-  body_type = "dynamic", sensor = false, fixed_rotation = true, group = "enemies", flip_x = true,
+  body_type = "kinematic", flip_x = true,
   box = { width = 12, height = 10, offset = { 0, -3 } }, -- smaller than it looks, to be kind
 }
 

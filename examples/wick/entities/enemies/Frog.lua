@@ -2,7 +2,8 @@
 Frog = class("Frog", Enemy)
 
 Frog.defaults = {
-  hop = { 55, 250 },
+  body_type = "dynamic", sensor = false, fixed_rotation = true, hop = { 55, 250 },
+  mass = 100, -- so that Wick does not push it off its course
   clips = { idle = { frames = { 5, 6 }, fps = 3 }, hop = { frames = { 7 } }, flat = { frames = { 8 } } },
 }
 

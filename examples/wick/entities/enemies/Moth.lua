@@ -2,7 +2,7 @@
 Moth = class("Moth", Enemy)
 
 Moth.defaults = {
-  body_type = "kinematic", sensor = true, box = { offset = { 0, 0 }, width = 12, height = 8 },
+  box = { width = 12, height = 8 },
   clips = { idle = { frames = { 9, 10, 11, 10 }, fps = 14 }, flat = { frames = { 12 } } },
 }
 

@@ -4,7 +4,7 @@ local effects = require "lib.effects"
 Lantern = class("Lantern", Thing)
 
 Lantern.defaults = {
-  lit = false, box = { height = 128, offset = { 0, 56 } },
+  lit = false, box = { width = 14, height = 128, offset = { 0, 56 } },
   clips = { idle = { frames = { 17 } }, lit = { frames = { 18, 19 }, fps = 5 } },
 }
 

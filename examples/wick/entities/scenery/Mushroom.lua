@@ -1,7 +1,10 @@
 --- Throws Wick high into the air.
 Mushroom = class("Mushroom", Thing)
 
-Mushroom.defaults = { speed = 400, box = { height = 10, offset = { 0, -3 } }, clips = { idle = { frames = { 21 } } } }
+Mushroom.defaults = {
+  speed = 400, box = { width = 14, height = 10, offset = { 0, -3 } },
+  clips = { idle = { frames = { 21 } } },
+}
 
 function Mushroom:OnTouch(wick)
   wick:Launch(self.speed)

@@ -1,8 +1,9 @@
---- The fade between two scenes.
+--- The fade between two scenes. It has a world of its own, so that no pause holds it.
 local screen = require "lib.screen"
 
 Curtain = class("Curtain", Entity)
 
+function Curtain:initialize() self:SetWorld(CreateWorld {}) end
 function Curtain:Open() self:Tween({ alpha = 0 }, 0.5, { done = "Remove" }) end
 
 function Curtain:Close(scene, seconds)

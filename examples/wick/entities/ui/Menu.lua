@@ -43,7 +43,7 @@ function Menu:Title() self:Leave("main") end
 function Menu:Quit() Sim.Quit() end
 
 function Menu:Leave(scene)
-  Curtain { world = self.world }:Spawn():Close(scene, 0.4)
+  Curtain():Spawn():Close(scene, 0.4)
   Sound.Play("light.ogg")
   self:Remove()
 end
