@@ -1,6 +1,6 @@
-"""Finds which of many Lua tables and variables have been written to, from checksums of their memory.
+"""Finds which of many Lua tables and variables have been written to, by comparing their memory with a copy.
 
-Lua has no write barrier for scripts to use, and comparing each table with a copy takes several times as long. As in
+Lua has no write barrier for scripts to use, and comparing each table in Lua takes several times as long. As in
 arrays.py, the layouts are those of every Lua 5.4 (lobject.h). Nothing here writes, and no Lua runs meanwhile.
 """
 
@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Words = NDArray[np.int64]
+Words = NDArray[np.int64]  # an address is in words too
 
 _TABLE, _CLOSURE = 0x45, 0x46  # the tags of values
-_VALUE, _NODE = 2, 3  # words: an item of an array part, and an entry of a hash part
-_FLAGS, _ARRAY, _NODES, _METATABLE = 1, 2, 3, 5  # words of a Table
+_VALUE, _ENTRY = 2, 3  # words: an item of an array part, and an entry of a hash part
+_FLAGS, _ARRAY, _HASH, _LAST_FREE, _METATABLE = range(1, 6)  # words of a Table
 _FIRST_UPVALUE, _PLACE = 4, 2  # of a closure, and of an upvalue
 _SIZE_IS_ROUNDED = 1 << 23  # in the flags: the array's true size is the next power of two
-_MIXERS = np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9])
+_MOST_IN_A_ROW = 16  # items or entries
+_CHUNK = 1 << 14  # words that are compared at once, which stay in the processor's cache
+_NOWHERE = np.zeros(_MOST_IN_A_ROW * _ENTRY, np.int64)  # is read in place of memory that may have been freed
 
 
 @functools.cache
@@ -28,58 +30,94 @@ def _memory(width: int) -> NDArray[Any]:
     return np.asarray(SimpleNamespace(__array_interface__=view))
 
 
-def _read(addresses: Words, width: int) -> Words:
-    rows: Words = _memory(width)[(addresses >> 3) - 1].view(np.int64).reshape(-1, width)
+def _read(addresses: Words, width: int = 1) -> Words:
+    rows: Words = _memory(width)[addresses - 1].view(np.int64).reshape(-1, width)
     return rows
 
 
-def _digest(starts: Words, counts: Words, width: int) -> Words:
-    """For each run of `count` rows. A row's address goes into it, so that exchanging two shows."""
-    ends = np.cumsum(counts)
-    addresses = np.repeat(starts - (ends - counts) * (8 * width), counts)
-    addresses += np.arange(0, len(addresses) * 8 * width, 8 * width)
-    rows, mixed = _read(addresses, width), addresses
-    for column in range(width):
-        mixed ^= rows[:, column]
-        mixed ^= mixed.view(np.uint64).__rshift__(np.uint64(32)).view(np.int64)
-        mixed *= _MIXERS[column]
-    sums = np.concatenate([np.zeros(1, np.int64), np.cumsum(mixed)])
-    return np.asarray(sums[ends] - sums[ends - counts])
+def _shapes(nodes: Words, is_table: NDArray[np.bool_]) -> Words:
+    """For each node: where its array part is, its size, where its hash part is, its size, and its metatable.
+
+    A variable is an array of one item.
+    """
+    shapes, heads = np.empty((5, len(nodes)), np.int64), _read(nodes + _FLAGS, _FIRST_UPVALUE)
+    flags, tables, variables = heads[:, 0], np.flatnonzero(is_table), np.flatnonzero(~is_table)
+    shapes[0], shapes[1], shapes[2] = heads[:, _ARRAY - 1] >> 3, flags >> 32, heads[:, _HASH - 1] >> 3
+    shapes[3] = (heads[:, _LAST_FREE - 1] != 0) << (flags >> 24 & 0x3F)
+    shapes[4, tables] = _read(nodes[tables] + _METATABLE)[:, 0]
+    for index in np.flatnonzero(is_table & (flags & _SIZE_IS_ROUNDED != 0) & (shapes[1] > 0)):
+        shapes[1, index] = 1 << int(shapes[1, index] - 1).bit_length()
+    shapes[0, variables] = _read((heads[variables, _FIRST_UPVALUE - 1] >> 3) + _PLACE)[:, 0] >> 3
+    shapes[1:, variables] = [[1], [0], [0], [0]]
+    return shapes
 
 
-def _of_tables(addresses: Words) -> tuple[Words, int]:
-    tables = _read(addresses, _METATABLE + 1)
-    flags = tables[:, _FLAGS]
-    items, nodes = flags >> 32, 1 << (flags >> 24 & 0xFF)
-    for index in np.flatnonzero(flags & _SIZE_IS_ROUNDED):
-        items[index] = 1 << int(items[index] - 1).bit_length() if items[index] else 0
-    digests = _digest(tables[:, _ARRAY], items, _VALUE) + _digest(tables[:, _NODES], nodes, _NODE)
-    return digests + tables[:, _METATABLE], int(items.sum() + nodes.sum())
+class _Copy:
+    """The contents of some nodes, in rows of a few widths. It is good for a node for as long as its shape is."""
 
+    def __init__(self, indexes: Words, shapes: Words) -> None:
+        self._groups: list[tuple[Words, Words, Words]] = []  # the rows' nodes, their addresses and their contents
+        for starts, sizes, unit in ((shapes[0], shapes[1], _VALUE), (shapes[2], shapes[3], _ENTRY)):
+            counts = -(-sizes // _MOST_IN_A_ROW)
+            owners = np.repeat(np.arange(len(sizes)), counts)
+            before = (np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]) * _MOST_IN_A_ROW
+            lengths, addresses = np.minimum(sizes[owners] - before, _MOST_IN_A_ROW), starts[owners] + before * unit
+            for length in np.flatnonzero(np.bincount(lengths)):
+                rows = np.flatnonzero(lengths == length)
+                self._groups.append((indexes[owners[rows]], addresses[rows], _read(addresses[rows], length * unit)))
 
-def _of_variables(closures: Words) -> Words:
-    places = _read(_read(closures + 8 * _FIRST_UPVALUE, 1)[:, 0] + 8 * _PLACE, 1)[:, 0]
-    return _digest(places, np.ones_like(places), _VALUE)
+    def drop(self, is_dropped: NDArray[np.bool_]) -> None:
+        for indexes, addresses, contents in self._groups:
+            rows = np.flatnonzero(is_dropped[indexes])
+            addresses[rows], contents[rows] = _NOWHERE.ctypes.data >> 3, 0
+
+    def update(self, is_dirty: NDArray[np.bool_]) -> None:
+        for indexes, addresses, contents in self._groups:
+            width = contents.shape[1]
+            for first in range(0, len(indexes), step := _CHUNK // width):
+                now, then = _read(addresses[first : first + step], width), contents[first : first + step]
+                if len(rows := np.flatnonzero(now != then) // width):
+                    is_dirty[indexes[first + rows]], then[rows] = True, now[rows]
 
 
 class DirtyNodes:
-    """Its public method is a host function."""
+    """Its public methods are host functions. Each takes a Lua list with no hash part, and its length.
+
+    An item is a table, a closure that stands for its one upvalue, or neither.
+    """
 
     def __init__(self) -> None:
-        self._digests: Words = np.zeros(0, np.int64)
+        self._shapes: Words = np.zeros((5, 0), np.int64)
+        self._is_recent = np.zeros(0, bool)  # those that are new or have moved, and so are not in the first copy
+        self._copies: list[_Copy] = []
 
-    def dirty_nodes(self, address: bytes, first: int, last: int) -> tuple[bytes, int]:
-        """Gives the indexes, from `first` to `last`, of a list's items that differ from when they were last looked at,
-        and how many entries were read. An item is a table, a closure that stands for its one upvalue, or neither.
-        """
-        array = _read(np.array([int(address, 16) + 8 * _ARRAY]), 1)[0, 0]
-        values = _read(array + np.arange(first - 1, last) * (8 * _VALUE), _VALUE)
-        tags, digests = values[:, 1] & 0xFF, np.zeros(len(values), np.int64)
-        tables, variables = np.flatnonzero(tags == _TABLE), np.flatnonzero(tags == _CLOSURE)
-        digests[tables], size = _of_tables(values[tables, 0])
-        digests[variables] = _of_variables(values[variables, 0])
-        if last > len(self._digests):
-            self._digests = np.resize(self._digests, 2 * last)
-        dirty = np.flatnonzero(digests != self._digests[first - 1 : last]) + first
-        self._digests[first - 1 : last] = digests
-        return dirty.astype(float).tobytes(), size + len(variables)
+    def dirty_nodes(self, address: bytes, count: int) -> tuple[bytes, int]:
+        """Gives the indexes of those written to since the last call or `note_nodes`, and how many fields all have."""
+        shapes, known = _shapes_in(address, 0, count), self._shapes.shape[1]
+        is_dirty = np.ones(count, bool)
+        is_dirty[:known] = (shapes[:, :known] != self._shapes).any(axis=0)
+        self._shapes, self._is_recent = shapes, np.append(self._is_recent, is_dirty[known:]) | is_dirty
+        has_moved = is_dirty.any()
+        for copy in self._copies:
+            if has_moved:
+                copy.drop(is_dirty if copy is self._copies[-1] else self._is_recent)
+            copy.update(is_dirty)
+        return (np.flatnonzero(is_dirty) + 1.0).tobytes(), int(shapes[1].sum() + shapes[3].sum())
+
+    def note_nodes(self, address: bytes, count: int, is_new_list: bool) -> None:
+        """Call after `dirty_nodes`, when the list has got the items that it led to."""
+        known = 0 if is_new_list else self._shapes.shape[1]
+        self._shapes = np.concatenate([self._shapes[:, :known], _shapes_in(address, known, count)], axis=1)
+        self._is_recent = np.append(self._is_recent[:known], np.ones(count - known, bool))
+        if is_new_list or np.count_nonzero(self._is_recent) > count // 4:
+            self._copies, self._is_recent[:] = [_Copy(np.arange(count), self._shapes)], False
+        recent = np.flatnonzero(self._is_recent)
+        self._copies[1:] = [_Copy(recent, self._shapes[:, recent])]
+
+
+def _shapes_in(address: bytes, first: int, last: int) -> Words:
+    array = _read(np.array([(int(address, 16) >> 3) + _ARRAY]))[0, 0] >> 3
+    values = _read(array + np.arange(first, last) * _VALUE, _VALUE)
+    tags = values[:, 1] & 0xFF
+    is_node = (tags == _TABLE) | (tags == _CLOSURE)
+    return _shapes(np.where(is_node, values[:, 0], _NOWHERE.ctypes.data) >> 3, tags != _CLOSURE)

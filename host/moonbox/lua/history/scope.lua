@@ -39,7 +39,8 @@ local NEVER_WOUND_BACK = {
 local PICTURES = tables.set { records.families.sprite, records.families.sheet } -- which are their files'
 
 --- Lua's arrays that the kernel writes to, which may never shrink.
-scope.SHARED = tables.set { arrays.ANGLE, arrays.X, arrays.Y, arrays.VX, arrays.VY, arrays.SPIN, arrays.PUSHES }
+scope.MOTION = tables.set { arrays.ANGLE, arrays.X, arrays.Y, arrays.VX, arrays.VY, arrays.SPIN } -- by slot
+scope.SHARED = tables.copy(scope.MOTION, tables.set { arrays.PUSHES, arrays.MOVED })
 
 --- Calls `visit(node, rank)` for each root, and for what is outside.
 function scope.roots(visit)
@@ -51,7 +52,7 @@ function scope.roots(visit)
     if not is_inside[name] then visit(module, OUTSIDE) end
   end
   for _, node in ipairs { state, globals, environment.moonbox, project.results } do visit(node, WORLD) end
-  for array in next, scope.SHARED do visit(array, WORLD) end
+  for array in next, scope.SHARED do visit(array, array == arrays.MOVED and ENGINE or WORLD) end
   for name, module in next, modules do
     if is_inside[name] then visit(module, ENGINE) end
   end

@@ -4,9 +4,9 @@
 -- is watched, and has a copy of what it held at the last scan. A scan asks the host which nodes have been written to,
 -- so only those cost any Lua. Nothing here keeps a node alive but a delta.
 local host = require "core.host"
-local kernel = require "core.kernel"
 local packing = require "core.packing"
 local scope = require "history.scope"
+local state = require "core.state"
 
 local store = {}
 
@@ -24,6 +24,7 @@ end
 
 local ranks, held, variables, variables_of
 local watched, count, capacity -- a list with no hash part, which the host reads
+local noted -- the list that the host knows
 local queue, queued
 local before, born -- by node, the copy that it had at the last cut, and whether it is newer than that
 local cost
@@ -76,6 +77,10 @@ local function read(node)
     if value then visit(value, ranks[node]) end
     return { value }
   end
+  if scope.MOTION[node] then
+    cost.fields = cost.fields + state.slot_count // 2
+    return table.move(node, 1, state.slot_count, 1, {})
+  end
   local meta = get_metatable(node)
   local own, lowered, lower = scope.of_table(node, meta)
   if own then ranks[node] = own end
@@ -102,13 +107,24 @@ local function follow_closure(closure)
   variables_of[closure] = own
 end
 
-local function look(first)
-  local indexes, entries = host.dirty_nodes(("%p"):format(watched), first, count)
-  cost.read = cost.read + entries
+-- The indexes of the nodes that have been written to, packed. Call `note` next.
+local function look()
+  if noted ~= watched then -- it has been made anew in mid-tick, so any may have been
+    local all = {}
+    for index = 1, count do all[index] = index end
+    return packing.pack(all)
+  end
+  local indexes, fields = host.dirty_nodes(("%p"):format(watched), count)
+  cost.read = cost.read + fields
   return indexes
 end
 
--- Leaves out the nodes that have been collected. Every index is then another node's, so all will seem written to.
+local function note()
+  host.note_nodes(("%p"):format(watched), count, noted ~= watched)
+  noted = watched
+end
+
+-- Leaves out the nodes that have been collected.
 local function make_room()
   local former, last = watched, count
   watched, count = {}, 0
@@ -148,9 +164,8 @@ function store.size()
 end
 
 local function scan(is_keyframe, on_change, most_bytes)
-  local list, first_new = watched, count + 1
-  for _, index in packing.rows(count > 0 and look(1) or "", 1) do
-    local node = list[index]
+  for _, index in packing.rows(look(), 1) do
+    local node = watched[index]
     local copy = node and read(node)
     if copy then
       local rank = ranks[node]
@@ -162,8 +177,7 @@ local function scan(is_keyframe, on_change, most_bytes)
   end
   scope.roots(visit)
   drain(on_change, most_bytes)
-  if watched ~= list then first_new = 1 end
-  if first_new <= count then look(first_new) end
+  note()
 end
 
 --- Brings the copies up to date. It calls `on_change(node, old, new)` for each node of the world that may differ.
@@ -195,7 +209,7 @@ store.copy = read
 function store.write(node, copy)
   if type(node) == "function" then return debug.setupvalue(node, 1, copy[1]) end
   set_metatable(node, nil) -- so that plain assignments, which are quicker than rawset, call nothing
-  if not (scope.SHARED[node] or node == kernel.arrays.MOVED) then
+  if not (scope.SHARED[node]) then
     for key in next, node do
       if copy[key] == nil then node[key] = nil end
     end
@@ -224,7 +238,8 @@ function store.move(deltas, from, to)
     end
   end
   before, born, cost = {}, {}, { read = 0, nodes = 0, fields = 0, bytes = 0 }
-  look(1)
+  look()
+  note()
 end
 
 return store
