@@ -7,6 +7,7 @@ local kernel = require "core.kernel"
 local library = require "scripting.library"
 local modules = require "modules"
 local project = require "scripting.project"
+local provenance = require "scripting.provenance"
 local records = require "entities.records"
 local snapshot = require "state.snapshot"
 local sources = require "core.sources"
@@ -29,6 +30,14 @@ local EXCEPT = tables.set [[core.fault core.guard core.host core.kernel core.pro
 
 local is_inside = tables.memo(function(name) return not EXCEPT[name] and (INSIDE[name] or INSIDE[name:match("^[^.]*")])
   or false end)
+
+-- These make thousands of closures, and none changes a variable. Only their own functions are looked into.
+local FACTORIES = tables.set "entities.property scripting.validators physics.joint_settings"
+local own_functions = tables.memo(function(name)
+  local found = {}
+  for _, value in next, modules[name] do found[value] = true end
+  return found
+end)
 
 local by_object, globals, arrays = state.records, environment.globals, kernel.arrays
 local UNKEPT = tables.copy(state.KEYS.derived, tables.copy(state.KEYS.outside, { KEYS = true }))
@@ -58,11 +67,22 @@ function scope.roots(visit)
   end
 end
 
+--- Calls `visit(node, OUTSIDE)` for tables that never change, of which there are enough to be worth leaving out.
+function scope.constants(visit)
+  for _, own in next, class.parts do
+    for _, spec in next, own.settings do visit(spec, OUTSIDE) end
+  end
+  for _, births in next, provenance.births do
+    for _, birth in ipairs(births) do visit(birth, OUTSIDE) end
+  end
+end
+
 --- The rank of a closure's upvalues; nil for one of C, or of a module that is outside.
 function scope.of_upvalues(closure, rank)
   local defined = debug.getinfo(closure, "S")
   local module = defined.source:match("^=engine%.(.*)")
   if defined.what == "C" or module and not is_inside[module] then return nil end
+  if FACTORIES[module] and not own_functions[module][closure] then return nil end
   return sources.is_engine(defined) and ENGINE or rank
 end
 

@@ -7,6 +7,7 @@ local host = require "core.host"
 local packing = require "core.packing"
 local scope = require "history.scope"
 local state = require "core.state"
+local tables = require "core.tables"
 
 local store = {}
 
@@ -14,6 +15,7 @@ local TYPED, ENGINE, WORLD, OUTSIDE = scope.TYPED, scope.ENGINE, scope.WORLD, sc
 local IS_NODE = { table = true, ["function"] = true, thread = true }
 local META = {} -- the key in a copy of its table's metatable
 local WEAK = { k = { __mode = "k" }, v = { __mode = "v" }, kv = { __mode = "kv" } }
+local MOST_UNPACKED = 50000
 local NODE_BYTES, FIELD_BYTES, SHORT_STRING = 160, 36, 40 -- about; a copy and its entries here
 
 local next, type, get_metatable, set_metatable = next, type, debug.getmetatable, debug.setmetatable
@@ -24,7 +26,7 @@ end
 
 local ranks, held, variables, variables_of
 local watched, count, capacity -- a list with no hash part, which the host reads
-local noted -- the list that the host knows
+local settled, unsettled -- see `settle`
 local queue, queued
 local before, born -- by node, the copy that it had at the last cut, and whether it is newer than that
 local cost
@@ -32,6 +34,8 @@ local cost
 function store.reset()
   ranks, held, variables, variables_of = weak "k", weak "k", weak "v", weak "k"
   watched, count, capacity, queue, queued = weak "v", 0, 0, {}, 0
+  settled, unsettled = { weak "k", weak "k", weak "k" }, 0
+  host.forget_nodes(0)
   before, born, cost = {}, {}, { read = 0, nodes = 0, fields = 0, bytes = 0 }
   store.restless = weak "k" -- the TYPED nodes that have versions, since they changed between two keyframes
   store.coroutines = weak "k"
@@ -46,8 +50,11 @@ end
 
 local function copy_table(node, meta, rank, lowered, lower)
   local mode = meta and rawget(meta, "__mode")
-  local copy, fields = WEAK[mode] and weak(mode) or {}, 0
-  local follows_keys, follows_values = not WEAK[mode] or mode == "v", not WEAK[mode] or mode == "k"
+  local weakness, fields = WEAK[mode], 0
+  local follows_keys, follows_values = not weakness or mode == "v", not weakness or mode == "k"
+  -- A table that grows is built anew, so one for named fields starts with room for some.
+  local copy = type((next(node))) == "string" and { a = nil, b = nil, c = nil, d = nil, e = nil } or {}
+  if weakness then setmetatable(copy, weakness) end
   for key, value in next, node do
     copy[key], fields = value, fields + 1
     local lua_type = type(value)
@@ -79,7 +86,8 @@ local function read(node)
   end
   if scope.MOTION[node] then
     cost.fields = cost.fields + state.slot_count // 2
-    return table.move(node, 1, state.slot_count, 1, {})
+    if state.slot_count > MOST_UNPACKED then return table.move(node, 1, state.slot_count, 1, {}) end
+    return { table.unpack(node, 1, state.slot_count) } -- which is made at its size
   end
   local meta = get_metatable(node)
   local own, lowered, lower = scope.of_table(node, meta)
@@ -107,23 +115,6 @@ local function follow_closure(closure)
   variables_of[closure] = own
 end
 
--- The indexes of the nodes that have been written to, packed. Call `note` next.
-local function look()
-  if noted ~= watched then -- it has been made anew in mid-tick, so any may have been
-    local all = {}
-    for index = 1, count do all[index] = index end
-    return packing.pack(all)
-  end
-  local indexes, fields = host.dirty_nodes(("%p"):format(watched), count)
-  cost.read = cost.read + fields
-  return indexes
-end
-
-local function note()
-  host.note_nodes(("%p"):format(watched), count, noted ~= watched)
-  noted = watched
-end
-
 -- Leaves out the nodes that have been collected.
 local function make_room()
   local former, last = watched, count
@@ -136,6 +127,17 @@ local function make_room()
   while capacity < 2 * count do capacity = 2 * capacity end
   for index = count + 1, capacity do watched[index] = false end
   setmetatable(watched, WEAK.v)
+  host.forget_nodes(capacity)
+end
+
+-- The collector walks all of a weak table once any of it has been written to. So each of these is a small one, over
+-- a large one that is written to only here.
+local function settle()
+  for index, recent in ipairs { ranks, held, variables_of } do
+    settled[index] = tables.copy(recent, settled[index])
+  end
+  local function over(index) return setmetatable({}, { __mode = "k", __index = settled[index] }) end
+  ranks, held, variables_of, unsettled = over(1), over(2), over(3), 0
 end
 
 local function drain(on_change, most_bytes)
@@ -150,7 +152,7 @@ local function drain(on_change, most_bytes)
       local copy = read(node)
       if copy and not held[node] then
         if count == capacity then make_room() end
-        count, watched[count + 1] = count + 1, node
+        count, watched[count + 1], unsettled = count + 1, node, unsettled + 1
         held[node], before[node], born[node] = copy, copy, true
         if on_change and ranks[node] == WORLD then on_change(node, nil, copy) end
       end
@@ -161,6 +163,19 @@ end
 --- Roughly how many bytes have been copied since the last cut.
 function store.size()
   return cost.nodes * NODE_BYTES + cost.fields * FIELD_BYTES + cost.bytes
+end
+
+-- The indexes of the nodes that may have been written to, packed.
+local function look()
+  if count == 0 then return "" end
+  local indexes, fields = host.dirty_nodes(("%p"):format(watched), count)
+  cost.read = fields
+  return indexes
+end
+
+--- Has the host take a copy of the nodes that are new to it. `is_late` unless nothing has run since the last scan.
+function store.note(is_late)
+  host.note_nodes(("%p"):format(watched), count, is_late)
 end
 
 local function scan(is_keyframe, on_change, most_bytes)
@@ -175,14 +190,16 @@ local function scan(is_keyframe, on_change, most_bytes)
       held[node] = copy
     end
   end
+  if count == 0 then scope.constants(visit) end
   scope.roots(visit)
   drain(on_change, most_bytes)
-  note()
+  if unsettled > count // 4 then settle() end
 end
 
 --- Brings the copies up to date. It calls `on_change(node, old, new)` for each node of the world that may differ.
 function store.scan(on_change)
   scan(false, on_change, math.huge)
+  store.note(false)
 end
 
 --- Watches a node that nothing may lead to, so that `move` undoes what is about to be done to it.
@@ -193,7 +210,7 @@ function store.watch(node)
 end
 
 --- Gives a delta: what has changed since the last, with its `size` in bytes and the `cost` of finding that out.
---- Nil if it would take more than `most_bytes`; the store is then of no more use until it is reset.
+--- Nil if it would take more than `most_bytes`; the store is then of no more use until it is reset. Call `note` soon.
 function store.cut(most_bytes)
   scan(true, nil, most_bytes)
   if queued > 0 then return nil end
@@ -239,7 +256,7 @@ function store.move(deltas, from, to)
   end
   before, born, cost = {}, {}, { read = 0, nodes = 0, fields = 0, bytes = 0 }
   look()
-  note()
+  store.note(false)
 end
 
 return store

@@ -11,8 +11,11 @@ local store = require "history.store"
 
 local timeline = {}
 
-local INTERVAL = 40 -- ticks between keyframes: more make a seek longer, and fewer the mean tick
+local INTERVAL = 60 -- ticks between keyframes: more make a seek longer, and fewer the mean tick
 local ENTRY_BYTES = 200
+local FEW_NODES = 1000
+local SLACK = 48 << 10 -- KiB by which history may grow the heap between two full collections, each of which is a hitch
+local RESPITE = 1024 -- KiB that a keyframe may take before the collector runs
 
 -- A keyframe's time is reckoned from its work, and not measured, so that a run repeats whatever the machine does.
 local MICROSECONDS = { read = 0.02, nodes = 1.5, fields = 0.12 }
@@ -89,11 +92,12 @@ local function trim()
   has_shrunk = has_shrunk or is_over
 end
 
---- Call only between ticks, and at the present.
-function timeline.keyframe()
+--- Call only between ticks, and at the present. With `is_hurried`, what can wait is left for `tidy`.
+function timeline.keyframe(is_hurried)
   local _ <close> = guard.shield()
   local keyframe = store.cut(most_bytes())
   if not keyframe then return give_up(TOO_LARGE:format(layouts.HISTORY_MEBIBYTES)) end
+  if not (is_hurried and keyframe.cost.nodes < FEW_NODES) then store.note(false) end
   keyframe.tick, keyframe.cause, keyframe.code = state.tick, timeline.cause, host.note_code()
   keyframe.is_origin, timeline.last = not timeline.last, state.tick
   table.insert(timeline.keyframes, keyframe)
@@ -141,16 +145,34 @@ local RECORDING = {
   end,
 }
 
+-- So that a keyframe, the rest of its work and the collector's do not all fall in one tick.
+local function tidy()
+  store.note(true)
+  collectgarbage("generational", 0, math.floor(math.max(50, math.min(100 * SLACK / collectgarbage("count"), 1000))))
+  collectgarbage("step", RESPITE)
+  trim()
+end
+
+local function take_due()
+  local is_hurried = timeline.last and not timeline.cause
+  if is_hurried then collectgarbage("step", -RESPITE) end
+  local keyframe = timeline.keyframe(is_hurried)
+  if not keyframe then return end
+  if keyframe.is_origin then collectgarbage() end -- or it would, in play
+  hitches = is_hitch(keyframe) and hitches + 1 or 0
+  if hitches == MOST_HITCHES and not settings.is_asked then return give_up(TOO_SLOW) end
+  if not is_hurried then trim() end
+end
+
 --- Records the tick that runs until the result is closed. `earlier` is an entry whose input it is to have.
 function timeline.recording(earlier)
   local newest, entry = timeline.keyframes[#timeline.keyframes], {}
   if hand then journal.note_hand(entry, hand) end
   if timeline.cause or not newest or state.tick - newest.tick >= INTERVAL then
-    local keyframe = timeline.keyframe()
-    if keyframe then
-      hitches = is_hitch(keyframe) and hitches + 1 or 0
-      if hitches == MOST_HITCHES and not settings.is_asked then give_up(TOO_SLOW) else trim() end
-    end
+    take_due()
+  elseif state.tick - newest.tick == 1 and not newest.cause then
+    local _ <close> = guard.shield()
+    tidy()
   end
   if timeline.excuse then return nil end
   timeline.cause, hand = nil, nil
