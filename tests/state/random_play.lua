@@ -83,11 +83,15 @@ local ACTIONS = {
   function() Camera.Follow(any(heroes), { lag = amount() }) end,
 }
 
+function Act()
+  any(heroes):Move(some(-1, 1))
+  for _ = 1, 3 do (Parts[1] and any(ACTIONS) or any(MAKERS))() end
+end
+
 function Play(ticks)
   for _ = 1, ticks do
     Sim.Step(1)
-    any(heroes):Move(some(-1, 1))
-    for _ = 1, 3 do (Parts[1] and any(ACTIONS) or any(MAKERS))() end
+    Act()
   end
 end
 

@@ -102,17 +102,18 @@ local REQUESTS = {
 -- module or a request.
 local LOOKING = tables.set [[core render tilemap.drawing query.export state.checksum state.facts state.writing
   reload.dry_run reload.reach reload.stage.prepare reload.stage.try_out reload.stage.compare history editor.plots
-  check apidoc sim.advance sim.tick net.server.publish net.server.player_id console.calls.find
+  check apidoc sim.advance sim.tick net.server.open net.server.publish net.server.player_id console.calls.find
   console.calls.is_valid console.calls.get console.console.list console.console.show console.console.check
   console.console.watch console.console.classes console.console.complete console.console.help
   console.console.close editor.commands editor.why tilemap.reloading.in_use tilemap.reloading.check]]
-local REPLACING = tables.set "state.checkpoints.back_to_start state.checkpoints.back_to_boot net.server.open"
+local REPLACING = tables.set "state.checkpoints.back_to_start state.checkpoints.back_to_boot"
 
--- What `Why` says of a change that a request made.
+-- What `Why` says of a change that a request made; nil if it makes none.
 local function cause_of(request, ...)
   if request == "console.console.eval" then return { hook = "eval", file = "eval", code = (...) } end
   if request ~= "console.console.line" then return { hook = request:find("^console%.") and "Python" or "reload" } end
   local _, _, name, code = ...
+  if code:find("^moonbox%.History%.Scrub%([%w, -]*%)$") then return nil end -- which only looks, many times a second
   return { hook = name == "window" and "window" or "REPL line", file = name, code = code }
 end
 

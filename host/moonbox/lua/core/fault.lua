@@ -39,9 +39,13 @@ function fault.blaming(find, subject)
   return outer
 end
 
+--- The file and line that `blaming` has named, if any.
+function fault.blamed()
+  if blame then return blame(blame_subject) end
+end
+
 local function placed(message)
-  local file, line
-  if blame then file, line = blame(blame_subject) end
+  local file, line = fault.blamed()
   if not file then file, line = fault.caller() end
   return file and ("%s:%d: %s"):format(file, line, message) or message
 end

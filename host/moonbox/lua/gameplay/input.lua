@@ -12,7 +12,6 @@ local state = require "core.state"
 local validators = require "scripting.validators"
 
 local NONE = {}
-local OF_KEYS = { held = true, pressed = true, news = true }
 
 -- `held` and `pressed` are sets of keys, `pads` has each connected pad's axes by its number, `news` is the messages
 -- that the next tick begins with, and the mouse is in the host's pixels; see camera.lua.
@@ -50,6 +49,7 @@ local function hold_pad_button(button, down)
 end
 
 local function hold(key, down)
+  if state.input.overdue then state.input.overdue[key] = nil end
   if pads.BUTTONS[key] then return hold_pad_button(pads.BUTTONS[key], down) end
   local held, button = state.input.held, keys.BUTTONS[key]
   if held[key] == down then return end
@@ -92,6 +92,10 @@ end
 local function poll(has_no_input)
   if not has_no_input then take_from_host() end
   local input = state.input
+  if input.overdue then
+    for key, is_down in ordered.pairs(input.overdue) do hold(key, is_down or nil) end
+    input.overdue = nil
+  end
   local news = input.news
   if not (news[1] or next(input.pressed)) then return end
   input.pressed, input.news = {}, {}
@@ -104,15 +108,22 @@ local function poll(has_no_input)
   end
 end
 
---- For a world that goes on from the past: makes the input what it `is`, but for what has changed since it `was`.
-local function bring_up_to(is, was)
+--- For a world in the past: notes the keys that are held otherwise `now`. Its next tick has them so, but for those
+--- that have moved meanwhile.
+local function note_overdue(now)
   local input = state.input
-  for _, key in ipairs(deep.keys(is.held, was.held)) do
+  input.overdue = {}
+  for _, key in ipairs(deep.keys(now.held, input.held)) do
     local is_shared = pads.BUTTONS[key] and pads.BUTTONS[key].shared == key
-    if input.held[key] == was.held[key] and not is_shared then hold(key, is.held[key]) end
+    if input.held[key] ~= now.held[key] and not is_shared then input.overdue[key] = now.held[key] or false end
   end
-  for _, key in ipairs(deep.keys(is, was)) do
-    if not OF_KEYS[key] and deep.equal(input[key], was[key]) then input[key] = is[key] end
+end
+
+--- For a world that goes on from the past: puts the mouse and the pads where they are `now`, unless they have moved
+--- since it `arrived`.
+local function bring_up_to(now, arrived)
+  for _, key in ipairs { "mouse_x", "mouse_y", "pads" } do
+    if deep.equal(state.input[key], arrived[key]) then state.input[key] = now[key] end
   end
 end
 
@@ -220,4 +231,4 @@ end
 
 environment.offer("Input", Input)
 
-return { poll = poll, reset = reset, bring_up_to = bring_up_to }
+return { poll = poll, reset = reset, note_overdue = note_overdue, bring_up_to = bring_up_to }

@@ -83,6 +83,7 @@ local CHANGING = setmetatable({}, {
 function history.changing(describe, ...)
   if not timeline or line or travel.is_under_way then return nil end
   line = describe(...)
+  if not line then return nil end
   if travel.place then
     require("history.store").scan() -- what Draw has changed does not count
     timeline.cause = line
@@ -109,8 +110,7 @@ local function need_past(call)
   return timeline.range()
 end
 
-local function need_kept(call, tick)
-  local first, last = need_past(call)
+local function need_kept(call, tick, first, last)
   if tick < first or tick > last then
     fault.raise("%s: tick %d is not kept. History has the ticks from %d to %d.", call, tick, first, last)
   end
@@ -124,9 +124,9 @@ end
 
 -- With `is_rough`, edits to files are left out until the world goes on, which makes scrubbing quick.
 local function seek(call, tick, is_rough)
-  need_kept(call, tick)
+  if not control.is_at_rest() then need_kept(call, tick, need_past(call)) end
   control.ask(call, function()
-    need_kept(call, tick)
+    need_kept(call, tick, need_past(call))
     travel.seek(tick, is_rough)
     host.set_paused(true)
     touch()
@@ -246,8 +246,8 @@ function steps.over_time(asked, call, columns)
   local span = asked.steps[steps.during(asked)]
   need_rest("Query:During")
   local first, last = need_past("Query:During")
-  need_kept("Query:During", span.from or first)
-  need_kept("Query:During", span.to or last)
+  need_kept("Query:During", span.from or first, first, last)
+  need_kept("Query:During", span.to or last, first, last)
   local count, values = require("history.during")(asked, call, columns, span.from or first, span.to or last)
   touch()
   return count, values

@@ -1,6 +1,7 @@
 -- Names what made a change, while its phase of a tick runs again: a line of a script, or what the physics had acting.
 local anchors = require "physics.anchors"
 local deep = require "scripting.deep"
+local fault = require "core.fault"
 local forces = require "force_fields.add_force"
 local guard = require "core.guard"
 local hooks = require "entities.hooks"
@@ -107,6 +108,7 @@ function blame.watcher(subject, read, changes)
       if old == blame.ABSENT or now == blame.ABSENT then return end
       local file, line = place()
       local hook, owner = hooks.running()
+      if not file and hook == "timer" then hook, file, line = "tween", fault.blamed() end
       last = { tick = state.tick, old = deep.copy(old), new = deep.copy(now), file = file, line = line }
       last.hook, last.entity = hook or name, owner and owner.object
       changes[#changes + 1] = last

@@ -178,10 +178,12 @@ function store.note(is_late)
   host.note_nodes(("%p"):format(watched), count, is_late)
 end
 
-local function scan(is_keyframe, on_change, most_bytes)
+local function scan(is_keyframe, on_change, most_bytes, is_unheard)
   for _, index in packing.rows(look(), 1) do
     local node = watched[index]
-    local copy = node and read(node)
+    local is_undone = is_unheard and ranks[node] == TYPED and not store.restless[node]
+    local copy = node and not is_undone and read(node)
+    if is_undone then store.write(node, held[node]) end
     if copy then
       local rank = ranks[node]
       if rank == TYPED and is_keyframe then store.restless[node] = true end
@@ -199,6 +201,12 @@ end
 --- Brings the copies up to date. It calls `on_change(node, old, new)` for each node of the world that may differ.
 function store.scan(on_change)
   scan(false, on_change, math.huge)
+  store.note(false)
+end
+
+--- As `scan`, after ticks that have run again. What they did to typed tables that have no versions is undone.
+function store.scan_unheard()
+  scan(false, nil, math.huge, true)
   store.note(false)
 end
 

@@ -131,7 +131,7 @@ function timeline.cut_off(place, cause)
     for _, voice in ipairs(journal.answers(entries[tick], "play_sound")) do host.stop_sound(voice, 0) end
     entries[tick] = nil
   end
-  timeline.last, timeline.cause, hand = state.tick, cause, journal.hand()
+  timeline.last, timeline.cause, hand = state.tick, cause, { drag = {} } -- unlike any, so that it is noted
   size()
 end
 

@@ -2,6 +2,7 @@
 local deep = require "scripting.deep"
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
+local fault = require "core.fault"
 local forces = require "force_fields.add_force"
 local guard = require "core.guard"
 local host = require "core.host"
@@ -30,6 +31,7 @@ local BRANCH = { hook = "going on from the past" }
 local globals = environment.globals
 local present_input, arrival_input
 local has_todays_code
+local is_scanned -- nothing has run since the store's last scan
 local most_slots = 0
 
 -- What was typed is the user's, and stays as it is wherever the world goes. But a tick that runs again must find it
@@ -56,7 +58,8 @@ end
 
 --- For an excursion: makes the world what it was at a keyframe.
 function travel.visit(index)
-  store.scan()
+  if not is_scanned then store.scan_unheard() end
+  is_scanned = false
   store.move(timeline.keyframes, travel.place, index)
   travel.place, most_slots = index, math.max(most_slots, state.slot_count)
   host.use_code(timeline.keyframes[index].code)
@@ -109,29 +112,32 @@ local function land(tick, typed, wants_todays_code)
     travel.reach(tick)
     if wants_todays_code then travel.catch_up() end
     playback.show()
+    store.scan_unheard()
   end
   has_todays_code = wants_todays_code
   travel.exchange(typed)
   most_slots = math.max(most_slots, state.slot_count)
   looks.restyle_all(most_slots)
   if not travel.place then return end
+  input.note_overdue(present_input)
   arrival_input = deep.copy(state.input)
-  store.scan()
 end
 
 --- Runs `work(typed)`, which may go anywhere in the past, and then takes the world to `tick`, even after an error.
 --- `typed` is a list of one thing, for `exchange`. With `is_rough`, the past keeps its code until it goes on.
 function travel.excursion(work, tick, is_rough)
   local _ <close> = guard.shield()
-  if not travel.place then
-    if not timeline.keyframe() then return end
+  if travel.place then
+    store.scan()
+  else
+    if not timeline.keyframe() then fault.raise("History is off: %s.", timeline.excuse) end
     travel.place, present_input, most_slots = #timeline.keyframes, deep.copy(state.input), state.slot_count
     host.note_today()
     playback.open()
   end
   local typed, pressed = { take_typed() }, not tick and deep.copy(state.input)
   local home, was_arrival = tick or state.tick, arrival_input
-  travel.is_under_way, playback.doubts = true, {}
+  travel.is_under_way, is_scanned, playback.doubts = true, true, {}
   local ok, result = xpcall(work, errors.capture, typed)
   guard.hold()
   local doubts = playback.doubts
@@ -166,7 +172,7 @@ function travel.branch(is_rerun)
   if not has_todays_code then travel.catch_up() end
   playback.close(false)
   travel.build(is_rerun)
-  if not is_rerun then input.bring_up_to(present_input, arrival_input) end
+  if is_rerun then state.input.overdue = nil else input.bring_up_to(present_input, arrival_input) end
   timeline.cut_off(travel.place, timeline.cause or BRANCH)
   travel.place, travel.is_under_way = nil, false
   for thread in next, store.coroutines do

@@ -58,7 +58,7 @@ end
 local function value_of(subject, key)
   local record = state.records[subject]
   if not (record and record.class) then return (class.is_class(subject) and subject[key] or rawget(subject, key)) end
-  if record.id and columns.read[key] then return (columns.read[key](record)) end
+  if record.id and columns.read[key] and rawget(subject, key) == nil then return (columns.read[key](record)) end
   return columns.field(record, key)
 end
 
