@@ -167,6 +167,7 @@ def test_a_function_from_load_follows_its_text(play):
     box, save = play("Speed = 1\nTwice = load 'return 2 * ...'")
     assert save("Speed = 1", "Speed = 2") == "Speed 1 → 2"
     save("2 * ", "3 * ")
+    box.restore(box.snapshot())
     assert box.eval("Twice(5)") == 15
 
 

@@ -148,6 +148,9 @@ local function update_provenance(old, new)
   end
   provenance.looked_up = tables.copy(new.provenance.looked_up, tables.copy(provenance.looked_up))
   provenance.class_files = deep.copy(new.provenance.class_files) -- the trial's own table is reset with its engine
+  for source, texts in next, new.sources.versions do -- a save needs the texts that were given to `load` too
+    for _, text in ipairs(texts) do sources.remember(source, text) end
+  end
   for file, text in next, new.sources.texts do sources.note(file, text) end
 end
 
