@@ -67,7 +67,7 @@ FIND_PROPERTY, FIRST_PROPERTY = (1150, 595), (1220, 545)
 CONSOLE, PAUSE, NOWHERE = (600, 55), (85, 702), (640, 600)
 SLIDER_END, WRITE = (465, 235), (1250, 545)
 TRACK, RERUN, FIRST_NOTICE = (164, 1085), (128, 18), (260, 655)
-FIRST_WHY, FIRST_CHANGE = (1031, 545), (400, 182)
+FIRST_WHY, FIRST_CHANGE = (1031, 545), (400, 103)
 
 RED, CYAN = (255, 85, 85), (77, 225, 255)
 
@@ -329,7 +329,7 @@ def test_the_timeline_is_scrubbed_an_edit_is_rerun_and_all_that_is_replayed(game
     user.click(FIRST_CHANGE)
     user.until("Sim.Tick() == 100 and select(2, History.Range()) == 240")
     game.edit("entities/Runner.lua", "(60, 0)", "(60, 30)")
-    user.until_shown(CYAN, (560, 100, 700, 310))
+    user.until_shown(CYAN, (560, 200, 700, 310))
     user.click(RERUN)
     user.until_at("runner", 640, 400 + 140 / 2)
     user.run("Tools.SetEnabled(true)")

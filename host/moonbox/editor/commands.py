@@ -90,15 +90,15 @@ COMMANDS = {
     "stop": Command("f5", "Stop and go back to the start, or play", _stop_or_play),
     "pause": Command("f6", "Pause or resume", _running("if Sim.IsPaused() then Sim.Resume() else Sim.Pause() end")),
     "step": Command("f7", "Run one tick", _running("Sim.Pause() Sim.Step()")),
+    "slow": Command("f8", "Slow motion", _running(f"Sim.SetSpeed(Sim.GetSpeed() < 1 and 1 or {_SLOW})")),
+    "save": Command("f9", f"Save to {_SAVE}", _running(f'Sim.Save("{_SAVE}")', f"Saved {_SAVE}.")),
+    "load": Command("f10", f"Load {_SAVE}", _running(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.")),
     "back": Command("ctrl+,", "A tick back in history; hold for more", lambda context: context.scrubber.hold(-1)),
     "forward": Command("ctrl+.", "A tick forward; hold for more", lambda context: context.scrubber.hold(1)),
     "present": Command("end", "From the past, go back to now", lambda context: context.scrubber.go_to_present()),
     "rerun": Command(
         "ctrl+r", "From the past, play the same input with today's code", lambda context: context.scrubber.rerun()
     ),
-    "slow": Command("f8", "Slow motion", _running(f"Sim.SetSpeed(Sim.GetSpeed() < 1 and 1 or {_SLOW})")),
-    "save": Command("f9", f"Save to {_SAVE}", _running(f'Sim.Save("{_SAVE}")', f"Saved {_SAVE}.")),
-    "load": Command("f10", f"Load {_SAVE}", _running(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.")),
     "undo": Command("ctrl+z", "Undo", _undo),
     "export": Command("ctrl+e", "Export all that was built by hand, as Lua", export),
     "freeze": Command("ctrl+f", "Freeze or thaw the selection", lambda context: context.do("freeze")),

@@ -12,7 +12,7 @@ from moonbox.repl.link import Reply
 from moonbox.sim.simulation import Simulation
 
 _REPEAT_DELAY = 0.3  # seconds that a key is held before it repeats
-_REST = 0.15  # seconds at one tick, before the selection's futures are worked out
+_REST, _REST_IN_DRAG = 0.1, 0.5  # seconds at one tick, before the selection's futures are worked out
 
 _PAST = Notice("This is the past. Playing or changing it drops what came after.", "warning")
 _GHOST = Notice("Gold is the path that it took, and blue its path with today's code.", "hint")
@@ -102,7 +102,8 @@ class Scrubber:
         if not self._wish:
             self._follow_keys(tick)
         if self._wish:
-            self._waiting, self._wish, self._scene = self._run(self._wish), None, None
+            self._waiting = self._run(self._wish)
+            self._wish = self._scene = self._futures = None
         else:
             self._follow_futures(tick)
 
@@ -119,8 +120,8 @@ class Scrubber:
     def _follow_futures(self, tick: int) -> None:
         scene = tick, self.span, len(self._simulation.history.marks)
         if scene != self._scene:
-            self._scene, self._rested_at = scene, time.monotonic() + _REST
-        if not (self.span.is_past and self.span.selected) or self._rough is not None:
+            self._scene, self._rested_at = scene, time.monotonic() + (_REST if self._rough is None else _REST_IN_DRAG)
+        if not (self.span.is_past and self.span.selected):
             self.parts_at = None
         elif self._rested_at and time.monotonic() >= self._rested_at:
             self._rested_at, self._futures = None, self._look("history.futures.refresh")

@@ -21,7 +21,6 @@ from moonbox.render.desktop import Desktop
 _TOP, _LEFT, _RIGHT, _TIMELINE = 37, 210, 260, 37
 _CONSOLE_SHUT, _CONSOLE_OPEN = 37, 226
 _PLOTS, _SLIDERS = 180, 250  # a height and a width
-_WHY = 170
 _ROW, _PADDING = 25, 12
 _HIERARCHY_SHARE = 0.56  # of the left side
 _GAP = 12
@@ -92,7 +91,7 @@ class Panels:
         instruments = min(_PLOTS if status.plots else rows and rows + _PADDING, _PLOTS, height / 4)
         console = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
         panels = ("instruments", instruments, self._draw_instruments), ("console", console, self._draw_console)
-        why = "why", min(_WHY, height / 4) if self._why.title else 0, self._why.draw
+        why = "why", min(self._why.height, height / 4), self._why.draw
         return [panel for panel in (why, *panels) if panel[1]]
 
     def _draw_instruments(self) -> None:

@@ -87,7 +87,8 @@ class Inspector:
         style.text("?", style.CYAN)
         style.tip("Why? List what has changed it.")
         if imgui.is_item_clicked():
-            self._why.ask(".".join(map(str, (place.title, *path))), *place, *path)
+            keys = (f".{key}" if isinstance(key, str) else f"[{key}]" for key in path)
+            self._why.ask(place.title + "".join(keys), *place, *path)
         imgui.same_line()
 
     def _draw_nested(self, place: Place, row: Row, *path: object) -> None:

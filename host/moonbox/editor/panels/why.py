@@ -10,6 +10,7 @@ from moonbox.editor.context import Context
 from moonbox.editor.panels import style
 
 _MOST = 100  # changes
+_HEADINGS, _ROW = 72, 19  # heights
 _TITLES = ("tick", "old", "new", "where", "hook", "entity", "cause")
 _TABLE = imgui.TableFlags_.scroll_x | imgui.TableFlags_.scroll_y | imgui.TableFlags_.sizing_fixed_fit
 _TOO_LONG = "That takes too long for the window. Ask with :why in the terminal."
@@ -26,6 +27,13 @@ class Why:
 
     def ask(self, title: str, *question: object) -> None:
         self.title, self._question, self._answer = title, question, None
+
+    @property
+    def height(self) -> float:
+        """That it could use."""
+        answer = self._answer
+        rows = len(answer.result()[0]) if answer and answer.done() and not answer.exception() else 0
+        return _HEADINGS + _ROW * max(rows, 1) if self.title else 0
 
     def draw(self) -> None:
         # Asked only now, so that the panel is on the screen while the window waits.
