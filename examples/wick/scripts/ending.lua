@@ -28,7 +28,7 @@ Timers.Sequence {
   1,
   function()
     sky:Every(0.7, "Firework")
-    Menu { pos = { 120, 54 }, items = { "Play", "Title" } }:Spawn()
+    Menu { pos = { 120, 74 }, items = { "Play", "Title" } }:Spawn()
   end,
 }
 Curtain():Spawn():Open()

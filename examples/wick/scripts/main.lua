@@ -13,8 +13,8 @@ function wick:Draw()
   screen.text("Wick", 130, 144, { size = 40, color = screen.FLAME })
   screen.text("The lighthouse has gone out", 128, 116)
   screen.text(("Best %05d"):format(Storage.Get("best", 0)), 315, 172, { align = "right", color = screen.FLAME })
-  screen.text("Arrows run   Space jumps   Esc pauses", 92, 36, { color = screen.DIM })
+  screen.text("Arrows run   Space jumps   Esc pauses", 88, 38, { color = screen.DIM })
 end
 
-Menu { pos = { 128, 94 } }:Spawn()
+Menu { pos = { 128, 99 } }:Spawn()
 Curtain():Spawn():Open()
