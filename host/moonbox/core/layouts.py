@@ -317,10 +317,11 @@ def as_c() -> str:
         '#include "chipmunk.h"',
         *(f"#define {name} {json.dumps(value)}" for name, value in _constants()),
     ]
-    for enum in _KERNEL_ENUMS:
+    for enum in (*_KERNEL_ENUMS, Kind):
         prefix = re.sub("(?<=.)(?=[A-Z])", "_", enum.__name__).upper()
         lines.append(f"enum {{ {', '.join(f'{prefix}_{name}' for name in [*enum.__members__, 'COUNT'])} }};")
-    for row in _KERNEL_ROWS:
-        members = " ".join(f"{'cpVect' if length else 'double'} {name};" for name, length in fields(row))
+    for row in (*_KERNEL_ROWS, Piece, Emission, ParticleLook):
+        forms = {0: "double {};", 2: "cpVect {};"}
+        members = " ".join(forms.get(length, "double {}[{}];").format(name, length) for name, length in fields(row))
         lines.append(f"typedef struct {{ {members} }} {row.__name__};")
     return "\n".join([*lines, ""])

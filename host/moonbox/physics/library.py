@@ -8,6 +8,7 @@ from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
 from typing import Any
 
 import pymunk
+from numpy.ctypeslib import ndpointer
 from pymunk._chipmunk import ffi, lib
 
 from moonbox.physics import build
@@ -90,7 +91,7 @@ def _bind_functions(kernel: ctypes.CDLL) -> None:
     kernel.chipmunk_bind((c_void_p * len(addresses))(*addresses))
 
 
-def _load() -> tuple[Any, dict[str, Any]]:
+def _load() -> tuple[Any, dict[str, Any], Any, Any]:
     path = os.environ.get("MOONBOX_KERNEL") or str(build.library())
     try:
         kernel = ctypes.PyDLL(path)  # which keeps the GIL: a call is short, and taking it back might not be
@@ -104,10 +105,13 @@ def _load() -> tuple[Any, dict[str, Any]]:
     for name, (result, *parameters) in _SIGNATURES.items():
         functions[name].restype, functions[name].argtypes = result, [c_void_p, *parameters]
     kernel.kernel_new.restype = c_void_p
-    return kernel.kernel_new, functions
+    array = ndpointer(flags="C")
+    kernel.kernel_place_particles.argtypes = [c_int, *[array] * 9]
+    kernel.kernel_splat.argtypes = [array, c_int, c_int, *[c_double] * 3, c_int, c_int, *[array] * 4]
+    return kernel.kernel_new, functions, kernel.kernel_place_particles, kernel.kernel_splat
 
 
-new_kernel, FUNCTIONS = _load()
+new_kernel, FUNCTIONS, place_particles, splat = _load()
 
 # The quickest way that this machine has to solve contacts.
 SOLVER = next(

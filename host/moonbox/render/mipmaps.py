@@ -1,5 +1,6 @@
 """Chooses the mipmap of its image that each sprite is drawn from."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,11 @@ _MOST_HALVINGS = 15
 _ENLARGEMENT = 15  # odd, so that each texel's own colour is kept; the nearest is then within 1/30 of a texel
 _CROWD = _ENLARGEMENT**2  # sprites
 _LONGEST_ENLARGED = 32  # pixels drawn; a larger mipmap would not stay in the processor's cache
+
+
+def octave_of(scale: float) -> float:
+    """The logarithm of the scale that mipmaps are chosen for. It has steps, so a smooth zoom seldom changes them."""
+    return round(math.log2(scale) * 4) / 4
 
 
 def choose_mipmaps(
@@ -35,6 +41,12 @@ def choose_mipmaps(
         for index, x, y, fine, count in np.transpose([*np.unravel_index(distinct, choices), uses]).tolist()
     ]
     return requests, request_of
+
+
+def enlarged(mipmap: Request) -> Request:
+    """Filtered ahead of time, whatever its size: less finely, if it is large."""
+    times = _ENLARGEMENT * 2 * _LONGEST_ENLARGED // max(mipmap.shrunk)
+    return mipmap._replace(enlargement=min(times | 1, _ENLARGEMENT))
 
 
 def tally(values: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
