@@ -87,6 +87,15 @@ def test_compressed_files_are_read(name):
     sounds.verify(SOUNDS / name, name)
 
 
+def test_a_cut_off_mp3_is_found_wherever_it_is_cut(game):
+    whole = (SOUNDS / "tone.mp3").read_bytes()
+    for length in range(len(whole) // 2, len(whole) // 2 + 300):
+        assert sounds._is_cut_mp3(whole[:length])
+    with pytest.raises(Refusal, match="cut off"):
+        sounds.verify(game.write("cut.mp3", whole[:-1]), "cut.mp3")
+    sounds.verify(game.write("tagged.mp3", whole + b"TAG" + bytes(125)), "tagged.mp3")
+
+
 @pytest.mark.parametrize("name", ["centre.ogg", "centre.flac"])
 def test_the_centre_of_compressed_surround_sound_is_heard_on_both_sides(name):
     assert list(map(loudness, decoded(SOUNDS / name).T)) == pytest.approx([0.5 * 0.7071] * 2, abs=0.02)

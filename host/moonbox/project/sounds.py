@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ _WIDTHS = {_INTEGERS: (8, 16, 24, 32), _FLOATS: (32, 64)}  # bits
 _RATES = range(1000, 768_001)
 _FIX = "Export it again as Ogg Vorbis, MP3, FLAC or 16-bit WAV."
 _DAMAGED = f"it is damaged or cut off. {_FIX}"
+_MPEG_1_KILOBITS = 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320
+_MPEG_2_KILOBITS = 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 # How much of each speaker goes to the left and the right, in the order of the bits of a WAV file's channel mask.
@@ -47,7 +50,7 @@ def load(path: Path, name: str) -> Clip:
 def verify(path: Path, name: str) -> None:
     """Decodes it all, which finds damage that `load` does not."""
     clip = load(path, name)
-    if sum(map(len, blocks(clip))) < clip.frames - _BLOCK:
+    if sum(map(len, blocks(clip))) < clip.frames - _BLOCK or _is_cut_mp3(clip.data):
         raise Refusal(f'cannot read "{name}": {_DAMAGED}')
 
 
@@ -139,6 +142,29 @@ def _check_pages(data: bytes) -> None:
             return
         at += len(page)
     raise ValueError(_DAMAGED)
+
+
+def _is_cut_mp3(data: bytes) -> bool:
+    """Whether it ends inside a frame, or has fewer than its Xing header states. Its decoder minds neither."""
+    at = 0
+    while data.startswith(b"ID3", at):
+        at += 10 + sum(byte << 7 * place for place, byte in enumerate(reversed(data[at + 6 : at + 10])))
+    xing = re.search(rb"(?:Xing|Info)\0\0\0[\1\3\5\7\t\x0b\r\x0f](....)", data[at : at + 50], re.DOTALL)
+    frames = 0
+    while length := _mp3_frame_length(data[at : at + 4]):
+        at, frames = at + length, frames + 1
+    is_at_end = frames > 0 and at + 4 > len(data)  # else a tag follows, or something that the decoder skips
+    return is_at_end and (at > len(data) or bool(xing and frames < int.from_bytes(xing[1])))
+
+
+def _mp3_frame_length(header: bytes) -> int:
+    """In bytes; 0 if this is no header of a Layer III frame."""
+    bits = int.from_bytes(header)
+    version, bit_rate, rate, padding = bits >> 19 & 3, bits >> 12 & 15, bits >> 10 & 3, bits >> 9 & 1
+    if bits & 0xFFE60000 != 0xFFE20000 or version == 1 or bit_rate in (0, 15) or rate == 3:
+        return 0
+    samples, kilobits = (1152, _MPEG_1_KILOBITS) if version == 3 else (576, _MPEG_2_KILOBITS)
+    return samples * 125 * kilobits[bit_rate - 1] // ((44100, 48000, 32000)[rate] >> min(3 - version, 2)) + padding
 
 
 def _stereo_gains(clip: Clip) -> NDArray[np.float32]:
