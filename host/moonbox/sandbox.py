@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from moonbox import render
 from moonbox.bridge.values import read_values, write_values
 from moonbox.core.errors import ScriptError
-from moonbox.core.frame import WINDOW_SIZE
+from moonbox.core.frame import WINDOW_SIZE, Sight
 from moonbox.core.limits import Limits
 from moonbox.core.report import Report
 from moonbox.handles import Handle
@@ -320,7 +320,8 @@ class Sandbox:
 
     def _picture(self, size: tuple[int, int]) -> "Image.Image":
         _need_size(size)
-        return render.capture(self._simulation.frame(), (int(size[0]), int(size[1])))
+        self._simulation.sight = Sight(size=(int(size[0]), int(size[1])))
+        return render.capture(self._simulation.frame(), self._simulation.sight.size)
 
     def _repr_png_(self) -> bytes | None:
         """What a notebook shows. With None, as where there is no GL, it shows text."""

@@ -1,9 +1,13 @@
 """What a map looks like."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from PIL import Image
 
+from moonbox.core.frame import Camera, Sight
+from moonbox.render import capture
 from support.maps import ldtk, ldtk_level, tmx
 from support.pixels import BACKGROUND, BLUE, area, at, colors, drawn_bounds
 
@@ -89,6 +93,37 @@ def test_a_large_map_is_drawn_wherever_the_camera_goes(game):
     for x in 200, 30000, 200:
         drawn = picture(game, box, f'Camera.SetPos({x}, 96); map:SetTile("Ground", 1876, 7, nil)')
         assert (colors(area(drawn, 0, 0, 1280, 360)), at(drawn, 670, 390)) == ({BLUE}, BLUE if x == 200 else BACKGROUND)
+
+
+@pytest.mark.parametrize(
+    ("x", "zoom", "bounds"), [(30_000, 1, (0, 0, 1280, 192)), (17_600, 1 / 32, (90, 349, 1190, 355))]
+)
+def test_a_large_map_is_drawn_wherever_the_window_looks(game, x, zoom, bounds):
+    game.write("maps/a.tmx", tmx(*["#" * 2200] * 12))
+    box = game.open()
+    box.eval('Tilemap{ file = "a.tmx" }:Spawn()')
+    for camera in Camera(x, 360, zoom), Camera():
+        box._simulation.sight = Sight(camera)
+        frame = box._simulation.frame()
+        drawn = drawn_bounds(capture(dataclasses.replace(frame, camera=camera)))
+        assert drawn == pytest.approx(bounds if camera.x == x else (0, 0, 1280, 192), abs=1)
+    assert sum(len(run.pieces) for run in frame.runs) <= 5 * 32 * 12
+
+
+def test_a_text_object_has_its_colour_and_its_place_in_its_box(game):
+    def drawn(style, words="HH HH", turn=0):
+        box = f'id="1" x="400" y="-400" width="200" height="200" rotation="{turn}"'
+        game.write(
+            "maps/a.tmx", tmx(".", objects=f'<object {box}><text pixelsize="40" {style}>{words}</text></object>')
+        )
+        return picture(game, game.open(), 'Tilemap{ file = "a.tmx" }:Spawn()')
+
+    # A letter is 24 pixels wide, a capital 29 high and a line 56; the box's top left is at 400, 416.
+    assert BLUE in colors(drawn('color="#0000ff"'))
+    assert drawn_bounds(drawn("")) == pytest.approx((402, 375, 518, 404), abs=3)
+    assert drawn_bounds(drawn('halign="right" valign="bottom"')) == pytest.approx((482, 231, 598, 260), abs=3)
+    assert drawn_bounds(drawn('wrap="1"', "HHHHH HHHHH")) == pytest.approx((402, 319, 518, 404), abs=3)
+    assert drawn_bounds(drawn("", turn=90)) == pytest.approx((359, 298, 388, 414), abs=3)
 
 
 def test_the_past_is_drawn_with_its_own_tiles(game):

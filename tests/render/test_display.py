@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from moonbox.core.device_events import Pointer
-from moonbox.core.frame import Camera, Display
+from moonbox.core.frame import Camera, Display, Sight
 from moonbox.render.viewport import Viewport
 from moonbox.sim.session import Session
 from support.pixels import BACKGROUND, BLUE, GREEN, RED, at, colors, drawn_bounds
@@ -118,6 +118,7 @@ def test_no_frame_comes_between_a_scenes_start_and_its_first_tick(game):
     class Window:
         closed = False
         poll = play = show = lambda *_: []
+        sight = Sight
 
         def start_drawing(self, _):
             drawn_at.append(simulation.eval("Sim.Tick()")[0])

@@ -87,6 +87,10 @@ class Host:
         sprites = self._around.sprites
         return sprites.part(sprites.load(text(name), ())[0], *map(round, (left, top, width, height)), *clear)
 
+    def text_picture(self, words: bytes, size: float, wrap: float, align: float) -> tuple[float, ...]:
+        """A key of Frame.sprites, for drawing only; the width and height to draw it at; and those of its lines."""
+        return self._around.sprites.text(words.decode(errors="replace"), size, wrap, align)
+
     def find_map(self, path: bytes, *callers: bytes) -> bytes:
         return os.fsencode(self._around.scripts.project.find_asset(text(path), "maps", map(os.fsdecode, callers)))
 

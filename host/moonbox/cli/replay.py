@@ -101,6 +101,7 @@ def _show(player: Player, window: render.Window, fast: bool) -> None:
             if player.is_over or time.perf_counter() - start > TICKS_BUDGET:
                 break
         window.play(simulation.devices.take_cues())
+        simulation.sight = window.sight()
         if pace.paused or not simulation.awaits_first_tick():
             with simulation.profiler.drawing:
                 window.draw(simulation.frame() if fast else player.session.frame(clock.blend))

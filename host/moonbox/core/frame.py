@@ -27,6 +27,19 @@ class Camera(NamedTuple):
     zoom: float = 1.0
 
 
+class Sight(NamedTuple):
+    """What a window shows, in the pixels of the game's 1280×720 view: more, or another part, if it pans and zooms."""
+
+    camera: Camera = Camera()
+    size: tuple[int, int] = WINDOW_SIZE  # of what the bars leave of the window
+
+    def rectangle(self) -> tuple[float, float, float, float]:
+        """Its middle, from that of the game's view, and half its width and height."""
+        (x, y, zoom), (width, height) = self.camera, self.size
+        scale = 2 * zoom * min(width / WINDOW_SIZE[0], height / WINDOW_SIZE[1])
+        return x - WINDOW_SIZE[0] / 2, y - WINDOW_SIZE[1] / 2, width / scale, height / scale
+
+
 class Display(NamedTuple):
     """What scripts have asked of the window.
 

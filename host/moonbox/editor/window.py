@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from moonbox.core.clock import TICK
 from moonbox.core.device_events import InputEvent, Pointer
-from moonbox.core.frame import Camera, Frame, Margins, Notice
+from moonbox.core.frame import Camera, Frame, Margins, Notice, Sight
 from moonbox.editor import gestures
 from moonbox.editor.camera import EditorCamera
 from moonbox.editor.context import Context, Status
@@ -63,6 +63,9 @@ class Editor(Window):
             self._last_camera = context.camera
             events.append(context.pointer)
         return [context.camera.under(event) if isinstance(event, Pointer) else event for event in events]
+
+    def sight(self) -> Sight:
+        return super().sight()._replace(camera=Camera(*self._context.camera))
 
     def start_drawing(self, frame: Frame) -> None:
         context = self._context

@@ -6,6 +6,7 @@ Each has a name by which a save or a joiner can ask for it again: "crate.png" is
 """
 
 import hashlib
+import math
 import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -17,12 +18,15 @@ import numpy as np
 from moonbox.core.errors import Refusal, ScriptError
 from moonbox.project.paths import Project
 from moonbox.project.sheets import Sheet, cut_aseprite, cut_grid
+from moonbox.project.typeface import LINE_HEIGHT, typeface
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _GREY_STEPS = {"L;2": 255 // 3, "L;4": 255 // 15}  # by Pillow's raw mode
 _FIRST_PART = 1_000_000  # apart from the files' keys, which must not depend on what has been drawn
+_TEXT_DETAIL = 2  # texels to a pixel, so that a text bears some zoom
+_LARGEST_TEXT, _MOST_LETTERS = 2048, 10_000  # the side of a square of as many texels; and of one text
 
 _NAME = re.compile(
     r"(?P<file>.*?)(?:(?P<grid>#[1-9]\d{0,4}x[1-9]\d{0,4}\+\d{1,5}\+\d{1,5})|(?<=\.json))(?:#(?P<frame>\d{1,9}))?", re.I
@@ -47,6 +51,7 @@ class Sprites:
         self._keys: dict[str, int] = {}  # by name
         self._names: dict[tuple[str, ...], str] = {}  # by path and callers, so that a deleted file's picture lives on
         self._parts: dict[tuple[int, tuple[int, ...]], int] = {}  # keys, by the whole picture's key
+        self._texts: dict[tuple[str, float, float, float], int] = {}  # keys, below those of a frame's own texts
 
     def load(self, path: str, callers: Iterable[str]) -> tuple[int, str, int, int]:
         """Gives the key, name, width and height of a picture or a frame; a sheet has its first frame's size."""
@@ -80,6 +85,20 @@ class Sprites:
             self._parts[cut] = _FIRST_PART + len(self._parts)
             self.pictures[self._parts[cut]] = _crop(self.pictures[key], *numbers)
         return self._parts[cut]
+
+    def text(self, words: str, size: float, wrap: float, align: float) -> tuple[float, ...]:
+        """The key of a picture of white text, the width and height to draw it at, and those of its lines."""
+        from moonbox.project.text import text_image  # loads Pillow
+
+        lines = typeface().lines(words[:_MOST_LETTERS], wrap / size)
+        width, height = max(line.width for line in lines), LINE_HEIGHT * len(lines)
+        em = max(min(size * _TEXT_DETAIL, _LARGEST_TEXT / math.sqrt(max(width, 1) * height)), 1)
+        request = (words, size, wrap, align)
+        if request not in self._texts:
+            self._texts[request] = -_FIRST_PART - len(self._texts)
+            self.pictures[self._texts[request]] = text_image(typeface(), lines, em, (255, 255, 255), align)
+        key = self._texts[request]
+        return key, *(side * size / em for side in self.pictures[key].size), width * size, height * size
 
     def changed(self, warn: Callable[[str], None]) -> Edits:
         """Raises ScriptError for a file that is broken.

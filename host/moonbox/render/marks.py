@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from moonbox.core.frame import PIECE, Frame, Kind, Run
+from moonbox.project.text import text_image
 from moonbox.project.typeface import LINE_HEIGHT, Line, Typeface, typeface
-from moonbox.render.text import text_image
 from moonbox.render.viewport import Viewport
 
 _LARGEST_TEXT = 256  # pixels to the em; larger text is stretched

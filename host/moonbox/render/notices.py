@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from moonbox.core.frame import PIECE, Kind, Notice
+from moonbox.project.text import text_image
 from moonbox.project.typeface import typeface
-from moonbox.render.text import text_image
 
 _COLORS = {  # of the text, and of its plate
     "hint": ((232, 230, 222), (12, 14, 24, 180)),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from moonbox.core.device_events import Cue, InputEvent
-from moonbox.core.frame import WINDOW_SIZE, Display, Frame
+from moonbox.core.frame import WINDOW_SIZE, Display, Frame, Sight
 from moonbox.render.desktop import desktop_of
 from moonbox.render.errors import RenderError, drawing, starting_gl
 from moonbox.render.native import has_display, native_window
@@ -46,6 +46,10 @@ class Window:
                 self._make_current()
                 self._desktop.dispatch_events()
         return self._controls.take() + self._pads.take()
+
+    def sight(self) -> Sight:
+        """What the next frame must cover."""
+        return Sight(size=self._controls.display.area(self._size())[1]) if self._native.context else Sight()
 
     def play(self, cues: Sequence[Cue]) -> None:
         """Start and stop sounds, without waiting."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from moonbox.bridge import Runtime
-from moonbox.core.frame import MARK, WINDOW_SIZE, Camera, Display, Frame, Notice
+from moonbox.core.frame import MARK, WINDOW_SIZE, Camera, Display, Frame, Notice, Sight
 from moonbox.physics import Universe
 from moonbox.project.fonts import Fonts
 from moonbox.project.sprites import Sprites
@@ -24,8 +24,9 @@ class FrameBuilder:
         self._entities = EntityPieces()
         self._tiles = TileRuns()
 
-    def frame(self, blend: float, notices: Sequence[Notice], is_fullscreen: bool) -> Frame:
-        self._tiles.update(*self._runtime.ask("tilemap.drawing.take"))
+    def frame(self, blend: float, notices: Sequence[Notice], is_fullscreen: bool, sight: Sight) -> Frame:
+        right, up, *reach = sight.rectangle()
+        self._tiles.update(*self._runtime.ask("tilemap.drawing.take", right, up, *reach))
         self._entities.update(*self._runtime.ask("render.looks.take_changed"))
         by_slot = self._physics.poses(blend)
         marks, texts, x, y, zoom = self._runtime.ask(
@@ -34,20 +35,22 @@ class FrameBuilder:
         display = self._display(is_fullscreen)
         width, height = display.resolution or WINDOW_SIZE
         screen = Camera(width / 2, height / 2, max(WINDOW_SIZE[0] / width, WINDOW_SIZE[1] / height))
-        trails = trail_runs(self._runtime.ask("render.trails.take", blend), zoom * screen.zoom)
+        camera = Camera(x, y, zoom * screen.zoom)
+        tiles = self._tiles.runs(by_slot, Camera(x + right / camera.zoom, y + up / camera.zoom))
+        trails = trail_runs(self._runtime.ask("render.trails.take", blend), camera.zoom)
         particles = particle_runs(self._runtime.ask("render.particles.take", blend), self._sprites)
         return Frame(
             self._entities.pieces,
             self._entities.poses(by_slot, (x - screen.x, y - screen.y)),
             self._sprites.pictures,
-            Camera(x, y, zoom * screen.zoom),
+            camera,
             notices,
             np.frombuffer(marks, MARK),
             texts.decode(errors="replace").split("\0"),
             screen,
             sprite_keys=self._entities.sprite_keys,
             display=display,
-            runs=[*self._tiles.runs(by_slot, Camera(x, y)), *trails, *particles],
+            runs=[*tiles, *trails, *particles],
             fonts=self._fonts.files,
         )
 

@@ -120,6 +120,7 @@ class Session:
             if window:
                 self.simulation.devices.feed(window.poll())
                 window.play(self.simulation.devices.take_cues())
+                self.simulation.sight = window.sight()
             if window and not self.simulation.awaits_first_tick():
                 with self.simulation.profiler.drawing:
                     window.start_drawing(self.simulation.frame() if fast else self.frame(clock.blend))

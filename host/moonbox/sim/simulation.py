@@ -14,7 +14,7 @@ from moonbox.bridge.dirty import DirtyNodes
 from moonbox.bridge.storage import Storage, Values, as_json, as_texts
 from moonbox.core.clock import Pace
 from moonbox.core.errors import ErrorLog, Refusal, ScriptError, describe
-from moonbox.core.frame import Frame, Notice
+from moonbox.core.frame import Frame, Notice, Sight
 from moonbox.core.limits import HISTORY, Limits
 from moonbox.core.report import WAITING, Report
 from moonbox.force_fields import ForceFields
@@ -68,6 +68,7 @@ class Simulation:
         self.project = project
         self.recording_hooks = recording_hooks or RecordingHooks(project)
         self.pace = Pace()
+        self.sight = Sight()  # of whoever draws the frames
         self.errors = ErrorLog()
         self.on_print: Writer = to_stdout
         self.on_message: Writer = to_stderr
@@ -231,7 +232,7 @@ class Simulation:
         return not self.pace.paused and self.runtime.ask("sim.tick")[0] == 0
 
     def frame(self, blend: float = 1.0, notices: Sequence[Notice] = ()) -> Frame:
-        return self._frames.frame(blend, notices, self.devices.is_fullscreen())
+        return self._frames.frame(blend, notices, self.devices.is_fullscreen(), self.sight)
 
     @contextlib.contextmanager
     def redirected(self, **writers: Writer) -> Iterator[None]:

@@ -1,4 +1,5 @@
 -- What each kind of layer is drawn as: lists of layouts.Tile, back to front. Some have a `tile` for a sprite.
+local anchors = require "physics.anchors"
 local cells = require "tilemap.cells"
 local documents = require "tilemap.documents"
 local host = require "core.host"
@@ -36,8 +37,37 @@ local function cell_piece(map, layer, code, x, y, color)
   }
 end
 
-function pieces.of_chunk(record, map, layer, key)
+-- The code of the highest tile in a square of cells, or 0.
+local function first_code(codes, left, bottom, stride)
+  for row = bottom + stride - 1, bottom, -1 do
+    for place = row * SIDE + left + 1, row * SIDE + left + stride do
+      if codes[place] ~= 0 then return codes[place] end
+    end
+  end
+  return 0
+end
+
+local function coarse_pieces(map, layer, key, codes, stride)
+  local list, width, height, first_column, first_row = {}, layer.cell[1], layer.cell[2], cells.corner(key)
+  for row = 0, SIDE - 1, stride do
+    for column = 0, SIDE - 1, stride do
+      local code = first_code(codes, column, row, stride)
+      local color = layer.values and (layer.values[code] or NONE).color
+      local tile = code ~= 0 and not layer.values and map.tiles[documents.split(code)] or nil
+      list[#list + 1] = (color or tile) and {
+        tile = tile, sprite = color and 0, color = color or WHITE, width = width * stride, height = height * stride,
+        x = layer.x + (first_column + column + stride / 2) * width,
+        y = layer.y + (first_row + row + stride / 2) * height,
+      } or nil
+    end
+  end
+  return list
+end
+
+--- With a `stride` above 1, a tile fills each square of so many cells a side that has any.
+function pieces.of_chunk(record, map, layer, key, stride)
   local list, codes, over = {}, cells.read(record, layer, key)
+  if stride > 1 then return coarse_pieces(map, layer, key, codes, stride) end
   local width, height, first_column, first_row = layer.cell[1], layer.cell[2], cells.corner(key)
   local function corner(place)
     return layer.x + (first_column + place % SIDE) * width, layer.y + (first_row + place // SIDE) * height
@@ -68,11 +98,22 @@ function pieces.of_chunk(record, map, layer, key)
   return list
 end
 
+-- Its lines are placed in the object's box, and may overflow it.
+local function text_piece(object)
+  local style = object.style
+  local sprite, width, height, text_width, text_height =
+    host.text_picture(object.text, style.size, style.wraps and object.width or math.huge, style.across)
+  local dx, dy = (style.across - 0.5) * (object.width - text_width), (0.5 - style.down) * (object.height - text_height)
+  local x, y = anchors.to_world(object, { dx, dy })
+  return { sprite = sprite, x = x, y = y, width = width, height = height, angle = object.angle, color = style.color }
+end
+
 function pieces.of_objects(map, layer)
   local ranked = {}
   for _, object in ipairs(layer.objects) do ranked[object.rank] = object end
   return tables.map(ranked, function(object)
-    return (object.tile or object.picture) and object.visible and not objects.class_of(object) and {
+    if not object.visible or objects.class_of(object) then return nil end
+    return object.style and text_piece(object) or (object.tile or object.picture) and {
       tile = object.tile and map.tiles[documents.split(object.tile)],
       sprite = object.picture and part(object.picture, table.unpack(object.crop)),
       x = object.x, y = object.y, width = object.width, height = object.height, angle = object.angle,

@@ -13,6 +13,7 @@ from moonbox.project.maps.tilesets import Tilesets, picture_of, transparent_colo
 
 _TOP: Json = {"names": [], "x": 0, "y": 0, "color": [255] * 4, "parallax": (1, 1), "visible": True, "properties": {}}
 _OWN_TO_A_TEMPLATE = {"id", "x", "y"}
+_ALIGNMENTS = {"center": 0.5, "right": 1, "bottom": 1}
 
 
 def describe(files: Files, content: Json, corner: Any) -> Json:
@@ -151,6 +152,7 @@ class _Reader:
             "x": placed["x"] + x,
             "tile": code,
             "text": entry["text"].get("text", "") if placed["shape"] == "text" else None,
+            "style": _style(entry["text"]) if placed["shape"] == "text" else None,
             "visible": flag(entry, "visible", True),
             "properties": tile.get("properties", {}) | values | properties.of(self._files, own),
         }
@@ -168,6 +170,17 @@ class _Reader:
                     entry["gid"] = int(entry["gid"]) + shift
                 self._templates[name] = entry, properties.of(self._files, entry)
         return self._templates[name]
+
+
+def _style(text: Json) -> Json:
+    """`across` and `down` are where its lines are in its box, from 0 to 1."""
+    return {
+        "size": max(number(text, "pixelsize", 16), 1),
+        "color": properties.channels(text.get("color") or "#000000"),
+        "wraps": flag(text, "wrap"),
+        "across": _ALIGNMENTS.get(text.get("halign", ""), 0),
+        "down": _ALIGNMENTS.get(text.get("valign", ""), 0),
+    }
 
 
 def _anchor(alignment: str) -> tuple[float, float]:

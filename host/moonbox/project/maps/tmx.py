@@ -25,7 +25,7 @@ def as_json(element: Element) -> dict[str, Any]:
             case "ellipse" | "point":
                 made[child.tag] = True
             case "text":
-                made["text"] = {"text": child.text or ""}
+                made["text"] = child.attrib | {"text": child.text or ""}
             case "tileoffset":
                 made["tileoffset"] = child.attrib
             case "animation":
