@@ -10,4 +10,6 @@ function Curtain:Close(scene, seconds)
   self:SetAlpha(0):Tween({ alpha = 255 }, seconds, { ease = "in_cubic", done = function() Sim.LoadScene(scene) end })
 end
 
-function Curtain:Draw() screen.dim(self:GetAlpha()) end
+function Curtain:Draw()
+  if not Sim.IsStopped() then screen.dim(self:GetAlpha()) end -- a stopped level is there to be looked at
+end
