@@ -144,7 +144,7 @@ class TestEdits:
         game.edit("scripts/main.lua", '"run"', '"walk"')
         assert not box.reload().ok
         export(game, [{"name": "walk", "from": 2, "to": 3}], duration=100)
-        assert box.reload().ok
+        assert "hero.json: sheet changed" in str(box.reload())
         assert frames_shown(box, 3, 6) == [3, 4, 3]
 
     def test_a_damaged_export_changes_nothing(self, game):

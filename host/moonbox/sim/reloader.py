@@ -99,7 +99,7 @@ class Reloader:
         return Report(
             [*dict.fromkeys([*scripts, *pictures]), *fonts],
             [],
-            lines + [f"{name}: picture changed" for name in pictures],
+            lines + [f"{name}: {'sheet' if name.endswith('.json') else 'picture'} changed" for name in pictures],
         )
 
     def _reload_pictures(self) -> list[str]:
