@@ -179,3 +179,19 @@ def test_a_recording_holds_a_map_and_its_edits(game):
     (game.root / "maps/a.tmx").unlink()
     (game.root / "maps/kit/ground.tsx").unlink()
     assert (running.returncode, game.call("replay", "a.rec").returncode) == (0, 0)
+
+
+def test_a_class_that_is_misspelt_in_the_editor_gets_a_warning(game, box, capsys):
+    saved(game, box, tmx("####", objects=ANN + thing(4, "Impp", 0) + thing(5, "Waypoint", 0)))
+    said = capsys.readouterr().err
+    assert 'object 4 of maps/a.tmx: its class "Impp" looks like a typo for Imp.' in said
+    assert "Waypoint" not in said
+
+
+def test_check_finds_a_misspelt_class_unless_a_script_reads_the_objects(game):
+    game.write("entities/Imp.lua", IMP)
+    game.write("maps/a.tmx", tmx("####", objects=thing(1, "imp", 0)))
+    game.scene(MAKE)
+    assert "a typo for Imp" in game.call("check").stdout
+    game.scene(f"{MAKE} places = map:GetObjects()")
+    assert game.call("check").returncode == 0

@@ -132,8 +132,8 @@ function sources.reads(name)
 end
 
 --- Whether any script reads, writes or calls a field of this name. Defining a method is none of these.
-function sources.uses(name)
-  return is_among("used", name, true)
+function sources.uses(name, is_projects_only)
+  return is_among("used", name, not is_projects_only)
 end
 
 return sources

@@ -65,6 +65,11 @@ function typos.key(key, settings, fields)
   return nearest(key, settings, edits_in(key)) or #key >= SHORT and nearest(key, fields, 1) or nil
 end
 
+--- The one of `names` that a name was meant to be, or nil.
+function typos.name(name, names)
+  return nearest(name, names, edits_in(name))
+end
+
 --- The hook that a method was meant to be, or nil.
 function typos.hook(name, has_hooks)
   local known, elsewhere = has_hooks and OF_ENTITIES or OF_ANY_CLASS, HOOKS_ELSEWHERE[plain(name)]

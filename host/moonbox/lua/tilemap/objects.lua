@@ -18,6 +18,7 @@ local sources = require "core.sources"
 local sprites = require "render.sprites"
 local state = require "core.state"
 local tables = require "core.tables"
+local typos = require "entities.typos"
 local validators = require "scripting.validators"
 
 local objects = {}
@@ -154,13 +155,25 @@ function objects.dress(entity, map, object, former)
   changes.reshaped(entity)
 end
 
+-- A script that reads the objects itself may have its own use for any class.
+local function warn_of_typo(map, object)
+  local meant = not sources.uses("GetObjects", "in the project") and typos.name(object.class, classes.by_name)
+  if not (meant and objects.class_of { class = meant }) then return end
+  fault.warn(map.file .. ":" .. object.class, "nothing is made of object %s of %s: its class %s looks like a typo "
+    .. "for %s. Correct it in the map editor.", object.id, map.file, fault.show(object.class), meant)
+end
+
 --- Makes an entity of each object that has a class and has had none, and then spawns them. Gives their records.
 --- A reload of the scene knows each by its object, wherever that is in the file.
 function objects.spawn(record)
   local made, keys, birth = {}, {}, provenance.birth_of(record)
-  local map = documents.of(record)
+  local map, unknown = documents.of(record), {}
   for key, object, layer in objects.each(map) do
     local owner = objects.class_of(object)
+    if object.class and not (owner or unknown[object.class]) then
+      unknown[object.class] = true
+      warn_of_typo(map, object)
+    end
     if owner and not (record.map_entities or NONE)[key] then
       local _ <close> = provenance.attribute(birth, key)
       local entity = owner:new(objects.props(record, object, layer, owner))
