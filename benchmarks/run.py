@@ -9,6 +9,7 @@ from pathlib import Path
 
 import frames
 import growth
+import history
 import levels
 import memory
 import race
@@ -34,6 +35,7 @@ TABLES: dict[str, dict[str, Callable[[], Iterable[Row]]]] = {
         "starting": starting.figures,
         "queries": scale.waits,
         "maps": levels.waits,
+        "history": history.figures,
     },
     "growth": {
         "cliffs": growth.figures,
@@ -42,7 +44,7 @@ TABLES: dict[str, dict[str, Callable[[], Iterable[Row]]]] = {
         "frames": frames.figures,
         "tiles": levels.growth,
     },
-    "soak": {"ticks": memory.over_many_ticks, "reloads": reloading.over_many},
+    "soak": {"ticks": memory.over_many_ticks, "reloads": reloading.over_many, "hour": history.over_an_hour},
 }
 USUAL = ["race", "joints", "waiting", "growth"]
 

@@ -125,3 +125,19 @@ def test_an_example_looks_as_it_did(name):
         assert box.state_hash() == digest
         assert (now.pieces.tobytes(), now.poses.tolist()) == (then.pieces.tobytes(), then.poses.tolist())
         assert (now.marks.tobytes(), now.camera) == (then.marks.tobytes(), then.camera)
+
+
+def test_a_loop_over_keys_that_are_tables_runs_again_in_the_same_order(game, capsys):
+    game.scene("""jobs, log = {}, 0
+        Events.ListenFor(function()
+          for _ = 1, math.random(3) do jobs[{ left = math.random(40), own = math.random() }] = true end
+          for job in pairs(jobs) do
+            job.left, log = job.left - 1, (log * 31 + math.random(9) * job.left) % 1000003
+            if job.left == 0 then jobs[job] = nil end
+          end
+        end, "Tick")""")
+    box = game.open(history=60)
+    logs = {tick: box.eval(f"Sim.Step({tick} - Sim.Tick()) return log, Sim.Hash()") for tick in (55, 110, 150)}
+    box.step()
+    assert {tick: box.eval(f"Sim.Seek({tick}) return log, Sim.Hash()") for tick in logs} == logs
+    assert capsys.readouterr().err == ""

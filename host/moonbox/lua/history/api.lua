@@ -4,6 +4,7 @@ local control = require "state.control"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local host = require "core.host"
+local library = require "scripting.library"
 local players = require "net.players"
 local query = require "query.query"
 local role = require "core.role"
@@ -25,7 +26,7 @@ function history.configure(seconds, is_asked)
   if seconds == 0 then return end
   timeline, travel = require "history.timeline", require "history.travel"
   timeline.configure { ticks = math.ceil(seconds * 60), is_asked = is_asked }
-  require("history.playback").run_tick = run_tick
+  require("history.playback").run_tick, library.keeps_order = run_tick, true
 end
 
 --- Takes the world to the present, for a reload. Gives the tick to `come_back` to, if it was in the past.

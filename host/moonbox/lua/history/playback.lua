@@ -20,7 +20,7 @@ playback.run_tick = nil -- tick.lua's function, which sim.lua gives
 playback.doubts = {} -- a set of warnings that the past may be off
 
 local ASTRAY = "Tick %d did not run again as it first ran, so the answer may be off. Look for a Draw that changes the "
-  .. "world, a hook that ran out of time, or a loop over keys that are tables."
+  .. "world, a hook that ran out of time, or a loop with `next`."
 
 local NEED_SOLVER = tables.set "contacts joint_force loads"
 

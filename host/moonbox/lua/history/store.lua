@@ -16,7 +16,7 @@ local IS_NODE = { table = true, ["function"] = true, thread = true }
 local META = {} -- the key in a copy of its table's metatable
 local WEAK = { k = { __mode = "k" }, v = { __mode = "v" }, kv = { __mode = "kv" } }
 local MOST_UNPACKED = 50000
-local NODE_BYTES, FIELD_BYTES, SHORT_STRING = 160, 36, 40 -- about; a copy and its entries here
+local NODE_BYTES, FIELD_BYTES, SHORT_STRING = 160, 36, 40 -- about; a new node counts twice, since it is kept alive
 
 local next, type, get_metatable, set_metatable = next, type, debug.getmetatable, debug.setmetatable
 
@@ -31,12 +31,16 @@ local queue, queued
 local before, born -- by node, the copy that it had at the last cut, and whether it is newer than that
 local cost
 
+local function begin_delta()
+  before, born, cost = {}, {}, { read = 0, nodes = 0, born = 0, fields = 0, bytes = 0 }
+end
+
 function store.reset()
   ranks, held, variables, variables_of = weak "k", weak "k", weak "v", weak "k"
   watched, count, capacity, queue, queued = weak "v", 0, 0, {}, 0
   settled, unsettled = { weak "k", weak "k", weak "k" }, 0
   host.forget_nodes(0)
-  before, born, cost = {}, {}, { read = 0, nodes = 0, fields = 0, bytes = 0 }
+  begin_delta()
   store.restless = weak "k" -- the TYPED nodes that have versions, since they changed between two keyframes
   store.coroutines = weak "k"
 end
@@ -153,7 +157,7 @@ local function drain(on_change, most_bytes)
       if copy and not held[node] then
         if count == capacity then make_room() end
         count, watched[count + 1], unsettled = count + 1, node, unsettled + 1
-        held[node], before[node], born[node] = copy, copy, true
+        held[node], before[node], born[node], cost.born = copy, copy, true, cost.born + 1
         if on_change and ranks[node] == WORLD then on_change(node, nil, copy) end
       end
     end
@@ -162,7 +166,7 @@ end
 
 --- Roughly how many bytes have been copied since the last cut.
 function store.size()
-  return cost.nodes * NODE_BYTES + cost.fields * FIELD_BYTES + cost.bytes
+  return (cost.nodes + cost.born) * NODE_BYTES + cost.fields * FIELD_BYTES + cost.bytes
 end
 
 -- The indexes of the nodes that may have been written to, packed.
@@ -224,7 +228,7 @@ function store.cut(most_bytes)
   if queued > 0 then return nil end
   local delta = { before = before, born = born, after = {}, size = store.size(), cost = cost }
   for node in next, before do delta.after[node] = held[node] end
-  before, born, cost = {}, {}, { read = 0, nodes = 0, fields = 0, bytes = 0 }
+  begin_delta()
   return delta
 end
 
@@ -262,7 +266,7 @@ function store.move(deltas, from, to)
       held[node] = copy
     end
   end
-  before, born, cost = {}, {}, { read = 0, nodes = 0, fields = 0, bytes = 0 }
+  begin_delta()
   look()
   store.note(false)
 end

@@ -12,16 +12,18 @@ local store = require "history.store"
 local timeline = {}
 
 local INTERVAL = 60 -- ticks between keyframes: more make a seek longer, and fewer the mean tick
-local ENTRY_BYTES = 200
+local SHORTEST, MANY_RECORDS = 20, 100 -- so many new ones bring a keyframe forward, to keep it small
+local MOST_BYTES, ENTRY_BYTES = layouts.HISTORY_MEBIBYTES << 20, 200
 local FEW_NODES = 1000
 local SLACK = 48 << 10 -- KiB by which history may grow the heap between two full collections, each of which is a hitch
 local RESPITE = 1024 -- KiB that a keyframe may take before the collector runs
 
 -- A keyframe's time is reckoned from its work, and not measured, so that a run repeats whatever the machine does.
-local MICROSECONDS = { read = 0.02, nodes = 1.5, fields = 0.12 }
-local LONGEST, MOST_HITCHES = 16000, 3 -- microseconds; keyframes in a row that take longer
+local MICROSECONDS = { read = 0.02, nodes = 2, born = 4, fields = 0.1 }
+local LONGEST, MOST_HITCHES = 10000, 3 -- microseconds; keyframes in a row that take longer
+local LARGEST = 24 << 20 -- bytes; a world with a larger keyframe would take longer in each
 
-local TOO_LARGE = "this world does not fit in its %d MiB"
+local TOO_LARGE = ("this world does not fit in its %d MiB"):format(layouts.HISTORY_MEBIBYTES)
 local TOO_SLOW = "keeping this world would make it stutter. To keep it all the same, run with --history 60"
 
 local settings -- { ticks, is_asked }
@@ -55,10 +57,6 @@ local function give_up(excuse)
   host.warn(("History is off until the scene starts again: %s."):format(excuse))
 end
 
-local function most_bytes()
-  return layouts.HISTORY_MEBIBYTES << 20
-end
-
 local function drop_oldest()
   local keyframes = timeline.keyframes
   local gone = table.remove(keyframes, 1)
@@ -78,11 +76,9 @@ end
 local function trim()
   local keyframes = timeline.keyframes
   while keyframes[2] and keyframes[2].tick < timeline.last - settings.ticks do drop_oldest() end
-  local is_over = size() > most_bytes()
-  while is_over and size() > most_bytes() do
-    if not keyframes[2] or keyframes[2].tick == timeline.last then
-      return give_up(TOO_LARGE:format(layouts.HISTORY_MEBIBYTES))
-    end
+  local is_over = size() > MOST_BYTES
+  while is_over and size() > MOST_BYTES do
+    if not keyframes[2] or keyframes[2].tick == timeline.last then return give_up(TOO_LARGE) end
     drop_oldest()
   end
   if is_over and not has_shrunk then
@@ -95,8 +91,9 @@ end
 --- Call only between ticks, and at the present. With `is_hurried`, what can wait is left for `tidy`.
 function timeline.keyframe(is_hurried)
   local _ <close> = guard.shield()
-  local keyframe = store.cut(most_bytes())
-  if not keyframe then return give_up(TOO_LARGE:format(layouts.HISTORY_MEBIBYTES)) end
+  local keyframe = store.cut(settings.is_asked and MOST_BYTES or LARGEST)
+  if not keyframe then return give_up(settings.is_asked and TOO_LARGE or TOO_SLOW) end
+  keyframe.created = state.created
   if not (is_hurried and keyframe.cost.nodes < FEW_NODES) then store.note(false) end
   keyframe.tick, keyframe.cause, keyframe.code = state.tick, timeline.cause, host.note_code()
   keyframe.is_origin, timeline.last = not timeline.last, state.tick
@@ -110,8 +107,9 @@ local function is_hitch(keyframe)
   return time > LONGEST
 end
 
+-- Causes in a row that give the same here share a keyframe.
 local function gesture_of(cause)
-  return cause.code and cause.code:match('^Tools%.Do%("%a+"')
+  return cause.code and cause.code:match('^Tools%.Do%("%a+"') or cause.hook == "reload" and cause.hook
 end
 
 --- Call before anything that may change the world between ticks. `cause` is { hook, file, code }, for `Why`.
@@ -168,9 +166,10 @@ end
 function timeline.recording(earlier)
   local newest, entry = timeline.keyframes[#timeline.keyframes], {}
   if hand then journal.note_hand(entry, hand) end
-  if timeline.cause or not newest or state.tick - newest.tick >= INTERVAL then
+  local age = newest and state.tick - newest.tick or INTERVAL
+  if timeline.cause or age >= INTERVAL or age >= SHORTEST and state.created - newest.created > MANY_RECORDS then
     take_due()
-  elseif state.tick - newest.tick == 1 and not newest.cause then
+  elseif age == 1 and not newest.cause then
     local _ <close> = guard.shield()
     tidy()
   end

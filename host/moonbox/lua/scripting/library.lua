@@ -137,9 +137,26 @@ local function recalled(name)
   end
 end
 
+-- History sets this, since a tick that runs again must meet such keys in the same order, wherever they now lie.
+library.keeps_order = false
+
+local ages, newest = setmetatable({}, { __mode = "k" }), 0 -- by key: the order in which `pairs` first met them
+
+local function is_older(a, b)
+  return ages[a] < ages[b]
+end
+
+local function sort_by_age(keys, subject)
+  local new = tables.map(keys, function(key) return not ages[key] and key end)
+  if new[2] then fingerprint.sort(new, subject, state.records) end
+  for _, key in ipairs(new) do ages[key], newest = newest + 1, newest + 1 end
+  table.sort(keys, is_older)
+end
+
 -- And it meets keys that are tables or functions in the same order. In play, sorting those would cost too much.
 function ordered.on_unordered(keys, subject)
-  if provenance.file() then fingerprint.sort(keys, subject, state.records) end
+  if provenance.file() then return fingerprint.sort(keys, subject, state.records) end
+  if library.keeps_order and state.ticking then sort_by_age(keys, subject) end
 end
 
 local function next_key(subject, key)
