@@ -190,7 +190,7 @@ def test_it_gets_shorter_to_stay_within_its_memory(game, capsys):
     box = game.open(history=60, max_memory=150)
     box.step(900)
     first, last = box.eval("History.Range()")
-    assert 400 < last - first < 800 and box.errors == []
+    assert 300 < last - first < 600 and box.errors == []
     assert capsys.readouterr().err.count("History is down to") == 1
 
 

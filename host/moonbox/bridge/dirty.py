@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 Words = NDArray[np.int64]  # an address is in words too
 
-_TABLE, _CLOSURE = 0x45, 0x46  # the tags of values
+_IS_OBJECT, _CLOSURE = 0x40, 0x06  # in the tag of a value; the type in the head of an object
 _VALUE, _ENTRY = 2, 3  # words: an item of an array part, and an entry of a hash part
 _FLAGS, _ARRAY = 1, 2  # words of a Table
 _HEAD = 5  # words that say where a node's contents are: a Table's from its flags, or all of an upvalue
@@ -59,10 +59,16 @@ class _Rows:
     def __init__(self, nodes: Words, addresses: Words, width: int) -> None:
         order = np.argsort(addresses)  # reading is mostly waiting for memory, which is quickest in order
         self._nodes, self._addresses, self._words = nodes[order], addresses[order], _read(addresses[order], width)
+        self._is_live = np.ones(len(nodes), bool)
 
-    def drop(self, is_dropped: NDArray[np.bool_]) -> None:
-        if len(rows := is_dropped.take(self._nodes).nonzero()[0]):
-            self._addresses[rows], self._words[rows] = _NOWHERE.ctypes.data >> 3, 0
+    def keep(self, is_kept: NDArray[np.bool_]) -> None:
+        """Forgets the rows of all other nodes. Until there are many, they read nothing, which saves moving the rest."""
+        self._is_live &= is_kept.take(self._nodes)
+        if np.count_nonzero(live := self._is_live) < len(live) // 2:
+            self._nodes, self._addresses, self._words = self._nodes[live], self._addresses[live], self._words[live]
+            self._is_live = live[live]
+        rows = (~self._is_live).nonzero()[0]
+        self._addresses[rows], self._words[rows] = _NOWHERE.ctypes.data >> 3, 0
 
     def update(self, is_changed: NDArray[np.bool_]) -> None:
         width = self._words.shape[1]
@@ -93,24 +99,28 @@ class _Batch:
 class DirtyNodes:
     """Its public methods are host functions. Each takes a Lua list with no hash part, and how many items it has.
 
-    An item is a table, or a closure that stands for its one upvalue. The list is weak, so any item may go.
+    An item is a table, or a closure that stands for its one upvalue, or false.
     """
 
     def __init__(self) -> None:
-        self.forget_nodes(0)
-
-    def forget_nodes(self, capacity: int) -> None:
-        """For another list."""
-        self._tags, self._places = np.zeros(capacity, np.uint8), np.zeros(capacity, np.int64)  # of each node's head
-        self._shapes = np.zeros((capacity, 5), np.int64)
-        self._is_loose = np.ones(capacity, bool)  # it is in no batch, being new or having moved
-        self._is_dirty = np.zeros(capacity, bool)
+        self._values, self._places = np.zeros((2, 0), np.int64)  # the address of each node, and of its head
+        self._is_variable, self._is_dirty = np.zeros((2, 0), bool)
+        self._is_noted = np.zeros(0, bool)  # it has not been replaced or moved since its batch was made
+        self._shapes = np.zeros((0, 5), np.int64)
         self._batches: list[_Batch] = []
+
+    def reserve_nodes(self, capacity: int) -> None:
+        """With 0, it forgets them."""
+        for name in ("_values", "_places", "_is_variable", "_is_dirty", "_is_noted", "_shapes"):
+            old = getattr(self, name)[:capacity]
+            setattr(self, name, np.concatenate([old, np.zeros((capacity - len(old), *old.shape[1:]), old.dtype)]))
+        self._batches = self._batches if capacity else []
 
     def dirty_nodes(self, address: bytes, count: int) -> tuple[bytes, int]:
         """Gives the indexes of those that may have been written to since the last call, and the fields of all."""
-        self._compare(address, count, self._batches)
-        dirty = np.flatnonzero(self._is_dirty[:count] | self._is_loose[:count])
+        self._drop_replaced(_addresses(address, count))
+        self._compare(self._batches)
+        dirty = np.flatnonzero(self._is_dirty[:count] | ~self._is_noted[:count])
         self._is_dirty[dirty] = False
         return (dirty + 1.0).tobytes(), sum(batch.fields for batch in self._batches)
 
@@ -119,55 +129,55 @@ class DirtyNodes:
 
         It is late unless nothing has been written to since `dirty_nodes`.
         """
-        size, merged = int(np.count_nonzero(self._is_loose[:count])), list[_Batch]()
-        while size and self._batches and len(self._batches[-1].nodes) < max(4 * size, _FEW):
+        values = _addresses(address, count)
+        self._drop_replaced(values)
+        size, merged = int(np.count_nonzero(~self._is_noted[:count])), list[_Batch]()
+        while size and self._batches and len(self._batches[-1].nodes) < max(2 * size, _FEW):
             merged.append(self._batches.pop())
             size += len(merged[-1].nodes)
-        if is_late:
-            self._compare(address, count, merged)
-        if not len(loose := np.flatnonzero(self._is_loose[:count])):
+        if not size:
             return
-        self._find(address, loose)
-        self._shapes[loose] = _shapes(self._places[loose], self._tags[loose] == _CLOSURE)
-        self._is_loose[loose], self._is_dirty[loose] = False, is_late
-        nodes = np.unique(np.concatenate([loose, *(batch.nodes for batch in merged)]))
-        nodes = nodes[self._tags[nodes] >= _TABLE]
+        if is_late:
+            self._compare(merged)
+        new = np.flatnonzero(~self._is_noted[:count])
+        self._values[new], self._is_noted[new], self._is_dirty[new] = values[new], True, is_late
+        new = new[values[new] != 0]
+        is_variable = self._is_variable[new] = _read(values[new] + _FLAGS)[:, 0] & 0xFF == _CLOSURE
+        self._places[new] = values[new] + _FLAGS
+        self._places[new[is_variable]] = _read(values[new[is_variable]] + _FIRST_UPVALUE)[:, 0] >> 3
+        self._shapes[new] = _shapes(self._places[new], is_variable)
+        nodes = np.concatenate([new, *(batch.nodes for batch in merged)])
         self._batches.append(_Batch(nodes, self._places[nodes], self._shapes[nodes]))
 
-    def _compare(self, address: bytes, count: int, batches: list[_Batch]) -> None:
-        """Nothing is read of a node until it is known to be there, nor of its contents until they are."""
-        is_loose, is_suspect = self._is_loose[:count], np.zeros(count, bool)
-        is_gone = (_items(address, count)[:, 1].astype(np.uint8) != self._tags[:count]) & ~is_loose
-        if is_gone.any():
-            is_loose |= is_gone
-            self._drop([*self._batches, *batches])
+    def _drop_replaced(self, values: Words) -> None:
+        """They may have been freed."""
+        if len(replaced := np.flatnonzero((values != self._values[: len(values)]) & self._is_noted[: len(values)])):
+            self._drop(replaced, self._batches)
+
+    def _compare(self, batches: list[_Batch]) -> None:
+        """Nothing is read of a node's contents until they are known to be where they were."""
+        is_suspect = np.zeros(len(self._values), bool)
         for batch in batches:
             batch.heads.update(is_suspect)
         suspects = np.flatnonzero(is_suspect)
-        shapes = _shapes(self._places[suspects], self._tags[suspects] == _CLOSURE)
+        shapes = _shapes(self._places[suspects], self._is_variable[suspects])
         if len(moved := suspects[(shapes != self._shapes[suspects]).any(axis=1)]):
-            is_loose[moved] = True
-            self._drop(batches)
+            self._drop(moved, batches)
         for rows in (rows for batch in batches for rows in batch.contents):
             rows.update(self._is_dirty)
 
-    def _drop(self, batches: list[_Batch]) -> None:
-        for batch in set(batches):
-            if self._is_loose.take(batch.nodes).any():
-                batch.nodes = batch.nodes[~self._is_loose[batch.nodes]]
+    def _drop(self, nodes: Words, batches: list[_Batch]) -> None:
+        self._is_noted[nodes] = False
+        for batch in batches:
+            if not (is_kept := self._is_noted.take(batch.nodes)).all():
+                batch.fields -= int(self._shapes[batch.nodes[~is_kept], 1::2].sum())
+                batch.nodes = batch.nodes[is_kept]
                 for rows in (batch.heads, *batch.contents):
-                    rows.drop(self._is_loose)
-
-    def _find(self, address: bytes, indexes: Words) -> None:
-        values, tags = _items(address, indexes[-1] + 1)[indexes].T
-        tags = self._tags[indexes] = tags & 0xFF
-        places = np.where(tags == _TABLE, (values >> 3) + _FLAGS, _NOWHERE.ctypes.data >> 3)
-        places[tags == _CLOSURE] = _read((values[tags == _CLOSURE] >> 3) + _FIRST_UPVALUE)[:, 0] >> 3
-        self._places[indexes] = places
+                    rows.keep(self._is_noted)
 
 
-def _items(address: bytes, count: int) -> Words:
-    """A view of the start of a table's array part."""
-    start = _read(np.array([(int(address, 16) >> 3) + _ARRAY]))[0, 0] >> 3
-    items: Words = _memory(1)[start - 1 : start - 1 + count * _VALUE].view(np.int64).reshape(-1, _VALUE)
-    return items
+def _addresses(table: bytes, count: int) -> Words:
+    """Those of the first items of a table's array part; 0 for one that is false."""
+    start = _read(np.array([(int(table, 16) >> 3) + _ARRAY]))[0, 0] >> 3
+    values, tags = _memory(1)[start - 1 : start - 1 + count * _VALUE].view(np.int64).reshape(-1, _VALUE).T
+    return np.where(tags & _IS_OBJECT, values >> 3, 0)

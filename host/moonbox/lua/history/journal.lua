@@ -11,7 +11,7 @@ local NONE = {}
 
 -- The same question always gets the same answer, or the answer is about the machine and not the world.
 local UNTAPED = tables.set [[look_up note_stop cap_memory restore_cap widen_memory share reserve digest dirty_nodes
-  note_nodes forget_nodes convex_parts triangles measure_text parse_json catch_up_code picture_part text_picture]]
+  note_nodes reserve_nodes convex_parts triangles measure_text parse_json catch_up_code picture_part text_picture]]
 
 -- Asking changes nothing outside, so a tick that runs again may ask what it did not the first time. Any other host
 -- function has an effect, which it must not have twice.

@@ -20,7 +20,7 @@ local scope = {}
 
 --- A node has the highest rank that it is reached with. Only typed globals lead to one that is TYPED. A change to one
 --- of the WORLD is a change to the world, which a change to the ENGINE's is not. One that is OUTSIDE is never touched.
-local TYPED, ENGINE, WORLD, OUTSIDE = 1, 2, 3, 4
+local TYPED, ENGINE, WORLD, OUTSIDE = 1, 2, 3, math.huge
 scope.TYPED, scope.ENGINE, scope.WORLD, scope.OUTSIDE = TYPED, ENGINE, WORLD, OUTSIDE
 
 local INSIDE = tables.set [[core scripting entities physics render gameplay query force_fields tilemap

@@ -8,6 +8,7 @@ local journal = require "history.journal"
 local layouts = require "core.layouts"
 local state = require "core.state"
 local store = require "history.store"
+local watchlist = require "history.watchlist"
 
 local timeline = {}
 
@@ -15,13 +16,16 @@ local INTERVAL = 60 -- ticks between keyframes: more make a seek longer, and few
 local SHORTEST, MANY_RECORDS = 20, 100 -- so many new ones bring a keyframe forward, to keep it small
 local MOST_BYTES, ENTRY_BYTES = layouts.HISTORY_MEBIBYTES << 20, 200
 local FEW_NODES = 1000
-local SLACK = 48 << 10 -- KiB by which history may grow the heap between two full collections, each of which is a hitch
-local RESPITE = 1024 -- KiB that a keyframe may take before the collector runs
+
+-- What history keeps soon grows old and then dies, which a generational collector answers with long full collections.
+-- The incremental one is set to go slowly, and the work that a keyframe would bring on is left to the ticks after it.
+local PAUSE, STEP_MULTIPLIER = 150, 8
+local RESPITE, INSTALMENT = 4096, 32 -- KiB
 
 -- A keyframe's time is reckoned from its work, and not measured, so that a run repeats whatever the machine does.
 local MICROSECONDS = { read = 0.02, nodes = 2, born = 4, fields = 0.1 }
 local LONGEST, MOST_HITCHES = 10000, 3 -- microseconds; keyframes in a row that take longer
-local LARGEST = 24 << 20 -- bytes; a world with a larger keyframe would take longer in each
+local LARGEST = 32 << 20 -- bytes; a world with a larger keyframe would take longer in each
 
 local TOO_LARGE = ("this world does not fit in its %d MiB"):format(layouts.HISTORY_MEBIBYTES)
 local TOO_SLOW = "keeping this world would make it stutter. To keep it all the same, run with --history 60"
@@ -29,6 +33,7 @@ local TOO_SLOW = "keeping this world would make it stutter. To keep it all the s
 local settings -- { ticks, is_asked }
 local hand -- as it was when the cause came
 local hitches, has_shrunk
+local owed = 0 -- KiB that the collector has not been told of
 
 function timeline.configure(given)
   settings = given
@@ -42,6 +47,7 @@ function timeline.clear()
   store.reset()
   host.keep_ticks(1, 0, 0)
   host.spare_memory(0)
+  collectgarbage("generational")
 end
 
 --- The first and the last tick that are kept.
@@ -61,8 +67,8 @@ local function drop_oldest()
   local keyframes = timeline.keyframes
   local gone = table.remove(keyframes, 1)
   for tick = gone.tick + 1, keyframes[1].tick do timeline.entries[tick] = nil end
-  keyframes[1].before, keyframes[1].born, keyframes[1].after = {}, {}, {}
-  keyframes[1].size = math.max(keyframes[1].size, gone.cost.read * 36) -- it now stands for the store's own copies
+  keyframes[1].before, keyframes[1].after, keyframes[1].born, keyframes[1].died = {}, {}, {}, {}
+  keyframes[1].size = math.max(keyframes[1].size, gone.work.read * 36) -- it now stands for the store's own copies
 end
 
 local function size()
@@ -70,7 +76,7 @@ local function size()
   local in_lua = (timeline.last - keyframes[1].tick) * ENTRY_BYTES
   for _, keyframe in ipairs(keyframes) do in_lua = in_lua + keyframe.size end
   host.spare_memory(in_lua)
-  return in_lua + host.keep_ticks(keyframes[1].tick + 1, timeline.last, keyframes[1].code)
+  return in_lua * PAUSE // 100 + host.keep_ticks(keyframes[1].tick + 1, timeline.last, keyframes[1].code)
 end
 
 local function trim()
@@ -88,13 +94,14 @@ local function trim()
   has_shrunk = has_shrunk or is_over
 end
 
---- Call only between ticks, and at the present. With `is_hurried`, what can wait is left for `tidy`.
+--- Call only between ticks, and at the present. With `is_hurried`, what can wait is left for the next tick.
 function timeline.keyframe(is_hurried)
   local _ <close> = guard.shield()
   local keyframe = store.cut(settings.is_asked and MOST_BYTES or LARGEST)
   if not keyframe then return give_up(settings.is_asked and TOO_LARGE or TOO_SLOW) end
   keyframe.created = state.created
-  if not (is_hurried and keyframe.cost.nodes < FEW_NODES) then store.note(false) end
+  if not timeline.last then collectgarbage("incremental", PAUSE, STEP_MULTIPLIER) end
+  if not (is_hurried and keyframe.work.nodes < FEW_NODES) then watchlist.note(false) end
   keyframe.tick, keyframe.cause, keyframe.code = state.tick, timeline.cause, host.note_code()
   keyframe.is_origin, timeline.last = not timeline.last, state.tick
   table.insert(timeline.keyframes, keyframe)
@@ -103,7 +110,7 @@ end
 
 local function is_hitch(keyframe)
   local time = 0
-  for work, each in next, MICROSECONDS do time = time + keyframe.cost[work] * each end
+  for work, each in next, MICROSECONDS do time = time + keyframe.work[work] * each end
   return time > LONGEST
 end
 
@@ -143,23 +150,22 @@ local RECORDING = {
   end,
 }
 
--- So that a keyframe, the rest of its work and the collector's do not all fall in one tick.
-local function tidy()
-  store.note(true)
-  collectgarbage("generational", 0, math.floor(math.max(50, math.min(100 * SLACK / collectgarbage("count"), 1000))))
-  collectgarbage("step", RESPITE)
-  trim()
-end
-
 local function take_due()
   local is_hurried = timeline.last and not timeline.cause
+  local used = collectgarbage("count")
   if is_hurried then collectgarbage("step", -RESPITE) end
   local keyframe = timeline.keyframe(is_hurried)
+  if is_hurried then
+    local taken = math.floor(math.max(0, math.min(collectgarbage("count") - used, RESPITE)))
+    owed = owed + taken
+    collectgarbage("step", math.max(RESPITE - taken, 1))
+  end
   if not keyframe then return end
-  if keyframe.is_origin then collectgarbage() end -- or it would, in play
   hitches = is_hitch(keyframe) and hitches + 1 or 0
   if hitches == MOST_HITCHES and not settings.is_asked then return give_up(TOO_SLOW) end
-  if not is_hurried then trim() end
+  if is_hurried then return end
+  store.collect()
+  trim()
 end
 
 --- Records the tick that runs until the result is closed. `earlier` is an entry whose input it is to have.
@@ -171,7 +177,13 @@ function timeline.recording(earlier)
     take_due()
   elseif age == 1 and not newest.cause then
     local _ <close> = guard.shield()
-    tidy()
+    watchlist.note(true)
+    trim()
+  else
+    store.collect()
+    local paid = math.min(owed, math.max(INSTALMENT, owed // SHORTEST))
+    if paid > 0 then collectgarbage("step", paid) end
+    owed = owed - paid
   end
   if timeline.excuse then return nil end
   timeline.cause, hand = nil, nil

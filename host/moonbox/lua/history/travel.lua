@@ -19,6 +19,7 @@ local store = require "history.store"
 local sync = require "physics.sync"
 local tables = require "core.tables"
 local timeline = require "history.timeline"
+local watchlist = require "history.watchlist"
 
 local travel = {}
 
@@ -41,7 +42,9 @@ local function take_typed()
   local typed = { names = tables.copy(environment.typed), values = {}, nodes = {} }
   typed.texts = tables.filter(sources.texts, function(name) return not name:find("%.lua$") end)
   for name in next, typed.names do typed.values[name] = rawget(globals, name) end
-  for node in next, store.restless do typed.nodes[node] = store.copy(node) end
+  for node in next, store.restless do
+    typed.nodes[node] = watchlist.held[node] and watchlist.rank(node) == scope.TYPED and watchlist.read(node) or nil
+  end
   return typed
 end
 
@@ -51,14 +54,14 @@ function travel.exchange(typed)
   for name in next, former.names do rawset(globals, name, nil) end
   tables.refill(environment.typed, typed.names)
   for name, value in next, typed.values do rawset(globals, name, value) end
-  for node, copy in next, typed.nodes do store.write(node, copy) end
+  for node, copy in next, typed.nodes do watchlist.write(node, copy) end
   tables.copy(typed.texts, sources.texts)
   return former
 end
 
 --- For an excursion: makes the world what it was at a keyframe.
 function travel.visit(index)
-  if not is_scanned then store.scan_unheard() end
+  if not is_scanned then store.scan_after_rerun() end
   is_scanned = false
   store.move(timeline.keyframes, travel.place, index)
   travel.place, most_slots = index, math.max(most_slots, state.slot_count)
@@ -112,7 +115,7 @@ local function land(tick, typed, wants_todays_code)
     travel.reach(tick)
     if wants_todays_code then travel.catch_up() end
     playback.show()
-    store.scan_unheard()
+    store.scan_after_rerun()
   end
   has_todays_code = wants_todays_code
   travel.exchange(typed)
@@ -175,7 +178,7 @@ function travel.branch(is_rerun)
   if is_rerun then state.input.overdue = nil else input.bring_up_to(present_input, arrival_input) end
   timeline.cut_off(travel.place, timeline.cause or BRANCH)
   travel.place, travel.is_under_way = nil, false
-  for thread in next, store.coroutines do
+  for thread in next, watchlist.coroutines do
     if coroutine.status(thread) ~= "dead" then
       host.warn("warning: " .. playback.about(thread, "it goes on from where it is"))
     end
