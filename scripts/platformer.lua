@@ -1,5 +1,4 @@
 -- A small platformer: collect the coins and reach the flag. Arrows or A and D walk, and space jumps.
-Tools.SetEnabled(false) -- the window is all the game's
 
 local TILE = 48
 

@@ -4,9 +4,9 @@ import random
 from pathlib import Path
 
 import pytest
-from support.game import ROOT
 
 from moonbox import Sandbox
+from support.game import ROOT
 
 HERE = Path(__file__).parent
 SCENE = (HERE.parent / "state/random_play.lua").read_text("utf-8") + (HERE / "busy.lua").read_text("utf-8")

@@ -1,10 +1,10 @@
 """Going to the past, and going on from it."""
 
 import pytest
-from support.game import wait_until
 
 from moonbox import Sandbox, ScriptError
 from moonbox.core.device_events import Key
+from support.game import wait_until
 
 CART = """Cart = class("Cart", Entity)
 function Cart:Think()
@@ -70,7 +70,7 @@ def test_a_tick_that_is_not_kept_is_an_error_that_gives_the_range(game):
     box = game.open(history=2)
     box.step(400)
     for line in ("Sim.Seek(279)", "Sim.Seek(401)", "Sim.Rewind(121)", "Query():During(0, 300):Count()"):
-        with pytest.raises(ScriptError, match="is not kept. History has the ticks from 280 to 400"):
+        with pytest.raises(ScriptError, match=r"is not kept\. History has the ticks from 280 to 400"):
             box.eval(line)
     assert box.eval("Sim.Tick(), Sim.IsPaused()") == (400, False)
     assert box.eval("Sim.Seek(280) return Sim.Tick()") == 280
@@ -174,9 +174,8 @@ def test_a_coroutine_is_named_and_is_not_advanced_by_looking(game, capsys):
 
 
 def test_a_draw_that_changes_the_world_is_warned_of(game, capsys):
-    game.scene(
-        "Entity{ Draw = function(self) self.drawn = true end, Think = function(e) _ = e.drawn and math.random() end }:Spawn()"
-    )
+    game.scene("""Entity{ Draw = function(self) self.drawn = true end,
+        Think = function(self) _ = self.drawn and math.random() end }:Spawn()""")
     box = game.open(history=60)
     box.step(5)
     box._simulation.frame()
@@ -195,9 +194,8 @@ def test_it_gets_shorter_to_stay_within_its_memory(game, capsys):
 
 
 def test_by_default_it_turns_itself_off_in_a_world_that_would_stutter(game):
-    game.scene(
-        "t = {} for i = 1, 12000 do t[i] = { n = 0 } end Timers.Every(0.5, function() for _, e in ipairs(t) do e.n = e.n + 1 end end)"
-    )
+    game.scene("""t = {} for i = 1, 12000 do t[i] = { n = 0 } end
+        Timers.Every(0.5, function() for _, e in ipairs(t) do e.n = e.n + 1 end end)""")
     done = game.call("repl", ".", stdin=":step 300\nSim.Tick()\n:back\n")
     assert "300" in done.stdout and done.stderr.count("would make it stutter") == 2
     assert "Tick 299" in game.call("repl", ".", "--history", 5, stdin=":step 300\n:back\n").stdout

@@ -65,7 +65,7 @@ class Live:
 
     def __init__(self, words, folder):
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        command = [*MOONBOX, *words, "--headless"]
+        command = [*MOONBOX, *words, *["--headless"] * (words[0] != "repl")]
         self._process = subprocess.Popen(command, cwd=folder, env=environment(), encoding="utf-8", **streams)
         self.greeting = self.ask(":pause")
 

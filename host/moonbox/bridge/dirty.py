@@ -93,7 +93,7 @@ class _Batch:
             lengths, addresses = np.minimum(sizes[owners] - before, most), starts[owners] + before * unit
             for length in np.flatnonzero(np.bincount(lengths)):
                 rows = np.flatnonzero(lengths == length)
-                self.contents.append(_Rows(nodes[owners[rows]], addresses[rows], length * unit))
+                self.contents.append(_Rows(nodes[owners[rows]], addresses[rows], int(length) * unit))
 
 
 class DirtyNodes:
