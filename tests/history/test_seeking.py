@@ -33,6 +33,19 @@ def test_an_entity_of_a_dropped_future_stays_invalid(box):
     assert box.eval("Sim.Seek(40) return Entities.Get(3) == new, lost:IsValid()") == (True, False)
 
 
+def test_a_timer_that_a_seek_made_again_is_not_revived_by_later_ones(game):
+    game.scene("Timers.After(0.1, function() Timers.Every(9, print) end)")
+    box = game.open(history=60)
+    digest = box.eval("Sim.Step(70) return Sim.Hash()")
+    box.eval("Sim.Step(70) Sim.Seek(20) Sim.Seek(130) Sim.Step(5) Sim.Seek(70)")
+    assert box.state_hash() == digest
+
+
+def test_stop_brings_back_a_start_that_was_in_a_dropped_future(box):
+    box.eval("Sim.Step(100) Sim.Play() Sim.Step(5) drop = Entities.Get(5) Sim.Seek(20) Sim.Step(1) Sim.Stop()")
+    assert box.eval("Sim.Step(10) Sim.Rewind(5) return Sim.Tick(), drop:IsValid()") == (105, True)
+
+
 def test_what_was_typed_stays_and_a_tick_that_runs_again_sees_it_as_it_was(box):
     box.eval("rate, log, n = 1, {}, 0 Timers.Every(0.1, function() cart.hp = cart.hp + rate; n = n + 1 end)")
     box.eval("Sim.Step(30) log[1] = cart.hp rate = 100 Sim.Step(30) log[2] = cart.hp")

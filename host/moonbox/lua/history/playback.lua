@@ -123,6 +123,7 @@ function playback.rewound()
     bury(record)
     made[record] = false
   end
+  for record in next, abandoned do bury(record) end -- a delta may have it as it was before
   formers = {}
   for _, record in next, state.records do
     if record.order > state.created and not record.family.is_numbered then
@@ -197,6 +198,11 @@ function playback.show()
   calls.kernel_reset()
   motion.resend()
   sync.flush()
+end
+
+--- For a world that is about to be replaced, perhaps by one that has these records alive.
+function playback.forget()
+  made, abandoned = setmetatable({}, WEAK), setmetatable({}, WEAK)
 end
 
 function playback.open()

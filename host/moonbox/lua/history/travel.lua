@@ -197,6 +197,7 @@ end
 function travel.abandon()
   if travel.place then playback.close(false) end
   travel.place = nil
+  playback.forget()
   timeline.clear()
 end
 
