@@ -72,6 +72,7 @@ declare("clips", {
   check = CLIPS, doc = "By name. The sheet's tags are clips too, and one of the same name here amends a tag.",
   get = function(player) return deep.copy(player.clips) end,
   set = function(player, clips)
+    if player.owner then animation.check_clips(player, clips) end
     player.clips = deep.copy(clips)
     animation.revise(player)
   end,

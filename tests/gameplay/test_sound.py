@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from moonbox.core.device_events import Play
 from moonbox.core.errors import Refusal
 from moonbox.project import sounds
 from moonbox.render import voice
@@ -233,3 +234,14 @@ def test_a_window_with_no_sound_device_goes_on_quietly(game, xvfb, monkeypatch):
     game.scene('Timers.Every(0.1, function() Sound.Play("coin.wav", { volume = 0 }) end)')
     done = game.run("run", ".", "--ticks", 40, display=xvfb)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(("line", "volumes"), [("Sim.Stop()", [0.5]), ("Sim.Seek(20)", [0.25]), ("Sim.Seek(40)", [])])
+def test_a_loop_starts_again_in_a_world_that_has_gone_back_to_when_it_played(game, line, volumes):
+    game.scene("""music = Sound.Play("coin.wav", { loop = true, volume = 0.5 }) Sound.Play("jump.wav")
+        Timers.Sequence{ 0.1, function() music:SetVolume(0.25) end, 0.4, function() music:Stop() end }""")
+    box = game.open(history=60)
+    box.eval(f"Sim.Step(60) {line}")
+    box._simulation.devices.take_cues()
+    box.step()
+    assert [cue.volume for cue in box._simulation.devices.take_cues() if isinstance(cue, Play)] == volumes

@@ -171,6 +171,10 @@ class TestEdits:
         ('LoadSheet("strip.png", 8, 8):Frame(5)', '"strip.png", from 1 to 4, got 5'),
         (WALKER + 'legs:Play("wlak")', "Its clips are: die, walk"),
         (WALKER.replace("4, 3", "4, 9"), 'clip "die" needs a frame of "strip.png", from 1 to 4, got 9'),
+        (
+            WALKER + "legs:SetClips { a = { frames = { 9 } } }",
+            'clip "a" needs a frame of "strip.png", from 1 to 4, got 9',
+        ),
         (WALKER.replace("fps = 20", "fsp = 20"), "fps"),
         ("Entity():AddComponent(AnimationComponent {})", "needs a sheet"),
     ],

@@ -90,10 +90,16 @@ function animation.revise(player)
   player._reel = nil
 end
 
+--- Raises unless a component could play these clips.
+function animation.check_clips(player, clips)
+  local trial = { class = player.class, sheet = player.sheet, clips = clips }
+  for name in ordered.pairs(clips) do make_reel(trial, name) end
+end
+
 animation.BEHAVIOUR = {
   check = function(player)
     if player.clip or not player.sheet then make_reel(player, player.clip) end
-    for name in ordered.pairs(player.clips or NONE) do make_reel(player, name) end
+    animation.check_clips(player, player.clips or NONE)
   end,
   attach = function(player)
     if player.clip then return show(player.owner, reel_of(player).sprites[player.step]) end

@@ -3,7 +3,11 @@ local class = require "scripting.class"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local host = require "core.host"
+local ordered = require "core.ordered"
+local tables = require "core.tables"
 local validators = require "scripting.validators"
+
+local sound = {}
 
 local VOLUME = { needs = "a number from 0 to 1", parse = validators.range("", 0, 1).parse }
 local PITCH = validators.range("a number", 1 / 16, 16)
@@ -12,6 +16,7 @@ local OPTIONS = { volume = VOLUME, pitch = PITCH, loop = validators.flag, fade =
 local NONE = {}
 
 local numbers = setmetatable({}, { __mode = "k" }) -- the host's, by voice
+local loops = {} -- by number, those that have not been stopped: { voice, path, file, volume, pitch, paused }
 
 --- One playing of a sound, from `Sound.Play`. Once it has ended, its calls do nothing.
 ---@class Voice
@@ -31,6 +36,7 @@ local function change(voice, method, setting, validator, value, fade)
   local number = number_of(voice, method)
   value, fade = validators.accept(method, validator, value), fade_of(method, fade)
   if number then host.change_sound(number, setting, value, fade) end
+  if loops[number] then loops[number] = tables.copy({ [setting] = value }, tables.copy(loops[number])) end
   return voice
 end
 
@@ -66,7 +72,9 @@ end
 function Voice:Stop(fade)
   local number = number_of(self, "Stop")
   fade = type(fade) == "number" and fade_of("Stop", fade) or 0 -- as a callback, it may be given anything
-  if number then host.stop_sound(number, fade) end
+  if not number then return end
+  host.stop_sound(number, fade)
+  loops[number] = nil
 end
 
 --- Sound effects and music.
@@ -80,11 +88,12 @@ function Sound.Play(path, how)
   validators.accept("Sound.Play", validators.text, path)
   validators.options("Sound.Play", OPTIONS, how)
   how = how or NONE
-  local number, problem =
-    host.play_sound(path, how.volume or 1, how.pitch or 1, how.loop == true, how.fade or 0, fault.caller() or "")
+  local volume, pitch, file = how.volume or 1, how.pitch or 1, fault.caller() or ""
+  local number, problem = host.play_sound(path, volume, pitch, how.loop == true, how.fade or 0, file)
   if not number then fault.raise("Sound.Play %s", problem) end
   local voice = setmetatable({}, Voice.__instanceDict)
   numbers[voice] = number
+  loops[number] = how.loop and { voice = voice, path = path, file = file, volume = volume, pitch = pitch } or nil
   return voice
 end
 
@@ -92,6 +101,7 @@ end
 ---@param fade? number seconds to fade out
 function Sound.StopAll(fade)
   host.stop_sounds(type(fade) == "number" and fade_of("Sound.StopAll", fade) or 0)
+  loops = {}
 end
 
 --- Sets the volume of all sound, from 0 to 1. It is the player's, so `Stop`, `Load` and history leave it alone.
@@ -107,3 +117,26 @@ function Sound.GetVolume()
 end
 
 environment.offer("Sound", Sound)
+
+sound.stop_all = Sound.StopAll
+
+--- The voices that loop, as they are now, for `resume`.
+function sound.looping()
+  return tables.copy(loops)
+end
+
+--- For a world that has gone back: makes the loops those that are `wanted`, given those that are `playing`.
+function sound.resume(wanted, playing)
+  loops = {}
+  for number, loop in ordered.pairs(wanted) do
+    number = playing[number] and number or host.play_sound(loop.path, loop.volume, loop.pitch, true, 0, loop.file)
+    if number then
+      numbers[loop.voice], loops[number] = number, loop
+      for setting, value in ordered.pairs { volume = loop.volume, pitch = loop.pitch, paused = loop.paused or 0 } do
+        host.change_sound(number, setting, value, 0)
+      end
+    end
+  end
+end
+
+return sound

@@ -13,6 +13,7 @@ local ordered = require "core.ordered"
 local playback = require "history.playback"
 local pushing = require "force_fields.pushing"
 local scope = require "history.scope"
+local sound = require "gameplay.sound"
 local sources = require "core.sources"
 local state = require "core.state"
 local store = require "history.store"
@@ -30,7 +31,8 @@ local UNFIT = "The past runs the code that it had, since today's does not fit. "
 local BRANCH = { hook = "going on from the past" }
 
 local globals = environment.globals
-local present_input, arrival_input
+local present_input, present_loops, arrival_input
+local most_created -- no new record takes the order of one in a dropped future, since Stop may bring that back
 local has_todays_code
 local is_scanned -- nothing has run since the store's last scan
 local most_slots = 0
@@ -135,6 +137,7 @@ function travel.excursion(work, tick, is_rough)
   else
     if not timeline.keyframe() then fault.raise("History is off: %s.", timeline.excuse) end
     travel.place, present_input, most_slots = #timeline.keyframes, deep.copy(state.input), state.slot_count
+    present_loops, most_created = sound.looping(), state.created
     host.note_today()
     playback.open()
   end
@@ -168,12 +171,18 @@ function travel.build(keeps_drag)
   if drag and keeps_drag then journal.repeat_drag(drag) end
 end
 
+local function leave_future()
+  playback.close(false)
+  state.created = math.max(state.created, most_created)
+end
+
 --- Makes the past the present, and drops what came after. With `is_rerun`, the input stays as it was then.
 function travel.branch(is_rerun)
   local _ <close> = guard.shield()
   travel.is_under_way = true
   if not has_todays_code then travel.catch_up() end
-  playback.close(false)
+  leave_future()
+  sound.resume(sound.looping(), present_loops)
   travel.build(is_rerun)
   if is_rerun then state.input.overdue = nil else input.bring_up_to(present_input, arrival_input) end
   timeline.cut_off(travel.place, timeline.cause or BRANCH)
@@ -195,7 +204,7 @@ end
 
 --- For when the world is about to be replaced.
 function travel.abandon()
-  if travel.place then playback.close(false) end
+  if travel.place then leave_future() end
   travel.place = nil
   playback.forget()
   timeline.clear()

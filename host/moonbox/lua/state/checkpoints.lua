@@ -15,6 +15,7 @@ local provenance = require "scripting.provenance"
 local records = require "entities.records"
 local sliders = require "gameplay.sliders"
 local snapshot = require "state.snapshot"
+local sound = require "gameplay.sound"
 local sources = require "core.sources"
 local state = require "core.state"
 local string_metatable = require "scripting.string_metatable"
@@ -29,6 +30,7 @@ local SCRIPT_SECTIONS = { members = true, statics = true } -- of a class; only t
 local PERSIST_DEPTH = 13 -- tables, with Sim.Persist itself
 
 local declarations -- a snapshot of the built-in classes' other sections, which checkpoints share
+local silenced -- the loops that Stop has ended, which start again when the world does
 local boot, start -- checkpoints: with only the built-in classes, and as Stop is to leave things
 
 -- Adds all that scripts can change of what `roots` lead to. On the way, it notes the parents of the classes, and lists
@@ -86,13 +88,14 @@ function checkpoints.take()
   for subject in next, parents do titles[subject] = subject.name end
   return {
     snapshot = taken, declarations = declarations, facts = facts, globals = globals, parents = parents, titles = titles,
-    coroutines = coroutines, origins = provenance.origins,
+    coroutines = coroutines, origins = provenance.origins, loops = sound.looping(),
   }
 end
 
 --- A coroutine cannot be wound back, and goes on from where it is.
 function checkpoints.restore(checkpoint)
   world.clear()
+  silenced = nil
   if declarations ~= checkpoint.declarations then checkpoint.declarations:restore() end
   declarations, provenance.origins = checkpoint.declarations, checkpoint.origins
   checkpoint.snapshot:restore()
@@ -110,6 +113,8 @@ function checkpoints.note_boot()
 end
 
 function checkpoints.note_start()
+  if silenced then sound.resume(silenced, {}) end
+  silenced = nil
   start, control.created_at_start = checkpoints.take(), state.created
   start.origins = start.origins or { start = { snapshot = start.snapshot }, edited = {} }
   provenance.origins = start.origins
@@ -126,7 +131,7 @@ end
 function checkpoints.back_to_start()
   for _, thread in ipairs(start.coroutines) do warn_of_coroutine(thread) end
   sliders.keep_through(checkpoints.restore, start)
-  control.is_stopped = true
+  control.is_stopped, silenced = true, start.loops
 end
 
 local function is_persistent(key, value, depth)

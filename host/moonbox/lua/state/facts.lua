@@ -4,7 +4,6 @@ local class = require "scripting.class"
 local classes = require "scripting.classes"
 local collisions = require "physics.collisions"
 local hooks = require "entities.hooks"
-local host = require "core.host"
 local lifecycle = require "entities.lifecycle"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
@@ -12,6 +11,7 @@ local pausing = require "entities.pausing"
 local project = require "scripting.project"
 local provenance = require "scripting.provenance"
 local records = require "entities.records"
+local sound = require "gameplay.sound"
 local sources = require "core.sources"
 local state = require "core.state"
 local sync = require "physics.sync"
@@ -50,7 +50,7 @@ function world.clear()
   end
   state.entities, state.by_id, state.count = {}, {}, 0
   sync.reset()
-  host.stop_sounds()
+  sound.stop_all()
 end
 
 -- A pair that was touching has had its begin, and is owed an end.
