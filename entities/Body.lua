@@ -177,7 +177,7 @@ declare("sensor", {
   end,
 })
 declare("surface_speed", {
-  check = validators.number, default = 0, changed = changed,
+  check = validators.number, default = 0, is_prop = false, changed = changed,
   doc = "A conveyor's: its surface runs clockwise, so its top carries things toward +x.",
 })
 declare("one_way", { check = validators.flag, changed = changed, doc = "It is solid from above only." })

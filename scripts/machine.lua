@@ -22,8 +22,8 @@ river:AddComponent(FluidComponent { density = 2, drag = 5, flow = { 140, 0 } })
 Worlds[1]:SetCollides("water", "dry", false)
 
 local belt = block(250, BELT_LEVEL, 540, 24, {
-  name = "belt", body_type = "static", surface_speed = 90, friction = 1, color = STONE,
-})
+  name = "belt", body_type = "static", friction = 1, color = STONE,
+}):SetSurfaceSpeed(90)
 
 function belt:Draw()
   local travel = Sim.Time() * self:GetSurfaceSpeed() % 30

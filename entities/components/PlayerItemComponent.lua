@@ -1,6 +1,8 @@
 --- The item in an entity's hand. If the entity has an InventoryComponent, it holds only what is in there.
 --- Using the item sends the entity "ItemUsed", with `item`.
 local components = require "engine.entities.components"
+local records = require "engine.entities.records"
+local state = require "engine.core.state"
 local validators = require "engine.scripting.validators"
 
 --- What an item in a hand does.
@@ -16,6 +18,19 @@ PlayerItemComponent = class("PlayerItemComponent", Component)
 PlayerItemComponent.defaults = { items = {}, ready_at = 0 }
 
 local USE = { use = validators.callback, cooldown = validators.amount, consumed = validators.flag }
+
+local COMPONENT = components.COMPONENT
+records.declare(COMPONENT, { kept = "used_in paused_at_use" }) -- the world of the last use, and its `ticks_paused` then
+
+local function world_of(component)
+  return component.owner and state.worlds[component.owner.world]
+end
+
+-- The ticks that its world has sat out since the last use.
+local function delay_of(component)
+  local world = world_of(component)
+  return world and world.number == component.used_in and world.ticks_paused - component.paused_at_use or 0
+end
 
 local function inventory_of(self)
   return self.entity and self.entity:GetComponent(InventoryComponent)
@@ -56,7 +71,7 @@ end
 --- Whether `Use` would do anything now.
 ---@return boolean
 function PlayerItemComponent:CanUse()
-  return self:GetItem() ~= nil and Sim.Tick() >= self.ready_at
+  return self:GetItem() ~= nil and Sim.Tick() >= self.ready_at + delay_of(records.of(COMPONENT, self, "CanUse"))
 end
 
 --- Uses the item in hand.
@@ -69,6 +84,9 @@ function PlayerItemComponent:Use(...)
   local how = self.items[item] or {}
   validators.options(call, USE, how)
   self.ready_at = Sim.Tick() + math.floor((how.cooldown or 0) * 60 + 0.5)
+  local component = records.of(COMPONENT, self, "Use")
+  local world = world_of(component)
+  component.used_in, component.paused_at_use = world and world.number, world and world.ticks_paused
   if how.consumed and inventory then
     inventory:Remove(item)
   elseif how.consumed then

@@ -47,7 +47,8 @@ for _, spec in ipairs(specs) do
   local get = getter(spec)
   local field = spec.key ~= "velocity" or function(component) return { get(component) } end
   declare(spec.key, {
-    name = spec.name, check = spec.check, doc = spec.doc, fix = spec.fix, get = get, set = setter(spec), field = field,
+    name = spec.name, check = spec.check, doc = spec.doc, fix = spec.fix, get = get, set = setter(spec),
+    field = spec.is_prop ~= false and field, is_prop = spec.is_prop,
   })
 end
 

@@ -55,6 +55,18 @@ def test_an_inventory_fills_stacks_up_to_its_capacity(lua):
     """) == [{"item": "arrow", "count": 10}, {"item": "arrow", "count": 5}, {"item": "sword", "count": 1}]
 
 
+def test_an_item_does_not_cool_down_in_a_paused_world(lua):
+    lua(f"""{HERO}
+        hand:Define("wand", {{ cooldown = 0.5 }}) bag:Add("wand") hand:Hold("wand")
+        for _ = 1, 2 do
+          assert(hand:Use())
+          Worlds[1]:SetPaused(true) Sim.Step(100) Worlds[1]:SetPaused(false)
+          Sim.Step(29) assert(not hand:CanUse())
+          Sim.Step(1) assert(hand:CanUse())
+        end
+    """)
+
+
 def test_a_held_item_is_used_up_and_cools_down(lua):
     lua(f"""{HERO}
         local function heal(user, amount) user:GetStats():Add("health", amount) end

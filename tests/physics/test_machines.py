@@ -73,7 +73,7 @@ def test_a_belt_carries_a_crate_that_slept_on_it(lua, speed):
 def test_a_belts_surface_runs_clockwise_also_when_it_is_joined_or_free(lua):
     lua("""
         floor()
-        local tank, trailer = box(0, 16, 64, 32, { surface_speed = 50 }), ball(-80, 16, 16)
+        local tank, trailer = box(0, 16, 64, 32):SetSurfaceSpeed(50), ball(-80, 16, 16)
         trailer:AddComponent(DistanceJoint { other = tank })
         Sim.Step(120)
         close(tank:GetVelocity(), 50, 0.5)
@@ -187,7 +187,7 @@ SCENE = """
         more.world = world
         return box(x * k, y * k, width * k, height * k, more)
       end
-      put(0, -10, 2000, 20, { body_type = "static", surface_speed = 30 * k })
+      put(0, -10, 2000, 20, { body_type = "static" }):SetSurfaceSpeed(30 * k)
       put(-600, 100, 300, 200, { body_type = "static", sensor = true }):AddComponent(FluidComponent {})
       local bodies = { put(-600, 250, 60, 10, { angle = 0.2 }), put(600, 300, 1, 1), put(300, 500, 80, 4) }
       bodies[3]:AddComponent(PivotJoint { anchor = { 260 * k, 500 * k }, limits = { -2, 0 } })
@@ -245,3 +245,15 @@ def test_bad_input_says_what_to_do_and_changes_nothing(game, code, fix):
     with pytest.raises(ScriptError, match=fix):
         lua(code)
     assert lua(everything) == [1, 1800, 0, True, 2, 100, 0]
+
+
+def test_surface_speed_stays_a_scripts_own_name(lua):
+    assert lua("""
+        local boat = Physics_Rectangle { surface_speed = "fast" }:Spawn()
+        local Hull = class("Hull", RigidBody2DComponent) Hull.defaults = { surface_speed = 3 }
+        local raft = Entity():Spawn()
+        local hull = raft:AddComponent(Hull {})
+        Query():Set { surface_speed = 7 }
+        return boat.surface_speed, boat:GetSurfaceSpeed(), raft.surface_speed, raft:GetSurfaceSpeed(),
+          hull.surface_speed, hull:SetSurfaceSpeed(5):GetSurfaceSpeed()
+    """) == (7, 0, 7, 0, 3, 5)

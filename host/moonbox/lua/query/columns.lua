@@ -1,6 +1,7 @@
 -- What a name means for an entity: a column of the entity table, its own field, or one of its settings.
-local class = require "scripting.class"
 local environment = require "scripting.environment"
+local fault = require "core.fault"
+local hints = require "scripting.hints"
 local layouts = require "core.layouts"
 local mass = require "physics.mass"
 local motion = require "entities.motion"
@@ -39,7 +40,7 @@ local NONE = {}
 --- The specs of the settings that an entity has by way of a RigidBody2DComponent, and not of its class.
 function columns.lent_settings(record)
   local has_body = record.shapes and record.components and not property.all(record.class).body_type
-  return has_body and class.parts[environment.built_in.Body].settings or NONE
+  return has_body and property.all(environment.built_in.Body) or NONE
 end
 
 --- The spec of one of a record's settings, or nil.
@@ -58,6 +59,17 @@ function columns.field(record, key)
   local value = record.object[key]
   if value == nil then return columns.setting(record, key) end
   return value
+end
+
+--- For an expression that gave nil: raises if it is such as `ball.y`, which queries read and Lua does not.
+--- `compile` makes a function of an expression.
+function columns.check_path(code, compile)
+  local holder, key = code:match("^%s*([%a_][%w_.]*)%.([%w_]+)%s*$")
+  local record = holder and records.find(records.ENTITY, compile(holder)())
+  if not record or record.object[key] ~= nil then return end
+  local spec = columns.spec(record, key)
+  local getter = hints.GETTERS[key] or spec and not spec.field and spec.getter
+  if getter then fault.raise("%s.%s is nil, since %s is no field. Use %s:%s().", holder, key, key, holder, getter) end
 end
 
 --- The set of the columns, and of the names of all living entities' fields and settings.
