@@ -96,7 +96,8 @@ def test_a_machine_in_motion_keeps_its_lengths_its_limits_and_its_springs(game):
 def test_what_a_class_makes_for_itself_is_not_written_twice(game, what):
     typed = do('"spawn", "Cart", 100, 100', '"set", 2, "entity", "hp", 9', '"join", 3, "rope", nil, 100, 100, 0, 300')
     lines = export(game, typed, what).splitlines()
-    assert lines[1:3] == ["CreateEntity(Cart, { pos = { 100, 100 }, hp = 9 }):Spawn()", ""]
+    assert lines[1:3] == ["local cart = CreateEntity(Cart, { pos = { 100, 100 }, hp = 9 }):Spawn()", ""]
+    assert lines[3].startswith("cart.wheel:AddComponent(RopeJoint")
 
 
 def test_the_selection_brings_its_parts_and_what_is_joined_to_it(game):
@@ -136,3 +137,21 @@ def test_a_save_that_is_run_as_a_scene_points_to_load(game):
     game.open().eval('Sim.Save("quicksave.json")')
     assert "moonbox run --load quicksave.json" in game.call("run", "quicksave.json").stderr
     assert game.call("run", "--load", "quicksave.json", "--headless", "--ticks", 1).returncode == 0
+
+
+def test_all_of_a_scene_is_exported_without_the_parts_that_classes_make(game):
+    game.write("entities/Lamp.lua", 'Lamp = class("Lamp", Entity) function Lamp:OnSpawn() self.glow = Entity() end')
+    game.scene("""
+        local cart = Cart { pos = { 0, 300 } }
+        cart:Spawn().wheel:AddComponent(RopeJoint { other_anchor = { 0, 500 } })
+        cart.trailer = Physics_Circle { pos = { 90, 300 } }:Spawn()
+        cart.trailer:AddComponent(RopeJoint { other = cart })
+        Lamp():Spawn()
+    """)
+    box, census = game.open(), 'Query():Select("class", "x", "y"):Rows()'
+    assert Console(Session(box._simulation), game.root).answer(":export all.lua Query()", Screen()).ok
+    text = (game.root / "all.lua").read_text()
+    assert "cart.wheel:AddComponent(RopeJoint" in text
+    assert "PivotJoint" not in text
+    game.scene(text)
+    assert game.open().eval(census) == box.eval(census)

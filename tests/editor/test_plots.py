@@ -155,3 +155,12 @@ def test_any_list_of_rows_is_exported_and_its_text_stays_text(game):
     for said in ("a list of rows, got 7", "from :export, which only looks", "a nil value", "no plot nothing"):
         assert said in done.stderr
     assert not (game.root / "no.csv").exists()
+
+
+def test_a_setting_that_is_plotted_as_a_field_names_its_getter(game):
+    game.scene(SCENE + FALL + 'b = ball Tools.Plot("x", "b.x") Tools.Plot("unset", "b.hp")')
+    said = game.call("repl", ".", stdin=":step 2\n:plot b.friction\n:export a.csv fal\n").stderr
+    assert said.count("b.x is nil, since x is no field. Use b:GetPos().") == 1
+    assert "Use b:GetFriction()." in said
+    assert "Did you mean fall?" in said
+    assert "unset" not in said

@@ -60,6 +60,18 @@ assert desktop._window._clipboard_str is None, "it still owns the clipboard"
 print(desktop.get_clipboard())
 """
 
+CLOSE_BUTTON = """
+import sys
+from pyglet.libs.x11 import xlib
+display, event = xlib.XOpenDisplay(None), xlib.XEvent()
+message = event.xclient
+message.type, message.window, message.format = xlib.ClientMessage, int(sys.argv[1]), 32
+message.message_type = xlib.XInternAtom(display, b"WM_PROTOCOLS", False)
+message.data.l[0] = xlib.XInternAtom(display, b"WM_DELETE_WINDOW", False)
+xlib.XSendEvent(display, message.window, False, 0, event)
+xlib.XSync(display, False)
+"""
+
 # Pixels of the window, from the bottom left. In the middle, they are world points too.
 FILTER, FIRST_MATCH = (100, 640), (100, 561)
 FIND_CLASS, FIRST_CLASS = (100, 258), (100, 236)
@@ -67,6 +79,7 @@ FIND_PROPERTY, FIRST_PROPERTY = (1150, 595), (1220, 545)
 CONSOLE, PAUSE, NOWHERE = (600, 55), (85, 702), (640, 600)
 SLIDER_END, WRITE = (465, 235), (1250, 545)
 TRACK, RERUN, FIRST_NOTICE = (164, 1085), (128, 18), (260, 655)
+EXPORT_AND_GO_ON = (545, 345)
 FIRST_WHY, FIRST_CHANGE = (1031, 545), (400, 103)
 
 RED, CYAN = (255, 85, 85), (77, 225, 255)
@@ -236,7 +249,21 @@ def test_a_machine_is_built_with_the_pointer_and_its_export_runs_to_the_same_res
     user.until("not Sim.IsStopped() and Entities.Count() == 7")
     user.press("F5")
     user.until("Sim.IsStopped() and Entities.Count() == 6")
-    user.quit()
+    user.press("F9")
+    user.run('Tools.Do("draw", "circle", 900, 500, 9)')
+    user.type(CONSOLE, "Sim.Restart()\n")
+    user.press("Escape", "F10")
+    assert user.repl.ask("Entities.Count()") == "7"
+    user.press("F10")
+    user.until("Entities.Count() == 6")
+    user.run('Tools.Do("draw", "circle", 900, 500, 9)')
+    window = subprocess.check_output(["xdotool", "getwindowfocus"], env=environment(xvfb), text=True)
+    subprocess.run([sys.executable, "-c", CLOSE_BUTTON, window], env=environment(xvfb), check=True)
+    user.wait_frames(5)
+    user.move(*EXPORT_AND_GO_ON)
+    subprocess.run(["xdotool", "click", "1"], env=environment(xvfb), check=True)
+    assert user.repl.wait(30) == 0
+    assert "radius = 9" in script.with_name("build2.lua").read_text()
 
     game.scene(WORKSHOP + 'require "scripts.build"')
     again = game.open()

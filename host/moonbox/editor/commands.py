@@ -4,14 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from moonbox.editor.camera import EditorCamera
-from moonbox.editor.context import JOINTS, OVERLAYS, SHAPES, Context, Tool
+from moonbox.editor.context import JOINTS, OVERLAYS, SHAPES, Context, Question, Tool
 from moonbox.editor.gestures import close_polygon
-from moonbox.repl.screen import counted
 from moonbox.repl.scripts import unused_path
 
 _SAVE = "quicksave.json"
 _SLOW = 0.2
-_STOP = "Sim.Stop()"
 _PLAY_OR_STOP = "if Sim.IsStopped() then Sim.Play() else Sim.Stop() end"
 _BESIDE = 40  # pixels from an original to a copy that a button makes
 
@@ -26,8 +24,8 @@ class Command(NamedTuple):
         return self.key.title()
 
 
-def _running(line: str, report: str = "") -> Callable[[Context], object]:
-    return lambda context: context.run(line, report)
+def _running(line: str) -> Callable[[Context], object]:
+    return lambda context: context.run(line)
 
 
 def duplicate_beside(context: Context) -> None:
@@ -36,15 +34,25 @@ def duplicate_beside(context: Context) -> None:
         context.do("duplicate", original["x"] + beside, original["y"] + beside)
 
 
-def export(context: Context, what: str = "", then: Callable[[], object] | None = None) -> None:
-    context.run(f':export "{unused_path(context.session.simulation.project)}" {what}', then=then)
+def export(context: Context, what: str = "", then: Callable[[], object] = lambda: None) -> None:
+    def finish() -> None:
+        if not what:
+            context.note_filed()
+        then()
+
+    context.run(f':export "{unused_path(context.session.simulation.project)}" {what}', then=finish)
 
 
 def _stop_or_play(context: Context) -> None:
-    unkept = not (context.question or context.status.stopped) and context.ask("unkept")[0]
-    context.question = f"Stop would discard {counted(unkept, 'part')} that you built." if unkept else ""
-    if not unkept:
-        context.run(_PLAY_OR_STOP)
+    context.ask_first("Stop", lambda: context.run(_PLAY_OR_STOP))
+
+
+def _save(context: Context) -> None:
+    context.run(f'Sim.Save("{_SAVE}")', f"Saved {_SAVE}.", context.note_filed)
+
+
+def _load(context: Context) -> None:
+    context.ask_first("Load", lambda: context.run(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.", context.note_filed))
 
 
 def _undo(context: Context) -> None:
@@ -77,7 +85,7 @@ def _reset_view(context: Context) -> None:
 
 def _taking(tool: Tool) -> Callable[[Context], None]:
     def take(context: Context) -> None:
-        context.tool, context.shows_help, context.question = tool, False, ""
+        context.tool, context.shows_help, context.question = tool, False, None
 
     return take
 
@@ -91,8 +99,8 @@ COMMANDS = {
     "pause": Command("f6", "Pause or resume", _running("if Sim.IsPaused() then Sim.Resume() else Sim.Pause() end")),
     "step": Command("f7", "Run one tick", _running("Sim.Pause() Sim.Step()")),
     "slow": Command("f8", "Slow motion", _running(f"Sim.SetSpeed(Sim.GetSpeed() < 1 and 1 or {_SLOW})")),
-    "save": Command("f9", f"Save to {_SAVE}", _running(f'Sim.Save("{_SAVE}")', f"Saved {_SAVE}.")),
-    "load": Command("f10", f"Load {_SAVE}", _running(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.")),
+    "save": Command("f9", f"Save to {_SAVE}", _save),
+    "load": Command("f10", f"Load {_SAVE}", _load),
     "back": Command("ctrl+,", "A tick back in history; hold for more", lambda context: context.scrubber.hold(-1)),
     "forward": Command("ctrl+.", "A tick forward; hold for more", lambda context: context.scrubber.hold(1)),
     "present": Command("end", "From the past, go back to now", lambda context: context.scrubber.go_to_present()),
@@ -121,13 +129,17 @@ COMMANDS = {
 
 BY_KEY = {command.key: command for command in COMMANDS.values()}
 
-# To the question that Stop asks: each button's label, its hint, and what it does.
-ANSWERS: tuple[tuple[str, str, Callable[[Context], object]], ...] = (
-    ("Keep", "Stop here, and make the world as it is now the start", _running("Sim.Play() Sim.Stop()")),
-    ("Export", "Write it as Lua, and then stop", lambda context: export(context, then=lambda: context.run(_STOP))),
-    ("Discard", "Stop  (F5)", _running(_STOP)),
-    ("Cancel", "Do not stop  (Escape)", lambda _: None),
-)
+
+def answers(context: Context, question: Question) -> list[tuple[str, str, Callable[[], object]]]:
+    """Each button's label, its hint, and what it does."""
+    keep = "Keep", "Stop here, and make the world as it is now the start", lambda: context.run("Sim.Play() Sim.Stop()")
+    return [
+        *([keep] if question.verb == "Stop" else []),
+        ("Export", "Write it as Lua, and then go on", lambda: export(context, then=question.go_on)),
+        ("Discard", "Go on without it", question.go_on),
+        ("Cancel", "Change nothing  (Escape)", lambda: None),
+    ]
+
 
 GESTURES = {
     "Drag": "Pull or throw a body; while paused, move anything",

@@ -18,7 +18,7 @@ from moonbox.render.viewport import Viewport
 from moonbox.repl.commands import is_command
 from moonbox.repl.console import Console
 from moonbox.repl.link import Reply
-from moonbox.repl.screen import Screen
+from moonbox.repl.screen import Screen, counted
 from moonbox.sim.session import Session
 
 OVERLAYS = ("shapes", "centres", "contacts", "joints", "velocities", "sleepers", "timing")
@@ -32,6 +32,7 @@ _ADVICE = {  # by a tool's kind, or its name
     "circle": "Drag from the centre to the rim.",
     "polygon": "Click each corner, and then the first again.",
 }
+_CHOICES = "Do it again to go on. Ctrl+E exports, and Escape cancels."
 _NOTICE_SHOWN = 6.0  # seconds
 _PATIENCE = 10.0  # seconds that a line may run: the window is frozen meanwhile, so no key could stop it
 
@@ -47,6 +48,14 @@ class Tool(NamedTuple):
 
     kind: str = "hand"  # or "join", "spawn" or "draw"
     name: str = ""  # of the joint, the class or the shape
+
+
+class Question(NamedTuple):
+    """Asked before a build is discarded."""
+
+    verb: str  # such as "Stop"
+    text: str
+    go_on: Callable[[], object]
 
 
 class Status(NamedTuple):
@@ -97,7 +106,7 @@ class Context:
         self.status = Status()
         self._tool = Tool()
         self.corners: list[tuple[float, float]] = []  # of the polygon that is being drawn
-        self.question = ""  # that Stop has asked
+        self.question: Question | None = None
         self.camera = EditorCamera()
         self.game_camera = Camera()  # in the last frame
         self.display = Display()
@@ -126,6 +135,20 @@ class Context:
     def ask(self, question: str, *arguments: object) -> list[Any]:
         """One of lua/editor/questions.lua's. Raises ScriptError."""
         return self.session.simulation.ask(f"editor.questions.{question}", *arguments)
+
+    def ask_first(self, verb: str, go_on: Callable[[], object]) -> None:
+        """Goes on, unless that would discard a build. The same again, while that is being asked, is a yes."""
+        is_sure = not self.status.enabled or (self.question and self.question.verb == verb)
+        is_sure = is_sure or (verb == "Stop" and self.status.stopped)
+        lost = 0 if is_sure else self.ask("since_start" if verb == "Stop" else "unfiled")[0]
+        text = f"{verb} would discard {counted(lost, 'part')} that you built."
+        self.question = Question(verb, text, go_on) if lost else None
+        if not lost:
+            go_on()
+
+    def note_filed(self) -> None:
+        """A file holds all that has been built, so that losing the world needs no question."""
+        self.ask("note_filed")
 
     def look(self, request: str, *arguments: object) -> Future[list[Any]]:
         """Queues a request that changes nothing, but may take a while."""
@@ -160,7 +183,7 @@ class Context:
         if self._notice and time.monotonic() < self._notice_until:
             notices.append(self._notice)
         if self.question and not has_panels:
-            notices.append(Notice(f"{self.question} F5 stops, Ctrl+E exports, and Escape cancels.", "warning"))
+            notices.append(Notice(f"{self.question.text} {_CHOICES}", "warning"))
         if advice := _ADVICE.get(self.tool.kind) or _ADVICE.get(self.tool.name):
             notices.append(Notice(f"{advice.format(self.tool.name)} Escape ends.", "hint"))
         return notices + self.scrubber.notices()

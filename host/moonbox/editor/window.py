@@ -36,6 +36,7 @@ class Editor(Window):
         from moonbox.editor.input import EditorInput  # loads pyglet's window
 
         self._context = Context(session)
+        self._context.note_filed()  # a save that the world began from may hold a build
         self._input = EditorInput(self._native, self._desktop, self._context)
         self._native.push_handlers(self._input)
         self._native.push_handlers(on_mouse_press=self._on_press)
@@ -94,6 +95,10 @@ class Editor(Window):
     def _draw_over(self) -> None:
         if self._panels:
             self._panels.draw()
+
+    def _on_close(self) -> bool:
+        self._context.ask_first("Closing", super()._on_close)
+        return True
 
     def _on_press(self, x: float, y: float, button: int, _modifiers: int) -> bool:
         """A click on an error's notice goes to the tick before it."""

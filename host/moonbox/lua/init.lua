@@ -64,8 +64,8 @@ local LAYERS = {
   {
     "editor",
     start = "grab plots built api",
-    later = [[actions arrows commands copies hierarchy inspection literals loads lua_text painting parts picking
-      questions recipes removal script settings undo why]],
+    later = [[actions arrows commands copies hierarchy inspection literals loads lua_text offspring painting parts
+      picking questions recipes removal script settings undo why]],
   },
   {
     "history",

@@ -81,9 +81,9 @@ local REQUESTS = {
   { unstoppable, "net.server", "open join leave input event publish player_id" },
   { plain, "net.joiner", "load_scene own update roll outgoing" },
   { plain, "console.console", "eval line list show forces check watch classes complete help close" },
-  { with_values, "console.calls", "call find is_valid get set method" },
+  { with_values, "console.calls", "call find is_valid get set method check_path" },
   { read_only, "editor.questions", "status entity_at bodies_at pose sections classes hierarchy rows" },
-  { read_only, "editor.questions", "loads unkept edits" },
+  { read_only, "editor.questions", "loads since_start unfiled note_filed edits" },
   { plain, "editor.plots", "rows" },
   { exported, "editor.plots", "names" },
   { plain, "editor.commands", "plot unplot table script" },
@@ -117,17 +117,17 @@ local function cause_of(request, ...)
   return { hook = name == "window" and "window" or "REPL line", file = name, code = code }
 end
 
-local by_name = {}
+local by_name, modules = {}, tables.memo(require)
 for _, row in ipairs(REQUESTS) do
   local way, module, names = table.unpack(row)
   for name in names:gmatch("%S+") do
     local request = module .. "." .. name
     local is_looking = way == read_only or LOOKING[request] or LOOKING[module] or LOOKING[module:match("^[^.]*")]
     by_name[request] = function(...)
-      if is_looking then return way(require(module)[name], ...) end
+      if is_looking then return way(modules[module][name], ...) end
       if REPLACING[request] then history.forget() end
       local _ <close> = history.changing(cause_of, request, ...)
-      return way(require(module)[name], ...)
+      return way(modules[module][name], ...)
     end
   end
 end

@@ -1,5 +1,6 @@
 """The plots' curves over simulated time. lua/editor/plots.lua takes the samples."""
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ class Plots:
         curves = self._curves.get((status.tick, self._start, self._span, *status.plots), self._read)
         colors = []
         for curve in curves:
-            label = f"{curve.title} ##{status.plots.index(curve.plot)}"
+            label = f"{curve.title} ##{zlib.crc32(curve.plot.encode())}"  # its colour goes by this
             implot.plot_line(label, *_thinned(curve.ticks * TICK, curve.values), implot.Spec(line_weight=1.5))
             colors.append(implot.get_last_item_color())
             if implot.begin_legend_popup(label):

@@ -21,6 +21,7 @@ _FLAGS = (
     | imgui.InputTextFlags_.callback_completion
     | imgui.InputTextFlags_.callback_always
 )
+_DISCARDING = re.compile(r"\s*Sim\.(Stop|Restart|Load|LoadScene)\b")
 _MOST_LINES = 500
 _LONGEST_LINE = 2000
 _ROWS = 20  # of a table
@@ -85,7 +86,14 @@ class Prompt:
             self._unfinished = entry + "\n"
         elif entry.strip():
             width = int(imgui.get_content_region_avail().x / imgui.calc_text_size("m").x) - 2
-            self._console.run(entry, Screen(_ROWS, max(width, 20))).add_done_callback(self._show)
+            run = functools.partial(self._run, entry, Screen(_ROWS, max(width, 20)))
+            if discarding := _DISCARDING.match(entry):
+                self._context.ask_first(discarding[1], run)
+            else:
+                run()
+
+    def _run(self, entry: str, screen: Screen) -> None:
+        self._console.run(entry, screen).add_done_callback(self._show)
 
     def _show(self, future: Future[Reply]) -> None:
         reply = future.result()

@@ -1,4 +1,4 @@
-"""What Stop asks before it discards a build."""
+"""What is asked before a build is discarded."""
 
 from imgui_bundle import ImVec2, imgui
 
@@ -15,13 +15,14 @@ def draw(context: Context) -> None:
     imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), 0, ImVec2(0.5, 0.5))
     imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(18, 16))
     if imgui.begin_popup_modal("question", None, _FLAGS)[0]:
-        style.text(context.question)
-        imgui.dummy(ImVec2(1, 6))
-        for label, hint, answer in commands.ANSWERS:
-            if style.button(label, hint):
-                context.question = ""
-                answer(context)
-            imgui.same_line()
+        if question := context.question:
+            style.text(question.text)
+            imgui.dummy(ImVec2(1, 6))
+            for label, hint, answer in commands.answers(context, question):
+                if style.button(label, hint):
+                    context.question = None
+                    answer()
+                imgui.same_line()
         if not context.question:
             imgui.close_current_popup()
         imgui.end_popup()

@@ -5,6 +5,7 @@ local edit = require "query.edit"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local import = require "query.import"
+local scope = require "console.scope"
 local spelling = require "core.spelling"
 local state = require "core.state"
 local tables = require "core.tables"
@@ -73,6 +74,10 @@ function calls.set(entity, key, value)
     local spec = columns.spec(record, key)
     if spec then entity[spec.setter](entity, nil) else entity[key] = nil end
   end
+end
+
+function calls.check_path(code)
+  columns.check_path(code, function(holder) return scope.compile("eval", holder) end)
 end
 
 function calls.method(entity, name, ...)

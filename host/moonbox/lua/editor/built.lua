@@ -17,13 +17,26 @@ function built.all()
   return tables.map(records.living(), function(record) return record.by_hand and record end), joined
 end
 
+local function count(is_counted)
+  local entities, joined = built.all()
+  return #tables.map(entities, is_counted) + #tables.map(joined, is_counted)
+end
+
 --- How many of them Stop would discard.
 function built.since_start()
-  local count = 0
-  for _, list in ipairs { built.all() } do
-    count = count + #tables.map(list, function(record) return record.order > control.created_at_start end)
-  end
-  return count
+  return count(function(record) return record.order > control.created_at_start end)
+end
+
+local is_filed = setmetatable({}, { __mode = "k" }) -- by record; it is no part of the world
+
+--- Call when a file holds them all: an export or a save.
+function built.note_filed()
+  for _, list in ipairs { built.all() } do tables.copy(tables.set(list), is_filed) end
+end
+
+--- How many of them are in no file.
+function built.unfiled()
+  return count(function(record) return not is_filed[record] end)
 end
 
 return built

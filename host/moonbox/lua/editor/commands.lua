@@ -1,5 +1,6 @@
 -- The Lua half of the REPL's :plot, :unplot and :export. Each takes its console's number, and none changes the world.
 local built = require "editor.built"
+local columns = require "query.columns"
 local console = require "console.console"
 local errors = require "scripting.errors"
 local export = require "query.export"
@@ -63,7 +64,9 @@ end
 function commands.plot(number, code)
   if code ~= "" then
     local read = prepare(number, ":plot", code)
-    or_raise(plots.read(read))
+    if or_raise(plots.read(read)).width == 0 then
+      columns.check_path(code, function(holder) return prepare(number, ":plot", holder) end)
+    end
     plots.add(":plot", code, read, true)
   end
   if plots.names()[1] then console.by_number[number].grid = nil end
@@ -79,11 +82,12 @@ function commands.unplot(_, name)
   return ""
 end
 
-local function rows_of(read)
+local function rows_of(read, what)
   local value = read()
   local is_empty = type(value) == "table" and not debug.getmetatable(value) and next(value) == nil
   return grids.of(value) or grids.of_list(value) or is_empty and { titles = {}, values = {}, count = 0 }
-    or errors.refuse(":export needs a plot's name, a query or a list of rows, got %s.", fault.show(value))
+    or errors.refuse(":export needs a plot's name, a query or a list of rows, got %s.%s", fault.show(value),
+      value == nil and spelling.suggest(what, tables.set(plots.names())) or "")
 end
 
 --- The titles and rows of `what`: a plot's name or an expression. Without it, of the last table that was shown, or
@@ -92,7 +96,7 @@ function commands.table(number, what)
   local name = what:match('^"(.*)"$') or what
   if is_plot(name) then return export.grid(grid_of { name }) end
   if what ~= "" then
-    return export.grid(or_raise(plots.look(PATIENCE, ":export", rows_of, prepare(number, ":export", what))))
+    return export.grid(or_raise(plots.look(PATIENCE, ":export", rows_of, prepare(number, ":export", what), name)))
   end
   local grid = console.by_number[number].grid or plots.names()[1] and grid_of(plots.names())
   return grid and export.grid(grid) or ""

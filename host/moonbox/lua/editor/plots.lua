@@ -4,6 +4,7 @@
 -- `state.settings.plots`, so that reloads and saves carry them; the hash leaves them out. Those that were typed, and
 -- the samples of both, are in `state.plots`, which nothing winds back.
 local bounded = require "console.bounded"
+local columns = require "query.columns"
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
 local fault = require "core.fault"
@@ -138,6 +139,10 @@ local function sample(name, source, samples)
   end
   if samples.too_slow == source then return append(samples, GAP) end
   local ok, numbers, is_late = plots.read(samples.read)
+  if ok and numbers.width == 0 and type(source) == "string" then
+    local is_sound, problem = plots.look(PATIENCE, "a plot", columns.check_path, source, compile)
+    if not is_sound then warn(name, samples, problem) end
+  end
   if not ok then warn(name, samples, numbers, is_late) end
   append(samples, ok and numbers or GAP)
 end

@@ -21,7 +21,8 @@ local tables = require "core.tables"
 local undo = require "editor.undo"
 
 local questions = {
-  hierarchy = hierarchy.rebuild, rows = hierarchy.rows, unkept = built.since_start, edits = literals.edits,
+  hierarchy = hierarchy.rebuild, rows = hierarchy.rows, edits = literals.edits,
+  since_start = built.since_start, unfiled = built.unfiled, note_filed = built.note_filed,
 }
 
 local Sim, Tools = environment.moonbox.Sim, environment.moonbox.Tools

@@ -5,6 +5,7 @@ local classes = require "scripting.classes"
 local environment = require "scripting.environment"
 local lexer = require "core.lexer"
 local lua_text = require "editor.lua_text"
+local offspring = require "editor.offspring"
 local ordered = require "core.ordered"
 local props = require "entities.props"
 local provenance = require "scripting.provenance"
@@ -34,13 +35,7 @@ local function is_added(part, sites)
   return true
 end
 
--- Calls `visit(joint, far)` for each joint of an entity, with the record at its other end, if any.
-local function each_joint(entity, visit)
-  for _, joint in ipairs(entity.components or NONE) do
-    if joint.joint then visit(joint, anchors.other(joint)) end
-  end
-  for _, joint in ipairs(ordered.records(entity._joined or NONE)) do visit(joint, joint.owner) end
-end
+local each_joint = offspring.each_joint
 
 -- Adds all that added joints lead to, but for scenery.
 local function spread(entities, sites)
@@ -52,23 +47,6 @@ local function spread(entities, sites)
       end
     end)
   end
-end
-
--- Without those that another's class made and joined to itself, as a car does its wheels.
-local function without_offspring(entities, sites)
-  local is_offspring = {}
-  for _, maker in ipairs(entities) do
-    local family = { classes.file_of(maker.class) and maker or nil }
-    for _, member in ipairs(family) do
-      each_joint(member, function(joint, far)
-        local is_own = member == maker and not is_added(joint, sites) or member ~= maker and not joint.by_hand
-        if is_own and far and far.order > maker.order and sites[far] == sites[maker] and not is_offspring[far] then
-          is_offspring[far], family[#family + 1] = not far.by_hand, not far.by_hand and far or nil
-        end
-      end)
-    end
-  end
-  return tables.map(entities, function(entity) return not is_offspring[entity] and entity end)
 end
 
 local Writer = {}
@@ -98,6 +76,9 @@ end
 -- An entity gets a variable only once something mentions it. One that is made later cannot be mentioned yet.
 function Writer:name_of(record)
   if record.removed_at or self.is_made[record] == false then return nil end
+  local origin = self.origins[record]
+  local maker = origin and origin.path and self:name_of(origin.maker)
+  if maker then return maker .. origin.path end
   if not self.is_made[record] then return self:lookup(record) end
   self.names[record] = self.names[record] or self:new_name(record)
   return self.names[record]
@@ -207,14 +188,20 @@ function script.of(entities, joined, spreads)
   for _, entity in ipairs(entities) do
     each_joint(entity, function(joint) joined[joint] = joint.by_hand end)
   end
-  entities = without_offspring(entities, sites)
   table.sort(entities, ordered.by_creation)
-  for _, entity in ipairs(entities) do
-    each_joint(entity, function(joint) joined[joint] = is_added(joint, sites) or nil end)
+  local origins = offspring.of(entities, sites)
+  local function is_wanted(joint)
+    local limb = origins[joint.owner] and joint.owner or origins[anchors.other(joint) or NONE] and anchors.other(joint)
+    if limb then return not offspring.is_own_joint(joint, limb, origins, sites) end
+    return is_added(joint, sites)
   end
+  for _, entity in ipairs(entities) do
+    each_joint(entity, function(joint) joined[joint] = is_wanted(joint) or nil end)
+  end
+  entities = tables.map(entities, function(entity) return not origins[entity] and entity end)
   joined = ordered.records(joined)
   local writer = setmetatable({
-    sites = sites, statements = {}, names = {}, counts = {}, taken = {}, is_made = {},
+    sites = sites, origins = origins, statements = {}, names = {}, counts = {}, taken = {}, is_made = {},
     prefix = #entities > MOST_LOCALS and "parts." or "",
   }, Writer)
   for _, entity in ipairs(entities) do writer.is_made[entity] = false end
