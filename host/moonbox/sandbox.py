@@ -5,7 +5,6 @@ import copy
 import io
 import itertools
 import numbers
-import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moonbox import render
-from moonbox.bridge.values import read_values, write_values
+from moonbox.bridge.values import read_values, whole, write_values
 from moonbox.core.errors import ScriptError
 from moonbox.core.frame import WINDOW_SIZE, Sight
 from moonbox.core.limits import Limits
@@ -105,7 +104,7 @@ class Sandbox:
 
         if self._simulation.link:
             raise ValueError("The sandbox is serving already, or has joined another.")
-        serving = self._simulation.link = Serving(self._simulation, host, operator.index(port))
+        serving = self._simulation.link = Serving(self._simulation, host, whole("port", port))
         return serving.url
 
     def _adopt(self, simulation: Simulation, seed: int, args: Args | None) -> None:
@@ -121,7 +120,7 @@ class Sandbox:
 
     def step(self, ticks: int = 1) -> None:
         """Runs ticks of 1/60 s, paused or not. `Sim.Quit()` ends the call early."""
-        if operator.index(ticks) < 0:
+        if whole("ticks", ticks) < 0:
             raise ValueError(f"step needs a number of ticks that is not negative, got {ticks}.")
         self._simulation.pace.quit = False
         self._simulation.step(ticks)
@@ -129,9 +128,11 @@ class Sandbox:
 
     def until(self, condition: str, ticks: int = 36_000) -> int | None:
         """Steps until a Lua expression is true, and gives that tick; None if it is not within `ticks`."""
+        if not isinstance(condition, str):
+            raise TypeError(f'until needs a Lua expression, such as "Score > 9", not {type(condition).__name__}.')
         _need_count("until", "ticks", ticks, 0)
         for _ in itertools.chain([None], self._stepping(ticks, 1)):
-            holds, tick = self._simulation.ask("history.commands.holds", 0, str(condition))
+            holds, tick = self._simulation.ask("history.commands.holds", 0, condition)
             if holds:
                 return int(tick)
         return None
@@ -156,7 +157,7 @@ class Sandbox:
 
     def entity(self, which: str | int) -> Handle:
         """A handle of the entity with an id, or of the oldest with a name. Raises ScriptError if there is none."""
-        handle: Handle = self._request("find", which if isinstance(which, str) else operator.index(which))
+        handle: Handle = self._request("find", which if isinstance(which, str) else whole("an id", which))
         return handle
 
     def _request(self, name: str, *arguments: Any) -> Any:
@@ -214,7 +215,7 @@ class Sandbox:
         """Steps, and gives `arrays` from after each `every`th tick, end to end, with the columns `tick` and `id`."""
         _need_count("track", "ticks", ticks, 0)
         _need_count("track", "every", every, 1)
-        columns = None if select is None else ["id", *_columns(select)]
+        columns = None if select is None else ["id", *(each for each in _columns(select) if each != "tick")]
         if any(isinstance(column, Mapping) and column.keys() & {"tick", "id"} for column in columns or ()):
             raise ValueError("A track has its own tick and id. Give the column another name.")
         asked = self._query(class_name, where, columns)
@@ -272,7 +273,7 @@ class Sandbox:
         if self._simulation.link:
             raise ValueError("A sandbox that is serving, or has joined another, cannot be reset.")
         start = (
-            operator.index(self._seed if seed is None else seed),
+            whole("seed", self._seed if seed is None else seed),
             self._args if args is None else _checked_args(args),
         )
         self._world = object()
@@ -337,6 +338,11 @@ class Sandbox:
             self._running.close()
         self._running = None
 
+    def __reduce__(self) -> str:
+        raise TypeError(
+            "A Sandbox cannot be pickled or copied. Its snapshot() can, and sweep runs worlds on many cores."
+        )
+
     def __enter__(self) -> Self:
         return self
 
@@ -355,8 +361,10 @@ def _simulate(
 ) -> Simulation:
     if not (isinstance(history, numbers.Real) and not isinstance(history, bool) and 0 <= history < 1e6):
         raise ValueError(f"history needs a number of seconds, such as 60, got {history!r}.")
-    limits = Limits(memory=operator.index(memory), entities=operator.index(entities), history=float(history))
-    return Simulation(project, operator.index(seed), _checked_args(args), limits)
+    limits = Limits(
+        memory=whole("max_memory", memory), entities=whole("max_entities", entities), history=float(history)
+    )
+    return Simulation(project, whole("seed", seed), _checked_args(args), limits)
 
 
 def _checked_args(args: Args | None) -> Args:
@@ -368,12 +376,12 @@ def _checked_args(args: Args | None) -> Args:
 
 
 def _need_count(call: str, name: str, count: int, least: int) -> None:
-    if operator.index(count) < least:
+    if whole(name, count) < least:
         raise ValueError(f"{call} needs {name} to be {least} or more, got {count}.")
 
 
 def _need_size(size: tuple[int, int]) -> None:
-    if np.shape(size) != (2,) or not all(0 < operator.index(side) <= _LONGEST_SIDE for side in size):
+    if np.shape(size) != (2,) or not all(0 < whole("size", side) <= _LONGEST_SIDE for side in size):
         raise ValueError(f"size needs a width and a height from 1 to {_LONGEST_SIDE}, such as (640, 360), got {size}.")
 
 

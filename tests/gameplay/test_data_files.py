@@ -124,9 +124,11 @@ def test_a_save_in_an_editor_reloads_and_a_replay_needs_no_file(game):
 
 
 def test_a_sweep_takes_data_files_along(game):
-    game.write("data/1.txt", "a")
+    game.write("_data/1.level", "a")
     game.write("words.lang", "b")
-    game.scene('word = Files.Read("data/" .. 1 .. ".txt") .. Files.Read("words.lang")')
+    (game.root / "empty").mkdir()
+    (game.root / "_data/round").symlink_to(game.root)
+    game.scene('word = Files.Read("_data/" .. 1 .. ".level") .. Files.Read("words.lang") Files.List("empty")')
     with ThreadPoolExecutor(1) as executor:
         rows = moonbox.sweep(game.root, ticks=1, measure={"word": "word"}, executor=executor)
     assert [(row["word"], row["error"]) for row in rows] == [("ab", None)]

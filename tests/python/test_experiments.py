@@ -130,3 +130,18 @@ def test_pictures_come_as_arrays_for_notebooks_and_as_films(game, gl):
                 film.load()
                 milliseconds += film.info["duration"]
         assert milliseconds == 500
+
+
+def test_a_track_may_name_its_ticks_and_a_wrong_argument_is_named(game):
+    game.scene(BALLS)
+    box = game.open()
+    assert box.track(2, where="hp == 1", select=["tick", "x"])["tick"].tolist() == [1, 2]
+    for mistake, words in [
+        (lambda: box.step(0.5 * 60), "ticks needs a whole number, got 30.0"),
+        (lambda: box.track("Crate", 3), "ticks needs a whole number"),
+        (lambda: box.reset(seed="a"), "seed needs a whole number"),
+        (lambda: box.until(lambda: True), "needs a Lua expression"),
+        (lambda: pickle.dumps(box), "snapshot"),
+    ]:
+        with pytest.raises(TypeError, match=words):
+            mistake()

@@ -119,3 +119,16 @@ def test_a_wrong_sweep_is_refused_before_any_run(pucks, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     done = pucks.call("sweep", "--ticks", 1, "--scheduler", "tcp://127.0.0.1:0")
     assert (done.returncode, "pip install '.[dask]'" in done.stderr) == (2, True)
+
+
+def test_a_game_with_maps_sheets_and_sounds_runs_as_it_does_at_home():
+    scene = ROOT / "examples/wick/scripts/cliffs.lua"
+    [row] = sweep(scene, ticks=5, measure={"hash": "Sim.Hash()"})
+    with Sandbox(scene, keep_storage=False) as box:
+        box.step(5)
+        assert (row["hash"], row["error"]) == (box.state_hash(), None)
+
+
+def test_a_measure_that_takes_a_setting_for_a_field_names_the_getter(pucks):
+    [row] = sweep(pucks.root, args={"v": 1}, ticks=1, measure={"unset": "puck.hp", "y": "puck.y"})
+    assert row["error"] == "In the measure y: puck.y is nil, since y is no field. Use puck:GetPos()."

@@ -1,5 +1,6 @@
 """Reads the values that export.lua writes, and writes those that import.lua reads."""
 
+import operator
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -143,3 +144,11 @@ class _Reader:
     def _take(self, size: int) -> bytes:
         self.at += size
         return self._data[self.at - size : self.at]
+
+
+def whole(name: str, value: Any) -> int:
+    """An argument that must be an integer, of Python's or of numpy's."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} needs a whole number, got {value!r}.") from None

@@ -2,14 +2,13 @@
 
 import contextlib
 import itertools
-import operator
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from concurrent import futures
 from typing import Any, Protocol
 
-from moonbox.bridge.values import write_values
+from moonbox.bridge.values import whole, write_values
 from moonbox.core.limits import Limits
 from moonbox.project.paths import Project
 from moonbox.sweeps import processes
@@ -39,7 +38,7 @@ def sweep(
     `args` has a list of values for each name, or one value. `measure` has a Lua expression for each column, which is
     read after `ticks`. The progress bar is shown in a terminal or a notebook, unless `progress` says otherwise.
     """
-    if operator.index(ticks) < 0:
+    if whole("ticks", ticks) < 0:
         raise ValueError(f"sweep needs a number of ticks that is not negative, got {ticks}.")
     if not isinstance(seeds, Iterable):
         raise TypeError(f"seeds needs a list, such as range({seeds}).")
@@ -52,8 +51,8 @@ def sweep(
         raise ValueError(f"A row would have two columns named {repeated[0]}. Rename the arg or the measure.")
 
     combinations = [dict(zip(choices, values, strict=True)) for values in itertools.product(*choices.values())]
-    starts = list(itertools.product(combinations, map(operator.index, seeds)))
-    limits = Limits(memory=operator.index(max_memory), entities=operator.index(max_entities))
+    starts = list(itertools.product(combinations, [whole("a seed", seed) for seed in seeds]))
+    limits = Limits(memory=whole("max_memory", max_memory), entities=whole("max_entities", max_entities))
     plan = Plan(pack(Project(scene)), ticks, dict(measure), limits)
     with contextlib.ExitStack() as stack:
         submit = _submitter(executor, plan, stack)

@@ -1,14 +1,13 @@
 """What a sweep sends to a worker, and what the worker does with it."""
 
-import os
-import re
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from moonbox.bridge.storage import as_json
+from moonbox.bridge.values import write_values
 from moonbox.core.errors import ScriptError
 from moonbox.core.limits import Limits
 from moonbox.project.paths import LARGEST_DATA, Project
@@ -16,30 +15,19 @@ from moonbox.sim.recording_hooks import TemporarySaves
 from moonbox.sim.simulation import Simulation, to_stderr
 from moonbox.sim.storage_file import StorageFile
 
-_ASSETS = {
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".bmp",
-    ".webp",
-    ".tga",
-    ".wav",
-    ".ogg",
-    ".mp3",
-    ".flac",
-    ".json",
-    ".ttf",
-    ".otf",
-    *(".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".ldtk", ".ldtkl"),
-}  # that a script can load
-_DATA = re.compile(r"\.(txt|csv|tsv|xml|ini|cfg|toml|ya?ml|dat|bin)")  # other data files go if a script names them
+_ASSETS = {  # that a script can load, or a map or a sheet can name
+    *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tga", ".tif", ".tiff", ".json"),
+    *(".wav", ".ogg", ".oga", ".mp3", ".flac", ".ttf", ".otf", ".ttc"),
+    *(".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".xml", ".ldtk", ".ldtkl"),
+}
+_NOT_THE_GAMES = {"__pycache__", "node_modules"}
 _MOST_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
 class Package:
     scene: str | None
+    folders: list[str] = field(repr=False)
     files: dict[str, bytes] = field(repr=False)
     stored: str = field(repr=False)  # Storage's values, in JSON
 
@@ -67,19 +55,33 @@ class Outcome(NamedTuple):
     error: str | None
 
 
+def _walk(project: Project, folder: str = "") -> Iterator[str]:
+    """The names of files and folders, but for hidden ones, Python environments, and links that lead out or round."""
+    here = project.path(folder).resolve()
+    for path in sorted(here.glob("[!.]*")):
+        name = folder + path.name
+        found = project.confined(name)
+        if not found or path.name in _NOT_THE_GAMES or project.kind_of(f"{name}/pyvenv.cfg"):
+            continue
+        if not any(project.path(str(above)).resolve() == found for above in Path(name).parents):
+            yield name
+            yield from _walk(project, f"{name}/") if found.is_dir() else ()
+
+
 def pack(project: Project) -> Package:
-    """The project's scripts and assets, as they are now."""
-    code = b"".join(project.path(name).read_bytes() for name in project.scripts())
+    """The project's scripts and assets as they are now, and if a script uses `Files`, all that it could read."""
+    scripts = {*project.scripts(), *filter(None, [project.scene])}
+    code = b"".join(project.path(name).read_bytes() for name in scripts)
+    reads_files = b"Files" in code
 
     def is_wanted(path: Path) -> bool:
         if path.suffix.lower() in _ASSETS:
             return True
-        may_be_data = b"Files" in code and (_DATA.fullmatch(path.suffix.lower()) or os.fsencode(path.name) in code)
-        return bool(may_be_data and path.is_file() and path.stat().st_size <= LARGEST_DATA)
+        return reads_files and path.is_file() and path.stat().st_size <= LARGEST_DATA
 
-    assets = (path for folder in project.folders() for path in folder.glob("[!.]*") if is_wanted(path))
-    names = {path.relative_to(project.root).as_posix() for path in assets if path.is_relative_to(project.root)}
-    names = {*filter(project.confined, names), *project.scripts(), *filter(None, [project.scene])}
+    found = list(_walk(project))
+    folders = [name for name in found if project.path(name).is_dir()]
+    names = scripts | {name for name in found if is_wanted(project.path(name))}
     sizes = {name: project.path(name).stat().st_size for name in sorted(names) if project.path(name).is_file()}
     if sum(sizes.values()) > _MOST_BYTES:
         raise ValueError(
@@ -87,7 +89,8 @@ def pack(project: Project) -> Package:
             f"largest is {max(sizes, key=sizes.__getitem__)}. Give the scene a folder of its own."
         )
     stored = StorageFile(project, to_stderr).read() if b"Storage" in code else {}
-    return Package(project.scene, {name: project.path(name).read_bytes() for name in sizes}, as_json(stored))
+    files = {name: project.path(name).read_bytes() for name in sizes}
+    return Package(project.scene, folders, files, as_json(stored))
 
 
 class _Packed(TemporarySaves):
@@ -104,7 +107,8 @@ class Runner:
 
     def __init__(self, plan: Plan, folder: Path) -> None:
         self._plan = plan
-        folder.mkdir()
+        for name in ("", *plan.package.folders):
+            (folder / name).mkdir()
         for name, data in plan.package.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
@@ -123,6 +127,8 @@ class Runner:
             for title, code in self._plan.measure.items():
                 try:
                     values = simulation.eval(code)
+                    if values == [None]:
+                        simulation.ask("console.calls.check_path", write_values([code]))
                     measures[title] = tuple(values) if len(values) > 1 else next(iter(values), None)
                 except ScriptError as error:
                     failures.append(f"In the measure {title}: {error}")
