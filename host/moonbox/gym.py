@@ -44,8 +44,10 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         self.render_mode, self._size = render_mode, size
         self.sandbox = Sandbox(scene, args=args, keep_storage=False)
         self._args = dict(args or {})
+        simulation = self.sandbox._simulation
+        self._deferring_ctrl_c = DeferredCtrlC(lambda: simulation.runtime.interrupt())  # the runtime may be replaced
 
-        ticks, self._count, low, high = self.sandbox._simulation.ask("gym.describe")
+        ticks, self._count, low, high = simulation.ask("gym.describe")
         self.metadata = self.metadata | {"render_fps": 60 / ticks}
         self.action_space = spaces.Discrete(self._count) if self._count else _box(low, high)
         self._length = len(self._observe(None))
@@ -62,7 +64,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         """`Gym.Done` terminates an episode, and `Sim.Quit` truncates it."""
         simulation = self.sandbox._simulation
         given = self._choice(action) if self._count else self._amounts(action)
-        with DeferredCtrlC(simulation.runtime.interrupt):
+        with self._deferring_ctrl_c:
             observation, reward, is_done = simulation.runtime.ask_plainly(b"gym.step", given, self._length)
         return np.frombuffer(bytearray(observation)), reward, is_done, simulation.pace.quit, {}
 

@@ -18,6 +18,7 @@ class DeferredCtrlC:
         self._is_installed = False
 
     def __enter__(self) -> Self:
+        self.is_pressed = self._is_installed = False
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             try:
                 signal.signal(signal.SIGINT, self._note)

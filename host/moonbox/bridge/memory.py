@@ -31,13 +31,18 @@ class MemoryCap:
         self._ceiling = min(wanted, self._nominal * 3 // 2)
         self.restore_cap()
 
-    def lift_for(self, values: Iterable[object]) -> bool:
-        """lupa aborts the process if handing values to Lua meets the cap, so it comes off when that is near."""
-        size = 0
+    def cap_for(self, values: Iterable[object], on: bool = True) -> bool:
+        """As `cap_memory`, before handing values to Lua. Gives whether the cap is lifted for them.
+
+        lupa aborts the process if they meet it, so it comes off when that is near.
+        """
+        needed, most = self._lua.get_memory_used() + _MIB, self._ceiling + self._spared
         for value in values:  # a generator would take three times as long
             if isinstance(value, bytes):
-                size += len(value)
-        near: bool = self._lua.get_memory_used() + size + _MIB > self._ceiling + self._spared
-        if near:
-            self._lua.set_max_memory(0)
-        return near
+                needed += len(value)
+        self._on = on
+        self._lua.set_max_memory(most if on and needed <= most else 0)
+        return bool(needed > most)
+
+    def lift_for(self, values: Iterable[object]) -> bool:
+        return self.cap_for(values, self._on)

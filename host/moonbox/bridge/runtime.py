@@ -62,26 +62,27 @@ class Runtime:
     def ask(self, request: str, *arguments: object) -> list[Any]:
         """Makes one of requests.lua's requests. Raises ScriptError if it fails."""
         with DeferredCtrlC(self.interrupt):
-            return self.ask_plainly(request.encode(), *map(self._to_lua, arguments))
+            return list(self.ask_plainly(request.encode(), *map(self._to_lua, arguments)))
 
-    def ask_plainly(self, request: bytes, *values: object) -> list[Any]:
+    def ask_plainly(self, request: bytes, *values: object) -> tuple[Any, ...]:
         """For a hot loop: the values are ones that Lua takes as they are, and the caller holds Ctrl-C back."""
         with self._watchdog, CLocale():
             try:
-                self._memory.cap_memory(True)
-                answer = self._serve(self._memory.lift_for(values), request, *values)
+                answer = self._serve(self._memory.cap_for(values), request, *values)
             finally:
                 self._memory.cap_memory(False)
-                escaped, self._escaped = self._escaped, None
-                if escaped:
+                if escaped := self._escaped:
+                    self._escaped = None
                     raise escaped from None
-        ok, *results = answer if isinstance(answer, tuple) else (answer,)
-        if ok is None:
+        if answer is True:
+            return ()
+        results: tuple[Any, ...] = answer[1:]
+        if answer[0]:
+            return results
+        if answer[0] is None:
             raise Refusal(results[0].decode(errors="replace"))
-        if not ok:
-            error = script_error(*results)
-            raise Interrupted(*error.args) if self._watchdog.has_stopped() else error
-        return results
+        error = script_error(*results)
+        raise Interrupted(*error.args) if self._watchdog.has_stopped() else error
 
     def ask_values(self, request: str, *arguments: object) -> list[Any]:
         """The same, for a request that answers with Lua values."""

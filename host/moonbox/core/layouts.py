@@ -317,7 +317,8 @@ def as_c() -> str:
         '#include "chipmunk.h"',
         *(f"#define {name} {json.dumps(value)}" for name, value in _constants()),
     ]
-    for enum in (*_KERNEL_ENUMS, Kind):
+    enums: tuple[type[IntEnum], ...] = *_KERNEL_ENUMS, Kind
+    for enum in enums:
         prefix = re.sub("(?<=.)(?=[A-Z])", "_", enum.__name__).upper()
         lines.append(f"enum {{ {', '.join(f'{prefix}_{name}' for name in [*enum.__members__, 'COUNT'])} }};")
     for row in (*_KERNEL_ROWS, Piece, Emission, ParticleLook):

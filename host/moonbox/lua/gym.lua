@@ -11,6 +11,8 @@ local validators = require "scripting.validators"
 
 local gym = {}
 
+local type, rawget, pack, unpack = type, rawget, string.pack, table.unpack
+
 local EXAMPLES = {
   actions = "a count such as 2, or { low = { -1 }, high = { 1 } }",
   Act = "a function that takes an action",
@@ -75,7 +77,7 @@ local function observe(Gym, length)
       reject(Observe, "Gym.Observe needs to give numbers, and item %d is %s.", index, fault.show(number))
     end
   end
-  return string.pack(formats[#list], table.unpack(list))
+  return pack(formats[#list], unpack(list))
 end
 
 --- Checks each part. Gives the ticks of a step, the count of actions, and if there is none their lows and highs.

@@ -24,6 +24,10 @@ local trails = require "render.trails"
 
 local DT = state.DT
 
+local function announce(type)
+  if events.is_heard(type) then events.broadcast { type = type, dt = DT } end
+end
+
 -- Each has the name that a profile shows, and its work. `step` carries what the physics found to the later ones.
 local PHASES = {
   { "physics: crossing", sync.flush },
@@ -35,7 +39,7 @@ local PHASES = {
   end },
   { "components", function() animation.advance(DT) end },
   { "timers", timers.run },
-  { "messages", function() events.broadcast { type = "Tick", dt = DT } end },
+  { "messages", function() announce "Tick" end },
   { "Think", function() hooks.each("Think", DT) end },
   { "components", function()
     physics_component.move(DT)
@@ -56,7 +60,7 @@ local PHASES = {
   { "collisions", function(step) collisions.deliver(step.touches) end },
   { "messages", function()
     events.drain()
-    events.broadcast { type = "AfterTick", dt = DT }
+    announce "AfterTick"
   end },
   { "collisions", collisions.settle },
   { "components", function()
@@ -78,7 +82,8 @@ return function(has_no_input, around)
   local _ <close> = ENDING
   pausing.before_tick()
   state.tick = state.tick + 1
-  local step, outer_zone <close> = { has_no_input = has_no_input }, profiler.zone
+  local step = { has_no_input = has_no_input, events = nil, size = nil, touches = nil } -- so that it need not grow
+  local outer_zone <close> = profiler.zone
   if outer_zone then profiler.ticks = profiler.ticks + 1 end
   for index = 1, #PHASES do
     if outer_zone then profiler.enter_phase(PHASES[index][1]) end
