@@ -2,25 +2,22 @@
 --
 -- A keyframe is a delta of store.lua's, as the world was before the tick after its `tick`. One is due after anything
 -- that may have changed the world between two ticks, its `cause`, since only ticks can be run again.
+local collector = require "history.collector"
 local guard = require "core.guard"
 local host = require "core.host"
 local journal = require "history.journal"
 local layouts = require "core.layouts"
 local state = require "core.state"
 local store = require "history.store"
+local sync = require "physics.sync"
 local watchlist = require "history.watchlist"
 
 local timeline = {}
 
 local INTERVAL = 60 -- ticks between keyframes: more make a seek longer, and fewer the mean tick
 local SHORTEST, MANY_RECORDS = 20, 100 -- so many new ones bring a keyframe forward, to keep it small
-local MOST_BYTES, ENTRY_BYTES = layouts.HISTORY_MEBIBYTES << 20, 200
-local FEW_NODES = 1000
-
--- What history keeps soon grows old and then dies, which a generational collector answers with long full collections.
--- The incremental one is set to go slowly, and the work that a keyframe would bring on is left to the ticks after it.
-local PAUSE, STEP_MULTIPLIER = 150, 8
-local RESPITE, INSTALMENT = 4096, 32 -- KiB
+local MOST_BYTES, ENTRY_BYTES, FIELD_BYTES = layouts.HISTORY_MEBIBYTES << 20, 200, 36
+local FEW_NODES = 1000 -- more new ones cost more to copy twice than to note at once
 
 -- A keyframe's time is reckoned from its work, and not measured, so that a run repeats whatever the machine does.
 local MICROSECONDS = { read = 0.02, nodes = 2, born = 4, fields = 0.1 }
@@ -33,7 +30,6 @@ local TOO_SLOW = "keeping this world would make it stutter. To keep it all the s
 local settings -- { ticks, is_asked }
 local hand -- as it was when the cause came
 local hitches, has_shrunk
-local owed = 0 -- KiB that the collector has not been told of
 
 function timeline.configure(given)
   settings = given
@@ -47,7 +43,7 @@ function timeline.clear()
   store.reset()
   host.keep_ticks(1, 0, 0)
   host.spare_memory(0)
-  collectgarbage("generational")
+  collector.stop()
 end
 
 --- The first and the last tick that are kept.
@@ -68,7 +64,7 @@ local function drop_oldest()
   local gone = table.remove(keyframes, 1)
   for tick = gone.tick + 1, keyframes[1].tick do timeline.entries[tick] = nil end
   keyframes[1].before, keyframes[1].after, keyframes[1].born, keyframes[1].died = {}, {}, {}, {}
-  keyframes[1].size = math.max(keyframes[1].size, gone.work.read * 36) -- it now stands for the store's own copies
+  keyframes[1].size = math.max(keyframes[1].size, gone.work.read * FIELD_BYTES) -- it now stands for the watchlist
 end
 
 local function size()
@@ -76,7 +72,7 @@ local function size()
   local in_lua = (timeline.last - keyframes[1].tick) * ENTRY_BYTES
   for _, keyframe in ipairs(keyframes) do in_lua = in_lua + keyframe.size end
   host.spare_memory(in_lua)
-  return in_lua * PAUSE // 100 + host.keep_ticks(keyframes[1].tick + 1, timeline.last, keyframes[1].code)
+  return in_lua * collector.PAUSE // 100 + host.keep_ticks(keyframes[1].tick + 1, timeline.last, keyframes[1].code)
 end
 
 local function trim()
@@ -100,8 +96,8 @@ function timeline.keyframe(is_hurried)
   local keyframe = store.cut(settings.is_asked and MOST_BYTES or LARGEST)
   if not keyframe then return give_up(settings.is_asked and TOO_LARGE or TOO_SLOW) end
   keyframe.created = state.created
-  if not timeline.last then collectgarbage("incremental", PAUSE, STEP_MULTIPLIER) end
-  if not (is_hurried and keyframe.work.nodes < FEW_NODES) then watchlist.note(false) end
+  if not timeline.last then collector.start() end
+  if not (is_hurried and keyframe.work.born < FEW_NODES) then watchlist.note(false) end
   keyframe.tick, keyframe.cause, keyframe.code = state.tick, timeline.cause, host.note_code()
   keyframe.is_origin, timeline.last = not timeline.last, state.tick
   table.insert(timeline.keyframes, keyframe)
@@ -152,14 +148,9 @@ local RECORDING = {
 
 local function take_due()
   local is_hurried = timeline.last and not timeline.cause
-  local used = collectgarbage("count")
-  if is_hurried then collectgarbage("step", -RESPITE) end
+  local _ <close> = is_hurried and collector.deferring()
+  sync.flush() -- as the tick is about to. Done later, it would put each new entity in two keyframes
   local keyframe = timeline.keyframe(is_hurried)
-  if is_hurried then
-    local taken = math.floor(math.max(0, math.min(collectgarbage("count") - used, RESPITE)))
-    owed = owed + taken
-    collectgarbage("step", math.max(RESPITE - taken, 1))
-  end
   if not keyframe then return end
   hitches = is_hitch(keyframe) and hitches + 1 or 0
   if hitches == MOST_HITCHES and not settings.is_asked then return give_up(TOO_SLOW) end
@@ -181,9 +172,7 @@ function timeline.recording(earlier)
     trim()
   else
     store.collect()
-    local paid = math.min(owed, math.max(INSTALMENT, owed // SHORTEST))
-    if paid > 0 then collectgarbage("step", paid) end
-    owed = owed - paid
+    collector.catch_up()
   end
   if timeline.excuse then return nil end
   timeline.cause, hand = nil, nil

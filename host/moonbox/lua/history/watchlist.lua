@@ -23,12 +23,14 @@ local marks, epoch -- by node, its rank plus the epoch in which it was last reac
 local variables, is_variable -- by debug.upvalueid; a set
 local list, count, capacity, free -- the nodes, in a table with no hash part, which the host reads; its empty places
 local queue, grey -- to follow: at once, being new or of a higher rank; and in time, being of an earlier epoch
+local dropped -- kept alive until the host has seen that they are gone, or a new node might pass for one
 local swept, admitted -- the place that `collect` has got to; how many nodes are new since it began
 
 function watchlist.reset()
   held, marks, epoch = {}, setmetatable({}, WEAK.k), 0
   variables, is_variable = setmetatable({}, WEAK.v), setmetatable({}, WEAK.k)
   list, count, capacity, free, queue, grey, swept, admitted = {}, 0, 0, {}, {}, {}, nil, 0
+  dropped = {}
   watchlist.held, watchlist.coroutines = held, setmetatable({}, WEAK.k)
   watchlist.work = { read = 0, nodes = 0, born = 0, fields = 0, bytes = 0 }
   host.reserve_nodes(0)
@@ -176,7 +178,7 @@ end
 function watchlist.dirty()
   local indexes, fields = "", 0
   if count > 0 then indexes, fields = host.dirty_nodes(("%p"):format(list), count) end
-  watchlist.work.read = fields
+  watchlist.work.read, dropped = fields, {}
   local following, _, at = packing.rows(indexes, 1)
   return function()
     local index
@@ -217,6 +219,7 @@ function watchlist.collect(on_new, on_gone)
     if node and marks[node] < epoch then
       on_gone(node, held[node])
       list[index], free[#free + 1], held[node], marks[node] = false, index, nil, nil
+      table.insert(dropped, node)
     end
   end
   swept = swept + 4 * share < count and swept + 4 * share or nil
