@@ -107,8 +107,9 @@ def _load() -> tuple[Any, dict[str, Any], Any, Any]:
     kernel.kernel_new.restype = c_void_p
     array = ndpointer(flags="C")
     kernel.kernel_place_particles.argtypes = [c_int, *[array] * 9]
-    kernel.kernel_splat.argtypes = [array, c_int, c_int, *[c_double] * 3, c_int, c_int, *[array] * 4]
-    return kernel.kernel_new, functions, kernel.kernel_place_particles, kernel.kernel_splat
+    splat = ctypes.CDLL(path).kernel_splat  # which lets other threads run
+    splat.argtypes = [c_int, c_int, array, c_int, c_int, *[c_double] * 4, c_int, c_int, array, array, c_int, array]
+    return kernel.kernel_new, functions, kernel.kernel_place_particles, splat
 
 
 new_kernel, FUNCTIONS, place_particles, splat = _load()

@@ -44,7 +44,7 @@ class Batch:
     ) -> None:
         """With `runs`, the pieces must be sorted by their layer and order."""
         runs = sorted((run for run in runs if len(run.pieces)), key=lambda run: (run.layer, run.order))
-        crowds = [self._splats.crowd(run, sprites, viewport) for run in runs]
+        crowds = [self._splats.crowd(run, viewport) for run in runs]
         self._keep([pieces, *(run.pieces for run, crowd in zip(runs, crowds, strict=True) if not crowd)])
         own = self._sighted(pieces, poses, sprites, viewport, sprite_keys) if len(pieces) else None
         draws: list[_Sighted | Crowd] = []

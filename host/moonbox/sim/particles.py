@@ -28,7 +28,9 @@ def particle_runs(packed: Sequence[bytes], loaded: Sprites) -> list[Run]:
     emissions, cloud_of = _living(np.frombuffer(packed[1], _EMISSION), cloud_of, clouds[:, 0], looks)
     counts = np.column_stack([looks["colors"], looks["sizes"], looks["sprites"]])
     clouds = np.column_stack([clouds[:, 0], np.arange(len(clouds)), counts.cumsum(axis=0) - counts])
-    sprites = np.array([(key, *loaded.pictures[int(key)].size) for key in np.frombuffer(packed[5]).tolist()], float)
+    keys = np.frombuffer(packed[5]).astype(np.intp).tolist()
+    pictures = {key: loaded.pictures[key] for key in keys}
+    sprites = np.array([(key, *pictures[key].size) for key in keys], float)
 
     room = int(emissions["amount"].sum())
     pieces, poses, ends = np.empty(room, PIECE), np.empty((room, 3)), np.zeros(len(emissions) + 1, np.int64)
@@ -38,7 +40,7 @@ def particle_runs(packed: Sequence[bytes], loaded: Sprites) -> list[Run]:
     starts = np.flatnonzero(np.diff(layers, prepend=-math.inf))
     bounds = pairwise([*ends[starts].tolist(), ends[-1]])
     return [
-        Run(pieces[a:b], poses[a:b], layer, is_particles=True)
+        Run(pieces[a:b], poses[a:b], layer, sprites=pictures, is_particles=True)
         for (a, b), layer in zip(bounds, layers[starts], strict=True)
     ]
 

@@ -6,6 +6,8 @@
 typedef struct { double key, width, height; } Sprite;
 typedef struct { double of[4]; } Noise;
 
+static const Piece BLANK;
+
 // An emission's cloud: its age in ticks, its look, and where its items begin in the lists of all the clouds.
 typedef struct { double age, look, first_color, first_size, first_sprite; } Cloud;
 
@@ -78,7 +80,7 @@ API void kernel_place_particles(
             double progress = age / within(look->life, noise(serial, 0).of[0]), size = 0;
             if (!(progress >= 0 && progress < 1)) continue;
             Piece *piece = &pieces[alive];
-            *piece = (Piece){0};
+            *piece = BLANK;
             blend(piece->color, &colors[4 * (int)cloud->first_color], 4, (int)look->colors, progress);
             if (look->sizes) blend(&size, &sizes[(int)cloud->first_size], 1, (int)look->sizes, progress);
             int frame = (int)cloud->first_sprite + (int)(progress * look->sprites);

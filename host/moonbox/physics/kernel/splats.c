@@ -3,14 +3,20 @@
 
 #define TIE (1.0f / 512) // pixels; decides a hard edge that runs through the centres of pixels
 #define FURTHEST 1e6     // pixels; a larger particle is left out, so that every number fits an int
+#define SPARE 4          // pixels after each row, so that the last four need no check
+#define FEWEST_TEXELS 0.8409 // a pixel, as in render/mipmaps.py
 
 typedef float Floats __attribute__((vector_size(16)));
 typedef int32_t Ints __attribute__((vector_size(16)));
 typedef uint32_t Pixels __attribute__((vector_size(16), aligned(4), may_alias)); // BGRA, premultiplied
 typedef uint16_t Pairs __attribute__((vector_size(16))); // two channels of each pixel: blue and red, or green and alpha
 
-typedef struct { uint32_t *pixels; int width, height; } Canvas; // top row first, with three spare pixels at the end
-typedef struct { const uint32_t *texels; intptr_t width, height; } Texture; // filtered already: the nearest will do
+// The top row is first. Only the rows from `top` to before `bottom` are painted.
+typedef struct { uint32_t *pixels; int width, stride, top, bottom; } Canvas;
+
+// A mipmap, `length` texels long before it was enlarged. That has filtered it, so the nearest texel will do.
+typedef struct { intptr_t sprite; const uint32_t *texels; intptr_t width, height, length; } Texture;
+
 typedef struct { int left, top, right, bottom; } Span;
 typedef struct { Pairs blue_red, green_alpha; } Tint; // premultiplied, from 0 to 256
 typedef struct { float x, y, half_width, half_height; const double *color; } Splat; // in pixels, with y down
@@ -30,7 +36,8 @@ static inline Pairs doubled(Pixels a) { return (Pairs)(a | a << 16); }
 // The pixels whose centres are within this reach.
 static inline Span span_of(Canvas canvas, const Splat *splat, float across, float down) {
     Floats edges = {splat->x - across, splat->y - down, splat->x + across, splat->y + down};
-    Ints ends = whole(clamped(edges + 0.5f, (Floats){canvas.width, canvas.height, canvas.width, canvas.height}));
+    Floats first = {0, canvas.top, 0, canvas.top}, last = {canvas.width, canvas.bottom, canvas.width, canvas.bottom};
+    Ints ends = whole(lesser(greater(edges + 0.5f, first), last));
     return (Span){ends[0], ends[1], ends[2], ends[3]};
 }
 
@@ -66,8 +73,8 @@ static void paint_dot(Canvas canvas, const Splat *splat) {
     for (int column = span.left; column < span.right; column += 4) {
         Floats x = LANES + (column + 0.5f - splat->x), y = ZERO + (span.top + 0.5f - splat->y);
         Floats most_cover = in_span(span, column);
-        uint32_t *at = canvas.pixels + (size_t)span.top * canvas.width + column;
-        for (int row = span.top; row < span.bottom; row++, y += 1, at += canvas.width)
+        uint32_t *at = canvas.pixels + (size_t)span.top * canvas.stride + column;
+        for (int row = span.top; row < span.bottom; row++, y += 1, at += canvas.stride)
             paint(at, ~(Pixels){0}, tint, clamped(reach - root(x * x + y * y), most_cover));
     }
 }
@@ -88,8 +95,8 @@ static void paint_upright(Canvas canvas, const Splat *splat, Texture texture) {
     for (int column = span.left; column < span.right; column += 4) {
         Ints u = texels_at(LANES + (column + 0.5f - splat->x), splat->half_width, texture.width);
         Floats cover = in_span(span, column), y = ZERO + (span.top + 0.5f - splat->y);
-        uint32_t *at = canvas.pixels + (size_t)span.top * canvas.width + column;
-        for (int row = span.top; row < span.bottom; row++, y += 1, at += canvas.width) {
+        uint32_t *at = canvas.pixels + (size_t)span.top * canvas.stride + column;
+        for (int row = span.top; row < span.bottom; row++, y += 1, at += canvas.stride) {
             int v = texels_at(y, splat->half_height, texture.height)[0];
             paint(at, gather(texture.texels + v * texture.width, u), tint, cover);
         }
@@ -106,8 +113,8 @@ static void paint_turned(Canvas canvas, const Splat *splat, Texture texture, flo
         Floats x = LANES + (column + 0.5f - splat->x), most_cover = in_span(span, column);
         float y = span.top + 0.5f - splat->y;
         Floats across = x * cosine - y * sine, down = x * sine + y * cosine;
-        uint32_t *at = canvas.pixels + (size_t)span.top * canvas.width + column;
-        for (int row = span.top; row < span.bottom; row++, across -= sine, down += cosine, at += canvas.width) {
+        uint32_t *at = canvas.pixels + (size_t)span.top * canvas.stride + column;
+        for (int row = span.top; row < span.bottom; row++, across -= sine, down += cosine, at += canvas.stride) {
             Floats inside = lesser(splat->half_width - absolute(across), splat->half_height - absolute(down));
             Ints u = texels_at(across, splat->half_width, texture.width);
             Ints v = texels_at(down, splat->half_height, texture.height);
@@ -117,18 +124,31 @@ static void paint_turned(Canvas canvas, const Splat *splat, Texture texture, flo
     }
 }
 
-// The world's point `x`, `y` is in the middle of the pixels.
+// The smallest of a sprite's mipmaps with enough texels for so many pixels. They are sorted by sprite, largest first.
+static Texture texture_for(const Texture *textures, int count, intptr_t sprite, double length) {
+    while (count > 1) {
+        const Texture *middle = &textures[count / 2];
+        bool is_enough = middle[-1].sprite != sprite || middle->length >= FEWEST_TEXELS * most(length, 1);
+        bool is_passed = middle->sprite < sprite || (middle->sprite == sprite && is_enough);
+        textures = is_passed ? middle : textures;
+        count = is_passed ? count - count / 2 : count / 2;
+    }
+    return *textures;
+}
+
+// The world's point `x`, `y` is in the middle of the pixels. Mipmaps are chosen as if the scale were `mipmap_scale`.
 API void kernel_splat(
-    uint32_t *pixels, int width, int height, double x, double y, double scale, int is_pixel_art, int count,
-    const Piece *pieces, const PiecePose *poses, const Texture *textures, const intptr_t *texture_of
+    int top, int bottom, uint32_t *pixels, int width, int height, double x, double y, double scale, double mipmap_scale,
+    int is_pixel_art, int count, const Piece *pieces, const PiecePose *poses, int texture_count, const Texture *textures
 ) {
-    Canvas canvas = {pixels, width, height};
+    Canvas canvas = {pixels, width, width + SPARE, top, bottom};
     for (int at = 0; at < count; at++) {
         const double *geometry = pieces[at].geometry;
         double across = (poses[at].x - x) * scale, up = (poses[at].y - y) * scale, angle = poses[at].angle;
         double half_width = most(geometry[2] * scale, 1e-6), half_height = most(geometry[3] * scale, 1e-6);
         double reach = half_width + half_height + 1;
-        if (!(fabs(across) < width / 2.0 + reach && fabs(up) < height / 2.0 + reach && reach < FURTHEST)) continue;
+        double past_rows = fabs(height / 2.0 - up - (top + bottom) / 2.0) - (bottom - top) / 2.0;
+        if (!(past_rows < reach && fabs(across) < width / 2.0 + reach && reach < FURTHEST)) continue;
         bool is_sprite = pieces[at].kind == KIND_SPRITE;
         if (is_sprite && is_pixel_art) {
             across = (floor(across * 2 + 0.5) - 0.5) / 2;
@@ -137,11 +157,15 @@ API void kernel_splat(
         Splat splat = {width / 2.0 + across, height / 2.0 - up, half_width, half_height, pieces[at].color};
         if (!is_sprite) {
             paint_dot(canvas, &splat);
-        } else if (angle) {
-            paint_turned(canvas, &splat, textures[texture_of[at]], fmod(angle, TURN), is_pixel_art);
+            continue;
+        }
+        double length = 2 * most(geometry[2], geometry[3]) * mipmap_scale;
+        Texture texture = texture_for(textures, texture_count, pieces[at].sprite, length);
+        if (angle) {
+            paint_turned(canvas, &splat, texture, fmod(angle, TURN), is_pixel_art);
         } else {
             splat.x -= TIE, splat.y += TIE;
-            paint_upright(canvas, &splat, textures[texture_of[at]]);
+            paint_upright(canvas, &splat, texture);
         }
     }
 }
