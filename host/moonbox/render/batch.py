@@ -43,6 +43,8 @@ class Batch:
         sprite_keys: NDArray[np.intp] | None = None,
     ) -> None:
         """With `runs`, the pieces must be sorted by their layer and order."""
+        if not (len(pieces) or runs or self._looks):
+            return
         runs = sorted((run for run in runs if len(run.pieces)), key=lambda run: (run.layer, run.order))
         crowds = [self._splats.crowd(run, viewport) for run in runs]
         self._keep([pieces, *(run.pieces for run, crowd in zip(runs, crowds, strict=True) if not crowd)])

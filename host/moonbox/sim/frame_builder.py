@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from moonbox.bridge import Runtime
+from moonbox.bridge.ctrl_c import DeferredCtrlC
 from moonbox.core.frame import MARK, WINDOW_SIZE, Camera, Display, Frame, Notice, Sight
 from moonbox.physics import Universe
 from moonbox.project.fonts import Fonts
@@ -25,20 +26,23 @@ class FrameBuilder:
         self._tiles = TileRuns()
 
     def frame(self, blend: float, notices: Sequence[Notice], is_fullscreen: bool, sight: Sight) -> Frame:
+        with DeferredCtrlC(self._runtime.interrupt):
+            return self._frame(float(blend), notices, is_fullscreen, sight)
+
+    def _frame(self, blend: float, notices: Sequence[Notice], is_fullscreen: bool, sight: Sight) -> Frame:
+        ask = self._runtime.ask_plainly
         right, up, *reach = sight.rectangle()
-        self._tiles.update(*self._runtime.ask("tilemap.drawing.take", right, up, *reach))
-        self._entities.update(*self._runtime.ask("render.looks.take_changed"))
+        self._tiles.update(*ask(b"tilemap.drawing.take", right, up, *reach))
+        self._entities.update(*ask(b"render.looks.take_changed"))
         by_slot = self._physics.poses(blend)
-        marks, texts, x, y, zoom = self._runtime.ask(
-            "render.overlay.draw", blend, by_slot.tobytes() if blend < 1 else b""
-        )
+        marks, texts, x, y, zoom = ask(b"render.overlay.draw", blend, by_slot.tobytes() if blend < 1 else b"")
         display = self._display(is_fullscreen)
         width, height = display.resolution or WINDOW_SIZE
         screen = Camera(width / 2, height / 2, max(WINDOW_SIZE[0] / width, WINDOW_SIZE[1] / height))
         camera = Camera(x, y, zoom * screen.zoom)
         tiles = self._tiles.runs(by_slot, Camera(x + right / camera.zoom, y + up / camera.zoom))
-        trails = trail_runs(self._runtime.ask("render.trails.take", blend), camera.zoom)
-        particles = particle_runs(self._runtime.ask("render.particles.take", blend), self._sprites)
+        trails = trail_runs(ask(b"render.trails.take", blend), camera.zoom)
+        particles = particle_runs(ask(b"render.particles.take", blend), self._sprites)
         return Frame(
             self._entities.pieces,
             self._entities.poses(by_slot, (x - screen.x, y - screen.y)),
@@ -55,7 +59,7 @@ class FrameBuilder:
         )
 
     def _display(self, is_fullscreen: bool) -> Display:
-        title, width, height, is_pixel_art, *color = self._runtime.ask("render.window.describe")
+        title, width, height, is_pixel_art, *color = self._runtime.ask_plainly(b"render.window.describe")
         return Display(
             title and title.decode(errors="replace"),
             (color[0], color[1], color[2]) if len(color) >= 3 else Display().background,

@@ -24,9 +24,12 @@ class _Sheet:
 
 class TileRuns:
     def __init__(self) -> None:
+        self._rows: NDArray[np.void] = np.zeros(0, _SHEET)
         self._sheets: dict[float, _Sheet] = {}
 
     def update(self, sheets: bytes, runs: bytes, tiles: bytes) -> None:
+        if not (sheets or self._sheets):
+            return
         self._rows = np.frombuffer(sheets, _SHEET)
         self._sheets = {number: self._sheets.get(number) or _Sheet() for number in self._rows["number"].tolist()}
         rows, start = np.frombuffer(tiles, _TILE), 0
@@ -43,6 +46,8 @@ class TileRuns:
 
     def runs(self, poses: NDArray[np.float64], camera: Camera) -> list[Run]:
         """`poses` are by slot."""
+        if not self._sheets:
+            return []
         shown = (row for row in self._rows if row["is_shown"])
         return [
             run for row in shown for run in _runs(self._sheets[row["number"]], row, poses[int(row["slot"])], camera)
