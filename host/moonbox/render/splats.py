@@ -94,7 +94,8 @@ class Splats:
             self._texels.clear()
         rows = [(key, self._texels_of(each).ctypes.data, *each.size, max(each.shrunk)) for key, each in mipmaps]
         view = width, height, x, y, scale, 2 ** octave_of(scale), self._programs.is_pixel_art
-        work = self._pixels, *view, len(run.pieces), run.pieces, run.poses, len(rows), np.array(rows, np.intp)
+        lists = len(run.pieces), run.pieces, run.poses, len(rows), np.array(rows, np.intp)
+        work: list[object] = [self._pixels, *view, *lists]
         upper = self._worker.submit(splat, 0, middle, *work)
         splat(middle, height, *work)
         upper.result()
