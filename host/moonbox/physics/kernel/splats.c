@@ -18,7 +18,7 @@ typedef struct { uint32_t *pixels; int width, stride, top, bottom; } Canvas;
 typedef struct { intptr_t sprite; const uint32_t *texels; intptr_t width, height, length; } Texture;
 
 typedef struct { int left, top, right, bottom; } Span;
-typedef struct { Pairs blue_red, green_alpha; } Tint; // premultiplied, from 0 to 256
+typedef struct { Pairs blue_red, green_alpha; } Tint;
 typedef struct { float x, y, half_width, half_height; const double *color; } Splat; // in pixels, with y down
 
 static const Floats LANES = {0, 1, 2, 3}, ZERO = {0, 0, 0, 0};
@@ -46,36 +46,46 @@ static inline Floats in_span(Span span, int column) {
     return clamped((float)(span.right - column) - LANES, ZERO + 1);
 }
 
-// With a soft edge, a particle that is thinner than a pixel fades.
-static inline Tint tint_of(const Splat *splat, bool is_hard) {
-    const double *color = splat->color;
+// From 0 to 256. With a soft edge, a particle that is thinner than a pixel fades.
+static inline float opacity_of(const Splat *splat, bool is_hard) {
     float fade = is_hard ? 1 : least(2 * splat->half_width, 1) * least(2 * splat->half_height, 1);
-    float opacity = fade * (float)color[3] * (256.0f / 255 / 255);
-    Ints tint = whole((Floats){color[2], color[1], color[0], 255} * opacity + 0.5f);
+    return fade * (float)splat->color[3] * (256.0f / 255);
+}
+
+static inline Tint tint_of(const Splat *splat, float factor) {
+    Ints tint = whole((Floats){splat->color[2], splat->color[1], splat->color[0], 255} * factor + 0.5f);
     return (Tint){(Pairs)((Ints){0} + (tint[0] | tint[2] << 16)), (Pairs)((Ints){0} + (tint[1] | tint[3] << 16))};
 }
 
-static inline void paint(uint32_t *at, Pixels texels, Tint tint, Floats cover) {
-    Pairs share = doubled((Pixels)whole(cover * 128 + 0.5f)), under = (Pairs)*(Pixels *)at;
-    Pairs blue_red = ((Pairs)texels & 255) * ((tint.blue_red * share + 64) >> 7); // in 256ths of a level
-    Pairs green_alpha = ((Pairs)texels >> 8) * ((tint.green_alpha * share + 64) >> 7);
-    Pixels alpha = (Pixels)green_alpha >> 16;
-    Pairs kept = 256 - doubled((alpha + (alpha >> 8) + 129) >> 8); // rounded so that no sum below can overflow
+// The colours are in 256ths of a level, and `kept` is the 256ths of what is there that show through.
+static inline void blend(uint32_t *at, Pairs blue_red, Pairs green_alpha, Pairs kept) {
+    Pairs under = (Pairs)*(Pixels *)at;
     blue_red += (under & 255) * kept + 128;
     green_alpha += (under >> 8) * kept + 128;
     *(Pixels *)at = (Pixels)(blue_red >> 8 | (green_alpha & 0xFF00));
 }
 
+static inline void paint(uint32_t *at, Pixels texels, Tint tint, Floats cover) {
+    Pairs share = doubled((Pixels)whole(cover * 128 + 0.5f));
+    Pairs blue_red = ((Pairs)texels & 255) * ((tint.blue_red * share + 64) >> 7);
+    Pairs green_alpha = ((Pairs)texels >> 8) * ((tint.green_alpha * share + 64) >> 7);
+    Pixels alpha = (Pixels)green_alpha >> 16;
+    blend(at, blue_red, green_alpha, 256 - doubled((alpha + (alpha >> 8) + 129) >> 8)); // so that no sum overflows
+}
+
 static void paint_dot(Canvas canvas, const Splat *splat) {
     float reach = splat->half_width + 0.5f;
     Span span = span_of(canvas, splat, reach, reach);
-    Tint tint = tint_of(splat, false);
+    float opacity = opacity_of(splat, false);
+    Tint color = tint_of(splat, 1);
     for (int column = span.left; column < span.right; column += 4) {
         Floats x = LANES + (column + 0.5f - splat->x), y = ZERO + (span.top + 0.5f - splat->y);
         Floats most_cover = in_span(span, column);
         uint32_t *at = canvas.pixels + (size_t)span.top * canvas.stride + column;
-        for (int row = span.top; row < span.bottom; row++, y += 1, at += canvas.stride)
-            paint(at, ~(Pixels){0}, tint, clamped(reach - root(x * x + y * y), most_cover));
+        for (int row = span.top; row < span.bottom; row++, y += 1, at += canvas.stride) {
+            Pairs share = doubled((Pixels)whole(clamped(reach - root(x * x + y * y), most_cover) * opacity + 0.5f));
+            blend(at, color.blue_red * share, color.green_alpha * share, 256 - share);
+        }
     }
 }
 
@@ -91,7 +101,7 @@ static inline Pixels gather(const uint32_t *texels, Ints at) {
 // An upright sprite has hard edges, so the span is its outline.
 static void paint_upright(Canvas canvas, const Splat *splat, Texture texture) {
     Span span = span_of(canvas, splat, splat->half_width, splat->half_height);
-    Tint tint = tint_of(splat, true);
+    Tint tint = tint_of(splat, opacity_of(splat, true) / 255);
     for (int column = span.left; column < span.right; column += 4) {
         Ints u = texels_at(LANES + (column + 0.5f - splat->x), splat->half_width, texture.width);
         Floats cover = in_span(span, column), y = ZERO + (span.top + 0.5f - splat->y);
@@ -108,7 +118,7 @@ static void paint_turned(Canvas canvas, const Splat *splat, Texture texture, flo
     float width = splat->half_width + 0.5f, height = splat->half_height + 0.5f;
     float along = fabsf(cosine), aside = fabsf(sine);
     Span span = span_of(canvas, splat, width * along + height * aside, width * aside + height * along);
-    Tint tint = tint_of(splat, is_hard);
+    Tint tint = tint_of(splat, opacity_of(splat, is_hard) / 255);
     for (int column = span.left; column < span.right; column += 4) {
         Floats x = LANES + (column + 0.5f - splat->x), most_cover = in_span(span, column);
         float y = span.top + 0.5f - splat->y;
