@@ -233,3 +233,17 @@ def test_it_is_refused_with_joiners_and_comes_back_without(game, box):
             joiner.eval("Sim.Rewind(1)")
     wait_until(lambda: (box.step(), box.eval("History.Range()"))[1])
     box.eval("Sim.Step(5) Sim.Rewind(2)")
+
+
+@pytest.mark.parametrize("start", ["Timers.Every(0.5, ring)", "cart:Every(0.5, ring)"])
+def test_an_edit_in_the_past_does_not_revive_what_was_started_later(game, start, capsys):
+    game.scene(f"""cart, rings = Entity():Spawn(), 0
+        local function ring() rings = rings + 1 end
+        Timers.After(1.1, function() started = {start} end)""")
+    box = game.open(history=60)
+    rings = box.eval("Sim.Step(160) return rings")
+    box.eval("Sim.Seek(70) held = started Sim.Seek(30)")
+    game.edit("scripts/main.lua", "rings + 1", "rings + 10")
+    assert box.reload().ok
+    assert box.eval("Sim.Rerun() return rings") == 10 * rings > 0
+    assert "warning" not in capsys.readouterr().err

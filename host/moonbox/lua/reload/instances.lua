@@ -62,7 +62,7 @@ local function find_code()
     if next(object) ~= nil and not heap.is_data(object, DATA_DEPTH) then objects[#objects + 1] = object end
     local meta = get_metatable(object)
     if not skipped[meta] then
-      if record._started then started[#started + 1] = record end
+      if record._started and not record.removed_at then started[#started + 1] = record end -- as in records.active
       if meta then skipped[meta] = NEVER_STARTED[record.family] end
     end
   end
