@@ -144,3 +144,11 @@ def test_time_in_which_a_hook_does_not_run_is_not_held_against_it(impatient, mon
     monkeypatch.setattr(sys.stdout, "write", lambda _: time.sleep(0.1))  # as a machine that is busy with other work
     simulation.step(1)
     assert (simulation.errors.entries(), simulation.eval("done")) == ([], [True])
+
+
+def test_too_little_memory_for_the_engine_is_refused(game):
+    with pytest.raises(ValueError, match="at least 5"):
+        game.open(max_memory=4)
+    with pytest.raises(SystemExit):
+        game.call("run", ".", "--max-memory", 1)
+    assert game.open(max_memory=5).eval("1 + 1") == 2

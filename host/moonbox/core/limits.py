@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 HISTORY = 60  # seconds
+LEAST_MEMORY = 5  # MiB, in which the engine can start
 
 
 @dataclass(frozen=True)
