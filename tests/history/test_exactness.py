@@ -127,6 +127,13 @@ def test_an_example_looks_as_it_did(name):
         assert (now.marks.tobytes(), now.camera) == (then.marks.tobytes(), then.camera)
 
 
+def test_timers_that_differ_only_in_their_functions_have_the_hash_that_they_had(game):
+    game.scene("""jobs = {}
+        Timers.Every(0.1, function() for n = 1, 4 do jobs[{ run = function() return n end }] = true end end)""")
+    box = game.open(history=60)
+    assert box.eval("Sim.Step(30) return Sim.Hash()") == box.eval("Sim.Step(9) Sim.Seek(30) return Sim.Hash()")
+
+
 def test_a_loop_over_keys_that_are_tables_runs_again_in_the_same_order(game, capsys):
     game.scene("""jobs, log = {}, 0
         Events.ListenFor(function()

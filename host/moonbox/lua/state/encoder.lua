@@ -2,6 +2,7 @@
 -- Each table, function and shared variable is a node, filled in later from a queue, so that depth costs no stack.
 local class = require "scripting.class"
 local fault = require "core.fault"
+local fingerprint = require "scripting.fingerprint"
 local heap = require "state.heap"
 local json = require "state.json"
 local library = require "scripting.library"
@@ -66,15 +67,17 @@ end
 local function keys_in_order(subject)
   local keys = ordered.keys(subject)
   if not is_reference(keys[#keys]) then return keys end
-  local ranks = {}
+  local ranks, is_taken, has_ties = {}, {}, false
   for index, key in ipairs(keys) do
     local words = { is_reference(key) and "~" or ("%09d"):format(index), fault.show(rawget(subject, key)) }
     for _, inner in ipairs(type(key) == "table" and ordered.keys(key) or {}) do
       words[#words + 1] = fault.show(inner) .. fault.show(rawget(key, inner))
     end
     ranks[key] = table.concat(words, " ")
+    has_ties, is_taken[ranks[key]] = has_ties or is_taken[ranks[key]], true
   end
-  table.sort(keys, function(a, b) return ranks[a] < ranks[b] end)
+  if has_ties then fingerprint.sort(keys, subject, state.records) end -- which looks deeper, and into functions
+  ordered.sort(keys, function(a, b) return ranks[a] < ranks[b] end)
   return keys
 end
 
