@@ -158,4 +158,37 @@ def test_the_commands(game, box):
     ]
     assert "Crate.lua:7" in lines[4] and "Crate.lua:8" in lines[7]
     assert lines[8:] == ["Tick 1. History has 0 to 61.", "Tick 61. History has 0 to 61."]
-    assert ":why needs a field" in done.stderr
+    assert "unexpected symbol" in done.stderr
+
+
+def test_why_sees_inside_a_small_table_and_says_so_of_another(box, capsys):
+    assert why(box, 'first, "bag", 1', "line", "old", "new") == [(6, {"gold": 0}, {"gold": 5})]
+    box.eval("first.jobs = {} Timers.Every(0.1, function() first.jobs[{}] = true end) Sim.Step(130)")
+    assert "Draw" not in {hook for (hook,) in why(box, 'first, "jobs"', "hook")}
+    assert "Changes inside this table are not listed" in capsys.readouterr().err
+
+
+def test_why_takes_an_expression(game):
+    game.write(
+        "lib/score.lua", "local n = 0\nreturn { Add = function() n = n + 1 end, GetN = function() return n end }"
+    )
+    game.scene("""Score, bag = require "lib.score", {}
+        map = Tilemap{ file = "hill.tmx" }:Spawn()
+        Timers.After(0.1, function() Score.Add() end)
+        Timers.After(0.2, function() map:SetTile("Ground", 1, 1, nil) table.insert(bag, 1) end)""")
+    asked = ["Score:GetN()", 'ground:GetTile("Ground", 1, 1)', "#bag", "#bag + Score.GetN() > 1", "n", "map:Remove()"]
+    typed = ":step 20\nground = map\n" + "".join(f":why {each}\n" for each in asked)
+    done = game.call("repl", ".", stdin=typed)
+    rows = [(words[0], *words[-3:-1]) for words in map(str.split, done.stdout.splitlines()) if words[0].isdigit()]
+    assert rows[0] == ("6", "1", "lib/score.lua:2") and rows[3] == ("12", "true", "scripts/main.lua:4")
+    assert [(row[0], row[2]) for row in rows[1:]] == [("12", "scripts/main.lua:4")] * 3
+    assert "There is no global n" in done.stderr and "Remove" in done.stderr
+
+
+def test_a_class_that_was_made_in_play_is_found_in_all_its_ticks(game):
+    game.scene('Timers.After(0.5, function() Bat = class("Bat", Entity) bat = Bat():Spawn() end)')
+    box = game.open(history=60)
+    assert box.eval("Sim.Step(100) held = bat return Query(Bat):During():Count()") == 71
+    assert why(box, '_G, "bat"', "tick") == why(box, '_G, "Bat"', "tick") == [(30,)]
+    assert box.eval("Sim.Seek(40) return held == bat, bat:isInstanceOf(Bat), Query(Bat):During():Count()") == (1, 1, 71)
+    assert box.eval("Sim.Seek(100) return held:isInstanceOf(Bat), Query(Bat):Count()") == (True, 1)

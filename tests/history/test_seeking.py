@@ -3,7 +3,10 @@
 import pytest
 
 from moonbox import Sandbox, ScriptError
-from moonbox.core.device_events import Key
+from moonbox.core.device_events import Key, Play
+from moonbox.repl.console import Console
+from moonbox.repl.screen import Screen
+from moonbox.sim.session import Session
 from support.game import wait_until
 
 CART = """Cart = class("Cart", Entity)
@@ -247,3 +250,37 @@ def test_an_edit_in_the_past_does_not_revive_what_was_started_later(game, start,
     assert box.reload().ok
     assert box.eval("Sim.Rerun() return rings") == 10 * rings > 0
     assert "warning" not in capsys.readouterr().err
+
+
+def test_a_rerun_in_parts_is_the_same_as_a_whole_one_and_is_silent(game):
+    game.write("entities/Cart.lua", CART)
+    game.scene("""cart = Cart():Spawn()
+        Timers.Every(0.1, function() Sound.Play("coin.wav") Storage.Set("n", Storage.Get("n", 0) + 1) end)
+        Timers.Every(0.1, function() n = Storage.Get("n") end)""")
+    box = game.open(history=60)
+    box.eval('Sim.Step(30) Input.Press("right") Sim.Step(20) Input.Release("right") Sim.Step(10) Sim.Seek(0)')
+    box._simulation.devices.take_cues()
+    whole = box.eval("Sim.Rerun() return Sim.Tick(), x_of(cart), n")
+    assert {cue.volume for cue in box._simulation.devices.take_cues() if isinstance(cue, Play)} == {0}
+    box.eval("Sim.Seek(0)")
+    console = Console(Session(box._simulation), game.root)
+    for _ in range(3):
+        assert console.answer("moonbox.History.RerunFor(25)", Screen()).ok
+    assert box.eval("Sim.Tick(), x_of(cart), n") == whole == (60, 20, 20)
+    assert box.eval('Storage.Get("n")') == 10
+
+
+def test_a_rerun_that_was_stopped_goes_on_unless_another_tick_has_run(box):
+    box.eval('Sim.Step(30) Input.Press("right") Sim.Step(20) Input.Release("right") Sim.Step(10)')
+    part = "Sim.Seek(5) History.RerunFor(10)"
+    for line in ("", "Sim.Seek(2)"):
+        assert box.eval(f"{part} {line} Sim.Rerun() return Sim.Tick(), x_of(cart)") == (60, 20)
+    assert box.eval(f"{part} Sim.Step(1) Sim.Rerun() return Sim.Tick()") == 16
+
+
+def test_a_line_that_drops_the_future_says_so_and_the_tools_drop_nothing(game):
+    game.scene("Tools.SetEnabled(false)")
+    typed = ":step 60\n:seek 30\nTools.SetEnabled(true)\n:seek 20\nTools.IsEnabled()\nmath.random()\n"
+    done = game.call("repl", ".", stdin=typed)
+    assert "Tick 20. History has 0 to 60.\ntrue" in done.stdout
+    assert done.stderr.strip() == "That changed the past, so the ticks from 21 to 60 are dropped."

@@ -13,6 +13,7 @@ from moonbox.sim.simulation import Simulation
 
 _REPEAT_DELAY = 0.3  # seconds that a key is held before it repeats
 _REST, _REST_IN_DRAG = 0.1, 0.5  # seconds at one tick, before the selection's futures are worked out
+_SLICE, _FEWEST = 0.1, 10  # seconds and ticks, of a rerun between two frames
 
 _PAST = Notice("This is the past. Playing or changing it drops what came after.", "warning")
 _GHOST = Notice("Gold is the path that it took, and blue its path with today's code.", "hint")
@@ -25,6 +26,7 @@ class Span(NamedTuple):
     last: int = 0
     is_past: bool = False
     selected: int | None = None  # its record's order
+    rerun_to: int | None = None  # the last tick of a rerun that has begun
     excuse: str = ""  # why there is no past
 
 
@@ -46,9 +48,14 @@ class Scrubber:
         self._held = 0  # the direction of a key
         self._presses = 0  # ticks that keys have asked for
         self._repeat_at = 0.0
+        self._slice: tuple[int, float] | None = None  # of a rerun that is going on: its last ticks, and their start
         self._scene: object = None  # all that the futures depend on
         self._rested_at: float | None = None
         self._futures: Future[list[Any]] | None = None
+
+    @property
+    def is_in_use(self) -> bool:
+        return self.span.is_past or self._slice is not None
 
     def read(self) -> None:
         [status] = self._simulation.ask("history.api.status")
@@ -81,8 +88,12 @@ class Scrubber:
             self.seek(self.span.last)
 
     def rerun(self) -> None:
-        if self.span.is_past:
-            self._wish, self._rough = "Sim.Rerun()", None
+        if self.span.is_past or self.span.rerun_to:
+            self._rerun_for(_FEWEST)
+
+    def _rerun_for(self, ticks: int) -> None:
+        self._wish, self._rough = f"moonbox.History.RerunFor({ticks})", None
+        self._slice = ticks, time.monotonic()
 
     def go_before(self, notice: Notice) -> bool:
         """To the tick before the error that a notice shows. Gives whether that is kept."""
@@ -93,6 +104,8 @@ class Scrubber:
         return bool(ticks)
 
     def notices(self) -> list[Notice]:
+        if self._slice and self.span.rerun_to:
+            return [Notice(f"Rerunning, up to tick {self.span.rerun_to:,}.", "hint")]
         return [_PAST, *[_GHOST] * (self.parts_at is not None)] if self.span.is_past else []
 
     def follow(self, tick: int) -> None:
@@ -101,6 +114,10 @@ class Scrubber:
             return
         if not self._wish:
             self._follow_keys(tick)
+        if not self._wish and self._slice:
+            (ticks, started), self._slice = self._slice, None
+            if self.span.rerun_to and not self.span.is_past and self._waiting and self._waiting.result().ok:
+                self._rerun_for(max(round(ticks * min(_SLICE / (time.monotonic() - started + 1e-3), 4)), _FEWEST))
         if self._wish:
             self._waiting = self._run(self._wish)
             self._wish = self._scene = self._futures = None

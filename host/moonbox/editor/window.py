@@ -147,7 +147,7 @@ class Editor(Window):
             **{"left": left, "bottom": bottom, "right": right, "top": top},
             "pixel": self._native.scale / viewport.scale,
             "matches": context.shows_matches and context.shows_panels,
-            "keeps_tools": context.status.enabled and context.scrubber.span.is_past,
+            "keeps_tools": context.status.enabled and context.scrubber.is_in_use,
             "arrows": context.shows_arrows,
             "sketch": gestures.sketch(context, self._input.gesture),
             "line": self._input.gesture and self._input.gesture.line,

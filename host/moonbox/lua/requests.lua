@@ -113,7 +113,7 @@ local function cause_of(request, ...)
   if request == "console.console.eval" then return { hook = "eval", file = "eval", code = (...) } end
   if request ~= "console.console.line" then return { hook = request:find("^console%.") and "Python" or "reload" } end
   local _, _, name, code = ...
-  if code:find("^moonbox%.History%.Scrub%([%w, -]*%)$") then return nil end -- which only looks, many times a second
+  if code:find("^moonbox%.History%.%a+%([%w, -]*%)$") then return nil end -- the timeline's, many times a second
   return { hook = name == "window" and "window" or "REPL line", file = name, code = code }
 end
 

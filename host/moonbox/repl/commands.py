@@ -159,7 +159,7 @@ _command(":until EXPRESSION", "Runs on, and pauses once it is true.")(past.until
 _command(":back [n]", "Pauses, and goes back one tick or n; or some seconds, as in 2s.", has_values=True)(past.back)
 _command(":seek TICK", "Pauses, and goes to a tick that history has kept.", has_values=True)(past.seek)
 _command(":rerun", "From the past, plays the same input again with today's code.", has_values=True)(past.rerun)
-_command(":why PATH", "Lists what changed a value, newest first: :why c.hp", has_values=True)(past.why)
+_command(":why EXPR", "Lists what changed a value, newest first: :why c.hp", has_values=True)(past.why)
 
 
 @_command(":profile [n]", "Times the next 60 ticks or n by phase, class and hook; steps if paused.", has_json=True)

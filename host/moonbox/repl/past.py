@@ -14,9 +14,11 @@ from moonbox.sim.session import TICKS_BUDGET, Unfinished
 if TYPE_CHECKING:
     from moonbox.repl.console import Console
 
+_NAME = r"[^\W\d]\w*"
 _PATH = re.compile(
-    r"(?:(?P<subject>.+)(?=[.:\[]))?(?:\.?(?P<name>[^\W\d]\w*)|\[(?P<index>.+)]|:Get(?P<getter>\w+)\(\))"
+    rf"(?:(?P<subject>.+)(?=[.:\[]))?(?:\.?(?P<name>{_NAME})|\[(?P<index>[^][]+)]|:Get(?P<getter>\w+)\(\))"
 )
+_NESTED = re.compile(r""""[^"]*"|'[^']*'|\([^()]*\)|\[[^][]*]|{[^{}]*}""")
 _QUIET = 2.0  # seconds between two lines that say how far :until has run
 
 
@@ -37,13 +39,18 @@ def rerun(console: Console, _text: str, screen: Screen) -> str | None:
     return console.show("history.commands.rerun", screen)
 
 
-def why(console: Console, path: str, screen: Screen) -> str | None:
-    found = _PATH.fullmatch(path)
-    if not found or not (found["subject"] or path == found["name"]):
-        raise Refusal(f":why needs a field, a setting or a global, as in :why c.hp or :why score, got {path}.")
+def why(console: Console, code: str, screen: Screen) -> str | None:
+    bare, count = code, 1
+    while count:
+        bare, count = _NESTED.subn("", bare)
+    is_chain = re.fullmatch(rf"{_NAME}(?:[.:]{_NAME})*", bare)  # with no operator outside its brackets
+    found = _PATH.fullmatch(code) if is_chain else None
+    if not found or not (found["subject"] or code == found["name"]):
+        return console.show("history.commands.why", screen, code)
     name = found["name"] or re.sub(r"(?<=.)([A-Z])", r"_\1", found["getter"] or "").lower()
     key = found["index"] or f'"{name}"'
-    return console.show("history.commands.why", screen, f"({found['subject'] or '_G'}), ({key})")
+    path = f"({found['subject'] or '_G'}), ({key})"
+    return console.show("history.commands.why", screen, code, path, bool(found["getter"]))
 
 
 def until(console: Console, code: str, _screen: Screen) -> str:

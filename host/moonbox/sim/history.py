@@ -94,12 +94,12 @@ class History:
         self._physics.bound("take_back")()
         self._fields.take_back(is_wanted)
 
-    def show_progress(self, share: float) -> None:
+    def show_progress(self, share: float, doing: bytes = b"Looking through the past") -> None:
         """A share of 0 begins a question."""
         if share and time.monotonic() < self._quiet_until:
             return
         if share:
-            self._on_progress(f"Looking through the past: {share:.0%}. Ctrl-C stops it.")
+            self._on_progress(f"{doing.decode()}: {share:.0%}. Ctrl-C stops it.")
         self._quiet_until = time.monotonic() + _QUIET
 
     # Code

@@ -37,7 +37,9 @@ class Timeline:
         self._key_button("back", "<", -1)
         self._key_button("forward", ">", 1)
         command_button(context, "present", "Now", enabled=span.is_past)
-        command_button(context, "rerun", enabled=span.is_past, lit=self._scrubber.parts_at is not None)
+        command_button(
+            context, "rerun", enabled=span.is_past or bool(span.rerun_to), lit=self._scrubber.parts_at is not None
+        )
         self._draw_track()
         imgui.same_line()
         imgui.align_text_to_frame_padding()

@@ -1,6 +1,7 @@
 -- Tools: the window's mouse tools and panels. The other modules here load when a window, or a replay of one, asks.
 local environment = require "scripting.environment"
 local fault = require "core.fault"
+local history = require "history.api"
 local host = require "core.host"
 local plots = require "editor.plots"
 local sliders = require "gameplay.sliders"
@@ -24,10 +25,17 @@ local NAME = {
 --- The window's mouse tools, panels, overlays and instruments.
 local Tools = {}
 
+local wish -- what was typed in the past, which is no change to it. No tick sees it
+
 --- With false, the window is the game's alone: it has no mouse tools, panels or overlays.
 ---@param enabled boolean
 function Tools.SetEnabled(enabled)
   enabled = validators.accept("Tools.SetEnabled", validators.flag, enabled)
+  if history.is_past() then
+    wish = enabled
+    return
+  end
+  if not history.is_under_way() then wish = nil end
   state.settings.tools = state.settings.tools or {}
   state.settings.tools.enabled = enabled
 end
@@ -35,6 +43,7 @@ end
 --- Whether the window has its mouse tools, panels and overlays.
 ---@return boolean
 function Tools.IsEnabled()
+  if wish ~= nil and not (state.ticking or history.is_under_way()) then return wish end
   return not state.settings.tools or state.settings.tools.enabled ~= false
 end
 

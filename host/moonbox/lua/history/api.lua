@@ -15,16 +15,17 @@ local validators = require "scripting.validators"
 
 local history = {}
 
+local WHY_NEEDS = 'an entity or a table, and a key, as in Why(crate, "hp"); or only a function that gives the value'
 local DEFERRED = { hook = "a call that waited for the end of the tick" }
 
-local timeline, travel -- nil while history is off
+local timeline, travel, rerun -- nil while history is off
 local advance, run_tick
 local line -- the cause of the request that is running, if it may change the world
 
 --- `is_asked` is false for the default, which gives way if it would make the game stutter.
 function history.configure(seconds, is_asked)
   if seconds == 0 then return end
-  timeline, travel = require "history.timeline", require "history.travel"
+  timeline, travel, rerun = require "history.timeline", require "history.travel", require "history.rerun"
   timeline.configure { ticks = math.ceil(seconds * 60), is_asked = is_asked }
   require("history.playback").run_tick, library.keeps_order = run_tick, true
 end
@@ -49,18 +50,35 @@ local function obstacle()
 end
 
 local function settle()
-  if travel and travel.place and line and not travel.is_under_way then travel.settle() end
+  if not (travel and travel.place and line) or travel.is_under_way then return end
+  local last = timeline.last
+  travel.settle()
+  if travel.place or line.hook ~= "REPL line" then return end
+  host.warn(("That changed the past, so the ticks from %d to %d are dropped."):format(state.tick + 1, last))
 end
 
 --- Call when the world is about to be replaced.
 function history.forget()
-  if travel and not travel.is_under_way then travel.abandon() end
+  if not travel or travel.is_under_way then return end
+  rerun.forget()
+  travel.abandon()
+end
+
+--- Whether the world is at rest in the past.
+function history.is_past()
+  return travel ~= nil and travel.place ~= nil and not travel.is_under_way
+end
+
+--- Whether the world is being taken to another tick, so that what runs has run before.
+function history.is_under_way()
+  return travel ~= nil and travel.is_under_way
 end
 
 --- Around a new tick, as a to-be-closed value. `earlier` is an entry whose input it is to have.
 function history.recording(earlier)
   if not timeline then return nil end
   if travel.is_under_way then fault.raise("No tick can run inside a question about the past.") end
+  if not earlier then rerun.forget() end
   if travel.place then travel.branch() end
   if not obstacle() then return timeline.recording(earlier) end
   if timeline.last then timeline.clear() end
@@ -85,6 +103,7 @@ function history.changing(describe, ...)
   if not timeline or line or travel.is_under_way then return nil end
   line = describe(...)
   if not line then return nil end
+  rerun.pause()
   if travel.place then
     require("history.store").scan() -- what Draw has changed does not count
     timeline.cause = line
@@ -94,12 +113,15 @@ function history.changing(describe, ...)
   return CHANGING
 end
 
---- For the window: { first, last, is_past, selected: the selection's order }, or why there is no past.
+--- For the window: { first, last, is_past, selected: the selection's order, rerun_to }, or why there is no past.
 function history.status()
   if obstacle() then return "Looking back " .. obstacle() .. "." end
   local first, last = timeline.range()
   local selected = selection.record()
-  return { first = first, last = last, is_past = travel.place ~= nil, selected = selected and selected.order }
+  return {
+    first = first, last = last, is_past = travel.place ~= nil, selected = selected and selected.order,
+    rerun_to = rerun.goal(),
+  }
 end
 
 -- Gives the range.
@@ -134,23 +156,13 @@ local function seek(call, tick, is_rough)
   end)
 end
 
-local RERUNNING = setmetatable({}, { __close = function() host.set_storage_aside(false) end })
-
-local function rerun()
-  need_past("Sim.Rerun")
-  if not travel.place then return end
-  local entries = table.move(timeline.entries, state.tick + 1, timeline.last, 1, {})
-  travel.branch(true)
-  host.set_storage_aside(true)
-  local _ <close> = RERUNNING
-  for _, entry in ipairs(entries) do
-    if entry.input or entry.drag then touch() end
-    require("history.journal").repeat_hand(entry)
-    advance(false, entry)
-    require("core.guard").check()
-  end
-  touch()
+local function play_again(entry)
+  if entry.input or entry.drag then touch() end
+  require("history.journal").repeat_hand(entry)
+  advance(false, entry)
 end
+
+local RERUNNING = setmetatable({}, { __close = function() rerun.pause() end })
 
 --- Adds this module's calls to Sim. `advance` runs a new tick, and `run_tick` only its phases.
 function history.extend(Sim, ...)
@@ -171,7 +183,10 @@ function history.extend(Sim, ...)
   --- From the past, plays the input that was recorded, up to the last kept tick, with today's code.
   function Sim.Rerun()
     need_rest("Sim.Rerun")
-    rerun()
+    need_past("Sim.Rerun")
+    local _ <close> = history.GOING_ON
+    local _ <close> = RERUNNING
+    rerun.play(math.huge, play_again)
   end
 end
 
@@ -197,6 +212,16 @@ function History.Scrub(tick, is_rough)
   seek("The timeline", math.max(first, math.min(tick, last)), is_rough)
 end
 
+--- How the window spells a part of a rerun, so that it can draw in between. It is not for scripts.
+---@private
+---@param ticks integer
+function History.RerunFor(ticks)
+  need_rest("Rerun")
+  need_past("Rerun")
+  rerun.play(validators.need("History.RerunFor", validators.count, ticks), play_again)
+  if line then touch() end
+end
+
 --- One change of a value, from `Why`.
 ---@class Change
 ---@field tick integer
@@ -209,14 +234,14 @@ end
 ---@field cause? string the line that was typed, or all that the physics had acting on it
 
 --- The changes of a field, a setting or a global, up to this tick, newest first: `Why(_G, "score")`.
----@param subject table an entity, or any other table of the world
----@param key any
+---@param subject table|function an entity, or any other table of the world; or a function that gives the value
+---@param key? any
 ---@param most? integer how many are wanted; all if left out
 ---@return Change[]
 local function Why(subject, key, most)
   need_rest("Why")
-  if type(subject) ~= "table" or key == nil then
-    validators.reject("Why", { needs = 'an entity or a table, and a key, as in Why(crate, "hp")' }, nil, subject, key)
+  if type(subject) ~= (key == nil and "function" or "table") then
+    validators.reject("Why", { needs = WHY_NEEDS }, nil, subject, key)
   end
   most = most ~= nil and validators.need("Why's limit", validators.count, most) or math.huge
   need_past("Why")

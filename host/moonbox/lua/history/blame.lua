@@ -8,6 +8,7 @@ local hooks = require "entities.hooks"
 local motion = require "entities.motion"
 local ordered = require "core.ordered"
 local playback = require "history.playback"
+local readings = require "history.readings"
 local records = require "entities.records"
 local sources = require "core.sources"
 local space = require "physics.space"
@@ -94,7 +95,7 @@ end
 function blame.watcher(subject, read, changes)
   local record = records.find(records.ENTITY, subject)
   return function(name, work, step)
-    local _, value = playback.aside(read)
+    local value = readings.keep(select(2, playback.aside(read)))
     local has_stepped, last = step.events, nil
     local is_due = name == "physics: crossing" -- which runs no script
     local pushes = is_due and record and motion.pending_pushes()
@@ -102,9 +103,9 @@ function blame.watcher(subject, read, changes)
     local function check(place)
       if value == blame.ABSENT and record and not record.spawned then return end
       local _, now = playback.aside(read)
-      if deep.equal(now, value) then return end
+      if readings.is_still(now, value) then return end
       local old = value
-      value = now
+      value = readings.keep(now)
       if old == blame.ABSENT or now == blame.ABSENT then return end
       local file, line = place()
       local hook, owner = hooks.running()
@@ -117,7 +118,8 @@ function blame.watcher(subject, read, changes)
     if is_due then work(step) else trace(work, step, check) end
     last = nil
     check(function() end)
-    if last and record and step.events and not has_stepped then by_physics(last, record, pushes) end
+    if not (last and step.events) or has_stepped then return end
+    if record then by_physics(last, record, pushes) else last.hook = "physics" end
   end
 end
 
@@ -135,8 +137,8 @@ end
 function blame.between_ticks(keyframe, key, old, new)
   local cause = keyframe.cause or { hook = "Draw" }
   return {
-    tick = keyframe.tick, old = old, new = new, file = cause.file, line = cause.code and line_in(cause.code, key),
-    hook = cause.hook, cause = cause.code and cause.code:match("^%s*(.*%S)"),
+    tick = keyframe.tick, old = old, new = new, file = cause.file, hook = cause.hook,
+    line = cause.code and line_in(cause.code, key), cause = cause.code and cause.code:match("^%s*(.*%S)"),
   }
 end
 

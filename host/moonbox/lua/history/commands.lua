@@ -1,4 +1,5 @@
 -- The Lua half of the REPL's commands about the past. Each takes its console's number first.
+local columns = require "query.columns"
 local console = require "console.console"
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
@@ -33,7 +34,9 @@ function commands.back(number, screen, ticks)
 end
 
 function commands.rerun(number, screen)
-  if select(2, Range()) == state.tick then errors.refuse("This is the last tick. Go :back first, and then :rerun.") end
+  if select(2, Range()) == state.tick and not require("history.rerun").goal() then
+    errors.refuse("This is the last tick. Go :back first, and then :rerun.")
+  end
   Sim.Rerun()
   return Range() and tell_tick(number, screen) or ""
 end
@@ -43,9 +46,21 @@ local function prepare(number, command, code)
   return scope.prepare(console.by_number[number].kept, "repl", code)
 end
 
---- `code` gives a table and a key.
-function commands.why(number, screen, code)
-  local subject, key = prepare(number, ":why", code)()
+-- A table and a key, where `path` gives them; and else a function. Only a setting's getter stands for a key.
+local function question(number, code, path, is_getter)
+  local read = prepare(number, ":why", code)
+  if not path then return read end
+  local subject, key = prepare(number, ":why", path)()
+  local record = state.records[subject]
+  local is_local = rawequal(subject, environment.globals) and console.by_number[number].kept[key]
+  local is_call = is_getter and not (record and record.class and columns.spec(record, key))
+  if type(subject) ~= "table" or is_local or is_call then return read end
+  return subject, key
+end
+
+--- `code` is an expression. If it ends with a key, `path` is code that gives the table and the key.
+function commands.why(number, screen, code, path, is_getter)
+  local subject, key = question(number, code, path, is_getter)
   local changes = Why(subject, key, screen and screen.rows)
   if not screen then return console.answer(number, nil, changes) end
   if not changes[1] then

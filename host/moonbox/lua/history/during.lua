@@ -1,4 +1,5 @@
 -- Runs a query at each tick of a span. All that its later steps need of a match is worked out in the match's tick.
+local classes = require "scripting.classes"
 local deep = require "scripting.deep"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
@@ -82,11 +83,14 @@ return function(asked, call, columns, first, last)
     if not (step.keys or step.count) then want(step, filter_reader(step)) end
   end
   local enough = later[1] and later[1].count or math.huge
+  local owner = asked.owner
+  local name = owner and classes.by_name[owner.name] == owner and owner.name
 
   scan(first, last, function()
     local _ <close> = LOOKING
     local _ <close> = journal.replaying()
     state.drawing, expressions.moment = "a question about the past", { tick = state.tick, time = state.tick / 60 }
+    within.owner = name and classes.by_name[name] or owner -- a tick that runs again makes its classes again
     local matches = steps.run(within)
     if (count + #matches) * width > MOST_VALUES then
       fault.raise("Query:During has over %d values by tick %d. Narrow it with Where or Limit, or give it fewer ticks.",

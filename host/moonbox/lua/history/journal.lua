@@ -39,10 +39,16 @@ local function note(entry, name, subject, ...)
 end
 
 --- Until the result is closed, the host's answers go in the entry. With `earlier`, the input is that entry's.
+--- Such ticks run far faster than they are heard, so only the sounds that loop are played.
 function journal.recording(entry, earlier)
   return intercepting(function(name, call, ...)
     if UNTAPED[name] then return call(...) end
     if earlier and name == "take_input" then return note(entry, name, nil, journal.answers(earlier, name)[1] or "") end
+    if earlier and name == "play_sound" and not select(4, ...) then
+      local voice, problem = note(entry, name, (...), call((...), 0, select(3, ...)))
+      if voice then host.stop_sound(voice, 0) end
+      return voice, problem
+    end
     return note(entry, name, (...), call(...))
   end)
 end

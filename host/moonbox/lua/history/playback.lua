@@ -87,7 +87,7 @@ end
 -- An entity that is made again is the object that it was.
 local function recast(record)
   local former = formers[record.id]
-  if not (former and former.class == record.class) then
+  if not (former and former.class.name == record.class.name) then -- a class too may have been made again
     made[record] = true
     return record
   end
