@@ -12,13 +12,14 @@ SCENES = {
     "particles": "20,000 particles, as sprites that shrink from 8 pixels to 4",
     "animation": "1,000 animated sprites of 8 pixels",
 }
+FRAMES = 600  # enough that the spread of the start is small beside them
 
 
 def figures() -> Iterator[Row]:
     times: dict[str, list[list[float]]] = {name: [] for name in ("draw", *SCENES)}
     for _ in range(race.ROUNDS):
         for name, taken in times.items():
-            *ms, pixels = race.in_window(name)
+            *ms, pixels = race.in_window(name, FRAMES)
             taken.append(ms)
             if (np.asarray(pixels)[..., 0] > race.DOT[0] / 2).sum() < 10_000:
                 raise BenchmarkError(f"the {name} scene does not show")

@@ -81,19 +81,19 @@ def _run_moonbox(name: str) -> Run:
         return Run(seconds * 1000 / TICKS, box.eval("check()"))
 
 
-def in_window(name: str) -> tuple[float, float, Image.Image]:
+def in_window(name: str, frames: int = FRAMES) -> tuple[float, float, Image.Image]:
     """The ms of a frame, by the clock and of CPU time, and the last one. A short run is taken off, for the start."""
     with scene_file(name) as scene, xvfb() as server:
         Image.new("RGB", (8, 8), DOT).save(scene.with_name("dot.png"))
         screenshot, seconds, cpu = scene.with_name("last.png"), [], []
         command = [sys.executable, "-m", "moonbox", "run", str(scene), "--fast", "--screenshot", str(screenshot)]
-        for ticks in (10, 10 + FRAMES):
+        for ticks in (10, 10 + frames):
             start, before = time.perf_counter(), _cpu_of_children()
             _output("moonbox", [*command, "--ticks", str(ticks)], server.environment)
             seconds.append(time.perf_counter() - start)
             cpu.append(_cpu_of_children() - before)
         with Image.open(screenshot) as image:
-            return (seconds[1] - seconds[0]) * 1000 / FRAMES, (cpu[1] - cpu[0]) * 1000 / FRAMES, image.convert("RGB")
+            return (seconds[1] - seconds[0]) * 1000 / frames, (cpu[1] - cpu[0]) * 1000 / frames, image.convert("RGB")
 
 
 def _cpu_of_children() -> float:

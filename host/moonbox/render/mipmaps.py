@@ -47,7 +47,8 @@ def choose_mipmaps(
 def enlarged_chain(image: Image, longest: float) -> Iterator[Request]:
     """The mipmaps for drawing an image up to `longest` pixels long, filtered ahead of time: the large less finely."""
     most = max(image.size).bit_length() - 1
-    for halvings in range(int(np.clip(math.log2(max(image.size) / max(longest, 1)) + _BIAS, 0, most)), most + 1):
+    fewest = int(math.log2(max(image.size) / max(longest, 1)) + _BIAS)
+    for halvings in range(min(max(fewest, 0), most), most + 1):
         shrunk = _halved(image, halvings, halvings)
         yield Request(image, shrunk, min(_ENLARGEMENT * 2 * _LONGEST_ENLARGED // max(shrunk) | 1, _ENLARGEMENT))
 
