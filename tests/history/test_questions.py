@@ -185,6 +185,14 @@ def test_why_takes_an_expression(game):
     assert "There is no global n" in done.stderr and "Remove" in done.stderr
 
 
+def test_why_leaves_out_what_the_engine_undoes_in_the_same_tick(game):
+    game.scene("""Physics_Rectangle{ y = -50, width = 4000, height = 100, body_type = "static" }:Spawn()
+        hero = Physics_Character{ y = 60, Think = function(self) self:Move(1) end }:Spawn()""")
+    box = game.open(history=60)
+    box.step(50)
+    assert why(box, "function() return hero:IsGrounded() end", "new") == [(True,)]
+
+
 def test_a_class_that_was_made_in_play_is_found_in_all_its_ticks(game):
     game.scene('Timers.After(0.5, function() Bat = class("Bat", Entity) bat = Bat():Spawn() end)')
     box = game.open(history=60)

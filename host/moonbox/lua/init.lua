@@ -70,7 +70,8 @@ local LAYERS = {
   {
     "history",
     start = "api",
-    later = [[blame collector commands during futures journal playback scope store timeline travel watchlist why]],
+    later = [[blame collector commands during futures journal playback readings rerun scope store timeline travel
+      watchlist why]],
   },
   { "check", later = "census questions syntax unspawned" },
   { "test", later = "checks runner" },

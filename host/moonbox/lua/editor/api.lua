@@ -1,7 +1,7 @@
 -- Tools: the window's mouse tools and panels. The other modules here load when a window, or a replay of one, asks.
+local control = require "state.control"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
-local history = require "history.api"
 local host = require "core.host"
 local plots = require "editor.plots"
 local sliders = require "gameplay.sliders"
@@ -31,11 +31,11 @@ local wish -- what was typed in the past, which is no change to it. No tick sees
 ---@param enabled boolean
 function Tools.SetEnabled(enabled)
   enabled = validators.accept("Tools.SetEnabled", validators.flag, enabled)
-  if history.is_past() then
+  if control.whereabouts() == "past" then
     wish = enabled
     return
   end
-  if not history.is_under_way() then wish = nil end
+  if control.whereabouts() == "present" then wish = nil end
   state.settings.tools = state.settings.tools or {}
   state.settings.tools.enabled = enabled
 end
@@ -43,7 +43,7 @@ end
 --- Whether the window has its mouse tools, panels and overlays.
 ---@return boolean
 function Tools.IsEnabled()
-  if wish ~= nil and not (state.ticking or history.is_under_way()) then return wish end
+  if wish ~= nil and not state.ticking and control.whereabouts() ~= "under way" then return wish end
   return not state.settings.tools or state.settings.tools.enabled ~= false
 end
 

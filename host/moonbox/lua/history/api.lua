@@ -64,14 +64,8 @@ function history.forget()
   travel.abandon()
 end
 
---- Whether the world is at rest in the past.
-function history.is_past()
-  return travel ~= nil and travel.place ~= nil and not travel.is_under_way
-end
-
---- Whether the world is being taken to another tick, so that what runs has run before.
-function history.is_under_way()
-  return travel ~= nil and travel.is_under_way
+function control.whereabouts()
+  return travel and (travel.is_under_way and "under way" or travel.place and "past") or "present"
 end
 
 --- Around a new tick, as a to-be-closed value. `earlier` is an entry whose input it is to have.

@@ -126,6 +126,18 @@ local function differ(a, b)
   return a ~= ABSENT and b ~= ABSENT and readings.differ(a, b)
 end
 
+-- Without those that the engine made and undid in one tick, as it does while it works out whether a body is grounded.
+local function lasting(changes)
+  local kept = {}
+  for _, change in ipairs(changes) do
+    local former = kept[#kept]
+    local is_undone = former and former.tick == change.tick and not (former.file or change.file)
+      and deep.equal(former.old, change.new)
+    if is_undone then kept[#kept] = nil else kept[#kept + 1] = change end
+  end
+  return kept
+end
+
 -- The changes in the ticks from a keyframe to `last`, oldest first; the value as they began, and as they ended.
 local function search(index, last, subject, read)
   local changes, suspects = {}, {} -- by tick, a set of phases
@@ -150,7 +162,7 @@ local function search(index, last, subject, read)
       if phases[phase] then watch(name, work, step) else work(step) end
     end)
   end
-  return changes, first_value, value
+  return lasting(changes), first_value, value
 end
 
 local function warn_of_nothing(subject, key)

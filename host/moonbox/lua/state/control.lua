@@ -15,6 +15,11 @@ control.created_at_start = 0 -- Stop discards the records of a later `order`
 control.is_muted = false -- history is running a tick again, so what it asks for has been done
 control.muted_action = nil -- the last that such a tick asked for
 
+--- History's: "present", "past", or "under way" to another tick.
+function control.whereabouts()
+  return "present"
+end
+
 local due = {} -- { call, action, argument, file, line }
 
 local function perform(call, action, argument)
