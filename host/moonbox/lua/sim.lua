@@ -118,7 +118,7 @@ end
 
 function sim.run_scene(file)
   do
-    provenance.looked_up = {}
+    provenance.looked_up = { [provenance.TILES] = provenance.looked_up[provenance.TILES] }
     local _ <close> = class.note_lookups(provenance.looked_up)
     project.load(file)
   end

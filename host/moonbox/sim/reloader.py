@@ -93,8 +93,7 @@ class Reloader:
             return Report(scripts or [str(error.file)], [error])
         if fonts:
             self._live.fonts.replace(fonts)
-            self._runtime.ask("entities.hooks.resume_all")  # a hook may have failed for want of one
-            self.errors.clear()
+            self._resume_hooks()  # one may have failed for want of a font
             lines += [f"{name}: font changed" for name in fonts]
         return Report(
             [*dict.fromkeys([*scripts, *pictures]), *fonts],
@@ -107,8 +106,7 @@ class Reloader:
         for name in self._live.sprites.replace(edits):
             self._runtime.ask("render.sprites.refresh", name)
         if edits.sheets:
-            self._runtime.ask("entities.hooks.resume_all")  # a hook may have failed for want of a clip
-            self.errors.clear()
+            self._resume_hooks()  # one may have failed for want of a clip
         return list(edits.digests)
 
     def _check_maps(self, fresh: Scripts, are_scripts_edited: bool) -> None:
@@ -135,6 +133,11 @@ class Reloader:
         """
         running = self._live.scripts
         changed = running.differences(fresh)
+        if changed and self._is_only_repainted(running, fresh):
+            self._scene_ran_with = fresh if self._scene_ran_with is running else self._scene_ran_with
+            self._live.scripts = fresh
+            self._resume_hooks()
+            return []
         others = sorted({*changed} - running.class_files - fresh.class_files)
         texts = _class_texts(running, fresh)
         is_reached = bool(fresh.scene and texts and self._runtime.ask("reload.reach.touches_scene", texts)[0])
@@ -164,6 +167,18 @@ class Reloader:
             return [*self.compare(self._live.scripts, fresh, Plan()), f"{_UNREACHED.format(fresh.scene)} {error}"]
         self.note_scene_ran()
         return list(dict.fromkeys(lines))
+
+    def _is_only_repainted(self, running: Scripts, fresh: Scripts) -> bool:
+        """Whether just tiles differ, which no top level has read. `catch_up_maps` does those, and no file need run."""
+        return (
+            not running.differences(dataclasses.replace(fresh, maps=running.maps))
+            and not self._runtime.ask("tilemap.reloading.are_tiles_read")[0]
+            and running.maps.differ_only_in_tiles(fresh.maps)
+        )
+
+    def _resume_hooks(self) -> None:
+        self._runtime.ask("entities.hooks.resume_all")
+        self.errors.clear()
 
     def _hooks_only(self, running: Scripts, halfway: Scripts, texts: Mapping[str, bytes]) -> Scripts:
         """The new classes, but with the functions and constants that they had, whose edits the scene is to show."""

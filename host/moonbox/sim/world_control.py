@@ -42,9 +42,11 @@ class WorldControl:
 
     def _run_files(self) -> None:
         scripts = self._live.scripts
+        self._runtime.ask("scripting.library.order_next")
         self._runtime.ask("scripting.project.load_classes", *scripts.classes)
         if scripts.scene:
             self._runtime.ask("sim.run_scene", scripts.scene)
+        self._ask("release_next")
         self._reloader.note_scene_ran()
 
     def note_start(self, _: None = None) -> None:

@@ -6,9 +6,14 @@ local heap = require "state.heap"
 
 local engine_map = {}
 
+local next, type, rawget, rawequal = next, type, rawget, rawequal
+local get_metatable, get_upvalue, upvalue_id = debug.getmetatable, debug.getupvalue, debug.upvalueid
+
+local METATABLE = heap.METATABLE
 local IS_FIELD = { string = true, number = true, boolean = true } -- types of key that mean the same in any engine
 
 -- Step n leads from node from[n], by label[n], to the node whose live counterpart is live[n]. Node 1 is the start.
+-- Cell n is the upvalue cell_index[n] of node cell_of[n].
 local route
 
 local function starting_point(run)
@@ -17,45 +22,72 @@ local function starting_point(run)
   return start
 end
 
+-- Gives the route, and the nodes along it. This is the slowest part of a first reload, so it does without heap.walk.
 local function explore(start)
-  local found = { from = { 0 }, label = { false }, live = { starting_point(heap.live) }, cells = {} }
-  local steps = { [start] = 1 } -- by node, and by the id of each cell
-  heap.walk({ start }, function(node, visit)
-    local at = steps[node]
-    local live = found.live[at]
-    if rawequal(node, live) or type(node) == "thread" then return end
-    heap.follow(node, function(child, label)
-      local is_field = IS_FIELD[type(label)]
-      if steps[child] or not (is_field or rawequal(label, heap.METATABLE)) then return end
-      -- Scripts may have changed the live globals, so those are matched with what they were at first.
-      local counterpart = heap.child(is_field and environment.pristine[live] or live, label)
-      if type(child) ~= type(counterpart) then return end
-      if type(child) == "function" and not heap.is_same_code(child, counterpart) then return end
-      local step = #found.live + 1
-      steps[child], found.from[step], found.label[step], found.live[step] = step, at, label, counterpart
-      visit(child)
-    end)
-    if type(node) ~= "function" then return end
-    for index in heap.upvalues(node) do
-      local id = debug.upvalueid(node, index)
-      if not steps[id] then table.insert(found.cells, { at, index, heap.live:cell(live, index) }) end
-      steps[id] = at
+  local nodes, from, labels, lives = { start }, { 0 }, { false }, { starting_point(heap.live) }
+  local cell_of, cell_index = {}, {}
+  local seen, count = { [start] = true }, 1 -- nodes, and the ids of cells
+  local function step(at, label, child, counterpart)
+    local lua_type = type(child)
+    if lua_type ~= type(counterpart) then return end
+    if lua_type == "table" or lua_type == "function" and heap.is_same_code(child, counterpart) then
+      count = count + 1
+      seen[child], nodes[count], from[count], labels[count], lives[count] = true, child, at, label, counterpart
     end
-  end)
-  return found
+  end
+  for at, node in ipairs(nodes) do
+    local live = lives[at]
+    if type(node) == "function" and node ~= live then
+      for index = 1, math.maxinteger do
+        local id = upvalue_id(node, index)
+        if not id then break end
+        if not seen[id] then
+          seen[id], cell_of[#cell_of + 1], cell_index[#cell_index + 1] = true, at, index
+          local _, child = get_upvalue(node, index)
+          if not seen[child] then step(at, index, child, (select(2, get_upvalue(live, index)))) end
+        end
+      end
+    elseif not rawequal(node, live) then
+      -- Scripts may have changed the live globals, so those are matched with what they were at first.
+      local fields, meta = environment.pristine[live] or live, get_metatable(node)
+      for key, child in next, node do
+        if not seen[child] and IS_FIELD[type(key)] then step(at, key, child, rawget(fields, key)) end
+      end
+      if meta and not seen[meta] then step(at, METATABLE, meta, get_metatable(live)) end
+    end
+  end
+  return { from = from, label = labels, live = lives, cell_of = cell_of, cell_index = cell_index }, nodes
 end
 
-local function follow_route(base, start)
-  local nodes, to_live, fixed = { start }, base.to_live, base.fixed
-  for at = 2, #route.live do
-    local parent = nodes[route.from[at]] -- nil past a host function that only some engines have
-    local node = parent and heap.child(parent, route.label[at])
-    if node then nodes[at], to_live[node], fixed[node] = node, route.live[at], true end
+local function follow_route(start)
+  local nodes, from, labels = { start }, route.from, route.label
+  for at = 2, #from do
+    local parent = nodes[from[at]] -- false past a host function that only some engines have
+    nodes[at] = parent and heap.child(parent, labels[at]) or false
   end
-  for _, entry in ipairs(route.cells) do
-    local closure, live_cell = nodes[entry[1]], entry[3]
-    if closure then base.cells[debug.upvalueid(closure, entry[2])] = live_cell end
-    to_live[live_cell], fixed[live_cell] = live_cell, true
+  return nodes
+end
+
+-- Few of an engine's cells are ever asked for, so each is made when it is.
+local function map_nodes(base, nodes)
+  local to_live, fixed = base.to_live, base.fixed
+  local lives, cell_of, cell_index = route.live, route.cell_of, route.cell_index
+  for at = 2, #nodes do
+    if nodes[at] then to_live[nodes[at]], fixed[nodes[at]] = lives[at], true end
+  end
+  local numbers = {}
+  for number, at in ipairs(cell_of) do
+    if nodes[at] then numbers[upvalue_id(nodes[at], cell_index[number])] = number end
+  end
+  local function make_cell(cells, id)
+    if not numbers[id] then return nil end
+    local cell = heap.live:cell(lives[cell_of[numbers[id]]], cell_index[numbers[id]])
+    cells[id], to_live[cell], fixed[cell] = cell, cell, true
+    return cell
+  end
+  base.cells = setmetatable({}, { __index = make_cell })
+  base.each_cell = function(visit)
+    for id, number in next, numbers do visit(id, nodes[cell_of[number]], cell_index[number]) end
   end
 end
 
@@ -69,13 +101,14 @@ local function unfix_public(base)
   for subject, own in next, base.parts do fixed[subject], fixed[own.members], fixed[own.statics] = nil, nil, nil end
 end
 
---- Gives a heap its `to_live`, `from_live` and `fixed`. Unless it `is_usual`, its engine is not like others, or won't
---- be for long.
+--- Gives a heap its `to_live`, `from_live` and `fixed`, and `each_cell(visit(id, closure, index))` for the cells that
+--- have counterparts. Unless it `is_usual`, its engine is not like others, or won't be for long.
 function engine_map.establish(base, is_usual)
-  local start = starting_point(base)
+  local start, nodes = starting_point(base)
   base.to_live, base.from_live = {}, {}
-  route = is_usual and route or explore(start)
-  follow_route(base, start)
+  if is_usual and route then nodes = follow_route(start) else route, nodes = explore(start) end
+  map_nodes(base, nodes)
+  base.to_live[base.require("scripting.library").ordered_next] = next
   unfix_public(base)
   if not is_usual then route = nil end
   for node, live in next, base.to_live do base.from_live[live] = node end

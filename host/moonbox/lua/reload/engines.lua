@@ -14,7 +14,11 @@ local tables = require "core.tables"
 
 local engines = {}
 
+local next, type = next, type
+
 local POOL_SIZE = 2
+local HAS_CONTENTS = { table = true, ["function"] = true }
+local COLLECTING = setmetatable({}, { __close = function() collectgarbage "restart" end })
 local LEAVING = setmetatable({}, { __close = library.claim_strings })
 
 local pool = {} -- of bases: the heaps of engines as they were when they had run only the built-in classes
@@ -35,26 +39,49 @@ local function set_host(base, functions)
   for name in next, its_functions do its_functions[name] = functions[name] end
 end
 
--- Notes every table and variable of an engine, but for those that it shares with the live one.
+-- Notes every table and variable of an engine, but for those that it shares with the live one. Its map lists nearly
+-- all of them, which spares a look at each function.
 local function take_snapshot(base)
-  local owns = {}
+  local owns, to_live = {}, base.to_live
   base.owns, base.snapshot = owns, snapshot.take(function(taken)
-    heap.walk({ base.require }, function(node, visit)
-      if type(node) == "thread" or rawequal(base.to_live[node], node) then return end
-      owns[node] = true
-      heap.follow(node, visit)
-      if type(node) == "table" then return taken:add_table(node) end
-      for index, value in heap.upvalues(node) do
-        local id = debug.upvalueid(node, index)
-        if not owns[id] then taken:add_upvalue(node, index, value) end
-        owns[id] = true
+    local waiting = {}
+    local function visit(node)
+      if not to_live[node] and not owns[node] and HAS_CONTENTS[type(node)] then
+        owns[node], waiting[#waiting + 1] = true, node
       end
-    end)
-  end)
+    end
+    local function add_cell(id, closure, index)
+      if owns[id] then return end
+      local _, value = debug.getupvalue(closure, index)
+      owns[id] = true
+      taken:add_upvalue(closure, index, value)
+      visit(value)
+    end
+    for node, live in next, to_live do
+      owns[node] = not rawequal(node, live) or nil
+      if owns[node] and type(node) == "table" then waiting[#waiting + 1] = node end
+    end
+    base.each_cell(add_cell)
+    visit(base.require)
+    for _, node in ipairs(waiting) do
+      if type(node) == "table" then
+        taken:add_table(node)
+        visit(debug.getmetatable(node))
+        for key, value in next, node do
+          if not to_live[value] then visit(value) end
+          if type(key) ~= "string" then visit(key) end
+        end
+      else
+        for index in heap.upvalues(node) do add_cell(debug.upvalueid(node, index), node, index) end
+      end
+    end
+  end, "all unlike")
 end
 
 -- Built-in classes that nobody has edited count as part of the engine, which saves comparing them.
 local function start(functions, built_in, is_edited)
+  local _ <close> = COLLECTING
+  collectgarbage "stop" -- nearly all that an engine's start allocates is kept
   local given = { functions = deep.copy(functions), ["core.guard"] = guard, ["core.role"] = require "core.role" }
   local base = heap.of(boot(given))
   library.claim_strings()

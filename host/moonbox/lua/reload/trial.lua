@@ -24,6 +24,7 @@ function trial.run(loan, setup, is_second_run, ids)
   engines.check(run, function()
     sim.configure(setup.seed, setup.args)
     run.environment.moonbox.Sim.Persist = deep.copy(provenance.persist)
+    run.require("scripting.library").order_next()
     local skipped = setup.bystanders or {}
     for file in next, skipped do
       run.provenance.class_files[file], run.sources.texts[file] = true, sources.texts[file]

@@ -159,9 +159,15 @@ function ordered.on_unordered(keys, subject)
   if library.keeps_order and state.ticking then sort_by_age(keys, subject) end
 end
 
-local function next_key(subject, key)
-  if provenance.is_idle or not provenance.file() then return next(subject, key) end
+--- What `next` is while a project's files start. Play has Lua's own: see `checkpoints.release_next`.
+function library.ordered_next(subject, key)
+  if not provenance.file() then return next(subject, key) end
   return ordered.next(subject, key)
+end
+
+--- Call before a project's files run.
+function library.order_next()
+  if rawequal(rawget(environment.globals, "next"), next) then environment.globals.next = library.ordered_next end
 end
 
 local function install(globals)
@@ -201,7 +207,6 @@ end
 
 install(environment.built_in)
 install(environment.globals)
-environment.globals.next = next_key
 
 string_metatable.install(copy({ rep = repeat_string }, copy(string)))
 library.claim_strings = string_metatable.claim

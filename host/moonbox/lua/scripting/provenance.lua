@@ -12,9 +12,9 @@ provenance.classes = {} -- those that the engine and files defined, by a key tha
 provenance.class_files = {} -- a set
 provenance.persist = {} -- the plain part of Sim.Persist, as the scene found it
 provenance.looked_up = {} -- a set: the names of the classes and members that the scene's run asked for
+provenance.TILES = "(tiles)" -- among those, once any top level has read a map's
 provenance.origins = nil -- { start, edited }, for state/origins.lua
 provenance.read_an_id = false
-provenance.is_idle = true -- while no top level runs in any coroutine
 
 -- In a reload's trial runs:
 provenance.earlier_draws = nil -- the live engine's `draws`
@@ -32,7 +32,6 @@ function provenance.enter(file, is_new_run)
   local thread = coroutine.running()
   local outer = running[thread]
   running[thread] = file
-  provenance.is_idle = next(running) == nil
   if is_new_run then provenance.births[file], provenance.draws[file] = {}, {} end
   if not file then line_ids, places = {}, {} end
   return outer

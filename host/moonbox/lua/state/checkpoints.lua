@@ -19,6 +19,7 @@ local sound = require "gameplay.sound"
 local sources = require "core.sources"
 local state = require "core.state"
 local string_metatable = require "scripting.string_metatable"
+local tables = require "core.tables"
 local world = require "state.facts"
 
 local checkpoints = {}
@@ -34,13 +35,13 @@ local silenced -- the loops that Stop has ended, which start again when the worl
 local boot, start -- checkpoints: with only the built-in classes, and as Stop is to leave things
 
 -- Adds all that scripts can change of what `roots` lead to. On the way, it notes the parents of the classes, and lists
--- the coroutines that have not ended.
+-- the coroutines that have not ended. Gives a list of all that it reached.
 local function add_reachable(taken, roots, parents, coroutines)
   local owners, skipped = {}, { [environment.globals] = true }
   for subject, own in next, parts do
     owners[own.lookup], owners[subject.static], owners[subject.subclasses] = subject, subject, subject
   end
-  heap.walk(roots, function(node, visit)
+  return heap.walk(roots, function(node, visit)
     local thread = type(node) ~= "table" and library.coroutine_of(node)
     if thread and coroutines and coroutine.status(thread) ~= "dead" then table.insert(coroutines, thread) end
     if skipped[node] or thread or heap.is_engine(node) then return end
@@ -79,11 +80,30 @@ function checkpoints.outdate_declarations()
   declarations = nil
 end
 
+local function roots_of(facts, globals)
+  return { facts, globals, environment.moonbox, string_metatable.own }
+end
+
+local function may_keep_next(file, text)
+  return sources.is_project_file(file) and (text:find("[=,({]%s*next%f[^%w_(]") or text:find("_G.next", 1, true))
+end
+
+--- Call when the files have run. Play gets Lua's own `next`, also where they kept theirs, as `local next = next` does.
+function checkpoints.release_next()
+  local function own(value) return rawequal(value, library.ordered_next) and next or nil end
+  heap.follow(environment.globals, own)
+  if not next(tables.filter(sources.texts, may_keep_next)) then return end
+  snapshot.take(function(unused)
+    for _, node in ipairs(add_reachable(unused, roots_of(world.facts(), environment.of_the_world()), {})) do
+      if not heap.is_engine(node) then heap.follow(node, own) end
+    end
+  end)
+end
+
 function checkpoints.take()
   declarations = declarations or snapshot.take(add_declarations)
   local facts, globals, parents, coroutines = world.facts(), environment.of_the_world(), {}, {}
-  local roots = { facts, globals, environment.moonbox, string_metatable.own }
-  local taken = snapshot.take(function(new) add_reachable(new, roots, parents, coroutines) end)
+  local taken = snapshot.take(function(new) add_reachable(new, roots_of(facts, globals), parents, coroutines) end)
   local titles = {} -- a reload may rename a class
   for subject in next, parents do titles[subject] = subject.name end
   return {

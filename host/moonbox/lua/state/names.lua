@@ -2,6 +2,7 @@
 local class = require "scripting.class"
 local environment = require "scripting.environment"
 local heap = require "state.heap"
+local library = require "scripting.library"
 local ordered = require "core.ordered"
 local provenance = require "scripting.provenance"
 local string_metatable = require "scripting.string_metatable"
@@ -17,12 +18,12 @@ local function add(name, value)
   names.by_value[value], names.values[name] = names.by_value[value] or name, names.values[name] or value
 end
 
-local function add_library(name, library)
+local function add_library(name, offered)
   local contents = {}
-  names.libraries[name] = { table = library, contents = contents }
-  for _, key in ipairs(ordered.keys(library)) do
+  names.libraries[name] = { table = offered, contents = contents }
+  for _, key in ipairs(ordered.keys(offered)) do
     if not (name == "Sim" and key == "Persist") then
-      contents[key] = rawget(library, key)
+      contents[key] = rawget(offered, key)
       add(name == "_G" and key or name .. "." .. key, contents[key])
     end
   end
@@ -45,6 +46,7 @@ function names.note()
   for key, value in ordered.pairs(class.ROOT.members) do add("class:" .. key, value) end
   for key, value in ordered.pairs(class.ROOT.statics) do add("class." .. key, value) end
   add_library("_G", environment.globals)
+  add("next", library.ordered_next)
   for name, value in ordered.pairs(environment.globals) do
     if name ~= "_G" and type(value) == "table" and not class.is_class(value) then add_library(name, value) end
   end

@@ -18,7 +18,7 @@ end
 -- Layouts are found in a tree that branches on the metatable and then on each key. A large table, or one whose keys
 -- are neither names nor a list's, has a layout to itself.
 local function layout_of(self, meta, keys, count)
-  if count > MOST_SHARED then return new_layout(meta, keys, count) end
+  if count > self.most_shared then return new_layout(meta, keys, count) end
   local branch = tables.within(self.layouts, meta or NO_METATABLE)
   for index = 1, count do
     local key = keys[index]
@@ -36,9 +36,11 @@ local function turn_page(self)
   self.open, self.size = {}, 0
 end
 
---- `fill(snapshot)` adds what it is to hold.
-function snapshot.take(fill)
-  local self = setmetatable({ pages = {}, cells = {}, open = {}, size = 0, layouts = {}, keys = {} }, snapshot)
+--- `fill(snapshot)` adds what it is to hold. If its tables `are_unlike`, no time goes into finding shared layouts.
+function snapshot.take(fill, are_unlike)
+  local self = { pages = {}, cells = {}, cell_count = 0, open = {}, size = 0, layouts = {}, keys = {} }
+  setmetatable(self, snapshot)
+  self.most_shared = are_unlike and 0 or MOST_SHARED
   fill(self)
   turn_page(self)
   self.layouts, self.keys = nil, nil
@@ -60,7 +62,8 @@ function snapshot:add_table(subject, omitted)
 end
 
 function snapshot:add_upvalue(closure, index, value)
-  table.insert(self.cells, { closure, index, value })
+  local cells, at = self.cells, self.cell_count * 3
+  cells[at + 1], cells[at + 2], cells[at + 3], self.cell_count = closure, index, value, self.cell_count + 1
 end
 
 --- Calls `visit(table, a copy of what it held)` for each table that had a key which `is_wanted`.
@@ -93,7 +96,8 @@ function snapshot:restore()
       at = at + 2 + #layout
     end
   end
-  for _, cell in ipairs(self.cells) do debug.setupvalue(cell[1], cell[2], cell[3]) end
+  local cells = self.cells
+  for at = 1, self.cell_count * 3, 3 do debug.setupvalue(cells[at], cells[at + 1], cells[at + 2]) end
 end
 
 return snapshot

@@ -3,6 +3,7 @@
 -- A chunk is a square of cells as one string: six hex digits each, in rows from the bottom. A layer has the file's, by
 -- the key "x y". What scripts have set is apart, in a Tilemap's `painted`: chunks in which the other cells are KEEP.
 local layouts = require "core.layouts"
+local provenance = require "scripting.provenance"
 local records = require "entities.records"
 local tables = require "core.tables"
 
@@ -50,7 +51,13 @@ function cells.corner(key)
   return tonumber(x) * SIDE, tonumber(y) * SIDE
 end
 
+-- What a top level makes may depend on the tiles that it reads, itself or through the physics.
+local function note_read()
+  if provenance.file() then provenance.looked_up[provenance.TILES] = true end
+end
+
 function cells.get(record, layer, column, row)
+  note_read()
   local key, at = locate(column, row)
   local painted = record.painted and record.painted[painted_key(layer, key)]
   return painted and codes[digits_at(painted, at)] or codes[digits_at(layer.chunks[key] or BLANK, at)]
@@ -74,6 +81,7 @@ end
 
 --- A chunk's codes as a list; and, if scripts have set any, the list of its `painted` digits.
 function cells.read(record, layer, key)
+  note_read()
   local painted = record.painted and record.painted[painted_key(layer, key)]
   local list, over = unpacked(layer.chunks[key] or BLANK), painted and unpacked(painted)
   for place = 1, #list do list[place] = over and codes[over[place]] or codes[list[place]] end

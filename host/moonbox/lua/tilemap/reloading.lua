@@ -37,6 +37,11 @@ function reloading.check(text, are_scripts_edited)
   end
 end
 
+--- Whether the files, as they start, read any map's tiles.
+function reloading.are_tiles_read()
+  return provenance.looked_up[provenance.TILES] == true
+end
+
 local function catch_up(record)
   local map, version = loading.read(record.file, record.level)
   if not map then return ("%s stays as it was. %s"):format(record.file, tostring(version)) end

@@ -15,6 +15,8 @@ __all__ = ["Map", "MapError", "Maps", "NoSuchLevel"]
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f"\\]')
 
+_CHUNK = re.compile(rb'\["-?\d+ -?\d+"\]="[-0-9a-f ,.]*",?')  # in a map's text
+
 _Key = tuple[str, str]  # a file's name, and a level's, which is empty for the first or only one
 
 
@@ -83,6 +85,11 @@ class Maps:
                     key[0]
                 }
         return names
+
+    def differ_only_in_tiles(self, other: "Maps") -> bool:
+        texts = ((known.text, other._known[key].text) for key, known in self._known.items())
+        are_same_maps = self._known.keys() == other._known.keys()
+        return are_same_maps and all(a == b or _CHUNK.sub(b"", a) == _CHUNK.sub(b"", b) for a, b in texts)
 
 
 def _as_lua(value: object) -> str:
