@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from moonbox.bridge import Host
 from support.maps import ldtk, ldtk_level, thing, tmx
 
 MAKE = 'map = Tilemap{ file = "a.tmx", solid = "Ground" }:Spawn()'
@@ -195,3 +196,22 @@ def test_check_finds_a_misspelt_class_unless_a_script_reads_the_objects(game):
     assert "a typo for Imp" in game.call("check").stdout
     game.scene(f"{MAKE} places = map:GetObjects()")
     assert game.call("check").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("reader", "after"),
+    [("nil", None), ('map:GetTile("Ground", 1, 1) ~= nil', False), ("Worlds[1]:Raycast(8, 99, 8, -99) ~= nil", False)],
+)
+def test_an_edit_of_tiles_alone_runs_the_scene_only_if_that_read_any(game, monkeypatch, reader, after):
+    game.write("maps/a.tmx", tmx("####"))
+    game.scene(f"{MAKE}\nHasFloor = {reader}\nSpeed = 1")
+    box = game.open()
+    box.eval('Sim.Step(2); map:GetTile("Ground", 1, 1); Sim.Save("one.json"); Sim.Load("one.json")')
+    read, read_script = [], Host.read_script
+    monkeypatch.setattr(Host, "read_script", lambda self, name: read.append(name) or read_script(self, name))
+    assert "1 tile changed" in saved(game, box, tmx(".###"))
+    assert (box.eval("HasFloor"), row(box)[0], bool(read)) == (after, 0, after is not None)
+    game.edit("scripts/main.lua", "Speed = 1", "Speed = 2")
+    assert str(box.reload()) == "globals: Speed 1 → 2"
+    box.eval("Sim.Stop()")
+    assert row(box)[0] == 0

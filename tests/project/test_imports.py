@@ -44,7 +44,7 @@ def read(folder, pattern):
 PYTHON = read(ROOT / "host" / "moonbox", "**/*.py")
 LUA = {name: source.decode() for name, source in modules().items()}
 CLASSES = read(ROOT, "entities/**/*.lua")
-GIVEN = {"boot", "built_in_code", "functions", "modules"}  # by boot.lua, to each engine
+GIVEN = {"boot", "functions", "load_once", "modules"}  # by boot.lua, to each engine
 PARSER = tree_sitter.Parser(tree_sitter.Language(tree_sitter_lua.language()))
 
 
@@ -183,7 +183,7 @@ def boot(files):
     lua, host = spy.call_args.args
     sources = files | {"requests": f"(function() {files['requests']} end)() return require"}
     encoded = lua.table_from({name.encode(): text.encode() for name, text in sources.items()})
-    require = lua.execute(encoded[b"boot"], encoded, lua.table(), host)
+    require = lua.execute(encoded[b"boot"], encoded, lua.table(), {}.__setitem__, host)
     return lambda name: require(name.encode())
 
 

@@ -464,3 +464,25 @@ def test_any_play_between_any_edits_loses_nothing_and_is_reported_truly(game, se
         assert (claims, box.eval("Sim.Hash()") == digest) == ((1, False) if told else (0, True)), str(report)
         assert (told or "") in str(report)
         assert ("replacing" in str(report)) == ("replacing" in (told or ""))
+
+
+@pytest.mark.parametrize(("own", "other"), [("foe", "hero"), ("hero", "foe")])
+def test_a_shared_table_stays_with_the_holder_that_was_not_edited(play, own, other):
+    scene = "local move = { speed = 9, jump = 3 }\nMoves = {\nhero = move,\nfoe = move,\n}"
+    box, save = play(scene, "Moves.foe.jump = 7")
+    assert save(f"{own} = move", f"{own} = {{ speed = 1, jump = 3 }}") == f"Moves.{own} replaced"
+    assert box.eval("Moves") == {own: {"speed": 1, "jump": 3}, other: {"speed": 9, "jump": 7}}
+
+
+def test_play_has_luas_own_next_wherever_the_files_kept_theirs(game, play):
+    game.write("quick.lua", "local next = next\nreturn { get = function() return next end, kept = { next } }")
+    box, save = play("Quick = require 'quick'\nSpeed = 1\nAlias = next")
+    own = "local own = select(1, pairs(Entity.static)) return next == own, Alias == own, "
+    check = own + "Quick.get() == own, Quick.kept[1] == own, Later == nil or Later() == own"
+    assert box.eval(check) == (True,) * 5
+    assert save("Speed = 1", "Speed = 2\nlocal next = next\nfunction Later() return next end") == (
+        "Later added, Speed 1 → 2"
+    )
+    for line in "", "Sim.Save('a.json') Sim.Load('a.json')", "Sim.Stop()", "Sim.Restart()":
+        box.eval(line)
+        assert box.eval(check) == (True,) * 5

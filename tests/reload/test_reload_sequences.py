@@ -84,3 +84,29 @@ def test_a_sequence_of_the_scene_takes_the_edit_once(game):
     game.edit("scripts/main.lua", '"A", PAUSE, ', '"B", "A", math.max(PAUSE, 2), "C", ')
     assert box.reload().ok
     assert (after(box, 85), after(box, 10)) == (("A", 0), ("ACf", 0))
+
+
+def test_the_report_names_steps_that_a_class_keeps_in_a_local(game):
+    steps = "local STEPS = { 1, { tween = { y = 200 }, seconds = 2 } }"
+    game.write("entities/Bat.lua", f'{steps}\nBat = class("Bat", Entity)\nfunction Bat:OnSpawn() self:Sequence(STEPS) end')
+    game.scene("Bat():Spawn()")
+    box = game.open()
+    game.edit("entities/Bat.lua", "200", "400")
+    assert str(box.reload()) == "Bat: STEPS[2].tween.y 200 → 400"
+
+
+def test_the_report_names_only_the_function_that_was_edited_and_by_its_line(game):
+    game.write("tools.lua", "return { maker = function()\nreturn function() return 1 end\nend }")
+    game.scene("""Timers.Sequence { function() A = 1 end, 5, function() B = 1 end }
+        Timers.Every(1, function() C = 1 end)
+        Entity().count = require "tools".maker()
+        Handlers = { up = function() D = 1 end, down = function() E = 1 end }""")
+    box = game.open()
+    for name, old, report in [
+        ("scripts/main.lua", "B = 1", "scripts/main.lua: the function at line 1 changed, a Sequence changed"),
+        ("scripts/main.lua", "C = 1", "scripts/main.lua: the function at line 2 changed"),
+        ("scripts/main.lua", "E = 1", "globals: Handlers.down changed"),
+        ("tools.lua", "return 1", "tools: maker changed"),
+    ]:
+        game.edit(name, old, old.replace("1", "2"))
+        assert str(box.reload()) == report

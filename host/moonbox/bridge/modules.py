@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 _ROOT = Path(__file__).parents[1] / "lua"
-_bytecode: dict[bytes, bytes] = {}  # of the modules that load at the start, so that a process compiles them once
+_bytecode: dict[bytes, bytes] = {}  # of modules and built-in classes, so that a process compiles each once
 
 
 @functools.cache
@@ -19,6 +19,4 @@ def boot(lua: Any, functions: object) -> Any:
     """Starts an engine in a new Lua state, with the host's functions. Gives what serves its requests."""
     sources = lua.table_from({name.encode(): source for name, source in modules().items()})
     compiled = lua.table_from(_bytecode.copy())
-    serve = lua.execute(sources[b"boot"], sources, compiled, functions, name="=engine.boot")
-    _bytecode.update(dict(compiled.items()))
-    return serve
+    return lua.execute(sources[b"boot"], sources, compiled, _bytecode.__setitem__, functions, name="=engine.boot")

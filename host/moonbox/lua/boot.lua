@@ -1,14 +1,19 @@
 -- Starts an engine: one copy of every module, with a host of its own. A reload starts more, to try files out in.
-local sources, compiled, functions = ...
+local sources, compiled, keep, functions = ...
 
-local built_in_code = {}
+--- As `load`, but what has this key is compiled only once in a process.
+local function load_once(key, text, name, globals)
+  if compiled[key] then return load(compiled[key], nil, "b", globals) end
+  local main, problem = load(text, name, "t", globals)
+  if not main then return nil, problem end
+  compiled[key] = string.dump(main)
+  keep(key, compiled[key])
+  return main
+end
 
 local function chunk(name, globals)
-  if compiled[name] then return load(compiled[name], nil, "b", globals) end
   local source = sources[name] or error("the engine has no module " .. name, 3)
-  local main = assert(load(source, "=engine." .. name, "t", globals))
-  compiled[name] = string.dump(main)
-  return main
+  return assert(load_once(name, source, "=engine." .. name, globals))
 end
 
 --- `loaded` has the modules that the engine is given: `functions`, the host's, and any that it shares.
@@ -21,7 +26,7 @@ local function boot(loaded)
     if loaded[name] == nil then loaded[name] = chunk(name, globals)() or true end
     return loaded[name]
   end
-  loaded.boot, loaded.modules, loaded.built_in_code = boot, loaded, built_in_code
+  loaded.boot, loaded.modules, loaded.load_once = boot, loaded, load_once
   globals.require "init"
   return globals.require
 end

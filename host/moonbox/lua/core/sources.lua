@@ -1,6 +1,6 @@
 -- The text of each script that has been compiled, for error messages, and whose each one is.
-local built_in_code = require "built_in_code" -- compiled once, for all the engines of a Lua state
 local lexer = require "core.lexer"
+local load_once = require "load_once"
 local tables = require "core.tables"
 
 local sources = {}
@@ -41,17 +41,19 @@ end
 --- Compiles a script. Gives nil and a message for a syntax error.
 function sources.compile(name, text, environment)
   texts[name] = text
-  local is_built_in, known = sources.is_built_in(name), built_in_code[name]
-  if known and known.text == text then return load(known.bytes, nil, "b", environment) end
-  local chunk, problem = load(text, "@" .. name, "t", environment)
-  if chunk and is_built_in then built_in_code[name] = { text = text, bytes = string.dump(chunk) } end
+  local chunk, problem
+  if sources.is_built_in(name) then
+    chunk, problem = load_once(name .. text, text, "@" .. name, environment)
+  else
+    chunk, problem = load(text, "@" .. name, "t", environment)
+  end
   if chunk then sources.note(name, text) end
   return chunk, problem and tostring(problem) -- for a text nested too deeply, it is the message handler's report
 end
 
 --- Whether a file is built in, and a word is nowhere in it.
 function sources.is_without(word, name)
-  return built_in_code[name] ~= nil and not texts[name]:find(word, 1, true)
+  return sources.is_built_in(name) and texts[name] ~= nil and not texts[name]:find(word, 1, true)
 end
 
 --- Whether what debug.getinfo describes is C, the engine, or a built-in class.

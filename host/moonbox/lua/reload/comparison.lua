@@ -212,9 +212,19 @@ function comparison:is_outdated(closure)
   return file ~= nil and self.old.sources.texts[file] ~= self.new.sources.texts[file]
 end
 
+-- Tells apart the functions that share a line, as long as that line has not moved.
+local function is_compiled_alike(before, after)
+  for index, _, name in heap.upvalues(before) do
+    if name ~= debug.getupvalue(after, index) then return false end
+  end
+  local defined = debug.getinfo(before, "S")
+  return defined.linedefined == defined.lastlinedefined and string.dump(before, true) == string.dump(after, true)
+end
+
 --- Whether a function's own text has changed.
 function comparison:is_edited(before, after)
   return self:is_outdated(before) and code_of(self.old, before) ~= code_of(self.new, after)
+    and not is_compiled_alike(before, after)
 end
 
 --- Whether two values differ in anything, however deep.

@@ -87,7 +87,7 @@ local function map_nodes(base, nodes)
   end
   base.cells = setmetatable({}, { __index = make_cell })
   base.each_cell = function(visit)
-    for id, number in next, numbers do visit(id, nodes[cell_of[number]], cell_index[number]) end
+    for _, number in next, numbers do visit(nodes[cell_of[number]], cell_index[number]) end
   end
 end
 
@@ -101,7 +101,7 @@ local function unfix_public(base)
   for subject, own in next, base.parts do fixed[subject], fixed[own.members], fixed[own.statics] = nil, nil, nil end
 end
 
---- Gives a heap its `to_live`, `from_live` and `fixed`, and `each_cell(visit(id, closure, index))` for the cells that
+--- Gives a heap its `to_live`, `from_live` and `fixed`, and `each_cell(visit(closure, index))` for the cells that
 --- have counterparts. Unless it `is_usual`, its engine is not like others, or won't be for long.
 function engine_map.establish(base, is_usual)
   local start, nodes = starting_point(base)

@@ -40,7 +40,7 @@ local function set_host(base, functions)
 end
 
 -- Notes every table and variable of an engine, but for those that it shares with the live one. Its map lists nearly
--- all of them, which spares a look at each function.
+-- all of them, which spares a look at each function. It `owns` the rest.
 local function take_snapshot(base)
   local owns, to_live = {}, base.to_live
   base.owns, base.snapshot = owns, snapshot.take(function(taken)
@@ -50,16 +50,13 @@ local function take_snapshot(base)
         owns[node], waiting[#waiting + 1] = true, node
       end
     end
-    local function add_cell(id, closure, index)
-      if owns[id] then return end
+    local function add_cell(closure, index)
       local _, value = debug.getupvalue(closure, index)
-      owns[id] = true
       taken:add_upvalue(closure, index, value)
-      visit(value)
+      if not to_live[value] then visit(value) end
     end
     for node, live in next, to_live do
-      owns[node] = not rawequal(node, live) or nil
-      if owns[node] and type(node) == "table" then waiting[#waiting + 1] = node end
+      if type(node) == "table" and not rawequal(node, live) then waiting[#waiting + 1] = node end
     end
     base.each_cell(add_cell)
     visit(base.require)
@@ -72,7 +69,10 @@ local function take_snapshot(base)
           if type(key) ~= "string" then visit(key) end
         end
       else
-        for index in heap.upvalues(node) do add_cell(debug.upvalueid(node, index), node, index) end
+        for index in heap.upvalues(node) do
+          owns[debug.upvalueid(node, index)] = true
+          add_cell(node, index)
+        end
       end
     end
   end, "all unlike")

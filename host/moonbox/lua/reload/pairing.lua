@@ -10,9 +10,10 @@ local tables = require "core.tables"
 
 local pairing = {}
 
--- What is tried first. A shared node waits, since one of its parents may hold another by now. The items of a list and
--- the keys of a table are told apart by what they hold, so they wait until more of that is paired.
-local SURE, LISTS, SHARED, KEYS, DOUBTFUL = 1, 2, 3, 4, 5
+-- What is tried first. A shared node waits, since one of its parents may hold another by now; and longer where that
+-- parent's has other values. The items of a list and the keys of a table are told apart by what they hold, so they wait
+-- until more of that is paired.
+local SURE, LISTS, SHARED, SHARED_UNLIKE, KEYS, DOUBTFUL = 1, 2, 3, 4, 5, 6
 local BY_PATH = { table = true, ["function"] = true, cell = true, thread = true }
 
 local function script_of(defined)
@@ -36,6 +37,17 @@ function pairing.same_line(old, new, a, b)
   return old.sources.texts[file] ~= new.sources.texts[file] and DOUBTFUL
 end
 
+-- Nodes are passed over, as keys and as values.
+local function has_same_values(old, node, candidate)
+  local balance = 0
+  for key, value in next, node do
+    if not (old:kind(key) or old:kind(value) or rawequal(value, rawget(candidate, key))) then return false end
+    balance = balance + 1
+  end
+  for _ in next, candidate do balance = balance - 1 end
+  return balance == 0
+end
+
 local function lone_cells(run, is_paired)
   local by_name = {}
   for _, node in ipairs(run.nodes) do
@@ -51,11 +63,14 @@ end
 --- functions. `reserved` has the nodes of `other` that belong to its base.
 function pairing.extend(compared, other, map, reserved, judge)
   local old = compared.old
-  local taken, queues, heads = engine_map.layer(reserved), { {}, {}, {}, {}, {} }, { 1, 1, 1, 1, 1 }
+  local taken, queues, heads = engine_map.layer(reserved), { {}, {}, {}, {}, {}, {} }, { 1, 1, 1, 1, 1, 1 }
   for _, node in next, map do taken[node] = true end
   local matcher = items.matcher(old, other, map, taken)
   local holders = {} -- by a key that has no pair yet: the tables whose values wait for it
 
+  local is_alike = tables.memo(function(node) -- by a shared table, and then by a candidate
+    return tables.memo(function(candidate) return has_same_values(old, node, candidate) end)
+  end)
 
   local function is_open(node)
     return old.places[node] and not map[node]
@@ -67,7 +82,11 @@ function pairing.extend(compared, other, map, reserved, judge)
     local rank = kind ~= "function" and SURE or judge(old, other, node, candidate)
     if not rank then return end
     local is_shared = old.shared[node] or other.shared and other.shared[candidate]
-    table.insert(queues[math.max(rank, is_shared and not is_sure and SHARED or SURE)], { node, candidate })
+    if is_shared and not is_sure then
+      local is_unlike = kind == "table" and other ~= heap.live and not is_alike[node][candidate]
+      rank = math.max(rank, is_unlike and SHARED_UNLIKE or SHARED)
+    end
+    table.insert(queues[rank], { node, candidate })
   end
 
   -- A bucket is known by its number alone, and not as a key in a set of buckets.

@@ -9,6 +9,7 @@ local ordered = require "core.ordered"
 local property = require "entities.property"
 local records = require "entities.records"
 local survey = require "reload.survey"
+local tables = require "core.tables"
 local tallies = require "reload.tallies"
 
 local summary = {}
@@ -68,6 +69,8 @@ local function describe(self, compared, place, key, change, lost)
     add_value(self, place, path .. (before == nil and " added" or " deleted"), lost)
   elseif rawequal(before, after) then
     add_value(self, place, path .. " reset", lost)
+  elseif compared.old:kind(before) == "table" and show(compared.old, before) == show(compared.new, after) then
+    add_value(self, place, path .. " replaced", lost)
   else
     add_value(self, place, ("%s %s"):format(path, arrow(compared, before, after)), lost)
   end
@@ -112,26 +115,45 @@ local function told_place(self, compared, place)
   return { group = self.scene, path = place.path:gsub("^given%.", "") }
 end
 
--- A function that a library holds, under a name of the library's own, is told of by its own file and line.
+-- A function that a library or the engine holds, under a name of its own, is told of by its own file and line.
 local function function_place(self, place, closure)
-  if place.is_quiet then return { group = self.scene, path = place.path:match("[^.]*$") } end
   local defined, holder = debug.getinfo(closure, "S"), place.outer and place.outer.node
+  local by_line = { group = defined.source:sub(2), path = "the function at line " .. defined.linedefined }
+  if place.is_quiet then
+    local is_named = by_line.group == self.scene and not records.SCRIPT_KEYS[place.path:match("^[%w_]*")]
+      or place.path:find("^given%.")
+    return is_named and { group = self.scene, path = place.path:match("[^.]*$") } or by_line
+  end
   local is_captured = holder and heap.live:kind(holder) == "cell" and holder.source ~= defined.source
-  if not (place.path:find("[…]", 1, true) or is_captured) then return place end
-  return { group = defined.source:sub(2), path = "the function at line " .. defined.linedefined }
+  return (place.path:find("[…]", 1, true) or is_captured) and by_line or place
+end
+
+local function is_within(inner, outer)
+  return inner.source == outer.source and inner.linedefined > outer.linedefined
+    and inner.lastlinedefined <= outer.lastlinedefined
+end
+
+-- A closure that only a record holds is covered by the function that it is written in.
+local function note_functions(self, compared)
+  local named = {}
+  for _, node in ipairs(compared.old.nodes) do
+    local twin = compared.to_new[node]
+    if type(node) == "function" and twin and compared:is_edited(node, twin) then
+      local place, defined = compared.new.places[twin] or compared.old.places[node], debug.getinfo(twin, "S")
+      local is_covered = place.is_quiet and tables.map(named, function(outer) return is_within(defined, outer) end)[1]
+      if not place.is_quiet then named[#named + 1] = defined end
+      if not is_covered then
+        describe(self, compared, function_place(self, place, twin), nil, { before = node, after = twin })
+      end
+    end
+  end
 end
 
 --- Call before the merge, while the trial runs are whole.
 function summary:note_edits(compared, found)
-  local old, new = compared.old, compared.new
+  local new = compared.new
   self.tallies = tallies.new(compared, show)
-  for _, node in ipairs(old.nodes) do
-    local twin = compared.to_new[node]
-    if type(node) == "function" and twin and compared:is_edited(node, twin) then
-      describe(self, compared, function_place(self, new.places[twin] or old.places[node], twin), nil,
-        { before = node, after = twin })
-    end
-  end
+  note_functions(self, compared)
   for _, edit in ipairs(found) do
     local place = told_place(self, compared, new.places[edit.node])
     if edit.old_list and place and not place.is_quiet and not place.path:find("^defaults") then
@@ -148,6 +170,12 @@ function summary:note_edits(compared, found)
   end
 end
 
+local function title_of(record)
+  local call = record.family.name == "timer" and record.arguments and record.arguments.call
+  return call and "a " .. call:match("%a+$") or record.family.name == "subscription" and "a listener"
+    or record.family.noun
+end
+
 --- Likewise: the timers, listeners, systems and forces that come, go or change, where no entity has them.
 function summary:note_loose(compared)
   for verb, run in ordered.pairs { added = compared.new, removed = compared.old } do
@@ -155,9 +183,9 @@ function summary:note_loose(compared)
       local record = birth.record
       local is_loose, twin = record._started and not record.owner, compared.to_new[record]
       if is_loose and not (twin or compared.to_old[record]) then
-        self:add(self.scene, ("%s %s"):format(record.family.noun, verb), true)
+        self:add(self.scene, ("%s %s"):format(title_of(record), verb), true)
       elseif is_loose and twin and compared:differs(record.arguments, twin.arguments) then
-        self:add(self.scene, record.family.noun .. " changed", true)
+        self:add(self.scene, title_of(record) .. " changed", true)
       end
     end
   end

@@ -58,12 +58,13 @@ function survey.take(run, records)
     add(subject, { group = subject.name, path = "" })
   end
   for _, root in ipairs(run:roots()) do add(root, { group = "", path = "" }) end
+  local named = #roots
   for _, record in ipairs(records) do
     add(record, { group = "", path = "", is_quiet = true })
     add(record.object, { group = "", path = "", is_quiet = true })
   end
 
-  run.nodes = heap.walk(roots, function(parent, visit)
+  local function expand(parent, visit)
     local keys, edges = sorted_edges(run, parent)
     local function reach(key, node)
       if places[node] then
@@ -78,7 +79,11 @@ function survey.take(run, records)
       reach(key, key)
       reach(key, edges[key])
     end
-  end)
+  end
+  -- Records go last, so that a table which a file names and a record holds, as a sequence's steps, has the file's name.
+  run.nodes = heap.walk(table.move(roots, 1, named, 1, {}), expand)
+  local rest = heap.walk(table.move(roots, named + 1, #roots, 1, {}), expand)
+  table.move(rest, 1, #rest, #run.nodes + 1, run.nodes)
 end
 
 return survey
