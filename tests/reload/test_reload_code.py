@@ -4,6 +4,7 @@ import pytest
 
 from moonbox.bridge import Host
 
+WARM = True
 MAIN, FOE, HILL = "scripts/main.lua", "entities/Foe.lua", "entities/Hill.lua"
 
 RINGER = """local PREFIX = "#"
@@ -301,3 +302,13 @@ def test_tiles_whose_class_counts_them_are_counted_with_a_new_one(game):
     box = game.open()
     save(game, box, MAIN, "-- more", "Hill{ y = 1 }")
     assert box.eval("made") == 4
+
+
+@pytest.mark.parametrize("ending", ["Sim.Restart()", "Sim.Stop()"])
+def test_the_report_says_nothing_of_functions_that_only_a_former_world_had(game, ending):
+    maker = "function Make()\n%s\nend"
+    game.scene(maker % "local Imp = class('Imp', Entity)\nfunction Imp:Grin() end\nImp().wink = function() end")
+    box = game.open()
+    box.eval(f"Make() {ending}")
+    game.scene(maker % "")
+    assert str(box.reload()) == "globals: Make changed"

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+WARM = True
 MAIN = "scripts/main.lua"
 GUNS = 'Guns = { { name = "pistol", ammo = 10 }, { name = "rifle", ammo = 30 } }'
 DRAIN = "while next(walls) do local wall = next(walls); walls[wall] = nil"

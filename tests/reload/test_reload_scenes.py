@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from moonbox import Sandbox
 
+WARM = True
 GROUND = 'Physics_Rectangle{ name = "ground", y = -50, width = 9000, height = 100, body_type = "static" }:Spawn()\n'
 
 
@@ -261,19 +262,24 @@ def write_version(game, version):
         game.write(name, text + "error('half way')" * (name == version["broken"]))
 
 
+@pytest.fixture
+def box(game):
+    return game.open()
+
+
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(first=VERSIONS, later=st.lists(VERSIONS, min_size=1, max_size=3))
-def test_any_edits_give_the_world_of_a_fresh_start_and_a_failed_one_changes_nothing(game, first, later):
+def test_any_edits_give_the_world_of_a_fresh_start_and_a_failed_one_changes_nothing(game, box, first, later):
     write_version(game, first | {"broken": None})
-    with Sandbox(game.root) as box:
-        expected = box.eval(DESCRIBE)
-        for version in later:
-            write_version(game, version)
-            assert box.reload().ok == (not version["broken"])
-            if not version["broken"]:
-                with Sandbox(game.root) as fresh:
-                    expected = fresh.eval(DESCRIBE)
-            assert box.eval(DESCRIBE) == expected
+    box.reset()
+    expected = box.eval(DESCRIBE)
+    for version in later:
+        write_version(game, version)
+        assert box.reload().ok == (not version["broken"])
+        if not version["broken"]:
+            with Sandbox(game.root) as fresh:
+                expected = fresh.eval(DESCRIBE)
+        assert box.eval(DESCRIBE) == expected
 
 
 def test_a_modules_value_is_reported_and_spares_a_field_that_play_has_changed(game, play):

@@ -2,6 +2,7 @@
 
 import pytest
 
+WARM = True
 GUARD = "entities/Guard.lua"
 CLASS = """local PAUSE = 1
 Guard = class("Guard", Entity)
@@ -88,7 +89,9 @@ def test_a_sequence_of_the_scene_takes_the_edit_once(game):
 
 def test_the_report_names_steps_that_a_class_keeps_in_a_local(game):
     steps = "local STEPS = { 1, { tween = { y = 200 }, seconds = 2 } }"
-    game.write("entities/Bat.lua", f'{steps}\nBat = class("Bat", Entity)\nfunction Bat:OnSpawn() self:Sequence(STEPS) end')
+    game.write(
+        "entities/Bat.lua", f'{steps}\nBat = class("Bat", Entity)\nfunction Bat:OnSpawn() self:Sequence(STEPS) end'
+    )
     game.scene("Bat():Spawn()")
     box = game.open()
     game.edit("entities/Bat.lua", "200", "400")

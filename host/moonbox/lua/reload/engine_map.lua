@@ -104,7 +104,8 @@ end
 --- Gives a heap its `to_live`, `from_live` and `fixed`, and `each_cell(visit(closure, index))` for the cells that
 --- have counterparts. Unless it `is_usual`, its engine is not like others, or won't be for long.
 function engine_map.establish(base, is_usual)
-  local start, nodes = starting_point(base)
+  local start = starting_point(base)
+  local nodes
   base.to_live, base.from_live = {}, {}
   if is_usual and route then nodes = follow_route(start) else route, nodes = explore(start) end
   map_nodes(base, nodes)

@@ -3,6 +3,8 @@ local class = require "scripting.class"
 local defaults = require "entities.defaults"
 local heap = require "state.heap"
 local hooks = require "entities.hooks"
+local library = require "scripting.library"
+local provenance = require "scripting.provenance"
 local records = require "entities.records"
 local state = require "core.state"
 local tables = require "core.tables"
@@ -13,6 +15,7 @@ instances.__index = instances
 local next, get_metatable = next, debug.getmetatable
 
 local DATA_DEPTH = 2 -- tables; what lies deeper may be shared, and so is walked once and not for each object
+local SUBCLASSES = { subclasses = true } -- a class's weak set, which may have some that are gone
 local NEVER_STARTED = { [records.ENTITY] = true, [records.families.shape] = true }
 
 function instances.new()
@@ -76,17 +79,26 @@ function instances:with_code()
   return self.found
 end
 
+-- The roots of the live world; and those of what it no longer has, but the collector has yet to take.
+local function find_roots(self)
+  local roots, leftovers = heap.live:roots(), {}
+  local census, is_defined = self:census(), {}
+  for _, subject in next, provenance.classes do is_defined[subject] = true end
+  for subject in next, class.parts do
+    table.insert((is_defined[subject] or census[subject]) and roots or leftovers, subject)
+  end
+  for _, object in ipairs(self:with_code().objects) do
+    table.insert(state.records[object].removed_at and leftovers or roots, object)
+  end
+  return roots, leftovers
+end
+
 --- Swaps functions wherever the live world holds them: in classes, fields, locals, timers and listeners.
 --- `closures` is closures.lua's, and knows what replaces each. Gives the set of the nodes that held one.
 function instances:replace(closures)
   local function successor_of(value) return type(value) == "function" and closures:successor(value) or nil end
-  local found, roots, lookups = self:with_code(), heap.live:roots(), {} -- a lookup is worked out again afterwards
-  for _, parts in next, class.parts do
-    lookups[parts.lookup] = true
-    table.move({ parts.members, parts.statics }, 1, 2, #roots + 1, roots)
-  end
-  table.move(found.objects, 1, #found.objects, #roots + 1, roots)
-  for _, record in ipairs(found.started) do
+  local roots, leftovers = find_roots(self)
+  for _, record in ipairs(self:with_code().started) do
     for key in next, records.SCRIPT_KEYS do
       local successor = successor_of(record[key])
       if successor then records.amend(record, function() record[key] = successor end) end
@@ -94,20 +106,25 @@ function instances:replace(closures)
     end
   end
 
-  local holders = {}
-  heap.walk(roots, function(node, visit)
-    if lookups[node] or type(node) == "thread" and coroutine.status(node) ~= "suspended" then return end
-    if heap.is_engine(node) then -- what coroutine.wrap gives is one
-      return heap.follow(node, function(child) visit(type(child) == "thread" and child) end)
-    end
+  local holders, owners, done = {}, {}, {}
+  for subject, parts in next, class.parts do owners[parts.lookup] = subject end
+  local function expand(node, visit)
+    if done[node] or type(node) == "thread" and coroutine.status(node) ~= "suspended" then return end
+    if owners[node] then return visit(owners[node]) end -- a lookup is worked out again afterwards
+    if heap.is_engine(node) then return visit(library.coroutine_of(node) or false) end
+    if class.parts[node] then visit(class.parts[node].statics) end
     local running = type(node) == "thread" and closures:check_coroutine(node)
     heap.follow(node, function(child)
       local successor = not (running and running[child]) and successor_of(child) or nil
       if successor then holders[node] = true end
       visit(successor or child)
       return successor
-    end)
-  end)
+    end, class.parts[node] and SUBCLASSES)
+  end
+  done = select(2, heap.walk(roots, expand))
+  local left = tables.copy(closures.left)
+  heap.walk(leftovers, expand) -- an undo may bring one back, but the report is not about them
+  closures.left = left
   return holders
 end
 
