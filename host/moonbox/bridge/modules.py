@@ -17,6 +17,7 @@ def modules() -> dict[str, bytes]:
 
 def boot(lua: Any, functions: object) -> Any:
     """Starts an engine in a new Lua state, with the host's functions. Gives what serves its requests."""
-    sources = lua.table_from({name.encode(): source for name, source in modules().items()})
-    compiled = lua.table_from(_bytecode.copy())
-    return lua.execute(sources[b"boot"], sources, compiled, _bytecode.__setitem__, functions, name="=engine.boot")
+    compiled = _bytecode.copy()
+    sources = {name.encode(): source for name, source in modules().items() if name.encode() not in compiled}
+    tables = lua.table_from(sources), lua.table_from(compiled)
+    return lua.execute(sources[b"boot"], *tables, _bytecode.__setitem__, functions, name="=engine.boot")

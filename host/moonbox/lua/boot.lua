@@ -12,8 +12,8 @@ local function load_once(key, text, name, globals)
 end
 
 local function chunk(name, globals)
-  local source = sources[name] or error("the engine has no module " .. name, 3)
-  return assert(load_once(name, source, "=engine." .. name, globals))
+  if not (compiled[name] or sources[name]) then error("the engine has no module " .. name, 3) end
+  return assert(load_once(name, sources[name], "=engine." .. name, globals))
 end
 
 --- `loaded` has the modules that the engine is given: `functions`, the host's, and any that it shares.
