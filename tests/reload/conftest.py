@@ -14,7 +14,7 @@ class WarmGame(Game):
     is_lent = False
 
     def open(self, **options):
-        if options or self.is_lent:
+        if options or self.is_lent or (self.root / "host").exists():  # a checkout has built-in classes of its own
             return super().open(**options)
         self.is_lent = True
         if self.box:

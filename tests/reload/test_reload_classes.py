@@ -7,6 +7,7 @@ from PIL import Image
 
 from support.game import ROOT
 
+WARM = True
 CAT = """
 local LOUDNESS = 1
 local meals = 0
