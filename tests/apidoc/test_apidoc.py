@@ -14,7 +14,7 @@ from support.game import ROOT
 DEFINITIONS = ".moonbox/library/moonbox.lua"
 STANDARD = """_G _VERSION assert collectgarbage coroutine error getmetatable ipairs load math next pairs pcall print
     rawequal rawget rawlen rawset select setmetatable string table tonumber tostring type utf8 warn xpcall"""
-NOT_FOR_SCRIPTS = {"Tools.Do", "History.Scrub"}  # a recording spells a hand's actions with them
+NOT_FOR_SCRIPTS = {"Tools.Do", "History.RerunFor", "History.Scrub"}  # a recording spells a hand's actions with them
 
 # Prints each call that a test can reach, as the class that it is on, its ancestors, and its name.
 WALK = """
