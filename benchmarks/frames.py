@@ -12,7 +12,7 @@ SCENES = {
     "particles": "20,000 particles, as sprites that shrink from 8 pixels to 4",
     "animation": "1,000 animated sprites of 8 pixels",
 }
-FRAMES = 600  # enough that the spread of the start is small beside them
+FRAMES = 300  # enough that the spread of the start is small beside them
 
 
 def figures() -> Iterator[Row]:

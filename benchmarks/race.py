@@ -87,8 +87,6 @@ def in_window(name: str, frames: int = FRAMES) -> tuple[float, float, Image.Imag
         Image.new("RGB", (8, 8), DOT).save(scene.with_name("dot.png"))
         screenshot, seconds, cpu = scene.with_name("last.png"), [], []
         command = [sys.executable, "-m", "moonbox", "run", str(scene), "--fast", "--screenshot", str(screenshot)]
-        if name == "draw":  # it would turn history off itself, with a warning that covers sprites
-            command += ["--history", "0"]
         for ticks in (10, 10 + frames):
             start, before = time.perf_counter(), _cpu_of_children()
             _output("moonbox", [*command, "--ticks", str(ticks)], server.environment)

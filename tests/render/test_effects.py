@@ -1,6 +1,5 @@
 """Particles and trails, read from the frames that they are in."""
 
-import dataclasses
 import json
 import math
 
@@ -9,7 +8,6 @@ import pytest
 from PIL.Image import fromarray
 
 from moonbox import ScriptError
-from moonbox.render import capture, screenshot
 from support.pixels import BACKGROUND, GREEN, RED, at, drawn_bounds
 
 BUSY = """
@@ -140,43 +138,6 @@ class TestParticles:
         box = emitter(game, "drag = 1", "p:Burst(5)")
         game.edit("scripts/main.lua", "1 } e:AddComponent(p) p:Burst(5)", "2 } e:AddComponent(p) p:Burst(6)")
         assert str(box.reload()) == "scripts/main.lua: drag 1 → 2 on Entity #1"
-
-
-class TestCrowds:
-    """A software renderer has a crowd of small particles painted into its pixels."""
-
-    @pytest.mark.parametrize(
-        ("look", "then"),
-        [
-            ("", ""),
-            ("size = { 9, 0 }", "Camera.SetZoom(1.7)"),
-            ('sprite = { "gem.png", "coin.png" }, size = { 20, 3 }', ""),
-            ('sprite = "crate.png", size = { 4, 14 }, spin = { -9, 9 }', "Window.SetResolution(500, 400)"),
-            ('sprite = "gem.png", size = 11', "Window.SetPixelArt(true)"),
-        ],
-    )
-    def test_it_looks_as_opengl_draws_it(self, game, gl, look, then):
-        game.scene(f"""
-            for layer = -1, 1, 2 do
-              Physics_Rectangle {{ pos = {{ 250, 200 + layer * 90 }}, width = 300, height = 60, layer = layer,
-                sprite = "crate.png" }}:Spawn()
-            end
-            local e, fading = Entity {{ pos = {{ 640, 360 }} }}:Spawn(), {{ "#f82", "#28f", "#ffffff00" }}
-            for _, look in ipairs {{ {{ {look} }}, {{ size = 2 }} }} do
-              local p = ParticleComponent(look):SetRate(9000):SetArea(1400, 800):SetLife(0.2):SetColor(fading)
-              e:AddComponent(p)
-            end
-            {then}
-        """)
-        box = game.open()
-        box.step(12)
-        frame = box._simulation.frame()
-        plain = dataclasses.replace(frame, runs=[run._replace(is_particles=False) for run in frame.runs])
-        painted, drawn = (np.asarray(capture(each, (639, 360)), int) for each in (frame, plain))
-        errors = np.abs(painted - drawn).max(axis=2)
-        assert errors.any() == screenshot._offscreen()[1]._programs.is_software  # else both took one path
-        assert (errors > 4).mean() < 1e-4
-        assert abs((painted - drawn).mean()) < 0.1
 
 
 class TestTrails:

@@ -63,7 +63,7 @@ def test_a_picture_is_the_same_in_bands_as_whole(monkeypatch, size):
 
     picture = Image.fromarray(np.random.default_rng(1).integers(0, 256, (203, 101, 4), np.uint8))
     monkeypatch.setattr(atlas, "_BAND_PIXELS", 2000)
-    bands = [np.asarray(band) for _, band in atlas.bands(picture, size, size)]
+    bands = [np.asarray(band) for _, band in atlas._bands(picture, size, size)]
     assert len(bands) > 1
     assert (np.vstack(bands) == np.asarray(picture.convert("RGBa").resize(size, Image.Resampling.BOX))).all()
 

@@ -97,7 +97,6 @@ class Run(NamedTuple):
     parallax: tuple[float, float] = (1, 1)  # it is moved by the camera's position times one less this
     sprites: Mapping[int, "Image"] | None = None  # in place of the frame's
     in_pixels: bool = False  # placed in the screen's own pixels from the bottom left, whatever the camera does
-    is_particles: bool = False  # each is a dot or one of its own `sprites`, unflipped and centred on its own pose
 
 
 def tile_pieces(sprites: ArrayLike, centres: ArrayLike, sizes: ArrayLike, flips: ArrayLike = False) -> NDArray[np.void]:

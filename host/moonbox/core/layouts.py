@@ -317,12 +317,10 @@ def as_c() -> str:
         '#include "chipmunk.h"',
         *(f"#define {name} {json.dumps(value)}" for name, value in _constants()),
     ]
-    enums: tuple[type[IntEnum], ...] = *_KERNEL_ENUMS, Kind
-    for enum in enums:
+    for enum in _KERNEL_ENUMS:
         prefix = re.sub("(?<=.)(?=[A-Z])", "_", enum.__name__).upper()
         lines.append(f"enum {{ {', '.join(f'{prefix}_{name}' for name in [*enum.__members__, 'COUNT'])} }};")
-    for row in (*_KERNEL_ROWS, Piece, Emission, ParticleLook):
-        forms = {0: "double {};", 2: "cpVect {};"}
-        members = " ".join(forms.get(length, "double {}[{}];").format(name, length) for name, length in fields(row))
+    for row in _KERNEL_ROWS:
+        members = " ".join(f"{'cpVect' if length else 'double'} {name};" for name, length in fields(row))
         lines.append(f"typedef struct {{ {members} }} {row.__name__};")
     return "\n".join([*lines, ""])

@@ -8,7 +8,6 @@ from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
 from typing import Any
 
 import pymunk
-from numpy.ctypeslib import ndpointer
 from pymunk._chipmunk import ffi, lib
 
 from moonbox.physics import build
@@ -91,7 +90,7 @@ def _bind_functions(kernel: ctypes.CDLL) -> None:
     kernel.chipmunk_bind((c_void_p * len(addresses))(*addresses))
 
 
-def _load() -> tuple[Any, dict[str, Any], Any, Any]:
+def _load() -> tuple[Any, dict[str, Any]]:
     path = os.environ.get("MOONBOX_KERNEL") or str(build.library())
     try:
         kernel = ctypes.PyDLL(path)  # which keeps the GIL: a call is short, and taking it back might not be
@@ -105,14 +104,10 @@ def _load() -> tuple[Any, dict[str, Any], Any, Any]:
     for name, (result, *parameters) in _SIGNATURES.items():
         functions[name].restype, functions[name].argtypes = result, [c_void_p, *parameters]
     kernel.kernel_new.restype = c_void_p
-    array = ndpointer(flags="C")
-    kernel.kernel_place_particles.argtypes = [c_int, *[array] * 9]
-    splat = ctypes.CDLL(path).kernel_splat  # which lets other threads run
-    splat.argtypes = [c_int, c_int, array, c_int, c_int, *[c_double] * 4, c_int, c_int, array, array, c_int, array]
-    return kernel.kernel_new, functions, kernel.kernel_place_particles, splat
+    return kernel.kernel_new, functions
 
 
-new_kernel, FUNCTIONS, place_particles, splat = _load()
+new_kernel, FUNCTIONS = _load()
 
 # The quickest way that this machine has to solve contacts.
 SOLVER = next(

@@ -105,7 +105,7 @@ class Atlas:
         corner = self._packer.take(*size)
         if corner is None:
             return False
-        for top, band in bands(request.image, _capped(request.shrunk, max(size)), size):
+        for top, band in _bands(request.image, _capped(request.shrunk, max(size)), size):
             place = (corner[0], corner[1] + top, *band.size)
             gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, *place, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, band.tobytes())
         self._regions[request.key] = weakref.ref(request.image), (*corner, *size)
@@ -142,7 +142,7 @@ class Atlas:
         return found
 
 
-def bands(image: Image.Image, shrunk: tuple[int, int], size: tuple[int, int]) -> Iterator[tuple[int, Image.Image]]:
+def _bands(image: Image.Image, shrunk: tuple[int, int], size: tuple[int, int]) -> Iterator[tuple[int, Image.Image]]:
     """The image, shrunk and then enlarged to `size`, as bands of rows with the top of each.
 
     It is premultiplied first, so that the colour of clear pixels never seeps into their neighbours.

@@ -14,7 +14,6 @@ from moonbox.render.atlas import Atlas
 from moonbox.render.buffers import Table, Vertices
 from moonbox.render.looks import Looks
 from moonbox.render.programs import LOOKS_UNIT, POSES_UNIT, Needs, Programs
-from moonbox.render.splats import Crowd, Splats
 from moonbox.render.viewport import Viewport
 
 _MOST_SPANS = 16  # of pieces with the same needs; past it, one draw serves them all
@@ -30,7 +29,6 @@ class Batch:
         self._vertices = Vertices()
         self._poses = Table(POSES_UNIT)
         self._atlas = Atlas()
-        self._splats = Splats(programs)
         self._looks: dict[int, Looks] = {}  # by the id of their pieces
 
     def draw(
@@ -46,23 +44,19 @@ class Batch:
         if not (len(pieces) or runs or self._looks):
             return
         runs = sorted((run for run in runs if len(run.pieces)), key=lambda run: (run.layer, run.order))
-        crowds = [self._splats.crowd(run, viewport) for run in runs]
-        self._keep([pieces, *(run.pieces for run, crowd in zip(runs, crowds, strict=True) if not crowd)])
+        self._keep([pieces, *(run.pieces for run in runs)])
         own = self._sighted(pieces, poses, sprites, viewport, sprite_keys) if len(pieces) else None
-        draws: list[_Sighted | Crowd] = []
-        drawn = 0
-        for run, crowd in zip(runs, crowds, strict=True):
-            sighted = crowd or self._sighted(run.pieces, run.poses, run.sprites or sprites, _viewport_of(run, viewport))
-            if sighted:
+        draws, drawn = [], 0
+        for run in runs:
+            if sighted := self._sighted(run.pieces, run.poses, run.sprites or sprites, _viewport_of(run, viewport)):
                 if own and (behind := _count_behind(run, pieces, own[1])) > drawn:
                     draws.append((own[0], own[1][drawn:behind], viewport))
                     drawn = behind
                 draws.append(sighted)
         if own and drawn < len(own[1]):
             draws.append((own[0], own[1][drawn:], viewport))
-        if sent := [each for each in draws if not isinstance(each, Crowd)]:
-            self._send(sent)
         if draws:
+            self._send(draws)
             self._draw(draws)
 
     def _keep(self, arrays: Sequence[NDArray[np.void]]) -> None:
@@ -96,18 +90,13 @@ class Batch:
                 looks.send(self._atlas)
         self._poses.fill(np.concatenate([rows for _, rows, _ in draws]))
 
-    def _draw(self, draws: Sequence[_Sighted | Crowd]) -> None:
+    def _draw(self, draws: Sequence[_Sighted]) -> None:
         self._poses.bind()
         self._atlas.bind()
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)  # colours are premultiplied
         start = 0
-        for each in draws:
-            if isinstance(each, Crowd):
-                self._splats.draw(each)
-                self._atlas.bind()
-                continue
-            looks, rows, viewport = each
+        for looks, rows, viewport in draws:
             looks.table.bind()
             for needs, first, end in _spans(looks.needs[rows[:, 3].astype(np.intp)]):
                 self._programs.use(needs, viewport, self._atlas.size)

@@ -11,7 +11,7 @@ from PIL.Image import Image
 from moonbox.core.frame import Kind
 from moonbox.render.atlas import Atlas, Request
 from moonbox.render.buffers import Table
-from moonbox.render.mipmaps import choose_mipmaps, octave_of, tally
+from moonbox.render.mipmaps import choose_mipmaps, tally
 from moonbox.render.programs import LARGEST_POINT, Needs, Programs
 from moonbox.render.viewport import Viewport
 
@@ -67,7 +67,7 @@ class Looks:
         self, sprites: Mapping[int, Image], keys: NDArray[np.intp] | None, scale: float, programs: Programs
     ) -> None:
         """Brings `requests` and `needs` up to date. `keys` are in place of the pieces' own."""
-        octave = octave_of(scale)
+        octave = round(math.log2(scale) * 4) / 4  # in steps, so that a smooth zoom seldom resends looks
         earlier, self._keys = self._keys, self._keys if keys is None else keys
         is_repainted = any(sprites.get(key) is not image for key, image in self._images.items())
         if is_repainted or (octave, programs.is_pixel_art) != (self._octave, self._is_pixel_art):

@@ -1,7 +1,6 @@
 """Chooses the mipmap of its image that each sprite is drawn from."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +9,9 @@ from PIL.Image import Image
 from moonbox.render.atlas import Request
 
 _MOST_HALVINGS = 15
-_BIAS = 0.25  # halvings; rounding down then leaves 0.84 to 1.68 texels a pixel
 _ENLARGEMENT = 15  # odd, so that each texel's own colour is kept; the nearest is then within 1/30 of a texel
 _CROWD = _ENLARGEMENT**2  # sprites
 _LONGEST_ENLARGED = 32  # pixels drawn; a larger mipmap would not stay in the processor's cache
-
-
-def octave_of(scale: float) -> float:
-    """The logarithm of the scale that mipmaps are chosen for. It has steps, so a smooth zoom seldom changes them."""
-    return round(math.log2(scale) * 4) / 4
 
 
 def choose_mipmaps(
@@ -30,7 +23,7 @@ def choose_mipmaps(
     filtered ahead of time if its sprites cover more pixels than that takes texels.
     """
     sizes = np.array([image.size for image in images], np.float32).reshape(-1, 2).take(image_of, 0)
-    shrinking = np.log2(sizes / np.fmax(drawn_sizes, 1)) + _BIAS
+    shrinking = np.log2(sizes / np.fmax(drawn_sizes, 1)) + 0.25  # its floor leaves 0.84 to 1.68 texels a pixel
     halvings = np.clip(shrinking, 0, _MOST_HALVINGS).astype(np.intp)
     is_fine = (shrinking >= 0) & (drawn_sizes <= _LONGEST_ENLARGED) & may_enlarge
 
@@ -42,15 +35,6 @@ def choose_mipmaps(
         for index, x, y, fine, count in np.transpose([*np.unravel_index(distinct, choices), uses]).tolist()
     ]
     return requests, request_of
-
-
-def enlarged_chain(image: Image, longest: float) -> Iterator[Request]:
-    """The mipmaps for drawing an image up to `longest` pixels long, filtered ahead of time: the large less finely."""
-    most = max(image.size).bit_length() - 1
-    fewest = int(math.log2(max(image.size) / max(longest, 1)) + _BIAS)
-    for halvings in range(min(max(fewest, 0), most), most + 1):
-        shrunk = _halved(image, halvings, halvings)
-        yield Request(image, shrunk, min(_ENLARGEMENT * 2 * _LONGEST_ENLARGED // max(shrunk) | 1, _ENLARGEMENT))
 
 
 def tally(values: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:

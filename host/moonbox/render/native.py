@@ -55,8 +55,7 @@ def native_window(size: tuple[int, int], title: str, *, visible: bool, vsync: bo
     import pyglet.gl
     import pyglet.window
 
-    # The alpha is always 1. With it, Mesa gives splats.py the pixels by a plain copy.
-    wanted = pyglet.gl.Config(major_version=3, minor_version=3, double_buffer=True, red_size=8, alpha_size=8)  # type: ignore[abstract]
+    wanted = pyglet.gl.Config(major_version=3, minor_version=3, double_buffer=True, red_size=8)  # type: ignore[abstract]
     config = pyglet.display.get_display().get_default_screen().get_best_config(wanted)
     context = config.create_context(None)  # unshared, so that closing the window frees all that was made in it
     window: BaseWindow = pyglet.window.Window(

@@ -27,9 +27,9 @@ class History:
     """`__dir__` lists its host functions. lua/history/ decides what is kept, and goes there."""
 
     def __init__(
-        self, live: Surroundings, physics: Universe, fields: ForceFields, on_progress: Callable[[str], None]
+        self, live: Surroundings, physics: Universe, fields: ForceFields, on_message: Callable[[str], None]
     ) -> None:
-        self._live, self._physics, self._fields, self._on_progress = live, physics, fields, on_progress
+        self._live, self._physics, self._fields, self._on_message = live, physics, fields, on_message
         self.reloader: Reloader
         self.marks: list[Mark] = []
         self._tapes: dict[int, Tape] = {}  # by tick, oldest first
@@ -43,7 +43,7 @@ class History:
     def __dir__(self) -> list[str]:
         return [
             *("start_tape", "keep_tape", "cue_tape", "keep_ticks", "set_physics_aside", "take_physics_back"),
-            *("show_progress", "note_code", "note_today", "use_code", "catch_up_code"),
+            *("tell", "show_progress", "note_code", "note_today", "use_code", "catch_up_code"),
         ]
 
     def mark(self, kind: str, text: str) -> None:
@@ -94,12 +94,16 @@ class History:
         self._physics.bound("take_back")()
         self._fields.take_back(is_wanted)
 
+    def tell(self, line: bytes) -> None:
+        """In the terminal alone: it is no fault of the game's, to be shown over it."""
+        self._on_message(line.decode())
+
     def show_progress(self, share: float, doing: bytes = b"Looking through the past") -> None:
         """A share of 0 begins a question."""
         if share and time.monotonic() < self._quiet_until:
             return
         if share:
-            self._on_progress(f"{doing.decode()}: {share:.0%}. Ctrl-C stops it.")
+            self._on_message(f"{doing.decode()}: {share:.0%}. Ctrl-C stops it.")
         self._quiet_until = time.monotonic() + _QUIET
 
     # Code

@@ -56,7 +56,7 @@ end
 local function give_up(excuse)
   timeline.clear()
   timeline.excuse = excuse
-  host.warn(("History is off until the scene starts again: %s."):format(excuse))
+  host.tell(("History is off until the scene starts again: %s."):format(excuse))
 end
 
 local function drop_oldest()
@@ -84,7 +84,7 @@ local function trim()
     drop_oldest()
   end
   if is_over and not has_shrunk then
-    host.warn(("History is down to %.0f s, to stay within %d MiB."):format((timeline.last - keyframes[1].tick) / 60,
+    host.tell(("History is down to %.0f s, to stay within %d MiB."):format((timeline.last - keyframes[1].tick) / 60,
       layouts.HISTORY_MEBIBYTES))
   end
   has_shrunk = has_shrunk or is_over

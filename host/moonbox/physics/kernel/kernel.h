@@ -346,6 +346,3 @@ double solve_block(Kernel *kernel, Block *block);
 // joint_solver.c
 void close_joints(World *world);
 void solve_joints(World *world);
-
-// particles.c and splats.c
-typedef struct { double x, y, angle; } PiecePose;
