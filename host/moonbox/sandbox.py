@@ -18,7 +18,7 @@ from moonbox import render
 from moonbox.bridge.values import read_values, whole, write_values
 from moonbox.core.errors import ScriptError
 from moonbox.core.frame import WINDOW_SIZE, Sight
-from moonbox.core.limits import LEAST_MEMORY, Limits
+from moonbox.core.limits import Limits
 from moonbox.core.report import Report
 from moonbox.handles import Handle
 from moonbox.project.paths import Project
@@ -361,8 +361,6 @@ def _simulate(
 ) -> Simulation:
     if not (isinstance(history, numbers.Real) and not isinstance(history, bool) and 0 <= history < 1e6):
         raise ValueError(f"history needs a number of seconds, such as 60, got {history!r}.")
-    if whole("max_memory", memory) < LEAST_MEMORY:
-        raise ValueError(f"max_memory needs at least {LEAST_MEMORY}, for moonbox's own Lua, got {memory}.")
     limits = Limits(
         memory=whole("max_memory", memory), entities=whole("max_entities", entities), history=float(history)
     )

@@ -146,9 +146,8 @@ def test_time_in_which_a_hook_does_not_run_is_not_held_against_it(impatient, mon
     assert (simulation.errors.entries(), simulation.eval("done")) == ([], [True])
 
 
-def test_too_little_memory_for_the_engine_is_refused(game):
-    with pytest.raises(ValueError, match="at least 5"):
-        game.open(max_memory=4)
-    with pytest.raises(SystemExit):
-        game.call("run", ".", "--max-memory", 1)
-    assert game.open(max_memory=5).eval("1 + 1") == 2
+@pytest.mark.parametrize("mebibytes", [0, 1, 4])
+def test_the_engine_does_not_count_against_the_memory_cap_and_0_is_none(game, mebibytes):
+    box = game.open(max_memory=mebibytes, history=1)
+    box.step(70)
+    assert box.eval(f'#("x"):rep({100_000 if mebibytes else 50 << 20})') >= 100_000

@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from typing import Any
 
 _MIB = 1 << 20
+_NO_CAP = 1 << 60
+_ENGINE = 5 * _MIB  # the engine's own Lua, which does not count
 
 
 class MemoryCap:
     def __init__(self, lua: Any, mebibytes: int) -> None:
         self._lua = lua
-        self._nominal = self._ceiling = mebibytes * _MIB
+        self._nominal = self._ceiling = mebibytes * _MIB or _NO_CAP
         self._on = True
-        self._spared = 0
+        self._spared = _ENGINE
 
     def cap_memory(self, on: bool) -> None:
         self._on = on
@@ -22,7 +24,7 @@ class MemoryCap:
 
     def spare_memory(self, size: float) -> None:
         """So many bytes are history's, and do not count."""
-        self._spared = int(size)
+        self._spared = _ENGINE + int(size)
         self.restore_cap()
 
     def widen_memory(self) -> None:

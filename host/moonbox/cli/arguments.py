@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from moonbox.core.limits import HISTORY, LEAST_MEMORY, Limits
+from moonbox.core.limits import HISTORY, Limits
 from moonbox.project import examples
 from moonbox.render import film
 
@@ -99,7 +99,7 @@ def _add_world_flags(parser: argparse.ArgumentParser, as_recorded: bool = False,
     number("--seed", int, 0, "for math.random")
     pair, form = (_choices, "K=V,...") if sweeps else (_pair, "K=V")
     parser.add_argument("--arg", type=pair, action="append", default=[], metavar=form, help="sets Sim.Args.K")
-    number("--max-memory", _mebibytes, Limits.memory, "the most MiB of Lua that scripts may have")
+    number("--max-memory", _count, Limits.memory, "the most MiB of Lua that scripts may have")
     number("--max-entities", _count, Limits.entities, "the most entities that scripts may have")
 
 
@@ -200,12 +200,6 @@ def _add_attach_flags(parser: argparse.ArgumentParser) -> None:
 def _count(word: str) -> int:
     if not (word.isascii() and word.isdigit()):
         raise argparse.ArgumentTypeError(f"needs a whole number that is not negative, got {word}")
-    return int(word)
-
-
-def _mebibytes(word: str) -> int:
-    if _count(word) < LEAST_MEMORY:
-        raise argparse.ArgumentTypeError(f"needs at least {LEAST_MEMORY}, for moonbox's own Lua, got {word}")
     return int(word)
 
 

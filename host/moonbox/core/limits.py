@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 HISTORY = 60  # seconds
-LEAST_MEMORY = 5  # MiB, in which the engine can start
 
 
 @dataclass(frozen=True)
