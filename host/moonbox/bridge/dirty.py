@@ -16,13 +16,14 @@ Words = NDArray[np.int64]  # an address is in words too
 _IS_OBJECT, _CLOSURE = 0x40, 0x06  # in the tag of a value; the type in the head of an object
 _VALUE, _ENTRY = 2, 3  # words: an item of an array part, and an entry of a hash part
 _FLAGS, _ARRAY = 1, 2  # words of a Table
-_HEAD = 5  # words that say where a node's contents are: a Table's from its flags, or all of an upvalue
 _FIRST_UPVALUE, _PLACE = 4, 2  # of a closure, and of an upvalue
-_SIZE_IS_ROUNDED = 1 << 23  # in the flags: the array's true size is the next power of two
+_TABLE_HEAD = 5  # words from its flags: its sizes, where its parts are, and its metatable
+_VARIABLE_HEAD = 3  # words from an upvalue's place: where its value is, and that value unless it is on a stack
+_SIZE_IS_ROUNDED = 1 << 23  # in the flags: the array's true size is the next power of two. Lower bits are only marks
 _MOST_IN_A_ROW = 32  # items or entries
 _SMALL_BATCH = 8000  # fields; such a batch has few kinds of row, since each kind costs calls
 _FEW = 500  # nodes; a batch of fewer is merged into the next
-_CHUNK = 1 << 14  # words that are compared at once, which stay in the processor's cache
+_CHUNK = 1 << 15  # words that are compared at once, which stay in the processor's cache
 _NOWHERE = np.zeros(_MOST_IN_A_ROW * _ENTRY, np.int64)  # is read in place of memory that may have been freed
 
 
@@ -41,49 +42,62 @@ def _read(addresses: Words, width: int = 1) -> Words:
 def _shapes(places: Words, is_variable: NDArray[np.bool_]) -> Words:
     """For each node: where its array part is, its size, where its hash part is, its size, and its metatable.
 
-    A variable is an array of one item.
+    A variable on a stack is an array of one item.
     """
-    heads = _read(places, _HEAD)
-    flags, array, hashed, last_free, metatable = heads.T
-    shapes = np.stack([array >> 3, flags >> 32, hashed >> 3, (last_free != 0) << (flags >> 24 & 0x3F), metatable], 1)
-    for row in np.flatnonzero((flags & _SIZE_IS_ROUNDED != 0) & (flags >> 32 > 0) & ~is_variable):
-        shapes[row, 1] = 1 << int(shapes[row, 1] - 1).bit_length()
-    shapes[is_variable] = 0, 1, 0, 0, 0
-    shapes[is_variable, 0] = heads[is_variable, _PLACE] >> 3
+    shapes = np.zeros((len(places), 5), np.int64)
+    flags, array, hashed, last_free, metatable = _read(places[~is_variable], _TABLE_HEAD).T
+    items = flags >> 32
+    for row in np.flatnonzero((flags & _SIZE_IS_ROUNDED != 0) & (items > 0)):
+        items[row] = 1 << int(items[row] - 1).bit_length()
+    entries = (last_free != 0) << (flags >> 24 & 0x3F)
+    shapes[~is_variable] = np.stack([array >> 3, items, hashed >> 3, entries, metatable], 1)
+    values = _read(places[is_variable])[:, 0] >> 3
+    shapes[is_variable, 0], shapes[is_variable, 1] = values, values != places[is_variable] + 1
     return shapes
 
 
 class _Rows:
     """A copy of some memory, in rows of one width, each of which is of a node."""
 
-    def __init__(self, nodes: Words, addresses: Words, width: int) -> None:
+    def __init__(self, nodes: Words, addresses: Words, width: int, has_marks: bool = False) -> None:
         order = np.argsort(addresses)  # reading is mostly waiting for memory, which is quickest in order
-        self._nodes, self._addresses, self._words = nodes[order], addresses[order], _read(addresses[order], width)
-        self._is_live = np.ones(len(nodes), bool)
+        self._nodes, self._addresses, self._width, self._has_marks = nodes[order], addresses[order], width, has_marks
+        self._words, self._dropped = self._read(self._addresses), 0
 
-    def keep(self, is_kept: NDArray[np.bool_]) -> None:
-        """Forgets the rows of all other nodes. Until there are many, they read nothing, which saves moving the rest."""
-        self._is_live &= is_kept.take(self._nodes)
-        if np.count_nonzero(live := self._is_live) < len(live) // 2:
-            self._nodes, self._addresses, self._words = self._nodes[live], self._addresses[live], self._words[live]
-            self._is_live = live[live]
-        rows = (~self._is_live).nonzero()[0]
+    def _read(self, addresses: Words) -> Words:
+        words = _read(addresses, self._width)
+        if self._has_marks:  # which the collector changes
+            words[:, 0] &= -_SIZE_IS_ROUNDED
+        return words
+
+    def drop(self, is_dropped: NDArray[np.bool_]) -> None:
+        """Until many are, such rows read nothing, which saves moving the rest."""
+        if not len(rows := is_dropped.take(self._nodes).nonzero()[0]):
+            return
         self._addresses[rows], self._words[rows] = _NOWHERE.ctypes.data >> 3, 0
+        self._dropped += len(rows)
+        if self._dropped > len(self._nodes) // 2:
+            live = self._addresses != _NOWHERE.ctypes.data >> 3
+            self._nodes, self._addresses, self._words = self._nodes[live], self._addresses[live], self._words[live]
+            self._dropped = 0
 
     def update(self, is_changed: NDArray[np.bool_]) -> None:
-        width = self._words.shape[1]
-        for first in range(0, len(self._nodes), step := _CHUNK // width):
-            now, then = _read(self._addresses[first : first + step], width), self._words[first : first + step]
-            if len(rows := (now != then).ravel().nonzero()[0] // width):
-                then[rows], is_changed[self._nodes[first + rows]] = now[rows], True
+        for first in range(0, len(self._nodes), step := _CHUNK // self._width):
+            now, then = self._read(self._addresses[first : first + step]), self._words[first : first + step]
+            if len(changed := (now != then).ravel().nonzero()[0]):
+                is_changed[self._nodes[first + changed // self._width]] = True
+                then.ravel()[changed] = now.ravel()[changed]
 
 
 class _Batch:
     """A copy of some nodes. That of a node's contents is good for as long as its shape is."""
 
-    def __init__(self, nodes: Words, places: Words, shapes: Words) -> None:
+    def __init__(self, nodes: Words, places: Words, shapes: Words, is_variable: NDArray[np.bool_]) -> None:
         self.nodes, self.fields = nodes, int(shapes[:, 1::2].sum())
-        self.heads = _Rows(nodes, places, _HEAD)
+        self.heads = [
+            _Rows(nodes[~is_variable], places[~is_variable], _TABLE_HEAD, has_marks=True),
+            _Rows(nodes[is_variable], places[is_variable], _VARIABLE_HEAD),
+        ]
         self.contents: list[_Rows] = []
         most = _MOST_IN_A_ROW if self.fields > _SMALL_BATCH else 1
         for starts, sizes, unit in ((shapes[:, 0], shapes[:, 1], _VALUE), (shapes[:, 2], shapes[:, 3], _ENTRY)):
@@ -144,10 +158,10 @@ class DirtyNodes:
         new = new[values[new] != 0]
         is_variable = self._is_variable[new] = _read(values[new] + _FLAGS)[:, 0] & 0xFF == _CLOSURE
         self._places[new] = values[new] + _FLAGS
-        self._places[new[is_variable]] = _read(values[new[is_variable]] + _FIRST_UPVALUE)[:, 0] >> 3
+        self._places[new[is_variable]] = _read(values[new[is_variable]] + _FIRST_UPVALUE)[:, 0] // 8 + _PLACE
         self._shapes[new] = _shapes(self._places[new], is_variable)
         nodes = np.concatenate([new, *(batch.nodes for batch in merged)])
-        self._batches.append(_Batch(nodes, self._places[nodes], self._shapes[nodes]))
+        self._batches.append(_Batch(nodes, self._places[nodes], self._shapes[nodes], self._is_variable[nodes]))
 
     def _drop_replaced(self, values: Words) -> None:
         """They may have been freed."""
@@ -157,23 +171,24 @@ class DirtyNodes:
     def _compare(self, batches: list[_Batch]) -> None:
         """Nothing is read of a node's contents until they are known to be where they were."""
         is_suspect = np.zeros(len(self._values), bool)
-        for batch in batches:
-            batch.heads.update(is_suspect)
-        suspects = np.flatnonzero(is_suspect)
-        shapes = _shapes(self._places[suspects], self._is_variable[suspects])
-        if len(moved := suspects[(shapes != self._shapes[suspects]).any(axis=1)]):
-            self._drop(moved, batches)
+        for rows in (rows for batch in batches for rows in batch.heads):
+            rows.update(is_suspect)
+        if len(suspects := is_suspect.nonzero()[0]):
+            self._is_dirty[suspects] = True
+            shapes = _shapes(self._places[suspects], self._is_variable[suspects])
+            self._drop(suspects[(shapes != self._shapes[suspects]).any(axis=1)], batches)
         for rows in (rows for batch in batches for rows in batch.contents):
             rows.update(self._is_dirty)
 
     def _drop(self, nodes: Words, batches: list[_Batch]) -> None:
-        self._is_noted[nodes] = False
-        for batch in batches:
-            if not (is_kept := self._is_noted.take(batch.nodes)).all():
-                batch.fields -= int(self._shapes[batch.nodes[~is_kept], 1::2].sum())
-                batch.nodes = batch.nodes[is_kept]
-                for rows in (batch.heads, *batch.contents):
-                    rows.keep(self._is_noted)
+        is_dropped = np.zeros(len(self._values), bool)
+        is_dropped[nodes], self._is_noted[nodes] = True, False
+        for batch in batches if len(nodes) else ():
+            if len(own := is_dropped.take(batch.nodes).nonzero()[0]):
+                batch.fields -= int(self._shapes[batch.nodes[own], 1::2].sum())
+                batch.nodes = np.delete(batch.nodes, own)
+                for rows in (*batch.heads, *batch.contents):
+                    rows.drop(is_dropped)
 
 
 def _addresses(table: bytes, count: int) -> Words:

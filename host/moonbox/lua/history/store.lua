@@ -8,6 +8,8 @@ local store = {}
 local TYPED, WORLD = scope.TYPED, scope.WORLD
 local NODE_BYTES, BIRTH_BYTES, FIELD_BYTES = 200, 450, 44 -- about; a node that is born is itself kept alive
 
+local rank_of, read = watchlist.rank, watchlist.read
+
 local before, born, died -- of the delta that is under way
 
 local function begin_delta()
@@ -23,7 +25,7 @@ end
 
 -- A typed node that never changed has no versions, and is left as it is.
 local function has_versions(node)
-  return watchlist.rank(node) ~= TYPED or store.restless[node]
+  return rank_of(node) ~= TYPED or store.restless[node]
 end
 
 local function size()
@@ -44,18 +46,21 @@ end
 local function scan(how)
   local held, on_change = watchlist.held, how.on_change
   if not next(held) then scope.constants(watchlist.visit) end
-  for node in watchlist.dirty() do
-    if how.is_keyframe and watchlist.rank(node) == TYPED then store.restless[node] = true end
-    if has_versions(node) then before[node] = before[node] or held[node] end
-    if how.is_rerun and not has_versions(node) then watchlist.write(node, held[node]) end
-    local copy = watchlist.read(node) or held[node]
-    if on_change and watchlist.rank(node) == WORLD then on_change(node, held[node], copy) end
-    held[node] = copy
+  for _, node in ipairs(watchlist.dirty()) do
+    local old, rank = held[node], rank_of(node)
+    if rank == TYPED and how.is_keyframe then store.restless[node] = true end
+    if rank ~= TYPED or store.restless[node] then
+      before[node] = before[node] or old
+    elseif how.is_rerun then
+      watchlist.write(node, old)
+    end
+    held[node] = read(node) or old
+    if on_change and rank == WORLD then on_change(node, old, held[node]) end
   end
   scope.roots(watchlist.visit)
   return watchlist.drain(function(node, copy)
     admit(node, copy)
-    if on_change and watchlist.rank(node) == WORLD then on_change(node, nil, copy) end
+    if on_change and rank_of(node) == WORLD then on_change(node, nil, copy) end
     return how.most_bytes and size() > how.most_bytes
   end)
 end

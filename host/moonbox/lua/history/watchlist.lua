@@ -174,17 +174,13 @@ function watchlist.drain(on_new)
   return not is_stopped
 end
 
---- Iterates over the nodes that may have been written to since the last time.
+--- The nodes that may have been written to since the last time.
 function watchlist.dirty()
-  local indexes, fields = "", 0
-  if count > 0 then indexes, fields = host.dirty_nodes(("%p"):format(list), count) end
+  local packed, fields, nodes = "", 0, {}
+  if count > 0 then packed, fields = host.dirty_nodes(("%p"):format(list), count) end
   watchlist.work.read, dropped = fields, {}
-  local following, _, at = packing.rows(indexes, 1)
-  return function()
-    local index
-    repeat at, index = following(nil, at) until not at or list[index]
-    return list[index]
-  end
+  for _, index in packing.rows(packed, 1) do nodes[#nodes + 1] = list[index] or nil end
+  return nodes
 end
 
 --- Has the host take a copy of the nodes that are new to it. `is_late` unless nothing has run since `dirty`.
