@@ -130,10 +130,14 @@ class DirtyNodes:
             setattr(self, name, np.concatenate([old, np.zeros((capacity - len(old), *old.shape[1:]), old.dtype)]))
         self._batches = self._batches if capacity else []
 
-    def dirty_nodes(self, address: bytes, count: int) -> tuple[bytes, int]:
-        """Gives the indexes of those that may have been written to since the last call, and the fields of all."""
+    def compare_nodes(self, address: bytes, count: int) -> None:
+        """Finds what has been written to so far, and keeps that for `dirty_nodes`."""
         self._drop_replaced(_addresses(address, count))
         self._compare(self._batches)
+
+    def dirty_nodes(self, address: bytes, count: int) -> tuple[bytes, int]:
+        """Gives the indexes of those that may have been written to since the last call, and the fields of all."""
+        self.compare_nodes(address, count)
         dirty = np.flatnonzero(self._is_dirty[:count] | ~self._is_noted[:count])
         self._is_dirty[dirty] = False
         return (dirty + 1.0).tobytes(), sum(batch.fields for batch in self._batches)

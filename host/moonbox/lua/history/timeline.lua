@@ -166,6 +166,8 @@ function timeline.recording(earlier)
   local age = newest and state.tick - newest.tick or INTERVAL
   if timeline.cause or age >= INTERVAL or age >= SHORTEST and state.created - newest.created > MANY_RECORDS then
     take_due()
+  elseif age == INTERVAL - 1 then
+    watchlist.prepare()
   elseif age == 1 and not newest.cause then
     local _ <close> = guard.shield()
     watchlist.note(true)

@@ -183,6 +183,11 @@ function watchlist.dirty()
   return nodes
 end
 
+--- Call a tick ahead of `dirty`, most of whose time would be spent waiting for memory that has left the caches.
+function watchlist.prepare()
+  host.compare_nodes(("%p"):format(list), count)
+end
+
 --- Has the host take a copy of the nodes that are new to it. `is_late` unless nothing has run since `dirty`.
 function watchlist.note(is_late)
   if count > 0 then host.note_nodes(("%p"):format(list), count, is_late) end
