@@ -14,7 +14,7 @@ local watchlist = require "history.watchlist"
 
 local timeline = {}
 
-local INTERVAL = 60 -- ticks between keyframes: more make a seek longer, and fewer the mean tick
+local INTERVAL = 80 -- ticks between keyframes: more make a seek longer, and fewer the mean tick
 local SHORTEST, MANY_RECORDS = 20, 100 -- so many new ones bring a keyframe forward, to keep it small
 local MOST_BYTES, ENTRY_BYTES, FIELD_BYTES = layouts.HISTORY_MEBIBYTES << 20, 200, 36
 local FEW_NODES = 1000 -- more new ones cost more to copy twice than to note at once
