@@ -1,4 +1,7 @@
+import itertools
+import re
 import signal
+import time
 from xml.etree import ElementTree
 
 import pytest
@@ -101,12 +104,17 @@ def test_finding_no_tests_is_said_and_fails(run, game):
     assert game.call("test", "nowhere").returncode == 2
 
 
-def test_watch_runs_again_after_a_save(game):
+def test_watch_runs_again_after_a_save_of_a_script_or_an_asset_and_not_of_its_own_results(game):
     game.write("lib.lua", "return 1")
-    game.write("tests/a_test.lua", 'test("a", function() Check.Equal(require "lib", 22) end)')
-    process = game.start("test", "--watch")
+    game.write("maps/a.tmx", "1")
+    game.write("tests/a_test.lua", 'test("a", function() error(require "lib" .. "+" .. Files.Read "maps/a.tmx") end)')
+    process = game.start("test", "--watch", "--junit", "results.xml")
     assert "Watching" in process.stderr.readline()
+    time.sleep(0.6)  # long enough for a needless run
     game.write("lib.lua", "return 22")
-    assert any(line.startswith("1 passed") for line in process.stdout)
+    assert "Watching" in process.stderr.readline()
+    game.write("maps/a.tmx", "333")
+    sums = (found[0] for line in process.stdout if (found := re.search(r"\d+\+\d+", line)))
+    assert list(itertools.islice(sums, 3)) == ["1+1", "22+1", "22+333"]
     process.send_signal(signal.SIGINT)
     assert process.wait(30) == 130

@@ -5,15 +5,16 @@ import sys
 import textwrap
 import time
 from argparse import Namespace
+from pathlib import Path
 
-from moonbox.project.paths import stamps
+from moonbox.project.paths import ASSETS, stamps
 from moonbox.repl.screen import RED, Screen, has_color, one_line, safe
 from moonbox.sim.simulation import to_stderr, to_stdout
 from moonbox.testing import junit
 from moonbox.testing.suite import PATTERN, Outcome, Suite
 
 _POLL = 0.2  # seconds
-_WATCHED = (".lua", ".png", ".jpg", ".jpeg", ".wav")
+_WATCHED = {".lua", *ASSETS}
 _LAST_LINES = 40  # of a failed test's output
 
 
@@ -21,10 +22,10 @@ def test(options: Namespace) -> bool:
     """Gives whether there were tests and all passed. With --watch, only Ctrl-C ends it. Raises Refusal."""
     suite = Suite(options)
     while options.watch:
-        before = _stamps(suite)
+        before = _stamps(suite, options.junit)
         _run(suite, options)
         to_stderr("Watching for changes. Ctrl-C ends this.")
-        while _stamps(suite) == before:
+        while _stamps(suite, options.junit) == before:
             time.sleep(_POLL)
         time.sleep(_POLL)  # for the rest of a burst of saves
         to_stdout("")
@@ -62,9 +63,10 @@ def _why_none(suite: Suite, wanted: str) -> str:
     return f"No file in {suite.place} is named {PATTERN}."
 
 
-def _stamps(suite: Suite) -> object:
+def _stamps(suite: Suite, results: Path | None) -> object:
     paths = {suite.project.path(name) for name in suite.files()}
     for folder in suite.project.folders():
         with contextlib.suppress(OSError):
-            paths |= {path for path in folder.iterdir() if path.suffix in _WATCHED and path.name[0] not in ".#"}
-    return stamps(paths)
+            files = (path for path in folder.iterdir() if path.name[0] not in ".#")
+            paths |= {path for path in files if path.suffix.lower() in _WATCHED}
+    return stamps(paths - {results.resolve()} if results else paths)

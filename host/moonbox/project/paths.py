@@ -13,6 +13,11 @@ from moonbox.core.errors import Refusal
 
 BUILT_IN = "<moonbox>/"  # begins the name of a file that comes with moonbox; sources.lua has it too
 LARGEST_DATA = 16 << 20  # bytes
+ASSETS = {  # that a script can load, or a map or a sheet can name
+    *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tga", ".tif", ".tiff", ".json"),
+    *(".wav", ".ogg", ".oga", ".mp3", ".flac", ".ttf", ".otf", ".ttc"),
+    *(".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".xml", ".ldtk", ".ldtkl"),
+}
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 IS_INSTALLED = (_PACKAGE / "bundled").is_dir()  # from a wheel, and not run in a checkout

@@ -10,16 +10,11 @@ from moonbox.bridge.storage import as_json
 from moonbox.bridge.values import write_values
 from moonbox.core.errors import ScriptError
 from moonbox.core.limits import Limits
-from moonbox.project.paths import LARGEST_DATA, Project
+from moonbox.project.paths import ASSETS, LARGEST_DATA, Project
 from moonbox.sim.recording_hooks import TemporarySaves
 from moonbox.sim.simulation import Simulation, to_stderr
 from moonbox.sim.storage_file import StorageFile
 
-_ASSETS = {  # that a script can load, or a map or a sheet can name
-    *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tga", ".tif", ".tiff", ".json"),
-    *(".wav", ".ogg", ".oga", ".mp3", ".flac", ".ttf", ".otf", ".ttc"),
-    *(".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".xml", ".ldtk", ".ldtkl"),
-}
 _NOT_THE_GAMES = {"__pycache__", "node_modules"}
 _MOST_BYTES = 256 << 20
 
@@ -75,7 +70,7 @@ def pack(project: Project) -> Package:
     reads_files = b"Files" in code
 
     def is_wanted(path: Path) -> bool:
-        if path.suffix.lower() in _ASSETS:
+        if path.suffix.lower() in ASSETS:
             return True
         return reads_files and path.is_file() and path.stat().st_size <= LARGEST_DATA
 
