@@ -190,6 +190,11 @@ def test_a_version_1_recording_still_plays(game):
     assert (done.returncode, done.stdout.strip()) == (0, "123"), done.stderr
 
 
+def test_a_recording_with_seeks_a_slider_a_pad_and_storage_still_plays(game):
+    done = game.call("replay", ROOT / "tests/formats/recording-1-seeks.jsonl", "--eval", "sum, Sim.Tick()")
+    assert done.stdout.split() == ["82.5", "45"], done.stderr
+
+
 def test_a_recording_of_older_physics_plays_to_its_end_and_says_why_it_differs(game):
     recording = ROOT / "tests/formats/recording-1-bridge.jsonl"
     done = game.run("replay", recording, "--headless", "--eval", "Sim.Tick()")

@@ -18,3 +18,12 @@ def test_it_opens_whole_and_plays_on(name):
         assert [[row[title] for title in titles] for row in box.query()] == rows
         box.step(60)
         assert box.errors == []
+
+
+def test_a_save_with_a_map_art_a_sequence_and_a_paused_world_opens_whole_and_plays_on(game):
+    box = game.open()
+    box.load(FOLDER.parent / "save-1-game.json")
+    kept = 'map:GetTile("Ground", 1, 1), legs:GetClip(), Worlds[1]:GetMetre(), Worlds[2]:IsPaused(), hero:GetStretch()'
+    assert box.eval(kept) == (None, "spin", 80, True, 1.2, 0.8)
+    assert box.eval("Sim.Step(100) return rings, hero:GetAlpha(), hero:IsGrounded(), y_of(held)") == (1, 55, True, 0)
+    assert len(box._simulation.frame().runs) >= 3 and box.errors == []

@@ -20,7 +20,7 @@ _GHOST = Notice("Gold is the path that it took, and blue its path with today's c
 
 
 class Span(NamedTuple):
-    """What history.api.status says."""
+    """What history.driver.status says."""
 
     first: int = 0
     last: int = 0
@@ -58,7 +58,7 @@ class Scrubber:
         return self.span.is_past or self._slice is not None
 
     def read(self) -> None:
-        [status] = self._simulation.ask("history.api.status")
+        [status] = self._simulation.ask("history.driver.status")
         self.span = Span(excuse=status) if isinstance(status, str) else Span(**status)
 
     def seek(self, tick: int) -> None:

@@ -69,7 +69,7 @@ local LAYERS = {
   },
   {
     "history",
-    start = "api",
+    start = "driver api",
     later = [[blame collector commands during futures journal playback readings rerun scope store timeline travel
       watchlist why]],
   },

@@ -3,7 +3,7 @@ local bounded = require "console.bounded"
 local errors = require "scripting.errors"
 local export = require "query.export"
 local guard = require "core.guard"
-local history = require "history.api"
+local history = require "history.driver"
 local host = require "core.host"
 local import = require "query.import"
 local state = require "core.state"
@@ -88,9 +88,9 @@ local REQUESTS = {
   { plain, "editor.plots", "rows" },
   { exported, "editor.plots", "names" },
   { plain, "editor.commands", "plot unplot table script" },
-  { plain, "history.api", "configure leave_past come_back" },
+  { plain, "history.driver", "configure leave_past come_back" },
   { plain, "history.commands", "seek back rerun why holds" },
-  { exported, "history.api", "status" },
+  { exported, "history.driver", "status" },
   { exported, "history.futures", "refresh" },
   { exported, "editor.why", "changes" },
   { plain, "check.syntax", "balanced" },

@@ -5,7 +5,8 @@ local control = require "state.control"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local guard = require "core.guard"
-local history = require "history.api"
+local history = require "history.driver"
+local history_api = require "history.api"
 local host = require "core.host"
 local plots = require "editor.plots"
 local project = require "scripting.project"
@@ -33,7 +34,8 @@ end
 --- Time, and control of the run.
 local Sim = {}
 control.extend(Sim)
-history.extend(Sim, advance, tick)
+history_api.extend(Sim)
+history.advance, history.run_tick = advance, tick
 
 --- From `--arg key=value`, or Python's `Sandbox(args={...})`.
 ---@type table<string, any>

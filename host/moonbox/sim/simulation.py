@@ -136,7 +136,7 @@ class Simulation:
             raise
         self._has_started = True
         seconds = self._limits.history
-        self.runtime.ask("history.api.configure", HISTORY if seconds is None else seconds, seconds is not None)
+        self.runtime.ask("history.driver.configure", HISTORY if seconds is None else seconds, seconds is not None)
 
     def reset(self, seed: int, args: Mapping[str, object], is_episode: bool = False) -> None:
         """Starts again as a new Simulation would. WorldControl.reset says how an episode differs."""
@@ -207,12 +207,12 @@ class Simulation:
     @contextlib.contextmanager
     def _at_present(self) -> Iterator[None]:
         """An edit is made there, and reaches the past as every later one does."""
-        [tick] = self.runtime.ask("history.api.leave_past")
+        [tick] = self.runtime.ask("history.driver.leave_past")
         try:
             yield
         finally:
             if tick is not None:
-                self.runtime.ask("history.api.come_back", tick)
+                self.runtime.ask("history.driver.come_back", tick)
 
     def folders(self) -> set[Path]:
         """Those in which a save may change the world."""

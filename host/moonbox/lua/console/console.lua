@@ -5,6 +5,7 @@ local classes = require "scripting.classes"
 local completion = require "console.completion"
 local display = require "console.display"
 local environment = require "scripting.environment"
+local errors = require "scripting.errors"
 local export = require "query.export"
 local expressions = require "query.expressions"
 local fault = require "core.fault"
@@ -44,6 +45,12 @@ local function answer(number, screen, ...)
 end
 
 console.answer = answer
+
+--- A function that works out the expression which was given to a command, in a console's scope.
+function console.expression(number, command, code)
+  if not select(2, scope.compile("repl", code)) then errors.refuse("%s needs an expression, got %s.", command, code) end
+  return scope.prepare(consoles[number].kept, "repl", code)
+end
 
 function console.line(number, screen, name, code)
   expressions.forget_hints()

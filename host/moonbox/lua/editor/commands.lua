@@ -12,7 +12,6 @@ local packing = require "core.packing"
 local plots = require "editor.plots"
 local query = require "query.query"
 local records = require "entities.records"
-local scope = require "console.scope"
 local script = require "editor.script"
 local spelling = require "core.spelling"
 local tables = require "core.tables"
@@ -23,11 +22,6 @@ local PATIENCE = 500 -- millions of instructions, for what is to be exported
 
 local function is_plot(name)
   return tables.set(plots.names())[name]
-end
-
-local function prepare(number, command, code)
-  if not select(2, scope.compile("repl", code)) then errors.refuse("%s needs an expression, got %s.", command, code) end
-  return scope.prepare(console.by_number[number].kept, "repl", code)
 end
 
 local function or_raise(ok, result)
@@ -63,9 +57,9 @@ end
 --- Gives the names of all plots, which are now what :export writes.
 function commands.plot(number, code)
   if code ~= "" then
-    local read = prepare(number, ":plot", code)
+    local read = console.expression(number, ":plot", code)
     if or_raise(plots.read(read)).width == 0 then
-      columns.check_path(code, function(holder) return prepare(number, ":plot", holder) end)
+      columns.check_path(code, function(holder) return console.expression(number, ":plot", holder) end)
     end
     plots.add(":plot", code, read, true)
   end
@@ -96,7 +90,8 @@ function commands.table(number, what)
   local name = what:match('^"(.*)"$') or what
   if is_plot(name) then return export.grid(grid_of { name }) end
   if what ~= "" then
-    return export.grid(or_raise(plots.look(PATIENCE, ":export", rows_of, prepare(number, ":export", what), name)))
+    local read = console.expression(number, ":export", what)
+    return export.grid(or_raise(plots.look(PATIENCE, ":export", rows_of, read, name)))
   end
   local grid = console.by_number[number].grid or plots.names()[1] and grid_of(plots.names())
   return grid and export.grid(grid) or ""
@@ -123,7 +118,7 @@ end
 --- What script.of gives for the entities of an expression, or with none for all that was built by hand.
 function commands.script(number, what)
   if what == "" then return or_raise(plots.look(PATIENCE, ":export", script_of_build)) end
-  return or_raise(plots.look(PATIENCE, ":export", script_of, prepare(number, ":export", what)))
+  return or_raise(plots.look(PATIENCE, ":export", script_of, console.expression(number, ":export", what)))
 end
 
 return commands

@@ -6,7 +6,6 @@ local errors = require "scripting.errors"
 local export = require "query.export"
 local grids = require "query.grids"
 local plots = require "editor.plots"
-local scope = require "console.scope"
 local state = require "core.state"
 local tables = require "core.tables"
 
@@ -41,16 +40,11 @@ function commands.rerun(number, screen)
   return Range() and tell_tick(number, screen) or ""
 end
 
-local function prepare(number, command, code)
-  if not select(2, scope.compile("repl", code)) then errors.refuse("%s needs an expression, got %s.", command, code) end
-  return scope.prepare(console.by_number[number].kept, "repl", code)
-end
-
 -- A table and a key, where `path` gives them; and else a function. Only a setting's getter stands for a key.
 local function question(number, code, path, is_getter)
-  local read = prepare(number, ":why", code)
+  local read = console.expression(number, ":why", code)
   if not path then return read end
-  local subject, key = prepare(number, ":why", path)()
+  local subject, key = console.expression(number, ":why", path)()
   local record = state.records[subject]
   local is_local = rawequal(subject, environment.globals) and console.by_number[number].kept[key]
   local is_call = is_getter and not (record and record.class and columns.spec(record, key))
@@ -77,7 +71,7 @@ end
 
 --- Whether an expression is true now, and the tick. It cannot change the world.
 function commands.holds(number, code)
-  local ok, result = plots.look(PATIENCE, ":until", prepare(number, ":until", code))
+  local ok, result = plots.look(PATIENCE, ":until", console.expression(number, ":until", code))
   if not ok then error(result, 0) end
   return export.these(result and true or false, state.tick)
 end
