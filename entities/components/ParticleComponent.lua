@@ -109,7 +109,7 @@ declare("color", COLORS, "One, or a list to blend through in a life. It tints a 
 declare("size", validators.optional(SIZES), "The longer side, or a list to blend through: the sprite's own, or 6.")
 declare("offset", validators.vector, "Where they are born, in the entity's frame.")
 declare("area", validators.vector, "The width and height of an upright box round that point, which they are born in.")
-declare("layer", validators.optional(validators.number), "They follow the entities of this layer, or of their own's.")
+declare("layer", validators.optional(validators.number), "Drawn just after this layer: their entity's unless set.")
 
 function particles.is_look(look)
   local specs, copy = property.all(ParticleComponent), { class = ParticleComponent }

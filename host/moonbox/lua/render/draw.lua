@@ -23,7 +23,7 @@ local validators = require "scripting.validators"
 ---@field font? string           the path of a TTF or OTF file
 ---@field wrap? number           the width at which text goes on in a new line
 ---@field layer? number          draws it just after the entities of that layer; over them all unless given
----@field screen? boolean         in the window's 1280×720 pixels, wherever the camera is
+---@field screen? boolean         in the pixels of `Window.GetSize`, wherever the camera is
 local OPTIONS = {
   color = validators.color, alpha = validators.alpha, fill = validators.flag, width = validators.size,
   radius = validators.amount,

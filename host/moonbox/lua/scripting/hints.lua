@@ -29,6 +29,7 @@ local FOR_LOVE = {
   graphics = "Draw, in an entity's Draw method", draw = "an entity's Draw method", update = "an entity's Think method",
   load = "the scene's top level", physics = "a class such as Physics_Rectangle", timer = "Timers", math = "math",
   filesystem = "Files, and Storage to write", joystick = "Input.Axis", textinput = 'the message "TextInput"',
+  window = "Window",
 }
 
 local OTHER_LANGUAGES = {
