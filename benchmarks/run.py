@@ -21,7 +21,7 @@ from figures import COLUMNS, BenchmarkError, Row
 from moonbox import ScriptError
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = (ROOT / "README.md", ROOT / "docs/performance.md")
+HEADLINES = ("level", "shooter", "chains", "pile", "swarm", "draw")  # the scenes that the README repeats
 NO_LOVE = (
     "There is no `love` on PATH, so moonbox runs alone. To compare, get LÖVE 11: `apt install love`, or love2d.org."
 )
@@ -64,15 +64,15 @@ def measure(table: str, parts: list[str], write: bool) -> bool:
             print(f"{part} failed: {error}", file=sys.stderr)
             is_whole = False
     if write and is_whole and parts == list(TABLES[table]):
-        replace_table(table, "\n".join([heading, *map(str, rows)]))
+        replace_table("docs/performance.md", table, heading, rows)
+        replace_table("README.md", table, heading, [row for row in rows if row.cells[0] in HEADLINES])
     return is_whole and not any(row.is_missed for row in rows)
 
 
-def replace_table(name: str, table: str) -> None:
-    mark = f"<!-- benchmarks: {name} -->\n"
-    for page in PAGES:
-        text = re.sub(rf"{mark}(\|.*\n)*", lambda _: f"{mark}{table}\n", page.read_text(encoding="utf-8"))
-        page.write_text(text, encoding="utf-8")
+def replace_table(page: str, name: str, heading: str, rows: list[Row]) -> None:
+    mark, table = f"<!-- benchmarks: {name} -->\n", "\n".join([heading, *map(str, rows)])
+    text = re.sub(rf"{mark}(\|.*\n)*", lambda _: f"{mark}{table}\n", (ROOT / page).read_text(encoding="utf-8"))
+    (ROOT / page).write_text(text, encoding="utf-8")
 
 
 def main() -> int:
