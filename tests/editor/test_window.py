@@ -76,11 +76,11 @@ xlib.XSync(display, False)
 FILTER, FIRST_MATCH = (100, 640), (100, 561)
 FIND_CLASS, FIRST_CLASS = (100, 258), (100, 236)
 FIND_PROPERTY, FIRST_PROPERTY = (1150, 595), (1220, 545)
-CONSOLE, PAUSE, NOWHERE = (600, 55), (85, 702), (640, 600)
-SLIDER_END, WRITE = (465, 235), (1250, 545)
-TRACK, RERUN, FIRST_NOTICE = (164, 1085), (128, 18), (260, 655)
+CONSOLE, OPEN_CONSOLE, PAUSE, NOWHERE = (1150, 18), (600, 55), (85, 702), (640, 600)
+SLIDER_END, WRITE = (465, 198), (1250, 545)
+TRACK, RERUN, FIRST_NOTICE = (164, 745), (128, 18), (260, 655)
 EXPORT_AND_GO_ON = (545, 345)
-FIRST_WHY, FIRST_CHANGE = (1031, 545), (400, 103)
+FIRST_WHY, FIRST_CHANGE = (1031, 545), (400, 66)
 
 RED, CYAN = (255, 85, 85), (77, 225, 255)
 
@@ -279,8 +279,9 @@ def test_the_hierarchy_lights_up_matches_and_the_console_knows_the_selection(use
     user.wait_frames(30)  # the half-typed filter matches the box too
     user.click(FIRST_MATCH)
     user.until("selected == ball")
-    for line in ("local heavy = 7", "if selected then", "selected:SetMass(heavy) end"):
-        user.type(CONSOLE, line + "\n")
+    user.type(CONSOLE, "local heavy = 7\n")
+    for line in ("if selected then", "selected:SetMass(heavy) end"):
+        user.type(OPEN_CONSOLE, line + "\n")
     user.until("ball:GetMass() == 7")
 
 

@@ -19,7 +19,7 @@ from moonbox.editor.panels.why import Why
 from moonbox.render.desktop import Desktop
 
 _TOP, _LEFT, _RIGHT, _TIMELINE = 37, 210, 260, 37
-_CONSOLE_SHUT, _CONSOLE_OPEN = 37, 226
+_CONSOLE_SHUT, _CONSOLE_OPEN = 340, 226  # a width and a height
 _PLOTS, _SLIDERS = 180, 250  # a height and a width
 _ROW, _PADDING = 25, 12
 _HIERARCHY_SHARE = 0.56  # of the left side
@@ -78,9 +78,14 @@ class Panels:
         _panel("spawn", 0, top + split, left, height - top - split - _TIMELINE, self._spawner.draw)
         if right:
             _panel("inspector", width - right, top, right, height - top - _TIMELINE, self._inspector.draw)
-        _panel("timeline", 0, height - _TIMELINE, width, _TIMELINE, self._timeline.draw)
+        # A shut console shares the timeline's row, since a second row would hide the floor of most scenes.
+        shut = 0 if self._prompt.is_open else min(_CONSOLE_SHUT, width / 3)
+        above = self._along_the_bottom()
+        _panel("timeline", 0, height - _TIMELINE, width - shut, _TIMELINE, self._timeline.draw)
+        if shut:
+            _panel("console", width - shut, height - _TIMELINE, shut, _TIMELINE, self._draw_console)
         y = height - bottom
-        for name, tall, draw in self._along_the_bottom():
+        for name, tall, draw in above:
             _panel(name, left, y, width - left - right, tall, draw)
             y += tall
 
@@ -89,7 +94,7 @@ class Panels:
         height, status = self._gui.size[1], self._context.status
         rows = len(status.sliders) * _ROW
         instruments = min(_PLOTS if status.plots else rows and rows + _PADDING, _PLOTS, height / 4)
-        console = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else _CONSOLE_SHUT
+        console = min(_CONSOLE_OPEN, height / 3) if self._prompt.is_open else 0
         panels = ("instruments", instruments, self._draw_instruments), ("console", console, self._draw_console)
         why = "why", min(self._why.height, height / 4), self._why.draw
         return [panel for panel in (why, *panels) if panel[1]]

@@ -68,7 +68,8 @@ class Prompt:
             self.is_open = not self.is_open
         imgui.same_line()
         imgui.set_next_item_width(-1)
-        hint = "..." if self._unfinished else "Lua, such as  selected:SetMass(5)  or  :help"
+        example = "Lua, such as  selected:SetMass(5)  or  :help" if self.is_open else "Lua, or  :help"
+        hint = "..." if self._unfinished else example
         io = imgui.get_io()
         io.config_input_text_enter_keep_active = True  # or the next line's first keys would go to the game
         is_entered, self._typed = imgui.input_text_with_hint("##line", hint, self._typed, _FLAGS, self._on_edit)
