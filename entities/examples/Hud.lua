@@ -13,7 +13,8 @@ function Hud:Draw()
   if not self.hero then return end
   Draw.Rect(640, 640, 272, 52, PLATE)
   Draw.Sprite("coin.png", 536, 640, { screen = true })
-  Draw.Text(("%d/%d"):format(self.hero:GetInventory():Count("coin"), self.coins), 562, 640, { screen = true, size = 24 })
+  local taken = self.hero:GetInventory():Count("coin")
+  Draw.Text(("%d/%d"):format(taken, self.coins), 562, 640, { screen = true, size = 24 })
   for life = 1, 3 do
     local alpha = life <= self.hero:GetStats():Get("lives") and 255 or 50
     Draw.Sprite("player.png", 656 + 30 * life, 640, { screen = true, size = 36, alpha = alpha })
