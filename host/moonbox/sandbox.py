@@ -219,8 +219,8 @@ class Sandbox:
         if any(isinstance(column, Mapping) and column.keys() & {"tick", "id"} for column in columns or ()):
             raise ValueError("A track has its own tick and id. Give the column another name.")
         asked = self._query(class_name, where, columns)
-        # This one has no rows. It gives the titles, and finds a bad expression before any tick has run.
-        empty = {title: column[:0] for title, column in self._sample(asked).items()}
+        # This one has no rows. It gives the titles, and finds a bad expression or name before any tick has run.
+        empty = {"tick": np.zeros(0, int)} | {title: column[:0] for title, column in self._arrays(asked).items()}
         samples = [self._sample(asked) for _ in self._stepping(ticks, every)]
         samples = [sample for sample in samples if len(sample["tick"])] or [empty]
         return {title: np.concatenate([sample[title] for sample in samples]) for title in empty}
@@ -245,12 +245,12 @@ class Sandbox:
             columns.insert(0, "tick")
         return write_values([*asked, *(False if tick is None else tick for tick in during)], self._world)
 
-    def _arrays(self, asked: bytes) -> Arrays:
-        answer = self._simulation.ask("query.export.columns", asked)
+    def _arrays(self, asked: bytes, request: str = "query.export.columns") -> Arrays:
+        answer = self._simulation.ask(request, asked)
         return {title: _as_array(column) for title, column in zip(answer[::2], answer[1::2], strict=True)}
 
     def _sample(self, asked: bytes) -> Arrays:
-        columns = self._arrays(asked)
+        columns = self._arrays(asked, "query.export.sample")
         return {"tick": np.full(len(columns["id"]), self._simulation.runtime.ask("sim.tick")[0]), **columns}
 
     def _stepping(self, ticks: int, every: int) -> Iterator[None]:

@@ -62,6 +62,16 @@ def test_a_track_samples_after_each_nth_tick_and_runs_them_all(game):
     assert box.eval("Sim.Tick()") == 25
 
 
+def test_a_track_knows_the_time_as_a_question_about_the_past_does(game):
+    game.scene(BALLS)
+    box = game.open(history=10)
+    asked = {"where": "id == 1 and time > 0.5", "select": {"t": "time", "ms": "time * 1000"}}
+    track = box.track(60, every=15, **asked)
+    assert (track["t"].tolist(), track["ms"].tolist()) == ([0.75, 1], [750, 1000])
+    assert box.query(during=(45, 45), **asked) == [{"tick": 45, "t": 0.75, "ms": 750}]
+    assert box.query(**asked) == []
+
+
 def test_a_reset_is_a_new_sandbox_whatever_went_before(busy):
     with Sandbox(busy.root, args={"old": 1}) as box, Sandbox(busy.root, seed=7, args={"count": 5}) as fresh:
         first = box.state_hash()

@@ -67,7 +67,7 @@ local REQUESTS = {
   { plain, "tilemap.drawing", "take" },
   { plain, "tilemap.reloading", "in_use check are_tiles_read" },
   { unstoppable, "tilemap.reloading", "catch_up" },
-  { plain, "query.export", "entities query columns" },
+  { plain, "query.export", "entities query columns sample" },
   { plain, "state.checksum", "take take_each_tick" },
   { exported, "state.facts", "undeclared" },
   { plain, "state.writing", "save hash" },

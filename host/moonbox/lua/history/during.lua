@@ -57,7 +57,7 @@ local function scan(first, last, sample)
   end)
 end
 
-local LOOKING = setmetatable({}, { __close = function() state.drawing, expressions.moment = false, nil end })
+local LOOKING = setmetatable({}, { __close = function() state.drawing = false end })
 
 local function apply(step, rows, values)
   if step.kind == "Limit" then return table.move(rows, 1, math.min(step.count, #rows), 1, {}) end
@@ -89,7 +89,8 @@ return function(asked, call, columns, first, last)
   scan(first, last, function()
     local _ <close> = LOOKING
     local _ <close> = journal.replaying()
-    state.drawing, expressions.moment = "a question about the past", { tick = state.tick, time = state.tick / 60 }
+    local _ <close> = expressions.at_this_tick()
+    state.drawing = "a question about the past"
     within.owner = name and classes.by_name[name] or owner -- a tick that runs again makes its classes again
     local matches = steps.run(within)
     if (count + #matches) * width > MOST_VALUES then

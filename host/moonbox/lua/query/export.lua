@@ -141,4 +141,10 @@ function export.columns(arguments)
   return table.concat(out)
 end
 
+--- Sandbox.track: the same, for one of its ticks.
+function export.sample(arguments)
+  local _ <close> = expressions.at_this_tick()
+  return export.columns(arguments)
+end
+
 return export

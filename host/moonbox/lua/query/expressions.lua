@@ -20,7 +20,15 @@ local LACKS = {} -- stands for the error of an entity that lacks a field
 local globals = environment.globals
 local compiled, compiled_count = {}, 0 -- { run, names } by text
 
-expressions.moment = nil -- { tick, time }, in a question about the past
+expressions.moment = nil -- { tick, time }, in a question that spans ticks
+
+local MOMENT = setmetatable({}, { __close = function() expressions.moment = nil end })
+
+--- Lets expressions read `tick` and `time`, until the result is closed.
+function expressions.at_this_tick()
+  expressions.moment = { tick = state.tick, time = state.tick / 60 }
+  return MOMENT
+end
 
 local function elsewhere(record, name)
   local value = expressions.moment and expressions.moment[name] or rawget(globals, name)
