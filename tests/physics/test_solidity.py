@@ -127,6 +127,33 @@ def test_a_box_pressed_to_a_wall_of_tiles_falls_freely(lua):
     """)
 
 
+@pytest.mark.parametrize("top", [20, -40])
+def test_a_box_pressed_to_a_chain_rises_past_its_corner(lua, top):
+    lua(f"""
+        Worlds[1]:SetGravity(0, 0)
+        Physics_Chain {{ points = {{ 0, -200, 0, 0, 40, {top} }}, friction = 0 }}:Spawn()
+        for step = 0, 19 do
+          local riser = box(-9.6, -40 - step / 10, 20, 20, {{ fixed_rotation = true, velocity = {{ 0, 120 }} }})
+          Sim.Step(30)
+          close(select(2, riser:GetVelocity()), 120, 0.01)
+          riser:Remove()
+        end
+    """)
+
+
+def test_a_fast_box_lands_on_a_ledge_that_it_overlaps_a_little(lua):
+    lua("""
+        box(100, -100, 200, 200, { body_type = "static" })
+        for height = 40, 50 do
+          local faller = box(-9, height, 24, 40, { fixed_rotation = true, velocity = { 0, -600 } })
+          Sim.Step(30)
+          close(x_of(faller), -9, 0.01)
+          close(y_of(faller), 20, 1)
+          faller:Remove()
+        end
+    """)
+
+
 def test_an_inside_corner_holds(lua):
     lua("""
         floor()

@@ -101,3 +101,11 @@ bool hull_cast(const Hull *mover, const Hull *obstacle, Gap *gap, cpVect move, d
     }
     return true;
 }
+
+// Whether a straight line goes into a hull from outside it.
+bool hull_is_entered(const Hull *hull, cpVect from, cpVect to) {
+    Hull point = {.count = 1, .points = &from};
+    Gap gap = hull_gap(&point, hull, vec(0, 0));
+    double fraction;
+    return gap.distance > 0 && hull_cast(&point, hull, &gap, sub(to, from), 0, &fraction);
+}

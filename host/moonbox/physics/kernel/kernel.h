@@ -259,6 +259,7 @@ cpVect middle_of(const cpVect *points, int count);
 double inner_radius(const Part *part);
 Gap hull_gap(const Hull *mover, const Hull *obstacle, cpVect offset);
 bool hull_cast(const Hull *mover, const Hull *obstacle, Gap *gap, cpVect move, double depth, double *fraction);
+bool hull_is_entered(const Hull *hull, cpVect from, cpVect to);
 
 // kernel.c
 void find_parts(Kernel *kernel, cpSpace *space, cpBB box);

@@ -77,11 +77,14 @@ static void find_covers(const Side *side, World *world) {
     }
 }
 
-static bool is_covered(cpVect point, const World *world) {
+// A chain has no inside, so a point is also covered if it is behind a cover, as seen from `eye`.
+static bool is_covered(cpVect point, cpVect eye, const World *world) {
     const Parts *covers = &world->kernel->found;
     cpPointQueryInfo nearest;
-    for (int i = 0; i < covers->count; i++)
+    for (int i = 0; i < covers->count; i++) {
         if (cp.ShapePointQuery(covers->at[i]->native, point, &nearest) < SEAM_WIDTH * world->def.pixel) return true;
+        if (hull_is_entered(hull_of(covers->at[i]), eye, point)) return true;
+    }
     return false;
 }
 
@@ -92,10 +95,11 @@ static bool is_seam(const Side *side, World *world) {
     if (!world->kernel->found.count) return false;
     const Body *mover = side->other->body;
     cpPointQueryInfo nearest;
-    cp.ShapePointQuery(side->part->native, cp.BodyLocalToWorld(mover->native, mover->def.centre), &nearest);
-    bool is_hidden = nearest.distance > 0 && is_covered(nearest.point, world);
+    cpVect centre = cp.BodyLocalToWorld(mover->native, mover->def.centre);
+    cp.ShapePointQuery(side->part->native, centre, &nearest);
+    bool is_hidden = nearest.distance > 0 && is_covered(nearest.point, centre, world);
     for (int i = 0; is_hidden && i < side->arbiter->count; i++)
-        is_hidden = is_covered(point_on(side, side->part, i), world);
+        is_hidden = is_covered(point_on(side, side->part, i), centre, world);
     return is_hidden;
 }
 

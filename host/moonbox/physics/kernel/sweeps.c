@@ -5,6 +5,8 @@
 #define BITE 0.3    // pixels; how far into an obstacle a body is put, so that Chipmunk sees the contact
 #define LEEWAY 0.02 // pixels that a body may sink beyond where it is; the solver pushes it back out as far in a step
 #define MOST_SLIDES 3
+#define CLIP 1.0    // pixels of a corner that the solver may push a body off
+#define ALIGNED 0.9 // the cosine between two normals that are much the same
 
 static void cut(Body *body, cpVect move) {
     if (same(body->move, move)) return;
@@ -78,20 +80,30 @@ static void note_trip(const Encounter *each, cpVect move, double distance) {
     PUSH(each->mover->body->kernel->trips, (Trip){each->mover, each->obstacle, point, normal, distance * fraction});
 }
 
+// Whether a move ends over `depth` into a corner, and nearer to another of its sides than to the one that it came in by.
+// The solver would push the body out that way: off a ledge that it has landed on, or into a gap too narrow for it.
+static bool clips(const Encounter *each, cpVect move, double depth) {
+    Gap hit, end = hull_gap(hull_of(each->mover), hull_of(each->obstacle), move);
+    double fraction;
+    return end.distance < -depth && meets(each, move, 0, &fraction, &hit) && dot(hit.normal, end.normal) < ALIGNED;
+}
+
 // Slides a move along what the body touches among the encounters, and gives the fraction of it that is then free. What
 // the body would go less than its stride into, such as the next tile of a floor, is left to the solver.
 static double limit(Body *body, cpVect *move) {
     Kernel *kernel = body->kernel;
     if (!kernel->encounters.count) return 1;
     const Encounter *first = kernel->encounters.at, *end = first + kernel->encounters.count;
-    double pixel = body->world->def.pixel, depth = body->stride, free_part = 1, fraction;
+    double pixel = body->world->def.pixel, sunk = 0, free_part = 1, fraction;
     for (const Encounter *each = first; each < end; each++)
-        if (blocks(each, each->start)) depth = most(depth, -each->start.distance);
-    depth += LEEWAY * pixel;
+        if (blocks(each, each->start)) sunk = most(sunk, -each->start.distance);
+    double depth = most(body->stride, sunk) + LEEWAY * pixel;
     *move = slide(kernel, *move, depth);
     for (const Encounter *each = first; each < end; each++) {
         Gap hit;
-        if (each->start.distance >= 0 && meets(each, mul(*move, free_part), depth, &fraction, &hit) &&
+        cpVect left = mul(*move, free_part);
+        if (each->start.distance >= 0 &&
+            (meets(each, left, depth, &fraction, &hit) || clips(each, left, sunk + CLIP * pixel)) &&
             meets(each, *move, least(BITE * pixel, body->stride / 2), &fraction, &hit) && blocks(each, hit))
             free_part = least(free_part, fraction);
     }
@@ -107,10 +119,8 @@ static void stop_at_crossing(Body *body, const Encounter *wall) {
     const Hull *obstacle = hull_of(wall->obstacle), *hull = hull_of(wall->mover);
     cpVect from = middle_of(hull->points, hull->count), inner = middle_of(corners_of(wall->mover), hull->count);
     cpVect to = add(add(motion->position, body->move), rotate(inner, heading(body->angle)));
-    Hull middle = {.count = 1, .points = &from};
-    Gap outside = hull_gap(&middle, obstacle, vec(0, 0)), gap = outside;
-    double fraction;
-    if (outside.distance <= 0 || !hull_cast(&middle, obstacle, &gap, sub(to, from), 0, &fraction)) return;
+    if (!hull_is_entered(obstacle, from, to)) return;
+    Gap outside = hull_gap(&(Hull){.count = 1, .points = &from}, obstacle, vec(0, 0));
     body->move = vec(0, 0);
     body->angle = motion->angle;
     body->is_adjusted = true;
