@@ -200,3 +200,17 @@ def test_a_class_that_was_made_in_play_is_found_in_all_its_ticks(game):
     assert why(box, '_G, "bat"', "tick") == why(box, '_G, "Bat"', "tick") == [(30,)]
     assert box.eval("Sim.Seek(40) return held == bat, bat:isInstanceOf(Bat), Query(Bat):During():Count()") == (1, 1, 71)
     assert box.eval("Sim.Seek(100) return held:isInstanceOf(Bat), Query(Bat):Count()") == (True, 1)
+
+
+def test_a_joint_bears_in_the_past_what_it_bore_then(game):
+    game.scene("""
+        local bob = Physics_Circle { pos = { 100, 0 }, radius = 5 }:Spawn()
+        rod = bob:AddComponent(DistanceJoint { other_anchor = { 0, 0 } })
+    """)
+    box = game.open(history=10)
+    borne = box.track(100, select={"force": "rod:GetForce()"})["force"].tolist()
+    assert box.arrays(select={"force": "rod:GetForce()"}, during=(1, 100))["force"].tolist() == borne
+    changes = box.eval("Why(function() return rod:GetForce() end)")
+    assert (changes[0]["new"], {change["hook"] for change in changes}) == (borne[-1], {"physics"})
+    box.call("Sim.Seek", 35)
+    assert box.eval("rod:GetForce()") == borne[34]

@@ -84,22 +84,59 @@ def test_a_swung_chain_stays_shut(lua):
         "PulleyJoint { wheel = { 0, 0 }, other_wheel = { 500, 0 } }",
     ],
 )
-def test_a_pendulum_keeps_95_percent_of_its_energy_for_a_minute(lua, joint):
+def test_a_pendulum_keeps_its_energy_for_a_minute(lua, joint):
     lua(f"""{ENERGY}
         local bob = ball(86.6, -50, 5, {{ mass = 1 }})
         bob:AddComponent({joint})
         Sim.Step(3480)
-        close((mean_energy({{ bob }}, 120) + 980 * 100) / (980 * 50), 0.985, 0.035)
+        close((mean_energy({{ bob }}, 120) + 980 * 100) / (980 * 50), 1, 0.01)
     """)
 
 
-def test_a_double_pendulum_keeps_most_of_its_energy_for_a_minute(lua):
+def test_a_pendulums_tension_is_the_textbooks_in_every_tick(lua):
+    lua("""
+        local bob = ball(100, 0, 5, { mass = 1 })
+        local rod = bob:AddComponent(DistanceJoint { other_anchor = { 0, 0 } })
+        for _ = 1, 1200 do
+          Sim.Step()
+          close(rod:GetForce(), 3 * 980 * -y_of(bob) / 100, 50) -- 3 m g cos θ, when let go level
+        end
+    """)
+
+
+def test_a_restore_takes_no_energy_from_a_swing(game):
+    game.scene(
+        "bob = Physics_Circle { pos = { 100, 0 }, radius = 5 }:Spawn()\n"
+        "bob:AddComponent(DistanceJoint { other_anchor = { 0, 0 } })"
+    )
+    unbroken, restored = game.open(), game.open()
+    for _ in range(20):
+        unbroken.step(30)
+        restored.step(30)
+        restored.restore(restored.snapshot())
+    assert restored.eval("bob:GetPos()") == pytest.approx(unbroken.eval("bob:GetPos()"), abs=2)
+
+
+def test_what_moves_slowly_and_touches_nothing_stays_awake(lua):
+    lua("""
+        local heavy, light = ball(-20, -300, 5, { mass = 1.005 }), ball(20, -300, 5, { mass = 1 })
+        heavy:AddComponent(PulleyJoint { other = light, wheel = { -20, 0 }, other_wheel = { 20, 0 } })
+        local swinging, hanging = ball(201, -50, 2), ball(400, -50, 2)
+        swinging:AddComponent(DistanceJoint { other_anchor = { 200, 0 } })
+        hanging:AddComponent(DistanceJoint { other_anchor = { 400, 0 } })
+        Sim.Step(600)
+        close(y_of(heavy), -300 - 980 * 0.005 / 2.005 * 10 ^ 2 / 2, 1)
+        assert(hanging:IsSleeping() and not swinging:IsSleeping())
+    """)
+
+
+def test_a_double_pendulum_keeps_its_energy_for_a_minute(lua):
     lua(f"""{ENERGY}
         local upper, lower = ball(100, 0, 5, {{ mass = 1 }}), ball(200, 0, 5, {{ mass = 1 }})
         upper:AddComponent(DistanceJoint {{ other_anchor = {{ 0, 0 }} }})
         lower:AddComponent(DistanceJoint {{ other = upper }})
         Sim.Step(3480)
-        close(mean_energy({{ upper, lower }}, 120) / (980 * 300) + 1, 0.88, 0.14)
+        close(mean_energy({{ upper, lower }}, 120) / (980 * 300) + 1, 1, 0.01)
     """)
 
 

@@ -9,7 +9,8 @@ from moonbox.core.errors import Refusal
 from moonbox.physics import Universe, polygons
 
 _DIRECT = """reset set_world set_bodies set_joints release resume move step redeliver near in_box cast touching contacts
-    is_sleeping joint_force loads recall_results recall_number recall_step recall_awake tape_left"""
+    is_sleeping joint_force loads recall_results recall_number recall_step recall_awake recall_forces recall_force
+    tape_left"""
 
 
 class Crossing:

@@ -46,6 +46,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "recall_number": (c_double,),
     "recall_step": (c_int,),
     "recall_awake": (c_int,),
+    "recall_forces": (None,),
+    "recall_force": (c_double, c_double),
     "tape_left": (c_int,),
 }
 

@@ -74,7 +74,8 @@ class History:
         self._size += sum(map(len, tape))
 
     def cue_tape(self, tick: int) -> None:
-        self._physics.cue(self._tapes[tick])
+        """The oldest keyframe's tick has none."""
+        self._physics.cue(self._tapes.get(tick, Tape()))
 
     def keep_ticks(self, first: int, last: int, oldest_code: int) -> int:
         """Drops all else, and gives the bytes of what is left."""

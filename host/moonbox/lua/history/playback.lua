@@ -22,7 +22,7 @@ playback.doubts = {} -- a set of warnings that the past may be off
 local ASTRAY = "Tick %d did not run again as it first ran, so the answer may be off. Look for a Draw that changes the "
   .. "world, a hook that ran out of time, or a loop with `next`."
 
-local NEED_SOLVER = tables.set "contacts joint_force loads"
+local NEED_SOLVER = tables.set "contacts joint_force"
 
 local calls = kernel.calls
 local real, looking, recalling = {}, {}, {} -- the kernel's functions, by what the engine is doing
@@ -41,7 +41,7 @@ for name in ("set_world set_bodies set_joints"):gmatch("%S+") do
   looking[name] = function(...) if has_bodies then real[name](...) end end
 end
 
-for name in ("near in_box cast touching contacts joint_force is_sleeping loads"):gmatch("%S+") do
+for name in ("near in_box cast touching contacts joint_force is_sleeping"):gmatch("%S+") do
   local is_number, needs_solver = name == "joint_force" or name == "is_sleeping", NEED_SOLVER[name]
   local recall = is_number and calls.kernel_recall_number or calls.kernel_recall_results
   name = "kernel_" .. name
@@ -62,6 +62,16 @@ end
 
 real.kernel_step, looking.kernel_step = calls.kernel_step, calls.kernel_step
 function recalling.kernel_step() return calls.kernel_recall_step() end
+
+real.kernel_loads = calls.kernel_loads
+function looking.kernel_loads() return 0 end
+
+-- A joint that slept is not on the tape, and bears what a world that is held in place gives it.
+local force_at_rest = looking.kernel_joint_force
+function looking.kernel_joint_force(id)
+  local force = calls.kernel_recall_force(id)
+  return force >= 0 and force or force_at_rest(id)
+end
 
 function looking.kernel_is_sleeping(slot)
   if awake == nil then
@@ -140,6 +150,8 @@ function playback.rewound()
   has_bodies, is_warm, awake = false, false, false
   tables.copy(looking, calls)
   calls.kernel_reset()
+  host.cue_tape(state.tick)
+  calls.kernel_recall_forces()
 end
 
 -- Ticks

@@ -17,7 +17,6 @@ typedef struct {
     Frame *a, *b;
     cpVect lever, other_lever, apart; // from each centre of mass to its anchor, and from the other's anchor to its own
     double dt, pixel, max_impulse;    // of the joint itself, and not of its motor
-    bool aims;
 } Maker;
 
 // A distance or an angle: what it is now, how it changes as the bodies move, and what a step's arcs add to it.
@@ -58,11 +57,11 @@ static Row *add_row(const Maker *maker, int role, const Measure *measure, double
     Row *row = &kernel->rows.at[kernel->rows.count++];
     row->a = maker->a, row->b = maker->b;
     row->own = measure->own, row->other = measure->other;
-    row->target = maker->aims && measure->bend ? -measure->bend / maker->dt : 0;
+    row->aim = measure->bend ? -measure->bend / maker->dt : 0;
     row->low = low, row->high = high;
     row->stored = &maker->joint->impulses[role];
     row->impulse = clamp(*row->stored, low, high);
-    row->softness = row->error = row->unit = 0;
+    row->target = row->softness = row->error = row->unit = 0;
     row->is_paired = row->resists_passes = false;
     return row;
 }
@@ -118,6 +117,7 @@ static void add_spring(const Maker *maker, Measure measure, double rest) {
     Row *row = add_row(maker, ROW_SPRING, &measure, damping ? -INFINITY : impulse, damping ? INFINITY : impulse);
     row->softness = damping ? 1 / damping : 0;
     row->target = impulse * row->softness;
+    row->aim = 0;
 }
 
 // `stiffness` is what the joint's load gives a measure that is otherwise free, times a step squared.
@@ -271,7 +271,7 @@ static void add_rows(Maker *maker) {
 }
 
 // Adds a joint's rows to the kernel's, for its bodies' frames as they are.
-void add_joint_rows(Kernel *kernel, Joint *joint, bool aims_along_chords) {
+void add_joint_rows(Kernel *kernel, Joint *joint) {
     Body *body = joint->ends[0], *other = joint->ends[1];
     Maker maker = {.kernel = kernel,
                    .joint = joint,
@@ -279,8 +279,7 @@ void add_joint_rows(Kernel *kernel, Joint *joint, bool aims_along_chords) {
                    .a = &body->frame,
                    .b = other ? &other->frame : &kernel->ground,
                    .dt = body->world->dt,
-                   .pixel = body->world->def.pixel,
-                   .aims = aims_along_chords};
+                   .pixel = body->world->def.pixel};
     maker.lever = rotate(sub(joint->def.anchor, body->def.centre), maker.a->rotation);
     maker.other_lever = rotate(sub(joint->def.other_anchor, other ? other->def.centre : vec(0, 0)), maker.b->rotation);
     maker.apart = sub(add(maker.a->centre, maker.lever), add(maker.b->centre, maker.other_lever));

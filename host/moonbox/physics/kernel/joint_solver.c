@@ -7,6 +7,7 @@
 #define CLOSE_ENOUGH 0.02 // pixels, and hundredths of a radian
 #define LONGEST_MOVE 40.0 // the same, in a pass
 #define LOSS_KEPT 0.999   // in a step, of the energy that an island may yet gain back
+#define REPAY_STEPS 3     // over which it sheds what it has gained
 #define STEADY 1e-3       // pixels a second; a smaller change ends the iterations
 
 static void place_frame(Body *body) {
@@ -22,10 +23,19 @@ static void place_frame(Body *body) {
     frame->first_row = -1;
 }
 
-// Rigid joints do no work, so what an island's have lately done is error. While that is a gain, they aim along their
-// tangents, which loses energy. The sum is kept with one of the joints.
+// Rigid joints do no work, so what an island's have lately done is error. The sum is kept with one of the joints.
 static double *work_of(const Kernel *kernel, const Island *island) {
     return &kernel->active_joints.at[island->first_joint]->work;
+}
+
+// To shed a gain, rows aim short of their chords, which loses energy. The aim moves by degrees, since a sudden change
+// would show as a jolt in the joints' forces.
+static void aim_rows(Kernel *kernel, const Island *island) {
+    Row *first = &kernel->rows.at[island->first_row], *end = &kernel->rows.at[island->end_row];
+    double gain = *work_of(kernel, island), loss = 0; // of a step along the tangents
+    for (Row *row = first; gain > 0 && row < end; row++) loss += fabs(row->impulse * row->aim);
+    double share = gain > 0 ? most(1 - gain / (REPAY_STEPS * loss), 0) : 1;
+    for (Row *row = first; row < end; row++) row->target += share * row->aim;
 }
 
 static cpVect acceleration_of(const Body *body) {
@@ -46,7 +56,7 @@ static void make_rows(Kernel *kernel, Island *island) {
         Joint *joint = kernel->active_joints.at[i];
         for (int end = 0; end < 2; end++)
             if (joint->ends[end] && !is_dynamic(joint->ends[end])) place_frame(joint->ends[end]);
-        add_joint_rows(kernel, joint, *work_of(kernel, island) <= 0);
+        add_joint_rows(kernel, joint);
     }
     island->end_row = kernel->rows.count;
 }
@@ -115,6 +125,7 @@ static void make_all_rows(Kernel *kernel, int passes) {
             close_island(kernel, island, least(LONGEST_MOVE / worst, 1));
             make_rows(kernel, island);
         }
+        aim_rows(kernel, island);
     }
     kernel->has_rows = true;
 }

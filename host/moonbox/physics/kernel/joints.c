@@ -152,10 +152,13 @@ static double impulse_of(const Joint *joint) {
 
 API double kernel_joint_force(Kernel *kernel, double id) { return tape_number(kernel, kernel->joints.at[(int)id]->force); }
 
-// For a world that has been warmed up, and has had no tick.
+// For a world that has been warmed up, and has had no tick. Nothing moved, so no work was done.
 void note_joint_forces(World *world) {
-    for (int i = 0; i < world->kernel->active_joints.count; i++)
-        world->kernel->active_joints.at[i]->force = impulse_of(world->kernel->active_joints.at[i]) / world->dt;
+    for (int i = 0; i < world->kernel->active_joints.count; i++) {
+        Joint *joint = world->kernel->active_joints.at[i];
+        joint->force = impulse_of(joint) / world->dt;
+        joint->work = 0;
+    }
 }
 
 // A blow is spread over the whole tick, or it would break more joints the more substeps there are.

@@ -86,6 +86,7 @@ static void free_contents(Kernel *kernel) {
         kernel->clipped.at,
         kernel->tape.entries.at,
         kernel->tape.moves.at,
+        kernel->tape.forces.at,
         kernel->tape.bumps.at,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);

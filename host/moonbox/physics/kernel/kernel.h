@@ -90,6 +90,7 @@ struct Body {
     double reach;    // how far its parts are from its position, at most
     double swing;    // the same for their corners, which is how far a turn of a radian moves one
     double idle;     // seconds
+    double still;    // the same, by the stricter rule for what touches nothing
     double overlaps; // what it adds to its world's; see crowding.c
     cpVect force;    // for this tick
     double torque;
@@ -127,6 +128,7 @@ typedef struct {
     Frame *a, *b;
     Velocity own, other;
     double target, softness, low, high, impulse, *stored;
+    double aim;         // what would turn its target from the tangent to the chord
     double error, unit; // for the position passes, which skip a row with no unit
     bool is_paired;      // it shares its bound with the next row
     bool resists_passes;
@@ -170,9 +172,10 @@ typedef struct { Part *bullet, *sensor; cpVect point, normal; double distance; }
 // Doubles that the caller owns and may move, as Lua does a table's.
 typedef struct { double **items; int capacity; } Shared;
 
-enum { TAPED_RESULTS, TAPED_NUMBER, TAPED_MOVES, TAPED_EVENTS };
+enum { TAPED_RESULTS, TAPED_NUMBER, TAPED_MOVES, TAPED_FORCES, TAPED_EVENTS };
 typedef struct {
     Numbers entries, moves;
+    Numbers forces; // an id and a force for each joint that the step moved
     Numbers bumps; // the orders of the bodies that began to touch, two by two
     int head;
     bool is_recording;
@@ -323,6 +326,7 @@ void report_touches(Kernel *kernel);
 void tape_note(Kernel *kernel, int kind, const double *numbers, int count);
 double tape_number(Kernel *kernel, double number);
 void tape_move(Kernel *kernel, int slot);
+void tape_forces(Kernel *kernel);
 void tape_bump(const Body *a, const Body *b);
 
 // sweeps.c
@@ -337,7 +341,7 @@ void note_joint_forces(World *world);
 void break_joints(World *world);
 
 // joint_rows.c
-void add_joint_rows(Kernel *kernel, Joint *joint, bool aims_along_chords);
+void add_joint_rows(Kernel *kernel, Joint *joint);
 
 // row_solver.c
 void add_blocks(Kernel *kernel, int start, int end, bool has_loop);

@@ -30,7 +30,7 @@ static void add_joint(Body *body, Joint *joint) {
     Kernel *kernel = body->kernel;
     int first = kernel->rows.count;
     cpVect impulse = {0, 0};
-    add_joint_rows(kernel, joint, false);
+    add_joint_rows(kernel, joint);
     for (const Row *row = kernel->rows.at + first; row < kernel->rows.at + kernel->rows.count; row++) {
         if (*row->stored && row->a == &body->frame) impulse = add(impulse, mul(row->own.linear, *row->stored));
         if (*row->stored && row->b == &body->frame) impulse = add(impulse, mul(row->other.linear, *row->stored));

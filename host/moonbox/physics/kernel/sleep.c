@@ -4,6 +4,7 @@
 #define SLEEP_AFTER 1.0 // seconds; any sooner, and bodies sleep while still sunk into each other
 #define IDLE_SPEED 4.0  // pixels a second; what gravity adds in a step would stop a slow slide dead
 #define STILL_SPEED 0.5 // the same, for a body with drag or a gravity scale, which may be meant to drift
+#define FREE_SPEED 0.1  // the same, for bodies that touch nothing, whose motion is no tremor of the solver's
 #define STILL_SPIN 0.02 // radians a second
 
 void list_awake(Body *body) {
@@ -47,7 +48,7 @@ void wake_touching(Body *body) {
     for (int i = 0; i < others->count; i++) wake(others->at[i]);
 }
 
-static bool is_at_rest(const Body *body) {
+static bool is_at_rest(const Body *body, double least_speed) {
     const BodyDef *def = &body->def;
     const Motion *motion = motion_of(body);
     const WorldDef *world = &body->world->def;
@@ -55,13 +56,13 @@ static bool is_at_rest(const Body *body) {
     if (def->drag || def->angular_drag || def->gravity_scale != 1)
         return speed < STILL_SPEED * STILL_SPEED * pixel && fabs(motion->spin) < STILL_SPIN;
     double turning = !motion->spin ? 0 : motion->spin * motion->spin * def->moment / def->mass;
-    return speed + turning <= (same(world->gravity, vec(0, 0)) ? 0 : IDLE_SPEED * IDLE_SPEED * pixel);
+    return speed + turning <= (same(world->gravity, vec(0, 0)) ? 0 : least_speed * least_speed * pixel);
 }
 
 // Lists a body and all that it touches or is joined to, however indirectly. Gives whether all have rested enough.
 static bool find_island(Body *first, Bodies *island) {
     uint64_t mark = ++first->kernel->marks;
-    bool is_drowsy = true;
+    bool is_drowsy = true, is_still = true, is_touching = false;
     int count = 0;
     island->count = 0;
     PUSH(*island, first);
@@ -71,13 +72,16 @@ static bool find_island(Body *first, Bodies *island) {
         body->mark = mark;
         is_drowsy &= body->awake_at >= 0 && body->idle > SLEEP_AFTER;
         if (!is_dynamic(body)) continue;
+        is_still &= body->still > SLEEP_AFTER;
         island->at[count++] = body;
+        int listed = island->count;
         cp.BodyEachArbiter(body->native, note_toucher, island);
+        is_touching |= island->count > listed;
         for (Joint *joint = body->joints; joint; joint = next_joint(joint, body))
             if (other_end(joint, body)) PUSH(*island, other_end(joint, body));
     }
     island->count = count;
-    return is_drowsy;
+    return is_drowsy && (is_touching || is_still);
 }
 
 static void put_to_sleep(Bodies *island) {
@@ -96,7 +100,8 @@ void put_resting_to_sleep(World *world) {
     if (!world->def.sleeping) return;
     for (int i = 0; i < awake->count; i++) {
         Body *body = awake->at[i];
-        body->idle = is_dynamic(body) && is_at_rest(body) ? body->idle + TICK : 0;
+        body->idle = is_dynamic(body) && is_at_rest(body, IDLE_SPEED) ? body->idle + TICK : 0;
+        body->still = body->idle && is_at_rest(body, FREE_SPEED) ? body->still + TICK : 0;
     }
     for (int i = 0; i < awake->count; i++) {
         if (awake->at[i]->idle <= SLEEP_AFTER) continue;

@@ -202,6 +202,7 @@ static bool step_world(World *world) {
     world->is_disturbed = false;
     for (int i = 0; i < awake->count; i++) apply_drag_and_kick(awake->at[i]);
     for (int i = 0; i < world->def.substeps; i++) substep(world);
+    if (world->kernel->tape.is_recording) tape_forces(world->kernel);
     for (int i = 0; i < awake->count; i++)
         if (awake->at[i]->def.follows) face_velocity(awake->at[i]);
     put_resting_to_sleep(world);
@@ -252,6 +253,7 @@ API int kernel_step(Kernel *kernel, double tick, double pushes) {
     if (has_moved) report_touches(kernel);
     reach_goals(kernel);
     tape_note(kernel, TAPED_MOVES, kernel->tape.moves.at, kernel->tape.moves.count);
+    tape_note(kernel, TAPED_FORCES, kernel->tape.forces.at, kernel->tape.forces.count);
 
     kernel->reported.count = 0;
     const double *numbers = (const double *)kernel->events.at;

@@ -25,6 +25,14 @@ void tape_move(Kernel *kernel, int slot) {
     for (int i = 0; i < MOVE_SIZE; i++) PUSH(kernel->tape.moves, move[i]);
 }
 
+// Call as a world's step ends.
+void tape_forces(Kernel *kernel) {
+    for (int i = 0; i < kernel->active_joints.count; i++) {
+        PUSH(kernel->tape.forces, kernel->active_joints.at[i]->def.id);
+        PUSH(kernel->tape.forces, kernel->active_joints.at[i]->force);
+    }
+}
+
 void tape_bump(const Body *a, const Body *b) {
     if (!a->kernel->tape.is_recording) return;
     PUSH(a->kernel->tape.bumps, a->order);
@@ -33,7 +41,7 @@ void tape_bump(const Body *a, const Body *b) {
 
 API void kernel_start_tape(Kernel *kernel) {
     Tape *tape = &kernel->tape;
-    tape->entries.count = tape->moves.count = tape->bumps.count = 0;
+    tape->entries.count = tape->moves.count = tape->forces.count = tape->bumps.count = 0;
     tape->is_recording = true;
 }
 
@@ -93,6 +101,14 @@ API double kernel_recall_number(Kernel *kernel) {
     return number ? *number : -1;
 }
 
+// Winds the tape on to its step, and takes that step's forces.
+API void kernel_recall_forces(Kernel *kernel) {
+    int count = 0;
+    const double *forces = skip_to_moves(&kernel->tape, &count) ? take(&kernel->tape, TAPED_FORCES, &count) : NULL;
+    kernel->tape.forces.count = 0;
+    for (int i = 0; forces && i < count; i++) PUSH(kernel->tape.forces, forces[i]);
+}
+
 // In place of kernel_step. It moves whatever bodies there are, so that they can be asked about.
 API int kernel_recall_step(Kernel *kernel) {
     int count = 0;
@@ -104,7 +120,16 @@ API int kernel_recall_step(Kernel *kernel) {
         publish(kernel, (int)moves[at]);
     }
     kernel->events.count = 0;
+    kernel_recall_forces(kernel);
     return moves ? recall(kernel, TAPED_EVENTS, &kernel->reported, COLUMN_EVENTS) : 0;
+}
+
+// What a joint bore in the step that was last recalled, or -1 if it slept.
+API double kernel_recall_force(Kernel *kernel, double id) {
+    const Numbers *forces = &kernel->tape.forces;
+    for (int at = 0; at < forces->count; at += 2)
+        if (forces->at[at] == id) return forces->at[at + 1];
+    return -1;
 }
 
 // How many numbers of the tape have not been recalled.
