@@ -61,6 +61,26 @@ def test_edited_tiles_and_objects_change_and_all_else_stays(game, box):
     assert str(box.reload()) == "No file has changed."
 
 
+@pytest.mark.parametrize("again", ["map:Rebuild()", 'map:SetFile("b.tmx"):SetFile("a.tmx")'])
+def test_edits_reach_objects_that_were_made_again(game, box, again):
+    game.write("maps/b.tmx", tmx("#"))
+    box.eval(f"{again} Sim.Step(5) {again}")
+    saved(game, box, tmx("####", objects=ANN.replace('value="1"', 'value="9"') + CAT))
+    assert (box.eval(NAMES), box.eval('Entities.Named("ann").hp')) == (["ann", "cat"], 9)
+
+
+@pytest.mark.parametrize("box", ["scene"], indirect=True)
+def test_a_map_can_be_renamed_together_with_the_scene(game, box):
+    (game.root / "maps/a.tmx").rename(game.root / "maps/cave.tmx")
+    game.edit("scripts/main.lua", "a.tmx", "cave.tmx")
+    assert box.reload().ok
+    assert (box.eval("map:GetFile()"), box.eval(NAMES)) == ("maps/cave.tmx", ["ann", "bob", "cat"])
+    assert box.eval('x_of(Entities.Named("ann"))') == 18  # where it has walked to
+    game.write("maps/cave.tmx", tmx("####", objects=ANN.replace('value="1"', 'value="9"') + CAT))
+    assert box.reload().ok
+    assert (box.eval(NAMES), box.eval('Entities.Named("ann").hp')) == (["ann", "cat"], 9)
+
+
 def test_a_bad_save_changes_nothing(game, box):
     before = box.eval("Sim.Hash()")
     good = tmx("....", objects=ANN)

@@ -92,7 +92,8 @@ class Host:
         return self._around.sprites.text(words.decode(errors="replace"), size, wrap, align)
 
     def find_map(self, path: bytes, *callers: bytes) -> bytes:
-        return os.fsencode(self._around.scripts.project.find_asset(text(path), "maps", map(os.fsdecode, callers)))
+        scripts = self._around.scripts
+        return os.fsencode(scripts.maps.find(scripts.project, text(path), map(os.fsdecode, callers)))
 
     def read_map(self, name: bytes, level: bytes) -> tuple[bytes | int | None, ...]:
         """Its text and version; or two Nones, and a fault's message, file and line."""

@@ -82,11 +82,22 @@ function provenance.birth_of(record)
   end
 end
 
+local function site_of(birth, name)
+  return name:gsub("[\n@]", " ") .. "@" .. birth.site
+end
+
+--- Forgets what was made for some named parts of a `birth_of`, since play is about to make them again.
+function provenance.forget_parts(birth, names)
+  if not (birth and names[1]) or provenance.file() then return end
+  local sites = tables.set(tables.map(names, function(name) return site_of(birth, name) end))
+  local made = provenance.births[birth.file]
+  provenance.births[birth.file] = tables.map(made, function(each) return not sites[each.site] and each end)
+end
+
 --- Until the result is closed, what is made and drawn belongs to a named part of a `birth_of`, such as a map's object.
 function provenance.attribute(birth, name)
   if not birth then return nil end
-  local site = name:gsub("[\n@]", " ") .. "@" .. birth.site
-  part = setmetatable({ birth = birth, site = site, within = provenance.file(), outer = part }, PART)
+  part = setmetatable({ birth = birth, site = site_of(birth, name), within = provenance.file(), outer = part }, PART)
   return part
 end
 

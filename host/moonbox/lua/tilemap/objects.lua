@@ -167,7 +167,7 @@ end
 --- A reload of the scene knows each by its object, wherever that is in the file.
 function objects.spawn(record)
   local made, keys, birth = {}, {}, provenance.birth_of(record)
-  local map, unknown = documents.of(record), {}
+  local map, unknown, wanted = documents.of(record), {}, {}
   for key, object, layer in objects.each(map) do
     local owner = objects.class_of(object)
     if object.class and not (owner or unknown[object.class]) then
@@ -175,11 +175,16 @@ function objects.spawn(record)
       warn_of_typo(map, object)
     end
     if owner and not (record.map_entities or NONE)[key] then
-      local _ <close> = provenance.attribute(birth, key)
-      local entity = owner:new(objects.props(record, object, layer, owner))
-      tables.within(record, "map_entities")[key], made[#made + 1], keys[#made + 1] = entity, state.records[entity], key
-      objects.dress(state.records[entity], map, object)
+      keys[#keys + 1], wanted[key] = key, { object, layer, owner }
     end
+  end
+  provenance.forget_parts(birth, keys)
+  for index, key in ipairs(keys) do
+    local _ <close> = provenance.attribute(birth, key)
+    local object, layer, owner = table.unpack(wanted[key])
+    local entity = owner:new(objects.props(record, object, layer, owner))
+    tables.within(record, "map_entities")[key], made[index] = entity, state.records[entity]
+    objects.dress(made[index], map, object)
   end
   for index, each in ipairs(made) do
     local _ <close> = provenance.attribute(birth, keys[index])

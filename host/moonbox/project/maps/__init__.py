@@ -3,9 +3,10 @@
 import contextlib
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from moonbox.core.errors import Refusal
 from moonbox.project.maps import ldtk, tiled
 from moonbox.project.maps.files import Files, MapError, NoSuchLevel, digest_of
 from moonbox.project.paths import Project
@@ -34,10 +35,20 @@ class Maps:
     _known: dict[_Key, Map] = field(default_factory=dict)
     _corners: dict[str, object] = field(default_factory=dict)  # an infinite map's stays put as the map grows
     _refused: set[_Key] = field(default_factory=set)  # mending one is a reload, which resumes the hook that failed
+    _found: dict[str, str] = field(default_factory=dict)  # files' names, by the path that a script gave
 
     @property
     def files(self) -> set[str]:
         return {name for known in self._known.values() for name in known.digests}
+
+    def find(self, project: Project, path: str, callers: Iterable[str]) -> str:
+        """A file's name. One that has been read and has since gone is still found, so that a rename can be reloaded."""
+        try:
+            self._found[path] = project.find_asset(path, "maps", callers)
+        except Refusal:
+            if self._found.get(path) not in self.files:
+                raise
+        return self._found[path]
 
     def read(self, project: Project, sprites: Sprites, name: str, level: str) -> Map:
         """Raises MapError."""
@@ -58,7 +69,7 @@ class Maps:
         return self._known[name, level]
 
     def copy(self) -> "Maps":
-        return Maps(dict(self._known), self._corners, set(self._refused))
+        return Maps(dict(self._known), self._corners, set(self._refused), self._found)
 
     def refreshed(self, project: Project, sprites: Sprites) -> "Maps":
         """As they are on disk now. One that is broken is left out; one whose own file is gone lives on."""
