@@ -137,6 +137,21 @@ class TestEdits:
         assert box.reload().ok
         assert frames_shown(box, 3, 6) == [4, 1, 4]
 
+    def test_a_clip_that_is_renamed_as_it_plays_is_an_error_only_if_the_script_plays_no_other(self, game):
+        game.scene(WALKER + 'function hero:Think() legs:Play("die") end')
+        box = game.open()
+        box.step(2)
+        game.edit("scripts/main.lua", "die =", "fall =")
+        game.edit("scripts/main.lua", '"die"', '"fall"')
+        assert box.reload().ok
+        box.step(2)
+        assert (box.errors, box.eval("legs:GetClip()")) == ([], "fall")
+        box.eval('hero.Think = function() end legs:Play("walk"):Play("fall")')
+        game.edit("scripts/main.lua", "fall =", "drop =")
+        assert box.reload().ok
+        box.step(2)
+        assert ['no clip "fall"' in str(error) for error in box.errors] == [True]
+
     def test_a_script_may_name_a_tag_before_it_is_exported(self, game):
         export(game, [{"name": "run", "from": 0, "to": 1}])
         game.scene(TAGGED + '; legs:Play("run")')

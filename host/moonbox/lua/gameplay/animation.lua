@@ -127,10 +127,12 @@ local function turn(player, reel)
   show(player.owner, reel.sprites[step])
 end
 
--- An edit may have taken its clip away, which is reported as a hook's error is.
+-- An edit may have taken its clip away. The script has a tick to play another, in which `_reel` is false, and then
+-- that is reported as a hook's error is.
 local function mended_reel(player)
-  player._reel = nil
-  hooks.run(player, "Play", reel_of, player)
+  local has_waited = player._reel == false
+  player._reel = false
+  if has_waited then hooks.run(player, "Play", reel_of, player) else pcall(reel_of, player) end
   if player._reel then show(player.owner, player._reel.sprites[player.step]) end
   return player._reel
 end
