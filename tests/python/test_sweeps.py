@@ -116,6 +116,7 @@ def test_a_wrong_sweep_is_refused_before_any_run(pucks, monkeypatch):
         with pytest.raises((TypeError, ValueError), match=words):
             sweep(pucks.root, **{"ticks": 1, "measure": {}} | options)
     assert pucks.call("sweep", "--ticks", 1, "--scheduler", "tpc://127.0.0.1:0").returncode == 2
+    assert "Two measures are named x" in pucks.call("sweep", "--ticks", 1, *["--measure", "x=1"] * 2).stderr
     monkeypatch.setitem(sys.modules, "distributed", None)
     done = pucks.call("sweep", "--ticks", 1, "--scheduler", "tcp://127.0.0.1:0")
     assert (done.returncode, "pip install '.[dask]'" in done.stderr) == (2, True)

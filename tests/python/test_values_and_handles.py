@@ -70,6 +70,8 @@ def test_a_handle_reads_writes_and_calls(box):
     cart.ApplyImpulse(8, 0)
     assert box.eval("cart.hp, cart:GetMass(), cart:GetPos(), cart.friends[1] == cart") == (None, 4, 10, True)
     assert (cart.vx, cart.GetVelocity(), cart.friends, cart.sprite) == (2, (2, 0), [cart], None)
+    cart.surface_speed = 3  # a setting, though no prop
+    assert (cart.surface_speed, cart.GetSurfaceSpeed()) == (3, 3)
     cart.leader = cart
     assert box.query(where={"leader": cart}, select="id") == [{"id": 1}]
     with pytest.raises(AttributeError, match=r"Physics_Rectangle #1 has no GetPoss. Did you mean GetPos"):
@@ -78,6 +80,11 @@ def test_a_handle_reads_writes_and_calls(box):
         cart.mass = -1
     with pytest.raises(ScriptError, match=r'"crat". Did you mean cart'):
         box.entity("crat")
+
+
+def test_a_condition_that_takes_the_pose_for_a_field_names_the_getter_once(box, capsys):
+    assert box.until("cart.x == 5", 10) is None
+    assert capsys.readouterr().err.count("cart.x is nil, since it is no field. Use cart:GetPos().") == 1
 
 
 def test_a_handle_whose_entity_is_gone_is_refused_by_name(box, game):

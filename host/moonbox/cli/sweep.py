@@ -16,6 +16,9 @@ def sweep(options: Namespace) -> bool:
     args: dict[str, list[object]] = {}
     for name, values in options.arg:
         args.setdefault(name, []).extend(values)
+    titles = [title for title, _ in options.measure]
+    if repeated := [title for title in titles if titles.count(title) > 1]:
+        raise Refusal(f"Two measures are named {repeated[0]}. Rename one.")
     try:
         with _connect(options.scheduler) if options.scheduler else contextlib.nullcontext() as client:
             rows = sweeps.sweep(
@@ -30,7 +33,7 @@ def sweep(options: Namespace) -> bool:
             )
     except (ImportError, OSError, ValueError) as error:
         raise Refusal(str(error)) from None
-    print(as_csv([*args, "seed", *dict(options.measure), "error"], rows, line_end="\n"), end="", flush=True)
+    print(as_csv([*args, "seed", *titles, "error"], rows, line_end="\n"), end="", flush=True)
     if errors := [row["error"] for row in rows if row["error"]]:
         to_stderr(safe(f"moonbox: {len(errors)} of {len(rows)} runs failed. The first: {errors[0]}"))
     return not errors

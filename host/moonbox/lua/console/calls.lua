@@ -5,6 +5,7 @@ local edit = require "query.edit"
 local environment = require "scripting.environment"
 local fault = require "core.fault"
 local import = require "query.import"
+local property = require "entities.property"
 local scope = require "console.scope"
 local spelling = require "core.spelling"
 local state = require "core.state"
@@ -55,10 +56,18 @@ function calls.is_valid(id, class_name)
   return import.find(id, class_name) ~= nil
 end
 
+-- A setting that is no prop, unless the entity has a field of that name.
+local function setting_only(entity, key)
+  local spec = property.with_setters(state.records[entity].class)[key]
+  return spec and spec.is_prop == false and entity[key] == nil and spec
+end
+
 --- Gives "method"; or "value" and a column, field or setting, as in a query; or "missing" and a suggestion.
 function calls.get(entity, key)
   local record = state.records[entity]
   if columns.read[key] then return "value", (columns.read[key](record)) end
+  local spec = setting_only(entity, key)
+  if spec then return "value", columns.of_getter(entity, spec) end
   local value = columns.field(record, key)
   if type(value) == "function" then return "method" end
   if value ~= nil or columns.spec(record, key) then return "value", value end
@@ -68,11 +77,13 @@ end
 --- As Query:Set does, so a setting goes through its setter.
 function calls.set(entity, key, value)
   local record = state.records[entity]
-  if value ~= nil then
+  local spec = setting_only(entity, key) or value == nil and columns.spec(record, key)
+  if spec then
+    entity[spec.setter](entity, value)
+  elseif value ~= nil then
     edit({ record }, { [key] = value })
   else
-    local spec = columns.spec(record, key)
-    if spec then entity[spec.setter](entity, nil) else entity[key] = nil end
+    entity[key] = nil
   end
 end
 

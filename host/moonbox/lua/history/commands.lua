@@ -4,6 +4,7 @@ local console = require "console.console"
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
 local export = require "query.export"
+local getter_hints = require "console.getter_hints"
 local grids = require "query.grids"
 local plots = require "editor.plots"
 local state = require "core.state"
@@ -43,7 +44,10 @@ end
 -- A table and a key, where `path` gives them; and else a function. Only a setting's getter stands for a key.
 local function question(number, code, path, is_getter)
   local read = console.expression(number, ":why", code)
-  if not path then return read end
+  if not path then
+    getter_hints(console.by_number[number].kept, code)
+    return read
+  end
   local subject, key = console.expression(number, ":why", path)()
   local record = state.records[subject]
   local is_local = rawequal(subject, environment.globals) and console.by_number[number].kept[key]
@@ -69,8 +73,12 @@ function commands.why(number, screen, code, path, is_getter)
   return console.answer(number, screen, changes)
 end
 
+local last_condition -- which has had its hints
+
 --- Whether an expression is true now, and the tick. It cannot change the world.
 function commands.holds(number, code)
+  if code ~= last_condition then getter_hints(console.by_number[number].kept, code) end
+  last_condition = code
   local ok, result = plots.look(PATIENCE, ":until", console.expression(number, ":until", code))
   if not ok then error(result, 0) end
   return export.these(result and true or false, state.tick)

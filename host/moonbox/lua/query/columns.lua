@@ -48,10 +48,15 @@ function columns.spec(record, key)
   return property.all(record.class)[key] or columns.lent_settings(record)[key]
 end
 
---- What the getter of a record's setting gives, several numbers as a list; nil if it has no such setting.
+--- What a setting's getter gives, several numbers as a list.
+function columns.of_getter(entity, spec)
+  return as_one(entity[spec.getter](entity))
+end
+
+--- That, for a record's setting; nil if it has no such setting.
 function columns.setting(record, key)
   local spec = columns.spec(record, key)
-  if spec then return as_one(record.object[spec.getter](record.object)) end
+  if spec then return columns.of_getter(record.object, spec) end
 end
 
 --- The entity's own field, else its setting.
