@@ -369,6 +369,19 @@ def test_the_timeline_is_scrubbed_an_edit_is_rerun_and_all_that_is_replayed(game
     assert game.call("replay", "session.rec", "--headless", "--eval", "Sim.Hash()").stdout.strip() == ending
 
 
+def test_rerun_asks_before_it_drops_what_was_built_later(user):
+    user.run("Sim.Pause() Sim.Step(5) before = Sim.Tick() - 2")
+    user.run('Tools.Do("draw", "circle", 900, 500, 9) Sim.Step(5) last = Sim.Tick()')
+    user.run("Sim.Seek(before)")
+    user.wait_frames(5)
+    user.press("ctrl+r", "Escape", "End")
+    user.until("Sim.Tick() == last and Entities.Count() == 4")
+    user.run("Sim.Seek(before)")
+    user.wait_frames(5)
+    user.press("ctrl+r", "ctrl+r")
+    user.until("Sim.Tick() == last and Entities.Count() == 3")
+
+
 @pytest.fixture
 def other(xvfb):
     """A program that has copied some text, and that prints the clipboard when it is sent a line."""

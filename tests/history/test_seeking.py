@@ -266,8 +266,38 @@ def test_a_rerun_in_parts_is_the_same_as_a_whole_one_and_is_silent(game):
     console = Console(Session(box._simulation), game.root)
     for _ in range(3):
         assert console.answer("moonbox.History.RerunFor(25)", Screen()).ok
-    assert box.eval("Sim.Tick(), x_of(cart), n") == whole == (60, 20, 20)
+    assert box.eval("Sim.Tick(), x_of(cart), n") == whole == (60, 20, 10)
     assert box.eval('Storage.Get("n")') == 10
+
+
+def test_a_rerun_finds_storage_as_it_was_and_leaves_the_players_files_alone(game):
+    game.scene("""Storage.Set("best", 1)
+        function score(points)
+          if points > Storage.Get("best") then Storage.Set("best", points) records = Storage.Get("records", 0) + 1 end
+          Storage.Set("records", records)
+          Sim.Save("slot.json")
+        end
+        for second, points in ipairs { 2, 3, 4 } do Timers.After(second, function() score(points) end) end""")
+    box = game.open(history=60)
+    box.eval('Sim.Step(200) Sim.Save("slot.json") Sim.Seek(70)')
+    latest = (game.root / "slot.json").read_bytes()
+    assert box.eval("Sim.Rerun() return records") == 3
+    game.edit("scripts/main.lua", '"records", 0) + 1', '"records", 0) + 10')
+    assert box.reload().ok
+    assert box.eval("Sim.Seek(70) Sim.Rerun() return records") == 21
+    assert box.eval('Storage.Get("best"), Storage.Get("records")') == (4, 3)
+    assert (game.root / "slot.json").read_bytes() == latest
+    with pytest.raises(ScriptError, match="Storage has no history"):
+        box.eval('Why(function() return Storage.Get("best") end)')
+
+
+def test_a_line_that_only_looked_at_the_past_is_not_blamed_for_an_edit(game, box):
+    box.eval("Sim.Step(60) Sim.Seek(20)")
+    game.edit("scripts/main.lua", "hp = 1", "hp = 2")
+    assert box.reload().ok
+    box.eval("cart.hp")
+    assert Console(Session(box._simulation), game.root).answer(":rerun", Screen()).ok
+    assert [change["hook"] for change in box.eval('Why(cart, "hp")')] == ["going on from the past"]
 
 
 def test_a_rerun_that_was_stopped_goes_on_unless_another_tick_has_run(box):

@@ -36,17 +36,19 @@ class Storage:
         except (AttributeError, RecursionError, TypeError, ValueError):
             raise Refusal(f'cannot read the stored "{text(key)}", which is damaged. Set it anew.') from None
 
-    def store(self, key: bytes, value: bytes | None) -> bool:
+    def store(self, key: bytes, value: bytes | None) -> tuple[bool] | tuple[bool, bytes]:
+        """Gives True, and the text that it has replaced, if that was another: empty, where there was no value."""
         name, new = text(key), None if value is None else text(value)
         values = self._values()
-        size = self._size + _size_of(name, new) - _size_of(name, values.get(name))
+        old = values.get(name)
+        size = self._size + _size_of(name, new) - _size_of(name, old)
         if size > max(LARGEST_STORAGE, self._size):
             raise Refusal(f"keeps at most {LARGEST_STORAGE >> 20} MiB in all. Set a key to nil to make room.")
-        if self.write and not self._is_aside and new != values.get(name):
+        if self.write and not self._is_aside and new != old:
             self.write(name, new)
         self._size = size
         put(values, name, new)
-        return True
+        return (True,) if new == old else (True, (old or "").encode())
 
     def stored_keys(self, _: None) -> bytes:
         return write_values([sorted(self._values())])

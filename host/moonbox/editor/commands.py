@@ -55,6 +55,10 @@ def _load(context: Context) -> None:
     context.ask_first("Load", lambda: context.run(f'Sim.Load("{_SAVE}")', f"Loaded {_SAVE}.", context.note_filed))
 
 
+def _rerun(context: Context) -> None:
+    context.ask_first("Rerun", context.scrubber.rerun)
+
+
 def _undo(context: Context) -> None:
     if context.corners:
         context.corners.pop()
@@ -104,9 +108,7 @@ COMMANDS = {
     "back": Command("ctrl+,", "A tick back in history; hold for more", lambda context: context.scrubber.hold(-1)),
     "forward": Command("ctrl+.", "A tick forward; hold for more", lambda context: context.scrubber.hold(1)),
     "present": Command("end", "From the past, go back to now", lambda context: context.scrubber.go_to_present()),
-    "rerun": Command(
-        "ctrl+r", "From the past, play the same input with today's code", lambda context: context.scrubber.rerun()
-    ),
+    "rerun": Command("ctrl+r", "From the past, play the same input with today's code", _rerun),
     "undo": Command("ctrl+z", "Undo", _undo),
     "export": Command("ctrl+e", "Export all that was built by hand, as Lua", export),
     "freeze": Command("ctrl+f", "Freeze or thaw the selection", lambda context: context.do("freeze")),
@@ -133,9 +135,10 @@ BY_KEY = {command.key: command for command in COMMANDS.values()}
 def answers(context: Context, question: Question) -> list[tuple[str, str, Callable[[], object]]]:
     """Each button's label, its hint, and what it does."""
     keep = "Keep", "Stop here, and make the world as it is now the start", lambda: context.run("Sim.Play() Sim.Stop()")
+    write = "Export", "Write it as Lua, and then go on", lambda: export(context, then=question.go_on)
     return [
-        *([keep] if question.verb == "Stop" else []),
-        ("Export", "Write it as Lua, and then go on", lambda: export(context, then=question.go_on)),
+        *([keep] if question.can_keep and question.verb == "Stop" else []),
+        *([write] if question.can_keep else []),
         ("Discard", "Go on without it", question.go_on),
         ("Cancel", "Change nothing  (Escape)", lambda: None),
     ]

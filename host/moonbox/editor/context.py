@@ -33,6 +33,7 @@ _ADVICE = {  # by a tool's kind, or its name
     "polygon": "Click each corner, and then the first again.",
 }
 _CHOICES = "Do it again to go on. Ctrl+E exports, and Escape cancels."
+_BUILT_LATER = " To export the build, go back to now first."
 _NOTICE_SHOWN = 6.0  # seconds
 _PATIENCE = 10.0  # seconds that a line may run: the window is frozen meanwhile, so no key could stop it
 
@@ -56,6 +57,7 @@ class Question(NamedTuple):
     verb: str  # such as "Stop"
     text: str
     go_on: Callable[[], object]
+    can_keep: bool  # not from a past that lacks some of it
 
 
 class Status(NamedTuple):
@@ -140,9 +142,11 @@ class Context:
         """Goes on, unless that would discard a build. The same again, while that is being asked, is a yes."""
         is_sure = not self.status.enabled or (self.question and self.question.verb == verb)
         is_sure = is_sure or (verb == "Stop" and self.status.stopped)
-        lost = 0 if is_sure else self.ask("since_start" if verb == "Stop" else "unfiled")[0]
-        text = f"{verb} would discard {counted(lost, 'part')} that you built."
-        self.question = Question(verb, text, go_on) if lost else None
+        lost = later = 0 if is_sure else self.session.simulation.runtime.ask("history.driver.built_later")[0]
+        if not is_sure and verb != "Rerun":
+            lost += self.ask("since_start" if verb == "Stop" else "unfiled")[0]
+        text = f"{verb} would discard {counted(lost, 'part')} that you built.{_BUILT_LATER if later else ''}"
+        self.question = Question(verb, text, go_on, can_keep=not later) if lost else None
         if not lost:
             go_on()
 

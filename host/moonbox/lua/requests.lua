@@ -88,7 +88,7 @@ local REQUESTS = {
   { plain, "editor.plots", "rows" },
   { exported, "editor.plots", "names" },
   { plain, "editor.commands", "plot unplot table script" },
-  { plain, "history.driver", "configure leave_past come_back" },
+  { plain, "history.driver", "configure leave_past come_back built_later" },
   { plain, "history.commands", "seek back rerun why holds" },
   { exported, "history.driver", "status" },
   { exported, "history.futures", "refresh" },

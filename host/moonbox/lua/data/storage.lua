@@ -74,6 +74,7 @@ end
 
 -- A reload's trial runs get what each line of a top level got, however the game has changed it since.
 local function ask(call, question, key)
+  if state.drawing == "Why" then fault.raise("Storage has no history. Ask about the value that is stored in it.") end
   local topic = project.is_loading() and "storage" .. host.digest(key or "")
   return (import.these(provenance.recall(topic, function()
     local answer, problem = question(key)

@@ -86,6 +86,7 @@ driver.GOING_ON = setmetatable({}, { __close = driver.touch })
 local CHANGING = setmetatable({}, {
   __close = function()
     driver.settle()
+    if travel.place then timeline.cause = travel.BRANCH end -- it has only looked
     line = nil
   end,
 })
@@ -114,6 +115,11 @@ function driver.status()
     first = first, last = last, is_past = travel.place ~= nil, selected = selected and selected.order,
     rerun_to = rerun.goal(),
   }
+end
+
+--- In the past, how many parts that are in no file were built by hand after this tick.
+function driver.built_later()
+  return travel and travel.place and math.max(travel.unfiled - require("editor.built").unfiled(), 0) or 0
 end
 
 --- Whether the request that is running may change the world.

@@ -181,6 +181,7 @@ end
 
 --- Calls `ask()` from inside a tick that is running again, with no use of the tape.
 function playback.aside(ask)
+  local _ <close> = journal.replaying()
   tables.copy(looking, calls)
   local ok, answer = pcall(ask)
   tables.copy(recalling, calls)

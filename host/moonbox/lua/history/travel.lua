@@ -1,4 +1,5 @@
 -- Takes the world to a kept tick and back, and lets it go on from one.
+local built = require "editor.built"
 local deep = require "scripting.deep"
 local environment = require "scripting.environment"
 local errors = require "scripting.errors"
@@ -26,9 +27,10 @@ local travel = {}
 
 travel.is_under_way = false
 travel.place = nil -- in the past, the index of the keyframe that the world was run from
+travel.unfiled = 0 -- and how many parts the present has that were built by hand and are in no file
 
 local UNFIT = "The past runs the code that it had, since today's does not fit. "
-local BRANCH = { hook = "going on from the past" }
+travel.BRANCH = { hook = "going on from the past" }
 
 local globals = environment.globals
 local present_input, present_loops, arrival_input
@@ -138,6 +140,7 @@ function travel.excursion(work, tick, is_rough)
     if not timeline.keyframe() then fault.raise("History is off: %s.", timeline.excuse) end
     travel.place, present_input, most_slots = #timeline.keyframes, deep.copy(state.input), state.slot_count
     present_loops, most_created = sound.looping(), state.created
+    travel.unfiled = built.unfiled()
     host.note_today()
     playback.open()
   end
@@ -185,7 +188,7 @@ function travel.branch(is_rerun)
   sound.resume(sound.looping(), present_loops)
   travel.build(is_rerun)
   if is_rerun then state.input.overdue = nil else input.bring_up_to(present_input, arrival_input) end
-  timeline.cut_off(travel.place, timeline.cause or BRANCH)
+  timeline.cut_off(travel.place, timeline.cause or travel.BRANCH)
   travel.place, travel.is_under_way = nil, false
   for thread in next, watchlist.coroutines do
     if coroutine.status(thread) ~= "dead" then

@@ -14,6 +14,7 @@ control.is_stopped = false
 control.created_at_start = 0 -- Stop discards the records of a later `order`
 control.is_muted = false -- history is running a tick again, so what it asks for has been done
 control.muted_action = nil -- the last that such a tick asked for
+control.are_files_spared = false -- by a rerun, whose saves would replace later ones
 
 --- History's: "present", "past", or "under way" to another tick.
 function control.whereabouts()
@@ -24,6 +25,7 @@ local due = {} -- { call, action, argument, file, line }
 
 local function perform(call, action, argument)
   if type(action) == "function" then return action() end
+  if action == "save_world" and control.are_files_spared then return end
   local _, problem = host[action](argument)
   host.cap_memory(true)
   if problem then fault.raise("%s %s", call, problem) end
