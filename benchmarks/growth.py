@@ -24,12 +24,19 @@ end
 Physics_Polygon { points = points, body_type = "static" }:Spawn()"""
 CIRCLES = "for i = 0, %d - 1 do Physics_Circle { pos = { i %% 100 * 31, i // 100 * 31 } }:Spawn() end"
 COMPONENTS = "local entity = Entity():Spawn() for _ = 1, %d do entity:AddComponent(Component()) end"
+TURNS = 7
 
 
 def cpu_seconds(action: Callable[[], object]) -> float:
     start = time.process_time()
     action()
     return time.process_time() - start
+
+
+def best_ratio(large: Callable[[], float], small: Callable[[], float]) -> float:
+    """The two take turns, so that a machine whose speed drifts slows both."""
+    best_large, best_small = map(min, zip(*((large(), small()) for _ in range(TURNS)), strict=True))
+    return best_large / best_small
 
 
 @contextlib.contextmanager
@@ -82,6 +89,5 @@ COSTS: tuple[tuple[str, Callable[[int], float], int, float], ...] = (
 
 def figures() -> Iterator[Row]:
     for what, measure, size, goal in COSTS:
-        yield figure(
-            f"{what.format(f'{size * 10:,}')}, against {size:,}", measure(size * 10) / measure(size), "×", goal
-        )
+        ratio = best_ratio(functools.partial(measure, size * 10), functools.partial(measure, size))
+        yield figure(f"{what.format(f'{size * 10:,}')}, against {size:,}", ratio, "×", goal)

@@ -3,13 +3,13 @@
 import contextlib
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PIL import Image
 
 from figures import BenchmarkError, Row, figure
-from growth import cpu_seconds, scene_of, tick_after_each
+from growth import best_ratio, cpu_seconds, scene_of, tick_after_each
 from moonbox import Sandbox
 
 MAP = """<map orientation="orthogonal" width="{0}" height="{1}" tilewidth="32" tileheight="32">
@@ -58,10 +58,11 @@ def editing() -> Iterator[float]:
                 raise BenchmarkError("the map did not take its edit")
 
 
-def in_play(size: tuple[int, int], line: str) -> float:
+@contextlib.contextmanager
+def in_play(size: tuple[int, int], line: str) -> Iterator[Callable[[], float]]:
     with level(size) as scene, Sandbox(scene) as box:
         box.step(30)
-        return min(cpu_seconds(lambda: box.eval(f"for i = 1, 200 do {line} Sim.Step() end")) for _ in range(RUNS))
+        yield lambda: cpu_seconds(lambda: box.eval(f"for i = 1, 200 do {line} Sim.Step() end"))
 
 
 def waits() -> Iterator[Row]:
@@ -74,4 +75,6 @@ def waits() -> Iterator[Row]:
 def growth() -> Iterator[Row]:
     dig = 'map:SetTile("Ground", 5, 5, i % 2 == 0 and 1 or nil)'
     for what, line, goal in ("a tick", "", 1.2), ("`SetTile` and a tick", dig, 2):
-        yield figure(f"{what} on a 300×100 map, against 30×10", in_play(LARGE, line) / in_play(SMALL, line), "×", goal)
+        with in_play(LARGE, line) as large, in_play(SMALL, line) as small:
+            ratio = best_ratio(large, small)
+        yield figure(f"{what} on a 300×100 map, against 30×10", ratio, "×", goal)
