@@ -41,7 +41,7 @@ end
 function driver.obstacle()
   if role.is_joiner then return "cannot be used on a joiner, whose world is the server's" end
   if next(players.parties) then return "cannot be used while others have joined, whose worlds would not follow" end
-  if not timeline then return "needs history, which is off. Run with --history 60, or open Sandbox(history=60)" end
+  if not timeline then return "needs history, which is off. Use moonbox run --history 60, or Sandbox(history=60)" end
   return timeline.excuse and "needs history, which is off: " .. timeline.excuse
 end
 
