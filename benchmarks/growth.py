@@ -35,8 +35,8 @@ def cpu_seconds(action: Callable[[], object]) -> float:
 
 def best_ratio(large: Callable[[], float], small: Callable[[], float]) -> float:
     """The two take turns, so that a machine whose speed drifts slows both."""
-    best_large, best_small = map(min, zip(*((large(), small()) for _ in range(TURNS)), strict=True))
-    return best_large / best_small
+    turns = [(large(), small()) for _ in range(TURNS)]
+    return min(seconds for seconds, _ in turns) / min(seconds for _, seconds in turns)
 
 
 @contextlib.contextmanager
