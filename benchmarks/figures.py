@@ -1,5 +1,6 @@
 """A measurement, beside the most that it should be, as a row of a Markdown table."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 
@@ -16,6 +17,12 @@ class Row(NamedTuple):
 
 
 COLUMNS = ("what", "measured", "goal")
+
+
+def best_of(rounds: int, *measures: Callable[[], float]) -> list[float]:
+    """The least that each gives. They take turns, so that a busy spell falls on all."""
+    taken = [[measure() for measure in measures] for _ in range(rounds)]
+    return [min(each) for each in zip(*taken, strict=True)]
 
 
 def figure(what: str, value: float, unit: str, limit: float, detail: str = "") -> Row:

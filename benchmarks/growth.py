@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from figures import Row, figure
+from figures import Row, best_of, figure
 from moonbox import Sandbox
 
 TILES = """Worlds[1]:SetGravity(0, 0) Tiles = {}
@@ -24,19 +24,13 @@ end
 Physics_Polygon { points = points, body_type = "static" }:Spawn()"""
 CIRCLES = "for i = 0, %d - 1 do Physics_Circle { pos = { i %% 100 * 31, i // 100 * 31 } }:Spawn() end"
 COMPONENTS = "local entity = Entity():Spawn() for _ = 1, %d do entity:AddComponent(Component()) end"
-TURNS = 7
+ROUNDS = 7
 
 
 def cpu_seconds(action: Callable[[], object]) -> float:
     start = time.process_time()
     action()
     return time.process_time() - start
-
-
-def best_ratio(large: Callable[[], float], small: Callable[[], float]) -> float:
-    """The two take turns, so that a machine whose speed drifts slows both."""
-    turns = [(large(), small()) for _ in range(TURNS)]
-    return min(seconds for seconds, _ in turns) / min(seconds for _, seconds in turns)
 
 
 @contextlib.contextmanager
@@ -89,5 +83,5 @@ COSTS: tuple[tuple[str, Callable[[int], float], int, float], ...] = (
 
 def figures() -> Iterator[Row]:
     for what, measure, size, goal in COSTS:
-        ratio = best_ratio(functools.partial(measure, size * 10), functools.partial(measure, size))
-        yield figure(f"{what.format(f'{size * 10:,}')}, against {size:,}", ratio, "×", goal)
+        large, small = best_of(ROUNDS, functools.partial(measure, size * 10), functools.partial(measure, size))
+        yield figure(f"{what.format(f'{size * 10:,}')}, against {size:,}", large / small, "×", goal)

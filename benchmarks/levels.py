@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from figures import BenchmarkError, Row, figure
-from growth import best_ratio, cpu_seconds, scene_of, tick_after_each
+from figures import BenchmarkError, Row, best_of, figure
+from growth import cpu_seconds, scene_of, tick_after_each
 from moonbox import Sandbox
 
 MAP = """<map orientation="orthogonal" width="{0}" height="{1}" tilewidth="32" tileheight="32">
@@ -75,6 +75,6 @@ def waits() -> Iterator[Row]:
 def growth() -> Iterator[Row]:
     dig = 'map:SetTile("Ground", 5, 5, i % 2 == 0 and 1 or nil)'
     for what, line, goal in ("a tick", "", 1.2), ("`SetTile` and a tick", dig, 2):
-        with in_play(LARGE, line) as large, in_play(SMALL, line) as small:
-            ratio = best_ratio(large, small)
-        yield figure(f"{what} on a 300×100 map, against 30×10", ratio, "×", goal)
+        with in_play(LARGE, line) as on_large, in_play(SMALL, line) as on_small:
+            large, small = best_of(RUNS, on_large, on_small)
+        yield figure(f"{what} on a 300×100 map, against 30×10", large / small, "×", goal)

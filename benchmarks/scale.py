@@ -5,7 +5,7 @@ import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from figures import BenchmarkError, Row, figure
+from figures import BenchmarkError, Row, best_of, figure
 from moonbox import Sandbox
 
 HIVE = Path(__file__).resolve().parent / "hive.lua"
@@ -23,8 +23,8 @@ def hive(bees: int, idle: bool = False) -> Sandbox:
 
 def best_times(*actions: Callable[[], object]) -> list[float]:
     """In milliseconds: the best of five rounds of 20 calls, in turns."""
-    rounds = [[timeit.timeit(action, "import gc; gc.enable()", number=20) for action in actions] for _ in range(5)]
-    return [min(times) * 1000 / 20 for times in zip(*rounds, strict=True)]
+    timers = [functools.partial(timeit.timeit, action, "import gc; gc.enable()", number=20) for action in actions]
+    return [seconds * 1000 / 20 for seconds in best_of(5, *timers)]
 
 
 def waits() -> Iterator[Row]:

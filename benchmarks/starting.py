@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from figures import BenchmarkError, Row, figure
+from figures import BenchmarkError, Row, best_of, figure
 
 LIBRARIES = ("-c", "import lupa.lua54, pymunk, numpy")
 MOONBOX = ("-m", "moonbox", "run", "empty.lua", "--headless", "--ticks", "1")
@@ -31,6 +31,5 @@ def figures() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "empty.lua").touch()
-        rounds = [(milliseconds(MOONBOX, folder), milliseconds(LIBRARIES, folder)) for _ in range(ROUNDS)]
-    ours, theirs = map(min, zip(*rounds, strict=True))
+        ours, theirs = best_of(ROUNDS, lambda: milliseconds(MOONBOX, folder), lambda: milliseconds(LIBRARIES, folder))
     yield figure("a headless start of an empty scene", ours / theirs, "× imports", 2.5, f"{ours:.0f} ms / {theirs:.0f}")
